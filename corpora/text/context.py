@@ -1,0 +1,20 @@
+"""A passage of text with its target word marked."""
+
+from dataclasses import dataclass
+
+Span = tuple[int, int]
+"""Offsets in code points; the end is exclusive."""
+
+TaggedSpan = tuple[int, int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    text: str
+    spans: tuple[Span, ...]
+    """The target. There are several where a file marks the word more than once."""
+    satellites: tuple[Span, ...] = ()
+    """The other words of a phrasal target, such as *for* in *call for*."""
+    tags: tuple[TaggedSpan, ...] = ()
+    """Tokens and their part-of-speech tags, where the file came tagged."""
+    topics: tuple[str, ...] = ()
