@@ -1,0 +1,93 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The wsdweb sample corpus, test split. Model-written and model-labelled: a language model wrote every
+     context and chose its senses. It is for trying the tool, not for measuring a system. -->
+<corpus lang="en">
+<lexelt item="bank.n">
+<instance id="bank.n.061"><context>Our flat is above the <head>bank</head>, opposite the post office, so the building is wonderfully quiet in the evenings.</context></instance>
+<instance id="bank.n.062"><context><head>Banks</head> of computers hummed in the basement, their rows of little lights blinking behind glass doors.</context></instance>
+<instance id="bank.n.063"><context>Hospitals appealed for donors after the blood <head>bank</head> warned that its supplies would last only two more days.</context></instance>
+<instance id="bank.n.064"><context>Kingfishers nest in tunnels that they dig into the sandy <head>bank</head>, just out of reach of the rising water.</context></instance>
+<instance id="bank.n.065"><context>The deposit can be paid by cheque or <head>bank</head> transfer, but we are no longer able to accept credit cards.</context></instance>
+<instance id="bank.n.066"><context>The seed <head>bank</head> stores samples of thousands of wild plants, dried and frozen in case they vanish from the countryside.</context></instance>
+<instance id="bank.n.067"><context>His mother worked at the <head>bank</head> for thirty years and knew the business of everybody in the town.</context></instance>
+<instance id="bank.n.068"><context>Shares in the largest <head>banks</head> fell sharply on Monday as investors worried about losses on commercial property loans.</context></instance>
+<instance id="bank.n.069"><context>After a decade at an investment <head>bank</head>, he gave up the salary and retrained as a teacher of mathematics.</context></instance>
+<instance id="bank.n.070"><context>The old <head>bank</head> in the high street is now a restaurant, and diners can book a table inside the vault.</context></instance>
+<instance id="bank.n.071"><context>To defend the currency, the central <head>bank</head> sold a large part of its foreign reserves in a single afternoon.</context></instance>
+<instance id="bank.n.072"><context>A heron stood motionless on the far <head>bank</head>, staring into the shallow water between the reeds.</context></instance>
+<instance id="bank.n.073"><context>The <head>bank</head> refused to extend the mortgage, so the family had six months to sell the farm or find the money elsewhere.</context></instance>
+<instance id="bank.n.074"><context>A footpath follows the left <head>bank</head> of the stream as far as the mill, then crosses by a wooden bridge.</context></instance>
+<instance id="bank.n.075"><context>Under the new rules a <head>bank</head> must check that borrowers could still afford the mortgage if interest rates went up.</context></instance>
+<instance id="bank.n.076"><context>The government rescued two failing <head>banks</head> that winter and spent the next ten years trying to sell its shares.</context></instance>
+<instance id="bank.n.077"><context>Please bring a passport and a recent <head>bank</head> statement showing your current address when you come to sign the lease.</context></instance>
+<instance id="bank.n.078"><context>We spread a blanket on the <head>bank</head> of the river and watched the rowing crews go by in the evening sun.</context></instance>
+<instance id="bank.n.079"><context>Engineers are raising the <head>banks</head> by a metre to protect the lower town from another flood.</context></instance>
+<instance id="bank.n.080"><context>The robbers tunnelled into the <head>bank</head> from the cellar of the shop next door and reached the vault on Sunday.</context></instance>
+</lexelt>
+<lexelt item="bright.a">
+<instance id="bright.a.061"><context>She is one of the <head>brightest</head> young talents in the laboratory, and great things are expected of her.</context></instance>
+<instance id="bright.a.062"><context>She was the <head>brightest</head> student in her year and won a scholarship to study medicine at seventeen.</context></instance>
+<instance id="bright.a.063"><context>The cover is <head>bright</head> and bold, clearly designed to be noticed from the other side of a bookshop.</context></instance>
+<instance id="bright.a.064"><context>Under the <head>bright</head> lights of the operating theatre, the surgeon could see every tiny vessel.</context></instance>
+<instance id="bright.a.065"><context>The tunnel curved, and a small <head>bright</head> patch of daylight appeared in the darkness ahead of us.</context></instance>
+<instance id="bright.a.066"><context>The explosion of a dying star can for a few weeks be <head>brighter</head> than the entire galaxy around it.</context></instance>
+<instance id="bright.a.067"><context>Job prospects for engineers are <head>brighter</head> than they have been at any time in the past ten years.</context></instance>
+<instance id="bright.a.068"><context>A <head>bright</head> light shone in through the bedroom window, and for a moment she thought it was morning.</context></instance>
+<instance id="bright.a.069"><context>A <head>bright</head> career in politics seemed to lie ahead of him until the story of the loan came out.</context></instance>
+<instance id="bright.a.070"><context>Boil the beans for three minutes, until they are tender but still <head>bright</head> green, then drain them at once.</context></instance>
+<instance id="bright.a.071"><context>Far from the glow of the city the stars seemed <head>brighter</head> and closer than I had ever known them.</context></instance>
+<instance id="bright.a.072"><context>Then one of the apprentices had the <head>bright</head> idea of cooling the shaft so that the bearing would slide on.</context></instance>
+<instance id="bright.a.073"><context>The frog's <head>bright</head> colours warn birds and snakes that its skin is poisonous and best left alone.</context></instance>
+<instance id="bright.a.074"><context>The classrooms in the new school are so much <head>brighter</head> that teachers say the children are more alert.</context></instance>
+<instance id="bright.a.075"><context>After a week of fog the day dawned <head>bright</head> and clear, and the whole street hung out its washing.</context></instance>
+<instance id="bright.a.076"><context>Seen against the dark sky, the kites looked as <head>bright</head> as sweets spilled from a jar.</context></instance>
+<instance id="bright.a.077"><context>Even the <head>brighter</head> students struggled with the last question on the exam, which had a misprint in it.</context></instance>
+<instance id="bright.a.078"><context>Thousands left the countryside in the hope of a <head>brighter</head> future for themselves and their children.</context></instance>
+<instance id="bright.a.079"><context>Whose <head>bright</head> idea was it to hold the staff picnic next to the sewage works?</context></instance>
+<instance id="bright.a.080"><context>A few <head>bright</head> cushions and a patterned rug will add colour to a plain grey room at little cost.</context></instance>
+</lexelt>
+<lexelt item="charge.n">
+<instance id="charge.n.061"><context>Tenants are disputing the annual service <head>charge</head>, which has risen by forty per cent although the lift is still broken.</context></instance>
+<instance id="charge.n.062"><context>An electron carries a negative <head>charge</head>, equal in size to the positive one on a proton.</context></instance>
+<instance id="charge.n.063"><context>Nobody had mentioned the <head>charge</head> until we were already at the gate with a queue of people behind us.</context></instance>
+<instance id="charge.n.064"><context>As head gardener she has <head>charge</head> of forty acres, three glasshouses and a staff of nine.</context></instance>
+<instance id="charge.n.065"><context>The shopkeeper decided not to press <head>charges</head> once the boy's parents had come in and apologised.</context></instance>
+<instance id="charge.n.066"><context>The restaurant adds a service <head>charge</head> of twelve per cent to the bill for parties of six or more.</context></instance>
+<instance id="charge.n.067"><context>He came home from holiday to a phone bill swollen by roaming <head>charges</head> that he had no idea he was paying.</context></instance>
+<instance id="charge.n.068"><context>The government rejects the <head>charge</head> that it ignored warnings, insisting that it acted on the best evidence available.</context></instance>
+<instance id="charge.n.069"><context>A bugle sounded the <head>charge</head>, and the soldiers scrambled out of the trench with bayonets fixed.</context></instance>
+<instance id="charge.n.070"><context>It was the youngest member of the board who led the <head>charge</head> on reform, and the others fell in behind her.</context></instance>
+<instance id="charge.n.071"><context>Drivers must pay a congestion <head>charge</head> to enter the city centre between seven in the morning and six at night.</context></instance>
+<instance id="charge.n.072"><context>There is no <head>charge</head> for delivery on orders over fifty pounds, but customers must pay for any returns themselves.</context></instance>
+<instance id="charge.n.073"><context>To the <head>charge</head> that his novels are all alike, the author replies cheerfully that so are his readers.</context></instance>
+<instance id="charge.n.074"><context>He pleaded guilty to two <head>charges</head> of fraud and will be sentenced at the end of the month.</context></instance>
+<instance id="charge.n.075"><context>Parking <head>charges</head> at the hospital have doubled in three years, and nurses say they cannot afford to pay them.</context></instance>
+<instance id="charge.n.076"><context>Police held the three men overnight, but no criminal <head>charges</head> have yet been brought against any of them.</context></instance>
+<instance id="charge.n.077"><context>Particles with opposite electric <head>charges</head> attract each other, with a force that weakens rapidly as they move apart.</context></instance>
+<instance id="charge.n.078"><context>An experienced administrator has been sent to take <head>charge</head> of the relief effort and coordinate the local teams.</context></instance>
+<instance id="charge.n.079"><context>The cavalry <head>charge</head> broke against the enemy's pikes, and riderless horses came galloping back down the hill.</context></instance>
+<instance id="charge.n.080"><context>Nobody seemed to know who was in <head>charge</head>, and the volunteers stood about in the rain waiting for instructions.</context></instance>
+</lexelt>
+<lexelt item="draw.v">
+<instance id="draw.v.061"><context>My son will sit for hours with paper and crayons, <head>drawing</head> dinosaurs that are mostly teeth.</context></instance>
+<instance id="draw.v.062"><context>The festival <head>draws</head> huge crowds every summer, and every spare room in the town is booked months ahead.</context></instance>
+<instance id="draw.v.063"><context>Moths, <head>drawn</head> to the lamp on the porch, battered themselves against the glass all evening.</context></instance>
+<instance id="draw.v.064"><context>He has been <head>drawing</head> cartoons for the local paper since he was sixteen and has never missed a week.</context></instance>
+<instance id="draw.v.065"><context>In the hills the ploughs are still <head>drawn</head> by oxen or horses, since the terraces are too narrow for tractors.</context></instance>
+<instance id="draw.v.066"><context>The joke <head>drew</head> a few nervous laughs, and the speaker moved quickly on to his next slide.</context></instance>
+<instance id="draw.v.067"><context>We only need to <head>draw</head> on Saturday to reach the final, but the coach wants the team to play for a win.</context></instance>
+<instance id="draw.v.068"><context>The old map was <head>drawn</head> in ink on calfskin, with sea monsters filling the parts that nobody had visited.</context></instance>
+<instance id="draw.v.069"><context>Something <head>drew</head> him back towards the water, gently at first and then so strongly that he could not stand still.</context></instance>
+<instance id="draw.v.070"><context>Art students here still learn to <head>draw</head> from life before they are allowed anywhere near a tube of paint.</context></instance>
+<instance id="draw.v.071"><context>What you <head>draw</head> from all this depends a good deal on what you believed before you started.</context></instance>
+<instance id="draw.v.072"><context>The decision to close the hospital has <head>drawn</head> fierce criticism from doctors, unions and local councillors.</context></instance>
+<instance id="draw.v.073"><context>The portrait was <head>drawn</head> in charcoal on brown paper, with a few touches of white chalk for the eyes.</context></instance>
+<instance id="draw.v.074"><context>The teacher <head>drew</head> a diagram of the heart on the board and labelled each chamber in red chalk.</context></instance>
+<instance id="draw.v.075"><context>She <head>drew</head> a pencil from behind her ear and tapped it on the map while she thought.</context></instance>
+<instance id="draw.v.076"><context>The novel <head>draws</head> heavily on the author's own experience of growing up in a fishing village.</context></instance>
+<instance id="draw.v.077"><context>Hands are notoriously hard to <head>draw</head>, which is why so many figures in his paintings keep theirs in their pockets.</context></instance>
+<instance id="draw.v.078"><context>The jury was told not to <head>draw</head> any inference from the fact that the defendant had stayed silent.</context></instance>
+<instance id="draw.v.079"><context>Her first film <head>drew</head> praise from the critics but vanished from cinemas within a fortnight.</context></instance>
+<instance id="draw.v.080"><context>The lesson she <head>drew</head> from the experience was never to go into business with a friend.</context></instance>
+</lexelt>
+</corpus>
