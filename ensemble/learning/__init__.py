@@ -1,0 +1,1 @@
+"""Training an ensemble on a word, and combining its members."""
