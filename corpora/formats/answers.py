@@ -1,0 +1,116 @@
+"""Keys and answer files: `lexelt instance sense[/weight] …`, with `!!` starting a comment."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Generic, TypeVar
+
+from corpora.formats.contract import Format
+from corpora.formats.errors import quote
+from corpora.formats.names import key_spelling, loose_spelling, split_lexelt
+from corpora.formats.records import AnswerLine, Contents
+from corpora.formats.source import Source
+
+T = TypeVar("T")
+
+
+def field_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """The numbered lines that hold anything but a comment, split at white space."""
+    for number, line in source.lines():
+        if fields := line.partition("!!")[0].split():
+            yield number, fields
+
+
+def read_answers(source: Source) -> list[AnswerLine]:
+    answers = []
+    for number, fields in field_lines(source):
+        if fields[0].startswith(("<", "{")) or len(fields) < 2:
+            cause = f"expected “lexelt instance sense …” separated by spaces, found {quote(' '.join(fields))}"
+            raise source.error(cause, number)
+        weighted = [_weighted_sense(field, source, number) for field in fields[2:]]
+        weights = tuple(weight for _, weight in weighted if weight is not None)
+        senses = tuple(sense for sense, _ in weighted)
+        complete = bool(weights) and len(weights) == len(senses)
+        answers.append(AnswerLine(fields[0], fields[1], senses, weights if complete else None, number))
+    return answers
+
+
+def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float | None]:
+    sense, slash, written = field.rpartition("/")
+    if not slash:
+        return field, None
+    try:
+        weight = float(written)
+    except ValueError:
+        weight = math.nan
+    if not math.isfinite(weight):
+        raise source.error(f"the weight in {quote(field)} is not a number such as 0.7", line)
+    if weight < 0:
+        raise source.error(f"the weight in {quote(field)} is negative", line)
+    # A real submission has weights with no sense before them, which officially count as attempted and wrong.
+    return sense, weight
+
+
+def read_key(source: Source) -> list[AnswerLine]:
+    """A key's senses are all right, so a weight there is more likely two senses written `1/3`."""
+    lines = read_answers(source)
+    for line in lines:
+        if "" in line.senses:
+            raise source.error("a weight has no sense before it", line.line)
+        if line.weights and max(line.weights) > 1:
+            cause = "a key has no weights above 1; if the slash joins two senses, put a space there instead"
+            raise source.error(cause, line.line)
+    return lines
+
+
+def write_answer(lexelt: str, instance: str, senses: Iterable[str]) -> str:
+    # A reader takes what follows the last slash for a weight, so a sense with a slash needs one.
+    fields = [lexelt, instance, *(f"{sense}/1" if "/" in sense else sense for sense in senses)]
+    return " ".join(map(key_spelling, fields)) + "\n"
+
+
+class Matcher(Generic[T]):
+    """Finds the instance that a line means: by its id, with the lexelt only to tell equal ids apart."""
+
+    def __init__(self, instances: Iterable[tuple[str, str, T]], *, exact_ids: bool = False) -> None:
+        """Takes (lexelt, instance id, anything) triples. Accents and case may differ unless `exact_ids` is set."""
+        self._exact: dict[str, dict[str, T]] = defaultdict(dict)
+        for lexelt, instance, value in instances:
+            self._exact[key_spelling(instance)].setdefault(key_spelling(lexelt), value)
+        self._loose: dict[str, list[str]] = defaultdict(list)
+        if not exact_ids:
+            for instance in self._exact:
+                self._loose[loose_spelling(instance)].append(instance)
+        self._ids_repeat = any(len(lexelts) > 1 for lexelts in self._exact.values())
+
+    def find(self, lexelt: str, instance: str) -> T | None:
+        candidates = self._exact.get(key_spelling(instance))
+        if candidates is None:
+            spellings = self._loose.get(loose_spelling(instance), [])
+            if len(spellings) != 1:
+                return None
+            candidates = self._exact[spellings[0]]
+        if not self._ids_repeat:
+            return next(iter(candidates.values()))
+        # Where words number their instances alike, an id that only one word has still says nothing by itself.
+        if (value := candidates.get(key_spelling(lexelt))) is not None:
+            return value
+        alike = [value for name, value in candidates.items() if _same_word(name, lexelt)]
+        return alike[0] if len(alike) == 1 else None
+
+
+def _same_word(one: str, other: str) -> bool:
+    (lemma, pos), (other_lemma, other_pos) = split_lexelt(one), split_lexelt(other)
+    return loose_spelling(lemma) == loose_spelling(other_lemma) and (pos == other_pos or not pos or not other_pos)
+
+
+def _recognises(source: Source) -> bool:
+    """Instance ids are numbered or named after their lexelt, as the second words of prose are not."""
+    rows = [fields for _, fields in islice(field_lines(source), 50)]
+    keyed = [row for row in rows if len(row) >= 2 and row[0][0].isalnum()]
+    named = sum(any(map(str.isdigit, row[1])) or row[1].startswith(row[0]) for row in keyed)
+    return named > 0 and named >= 0.7 * len(rows)
+
+
+FORMATS = [Format("SENSEVAL key", ("key",), _recognises, lambda source: Contents(answers=read_key(source)), -2)]

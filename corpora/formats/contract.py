@@ -1,0 +1,28 @@
+"""What a file format provides. A module of this package that lists some in `FORMATS` is found by itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from corpora.formats.records import Contents
+from corpora.formats.source import Source
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    roles: tuple[str, ...]
+    """The roles that such a file can have, the likeliest first."""
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], Contents]
+    priority: int = 0
+    """Formats with a signature are tried before the bare columns of keys and sense maps, which have less than 0."""
+    reconcile: Callable[[list["ReadFile"]], None] | None = None
+    """Adjusts an import's files to each other, for a format whose files make sense only together."""
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    name: str
+    role: str
+    format: Format
+    contents: Contents

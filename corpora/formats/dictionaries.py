@@ -1,0 +1,103 @@
+"""The sense inventories that came with the SENSEVAL tasks."""
+
+import re
+
+from corpora.formats.answers import field_lines
+from corpora.formats.contract import Format
+from corpora.formats.errors import quote
+from corpora.formats.names import part_of_speech, split_lexelt
+from corpora.formats.records import Contents, SenseRecord
+from corpora.formats.source import Source
+from corpora.formats.tags import scan, unescape
+
+# A gloss holds raw quotes, so it runs to the last quote of its tag.
+_ENGLISH_ENTRY = re.compile(r'<lexelt\s+item="(?P<lexelt>[^"]*)"|<sense\s+id="(?P<id>[^"]*)"(?P<rest>[^\n]*)')
+_SPANISH_ENTRY = re.compile(r"^([^#\n]+)#([NVAR])\w*#+([^#\n]+)#([^#\n]*)#", re.MULTILINE)
+_MNEMONIC_ENTRY = re.compile(r"^\S+%\d:\S+ \S+ [nva] \S", re.MULTILINE)
+
+
+def _read_english(source: Source) -> Contents:
+    contents, lexelt = Contents(), ""
+    for entry in _ENGLISH_ENTRY.finditer(source.text):
+        if entry["lexelt"]:
+            lexelt = unescape(entry["lexelt"])
+            continue
+        gloss = re.search(r'gloss="(.*)"', entry["rest"])
+        if not lexelt or not gloss:
+            raise source.error("expected a <sense> with a gloss, inside a <lexelt>", source.line_at(entry.start()))
+        definition, _, quoted = unescape(gloss[1]).partition('"')
+        examples = tuple(re.findall(r'"([^"]+)"', f'"{quoted}'))
+        contents.senses.append(SenseRecord(*split_lexelt(lexelt), entry["id"], definition.strip(" ;:"), examples))
+    return contents
+
+
+def _read_spanish(source: Source) -> Contents:
+    contents = Contents()
+    for number, line in source.lines():
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        if not (entry := _SPANISH_ENTRY.match(line)):
+            raise source.error(f"expected “lemma#tag#sense#definition#”, found {quote(line)}", number)
+        definition, _, examples = entry[4].partition(":")
+        listed = tuple(filter(None, map(str.strip, examples.split(";"))))
+        contents.senses.append(SenseRecord(entry[1].strip(), entry[2].lower(), entry[3], definition.strip(), listed))
+    return contents
+
+
+def _read_swedish(source: Source) -> Contents:
+    """Lexemes hold a definition, and their cycles (subsenses) say how it is extended."""
+    found: dict[tuple[str, str, str], dict[str, list[str]]] = {}
+    word, element = ("", ""), ""
+    parts: dict[str, list[str]] = {}
+    for token in scan(source):
+        if token.kind == "text" and token.value.strip():
+            parts.setdefault(element, []).append(token.value.strip())
+        elif token.kind == "start":
+            element = token.value
+            if element == "lemma-entry":
+                word = token.attributes.get("form", ""), part_of_speech(token.attributes.get("pos", "")) or ""
+            elif element in ("lexeme", "cycle"):
+                parts = found.setdefault((*word, token.attributes.get("id", "")), {})
+    return Contents(
+        senses=[
+            SenseRecord(
+                *names,
+                "; ".join(text for name in ("definition", "definition-ext", "trans") for text in parts.get(name, [])),
+                tuple(parts.get("synt-example", [])),
+            )
+            for names, parts in found.items()
+        ]
+    )
+
+
+def _read_mnemonics(source: Source) -> Contents:
+    contents = Contents()
+    for number, fields in field_lines(source):
+        if len(fields) < 4:
+            raise source.error(f"expected “sense word pos mnemonic”, found {quote(' '.join(fields))}", number)
+        if pos := part_of_speech(fields[2]):
+            contents.senses.append(SenseRecord(fields[1], pos, fields[0], " ".join(fields[3:])))
+    return contents
+
+
+FORMATS = [
+    Format(
+        "SENSEVAL-2 English sense mnemonics",
+        ("inventory",),
+        lambda source: bool(_MNEMONIC_ENTRY.search(source.text, 0, 500)),
+        _read_mnemonics,
+    ),
+    Format(
+        "SENSEVAL-3 dictionary",
+        ("inventory",),
+        lambda source: "<sense id=" in source.text and "<lexelt" in source.text and "<context" not in source.text,
+        _read_english,
+    ),
+    Format(
+        "SENSEVAL-2 Spanish dictionary",
+        ("inventory",),
+        lambda source: bool(_SPANISH_ENTRY.search(source.text, 0, 5000)),
+        _read_spanish,
+    ),
+    Format("SENSEVAL-2 Swedish lexicon", ("inventory",), lambda source: "<lemma-entry " in source.text, _read_swedish),
+]

@@ -1,0 +1,18 @@
+"""The one error that means "your file is wrong"."""
+
+
+class InputError(ValueError):
+    def __init__(self, cause: str, file: str = "", line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause = cause
+        self.file = file
+        self.line = line
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else self.file
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+def quote(text: str, limit: int = 60) -> str:
+    """Cite a piece of the user's file in a message, however long the piece is."""
+    return f"“{text[:limit]}…”" if len(text) > limit else f"“{text}”"

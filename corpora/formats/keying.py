@@ -1,0 +1,78 @@
+"""Gives instances the senses that key files have for them."""
+
+import re
+from pathlib import PurePosixPath
+
+from corpora.formats.answers import Matcher
+from corpora.formats.contract import ReadFile
+from corpora.formats.errors import InputError, quote
+from corpora.formats.names import key_spelling
+from corpora.formats.records import AnswerLine, InstanceRecord
+
+Match = tuple[AnswerLine, InstanceRecord]
+
+# Another split's key agrees with a split's own answers only by chance; its own key, almost always.
+_MOST_CONTRADICTIONS = 0.1
+
+
+def apply_keys(keys: list[ReadFile], instances: list[InstanceRecord]) -> list[str]:
+    """Returns notes on the lines that were not used."""
+    matchers = {
+        split: Matcher((i.lexelt, i.id, i) for i in instances if i.split == split) for split in ("train", "test")
+    }
+    matched = [(key, {split: _matches(key, matcher) for split, matcher in matchers.items()}) for key in keys]
+    # A key that only repeats the training answers fits both splits until the test key has been placed.
+    matched.sort(key=lambda pair: not _contradicted(pair[1]["train"]))
+    return [note for key, by_split in matched for note in _apply(key, _own_matches(key, by_split))]
+
+
+def _matches(key: ReadFile, matcher: Matcher[InstanceRecord]) -> list[Match]:
+    found = ((line, matcher.find(line.lexelt, line.instance)) for line in key.contents.answers)
+    return [(line, instance) for line, instance in found if instance is not None]
+
+
+def _differs(line: AnswerLine, instance: InstanceRecord) -> bool:
+    return bool(line.senses and instance.senses) and set(line.senses) != set(map(key_spelling, instance.senses))
+
+
+def _contradicted(matches: list[Match]) -> bool:
+    return sum(_differs(*match) for match in matches) > _MOST_CONTRADICTIONS * len(matches)
+
+
+def _own_matches(key: ReadFile, by_split: dict[str, list[Match]]) -> list[Match]:
+    """Where the two splits share ids, the whole key belongs to one of them."""
+    train, test = by_split["train"], by_split["test"]
+    if not {line.line for line, _ in train} & {line.line for line, _ in test}:
+        return train + test
+
+    def fit(split: str) -> tuple[bool, int, bool, bool]:
+        matches = by_split[split]
+        named = bool(re.search(split, PurePosixPath(key.name).name, re.IGNORECASE))
+        return not _contradicted(matches), len(matches), named, not any(i.senses for _, i in matches)
+
+    if fit("train") == fit("test"):
+        cause = "its ids are in both the training and the test data; put “train” or “test” in the file's name"
+        raise InputError(cause, key.name, train[0][0].line)
+    return by_split[max(by_split, key=fit)]
+
+
+def _apply(key: ReadFile, matches: list[Match]) -> list[str]:
+    lines = key.contents.answers
+    if lines and not matches:
+        cause = f"no line matches a training or test instance; the first is for {quote(lines[0].instance)}"
+        raise InputError(cause, key.name, lines[0].line)
+    overruled = []
+    for line, instance in matches:
+        if _differs(line, instance):
+            overruled.append(line)
+        elif not instance.senses:
+            instance.senses = tuple(dict.fromkeys(line.senses))
+    used = {line.line for line, _ in matches}
+    unmatched = [line for line in lines if line.line not in used]
+    reasons = ((unmatched, "matched no instance"), (overruled, "disagreed with an earlier answer, which was kept"))
+    return [describe_lines(key.name, found, reason) for found, reason in reasons if found]
+
+
+def describe_lines(file: str, lines: list[AnswerLine], what: str) -> str:
+    examples = ", ".join(f"line {line.line} ({line.instance[:60]})" for line in lines[:3])
+    return f"{file}: {len(lines):,} line{'s' * (len(lines) != 1)} {what}: {examples}{', …' * (len(lines) > 3)}"

@@ -1,0 +1,57 @@
+"""The spellings of ids, lexelts and languages."""
+
+import re
+import unicodedata
+
+_PARTS_OF_SPEECH = {
+    "n": "n", "noun": "n", "ize": "n",
+    "v": "v", "verb": "v", "adi": "v",
+    "a": "a", "j": "a", "adj": "a", "adjective": "a",
+    "r": "r", "adv": "r", "adverb": "r",
+    "p": "",  # SENSEVAL-1's words of undetermined part of speech
+}  # fmt: skip
+
+_LANGUAGE_NAMES = {
+    "arabic": "ar", "basque": "eu", "catalan": "ca", "chinese": "zh", "croatian": "hr", "czech": "cs", "danish": "da",
+    "dutch": "nl", "english": "en", "estonian": "et", "french": "fr", "german": "de", "italian": "it",
+    "japanese": "ja", "korean": "ko", "portuguese": "pt", "romanian": "ro", "russian": "ru", "sp": "es",
+    "spanish": "es", "swedish": "sv", "turkish": "tr",
+}  # fmt: skip
+
+_WHITE_SPACE = re.compile(r"\s")
+
+
+def key_spelling(name: str) -> str:
+    """An id as key files write it, where white space separates fields."""
+    return _WHITE_SPACE.sub("_", name)
+
+
+def loose_spelling(name: str) -> str:
+    """An id without its accents and case, for files that dropped them."""
+    letters = unicodedata.normalize("NFD", key_spelling(name).casefold())
+    return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def part_of_speech(name: str) -> str | None:
+    """One of n, v, a and r; empty for "undetermined"; None for a name that is no part of speech."""
+    return _PARTS_OF_SPEECH.get(name.strip().lower())
+
+
+def split_lexelt(name: str) -> tuple[str, str]:
+    """The lemma and part of speech in `art.n`, `interest-n` or `altxatu.ADI`; `actuar` has only a lemma."""
+    match = re.fullmatch(r"(.+)[.-](\w+)", name)
+    if match and (pos := part_of_speech(match[2])) is not None:
+        return match[1], pos
+    return name, ""
+
+
+def language_code(name: str) -> str | None:
+    """The shortest ISO 639 code for a code or an English name."""
+    import langcodes  # slow to import, and the scorer has no use for it
+
+    name = name.strip().lower()
+    if name in _LANGUAGE_NAMES:
+        return _LANGUAGE_NAMES[name]
+    if not re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8})?", name):
+        return None
+    return langcodes.Language.get(re.split("[-_]", name)[0]).language or "und"

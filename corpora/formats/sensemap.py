@@ -1,0 +1,54 @@
+"""Sense maps: `sense n parent n grandparent …`, where n counts that parent's children."""
+
+from itertools import islice
+
+from corpora.formats.answers import field_lines
+from corpora.formats.contract import Format
+from corpora.formats.errors import quote
+from corpora.formats.records import Contents, SenseMap
+from corpora.formats.source import Source
+
+MAX_DEPTH = 50
+
+
+def read_sense_map(source: Source) -> SenseMap:
+    sense_map = SenseMap()
+    for number, fields in field_lines(source):
+        if not _is_chain(fields):
+            cause = f"expected “sense n parent …” with n a count of children, found {quote(' '.join(fields))}"
+            raise source.error(cause, number)
+        for child, count, parent in zip(fields[0::2], fields[1::2], fields[2::2], strict=False):
+            if problem := link(sense_map, child, parent, int(count)):
+                raise source.error(problem, number)
+    return sense_map
+
+
+def link(sense_map: SenseMap, child: str, parent: str, children: int) -> str:
+    """Add a link, or say why the map would no longer be a forest."""
+    above = [parent, *(ancestor for ancestor, _ in sense_map.ancestors(parent))]
+    if child in above:
+        return f"a cycle: {quote(child)} would be its own ancestor"
+    if len(above) > MAX_DEPTH:
+        return f"senses are nested more than {MAX_DEPTH} deep"
+    known, _ = sense_map.parents.setdefault(child, (parent, children))
+    if known != parent:
+        return f"{quote(child)} has two parents, {quote(known)} and {quote(parent)}"
+    return ""
+
+
+def _is_chain(fields: list[str]) -> bool:
+    counts = fields[1::2]
+    return len(fields) % 2 == 1 and all(n.isascii() and n.isdigit() and len(n) < 5 and int(n) > 0 for n in counts)
+
+
+def _recognises(source: Source) -> bool:
+    """A key with short numeric ids has the same shape, but repeats its first field and never has it alone."""
+    rows = [fields for _, fields in islice(field_lines(source), 200)]
+    chains = [row for row in rows if _is_chain(row)]
+    varied = len({row[0] for row in rows}) > len(rows) / 2
+    return len(chains) >= 0.9 * len(rows) and varied and any(len(row) > 1 for row in chains)
+
+
+FORMATS = [
+    Format("SENSEVAL sense map", ("sensemap",), _recognises, lambda s: Contents(sense_map=read_sense_map(s)), -1)
+]

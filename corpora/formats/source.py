@@ -1,0 +1,75 @@
+"""A named file's bytes, and their text."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from bs4 import UnicodeDammit
+
+from corpora.formats.archives import unpack_paths
+from corpora.formats.errors import InputError, quote
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes
+    encoding: str = ""
+    """Named by the user; detected when empty."""
+
+    @classmethod
+    def from_path(cls, path: Path | str, encoding: str = "") -> "Source":
+        sources = cls.all_in([Path(path)], encoding)
+        if len(sources) != 1:
+            raise InputError(f"holds {len(sources)} files, where one was expected", str(path))
+        return sources[0]
+
+    @classmethod
+    def all_in(cls, paths: list[Path], encoding: str = "") -> list["Source"]:
+        """Every file in the given files, folders and archives."""
+        return [cls(name, data, encoding) for name, data in unpack_paths(paths)]
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).name.removesuffix(".gz").rsplit(".", 1)[0]
+
+    @cached_property
+    def text(self) -> str:
+        """The content, with composed accents and plain newlines."""
+        text = self._decode().removeprefix("\ufeff")
+        if "\0" in text:
+            raise self.error("is not a text file", text.count("\n", 0, text.index("\0")) + 1)
+        if not text.strip():
+            raise self.error("the file is empty", 1)
+        return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines. `str.splitlines` would also split at U+0085, which real contexts hold."""
+        return enumerate(self.text.split("\n"), start=1)
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        return InputError(cause, self.name, line)
+
+    def _decode(self) -> str:
+        if not self.encoding:
+            return UnicodeDammit(self.data, exclude_encodings=["iso-8859-1"]).unicode_markup or ""
+        check_encoding(self.encoding)
+        try:
+            return self.data.decode(self.encoding)
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise self.error(f"byte {self.data[error.start]:#x} is not {self.encoding}", line) from error
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "".encode(codecs.lookup(name).name)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{quote(name)} is not a text encoding; try utf-8 or windows-1252") from error
