@@ -1,0 +1,77 @@
+"""The analysis that works with pip alone: as much of lemmas, tags, case and relations as the language has."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Protocol
+
+from corpora.text import rough_tags
+from corpora.text.analysis import Passage
+from corpora.text.context import Context
+from corpora.text.english import refine_english_class, tag_english
+from corpora.text.lemmas import base_form_kind, lemmatiser, normalise
+from corpora.text.relations import find_relations
+from corpora.text.tokens import tokenise
+from corpora.text.word_classes import class_of_tag, class_of_untagged
+
+REVISION = 1
+"""Raise this with any change to what an analyser gives, so that kept analyses are made again."""
+
+
+class Analyser(Protocol):
+    @property
+    def identity(self) -> str:
+        """Differs whenever the same context could be analysed differently."""
+
+    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
+        """`pos` is the target's part of speech (n, v, a, r), or empty if unknown."""
+
+
+@dataclass(frozen=True)
+class BuiltInAnalyser:
+    language: str
+
+    @property
+    def identity(self) -> str:
+        libraries = " ".join(version(name) for name in ("simplemma", "pystemmer", "textblob"))
+        return f"built-in {REVISION} {self.language} {libraries}"
+
+    @property
+    def has_tagger(self) -> bool:
+        return self.language == "en" or self.language in rough_tags.LANGUAGES
+
+    def describe(self, tagged: bool) -> tuple[list[str], list[str]]:
+        """What this analysis gives and what it lacks, in words. `tagged` says that the file came with tags."""
+        base_forms = base_form_kind(self.language)
+        tagger = "tags from Brill's lexicon" if self.language == "en" else "rough tags from function words and endings"
+        parts = {
+            "Lemmas": base_forms and {"lemmas": "lemmas from simplemma", "stems": "Snowball stems"}[base_forms],
+            "Part-of-speech tags": "the file's own tags" if tagged else self.has_tagger and tagger,
+            "Syntactic relations": self.has_tagger and "relations from patterns over tags",
+        }
+        given = [part for part in parts.values() if part]
+        if self.language == "eu":
+            given.append("case from endings")
+        return given, [name for name, part in parts.items() if not part]
+
+    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
+        return (self._analyse(context, pos) for context in contexts)
+
+    def _analyse(self, context: Context, pos: str) -> Passage:
+        tokens = tokenise(context)
+        words = list(map(normalise, tokens.forms))
+        layers = {"word": words, "lemma": list(map(lemmatiser(self.language), words))}
+        if self.language == "en":
+            layers["tag"] = tokens.tags or tag_english(tokens.forms, tokens.target, pos)
+            classes = "".join(map(refine_english_class, words, map(class_of_tag, layers["tag"])))
+        elif self.has_tagger:
+            layers["tag"] = rough_tags.tag_roughly(self.language, tokens.forms, tokens.target, pos)
+            classes = "".join(map(class_of_tag, layers["tag"]))
+        else:
+            classes = "".join(map(class_of_untagged, words))
+        if tokens.tags:
+            layers["tag"] = tokens.tags
+        if self.language == "eu":
+            layers["case"] = list(map(rough_tags.basque_case, words))
+        relations = find_relations(classes, tokens.target, self.language) if self.has_tagger else None
+        return Passage(context, tokens.spans, tokens.target, layers, classes, relations)

@@ -1,0 +1,94 @@
+"""The contract of a classifier."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+import scipy
+
+from corpora.text.arrays import Floats, Ints
+from ensemble.features.catalogue import TEMPLATES
+from ensemble.features.counts import Query, Training, with_values
+
+STRONGEST_CLUES = 6
+
+
+class Clue(NamedTuple):
+    """A feature that bore on an answer."""
+
+    column: int
+    sense: int
+    weight: float
+    rule: bool = False
+    """It decided alone, rather than adding to a score."""
+
+
+class Classifier(ABC):
+    name: ClassVar[str]
+    label: ClassVar[str]
+    position: ClassVar[int] = 100
+    """Its place in lists."""
+    bagged: ClassVar[bool] = False
+    """Whether the bagging option applies to it."""
+    defaults: ClassVar[Mapping[str, float]] = {}
+    """Its constants, where a language has no estimates of its own."""
+
+    def __init__(self, constants: Mapping[str, float] | None = None) -> None:
+        """`constants` overrides `defaults`, and gives the weight of each feature type, which is otherwise 1."""
+        self.constants = {**self.defaults, **(constants or {})}
+
+    def fit(self, training: Training) -> Self:
+        """Learn from at least two senses."""
+        self.training = training
+        return self
+
+    @abstractmethod
+    def score(self, query: Query) -> Floats:
+        """(m, S) the log of each sense's probability, up to a constant in each row."""
+
+    @abstractmethod
+    def explain(self, query: Query, sense: int) -> list[Clue]:
+        """Why the query's one instance would have this sense, strongest first."""
+
+    @cached_property
+    def type_weights(self) -> Floats:
+        """The weight of each template."""
+        return np.array([self.constants.get(template.feature_type, 1.0) for template in TEMPLATES])
+
+    def weigh(self, matrix: scipy.sparse.csr_array, templates: Ints) -> scipy.sparse.csr_array:
+        """Each cell becomes its type's weight over its distance to the power `decay`."""
+        weights = self.type_weights[templates[matrix.indices]]
+        return with_values(matrix, weights * matrix.data ** self.constants.get("decay", 0.0))
+
+
+class AdditiveClassifier(Classifier):
+    """A classifier whose score for a sense is a sum over the instance's features."""
+
+    @abstractmethod
+    def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
+        """The (m, K) weight of each feature in each instance, and the (K, S) say of each feature for each sense."""
+
+    def sums(self, query: Query) -> Floats:
+        weights, says = self.terms(query)
+        sums: Floats = weights @ says
+        return sums
+
+    def explain(self, query: Query, sense: int) -> list[Clue]:
+        """The features that most widen the sense's lead over its nearest rival."""
+        scores = self.score(query)[0]
+        rival = np.where(np.arange(len(scores)) == sense, -np.inf, scores).argmax()
+        weights, says = self.terms(query)
+        leads = weights.toarray()[0] * (says[:, sense] - says[:, rival])
+        strongest = np.argsort(-leads, kind="stable")[:STRONGEST_CLUES]
+        return [Clue(int(query.columns[k]), sense, float(leads[k])) for k in strongest if leads[k] > 0]
+
+
+def towards_prior(counts: Floats, prior: Floats, strength: Floats | float) -> Floats:
+    """The m-estimate of P(s|f) from (K, S) counts: (c(f, s) + m P(s)) / (c(f) + m)."""
+    smoothed: Floats = counts + np.reshape(strength, (-1, 1)) * prior
+    smoothed /= smoothed.sum(axis=1, keepdims=True)
+    return smoothed

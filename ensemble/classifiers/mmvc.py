@@ -1,0 +1,87 @@
+"""The mixture model with maximum variance correction (Cucerzan and Yarowsky), as Florian and Yarowsky outline it."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+import scipy
+
+from corpora.text.arrays import Floats, Ints
+from ensemble.classifiers.base import AdditiveClassifier, towards_prior
+from ensemble.features.counts import Query, Training, cell_rows, with_values
+
+THRESHOLDS = (np.inf, 4.0, 3.0, 2.5, 2.0, 1.5, 1.0, 0.5, 0.0)
+"""In standard deviations. The first, which never corrects, wins a tie."""
+
+
+class MixtureMaximumVariance(AdditiveClassifier):
+    """Step one: P(s | d) = Σ_f P(s | f) P(f | d), where P(f | d) is in proportion to W(f, d) and to how far the feature
+    is tied to one sense: (Σ_s P(s | f)²) ** focus / c(f) ** rarity.
+
+    Step two: a mixture seldom lets a rare sense win. So take each sense's mean and deviation over the leave-one-out
+    scores of the training instances, and choose the sense that stands most deviations above its mean if that passes
+    a threshold. The threshold is the one that does best on those same leave-one-out scores.
+    """
+
+    name = "mmvc"
+    label = "MMVC"
+    position = 60
+    defaults = {"smoothing": 0.5, "focus": 2.0, "rarity": 0.1, "decay": 0.4, "shrinkage": 0.05, "sharpness": 3.0}
+
+    def fit(self, training: Training) -> Self:
+        super().fit(training)
+        scores = self.leave_one_out()
+        self.means = scores.mean(axis=0)
+        self.deviations = scores.std(axis=0) + self.constants["shrinkage"]
+        rows = np.arange(len(scores))
+        right = [(training.labels[rows, self._choose(scores, threshold)] > 0).sum() for threshold in THRESHOLDS]
+        self.threshold = THRESHOLDS[int(np.argmax(right))]
+        return self
+
+    def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
+        says = towards_prior(query.counts, self.training.prior, self.constants["smoothing"])
+        weights = self.weigh(query.matrix, query.templates)
+        weights.data *= self._affinity((says**2).sum(axis=1), query.totals)[weights.indices]
+        return weights, says
+
+    def mixture(self, query: Query) -> Floats:
+        """(m, S) step one."""
+        return self._normalised(self.sums(query))
+
+    def score(self, query: Query) -> Floats:
+        scores = self.mixture(query)
+        # The corrected sense changes places with the most probable one.
+        rows, chosen, likeliest = np.arange(len(scores)), self._choose(scores, self.threshold), scores.argmax(axis=1)
+        scores[rows, chosen], scores[rows, likeliest] = scores[rows, likeliest], scores[rows, chosen]
+        return self.constants["sharpness"] * np.log(scores)
+
+    def leave_one_out(self) -> Floats:
+        """(n, S) each training instance's mixture, with its own label taken out of the counts but not the prior."""
+        training, smoothing = self.training, self.constants["smoothing"]
+        columns = np.flatnonzero(training.totals > 1)
+        cells = self.weigh(training.features.matrix[:, columns], training.features.templates[columns])
+        own = training.labels / training.labels.sum(axis=1, keepdims=True)
+        counts = training.counts(columns) + smoothing * training.prior
+        others = training.totals[columns] - 1
+        rows, features = cell_rows(cells), cells.indices
+
+        # |c - y|² = |c|² - 2 c·y + |y|², with c·y looked up by distinct label so that no (cells, S) array is needed.
+        distinct, label_of = np.unique(own, axis=0, return_inverse=True)
+        overlap = (counts @ distinct.T)[features, label_of[rows]]
+        squares = (counts**2).sum(axis=1)[features] - 2 * overlap + (own**2).sum(axis=1)[rows]
+        mass = others[features] + smoothing
+        weights = with_values(cells, cells.data * self._affinity(squares / mass**2, others[features]) / mass)
+        return self._normalised(weights @ counts - weights.sum(axis=1)[:, None] * own)
+
+    def _affinity(self, concentration: Floats, totals: Floats) -> Floats:
+        return concentration ** self.constants["focus"] / totals ** self.constants["rarity"]
+
+    def _normalised(self, sums: Floats) -> Floats:
+        """Rows that add up to 1. An instance with no known feature gets the prior."""
+        sums = np.where(sums.any(axis=1, keepdims=True), sums, self.training.prior)
+        return np.asarray(sums / sums.sum(axis=1, keepdims=True))
+
+    def _choose(self, scores: Floats, threshold: float) -> Ints:
+        standing = (scores - self.means) / self.deviations
+        return np.where(standing.max(axis=1) > threshold, standing.argmax(axis=1), scores.argmax(axis=1))

@@ -1,0 +1,101 @@
+"""Transformation-based learning (Brill), with Florian and Yarowsky's redundant rules."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+import scipy
+
+from corpora.text.arrays import Floats, Ints
+from ensemble.classifiers.base import Classifier, Clue, towards_prior
+from ensemble.features.counts import Query, Training, strongest_cells
+
+NO_RULE = -1
+
+
+class TransformationBased(Classifier):
+    """Start from the most frequent sense, then apply rules "where feature f is present, change the sense to s" in turn.
+
+    Learning is greedy: the next rule is the one that mends the most training instances, net of those it breaks and of
+    a `cost` over its type's weight. Then come the redundant rules, which mend nothing more but break nothing, weakest
+    first. An answer's distribution is the smoothed count of the senses that the last rule to fire met in training.
+    """
+
+    name = "tbl"
+    label = "Transformation-based"
+    position = 50
+    defaults = {"cost": 0.5, "support": 2.0, "smoothing": 1.5, "sharpness": 1.0}
+
+    def fit(self, training: Training) -> Self:
+        super().fit(training)
+        weights = self.type_weights[training.features.templates]
+        costs = self.constants["cost"] / weights
+        candidates = np.flatnonzero(training.totals > costs)
+        by_feature = training.by_feature[candidates]
+        # An answer earns the instance's whole count if it is any of its gold senses.
+        credit = (training.labels > 0) * training.labels.sum(axis=1, keepdims=True).round()
+        earned = by_feature @ credit
+        # What a rule would earn never changes, so each feature has one best sense throughout.
+        senses = earned.argmax(axis=1)
+        best = earned[np.arange(len(senses)), senses]
+
+        greedy, answers = _learn(by_feature, credit, senses, best - costs[candidates])
+        right = credit[np.arange(len(answers)), answers] > 0
+        broken = (by_feature @ (right[:, None] & (credit == 0)).astype(float))[np.arange(len(senses)), senses]
+        support = best * weights[candidates] * (best / training.totals[candidates] - training.prior[senses])
+        redundant = np.flatnonzero((broken == 0) & (support >= self.constants["support"]))
+        rules = np.concatenate([greedy, redundant[np.argsort(support[redundant], kind="stable")]])
+
+        self.rule_columns: Ints = candidates[rules]
+        self.rule_senses: Ints = senses[rules]
+        self.greedy_rules = len(greedy)
+        self._last_rule = np.full(len(weights), NO_RULE)
+        np.maximum.at(self._last_rule, self.rule_columns, np.arange(len(rules)))
+        self._unruled = training.labels[training.presence @ np.isin(self._last_rule, np.arange(len(rules))) == 0].sum(0)
+        return self
+
+    def score(self, query: Query) -> Floats:
+        fired = self._fired(query)
+        senses = np.append(self.rule_senses, 0)[fired]
+        counts = np.tile(self._unruled, (len(query), 1))
+        ruled = fired != NO_RULE
+        counts[ruled] = query.counts[np.searchsorted(query.columns, self.rule_columns[fired[ruled]])]
+        distributions = towards_prior(counts, self.training.prior, self.constants["smoothing"])
+        # Smoothing must not overturn the rule.
+        rows = np.arange(len(query))
+        distributions[rows, senses] = 1.01 * distributions.max(axis=1)
+        return self.constants["sharpness"] * np.log(distributions)
+
+    def explain(self, query: Query, sense: int) -> list[Clue]:
+        (rule,) = self._fired(query)
+        if rule == NO_RULE:
+            return []
+        column, answer = self.rule_columns[rule], self.rule_senses[rule]
+        return [Clue(int(column), int(answer), float(self.training.counts(column[None])[0, answer]), rule=True)]
+
+    def _fired(self, query: Query) -> Ints:
+        """The last rule that applies to each instance, which is the one whose answer stands."""
+        rules = self._last_rule[query.columns[query.matrix.indices]]
+        return np.append(rules, NO_RULE)[strongest_cells(query.matrix, rules.astype(float))]
+
+
+def _learn(by_feature: scipy.sparse.csr_array, credit: Floats, senses: Ints, worth: Floats) -> tuple[Ints, Ints]:
+    """The greedy rules in order, and the training instances' answers after them.
+
+    A rule's gain is its `worth` less what its instances earn already. Applying one changes that only for the features
+    of the instances whose answer it changed, so only those are updated.
+    """
+    by_instance = by_feature.T.tocsr()
+    features_of = np.split(by_instance.indices, by_instance.indptr[1:-1])
+    answers = np.zeros(len(credit), int)
+    gains = worth - by_feature @ credit[:, 0]
+    rules = []
+    while len(gains) and gains[rule := gains.argmax()] > 0:
+        rules.append(rule)
+        covered = by_feature.indices[by_feature.indptr[rule] : by_feature.indptr[rule + 1]]
+        changes = credit[covered, senses[rule]] - credit[covered, answers[covered]]
+        answers[covered] = senses[rule]
+        for instance, change in zip(covered[changes != 0], changes[changes != 0], strict=True):
+            gains[features_of[instance]] -= change
+    return np.array(rules, int), answers

@@ -1,0 +1,78 @@
+"""The members' answers, in the forms that combiners read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from corpora.text.arrays import Bools, Floats, Ints
+
+ABSTAINS = -1
+_TIE = 1e-9
+"""Sums that differ by less are equal but for rounding."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """K members' answers for m instances of one word with S senses."""
+
+    members: tuple[str, ...]
+    scores: Floats
+    """(K, m, S) log probabilities; all minus infinity where a member abstains."""
+    frequencies: Floats
+    """(S,) each sense's count in training, for breaking ties."""
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """(K, m, S)"""
+        return normalised(np.exp(self.scores.astype(float)))
+
+    @cached_property
+    def best(self) -> Ints:
+        """(K, m)"""
+        return choose(self.probabilities, self.frequencies)
+
+    @cached_property
+    def votes(self) -> Floats:
+        """(K, m, S) 1 for each member's answer."""
+        return one_hot(self.best, self.scores.shape[2])
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Answers for labelled instances, from models that never saw them."""
+
+    panel: Panel
+    gold: Bools
+    """(m, S)"""
+
+
+def choose(distributions: Floats, frequencies: Floats) -> Ints:
+    """The best sense on the last axis. A tie goes to the more frequent sense, then the first; all zeros abstain."""
+    if not len(frequencies):
+        return np.full(distributions.shape[:-1], ABSTAINS)
+    top = distributions.max(axis=-1, keepdims=True)
+    best = np.where(distributions >= top - _TIE, frequencies.round(6), -1).argmax(axis=-1)
+    return np.where(top[..., 0] > 0, best, ABSTAINS)
+
+
+def one_hot(senses: Ints, sense_count: int) -> Floats:
+    return np.asarray(senses[..., None] == np.arange(sense_count), float)
+
+
+def normalised(weights: Floats) -> Floats:
+    """Scaled to add up to 1 on the last axis. All zeros stay zeros."""
+    sums = weights.sum(axis=-1, keepdims=True)
+    return np.asarray(weights / np.where(sums > 0, sums, 1))
+
+
+def logarithm(probabilities: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(probabilities))
+
+
+def mix(weights: Floats, says: Floats) -> Floats:
+    """(m, S) the normalised sum of (K, m, S) says with (K,) weights."""
+    mixed = np.einsum("k,kms->ms", weights, says)
+    # Where only members of no weight answer, their answer is still better than none.
+    return normalised(np.where(mixed.any(axis=1, keepdims=True), mixed, says.sum(axis=0)))

@@ -1,0 +1,1 @@
+"""From analysed contexts to sparse matrices."""

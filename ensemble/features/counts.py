@@ -1,0 +1,104 @@
+"""What the classifiers learn from, and what they are asked. The counting is done here, once for them all."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from corpora.text.arrays import Floats, Ints
+from ensemble.features.extract import Features
+
+
+@dataclass(frozen=True)
+class Training:
+    """n labelled instances of S senses, each of which occurs. Senses are in order of preference in a tie."""
+
+    features: Features
+    labels: Floats
+    """(n, S) an instance's count, shared equally among its gold senses. The count is 1 except in a bagged sample."""
+
+    @cached_property
+    def sense_counts(self) -> Floats:
+        """(S,)"""
+        counts: Floats = self.labels.sum(axis=0)
+        return counts
+
+    @cached_property
+    def size(self) -> float:
+        return float(self.sense_counts.sum())
+
+    @cached_property
+    def prior(self) -> Floats:
+        """(S,)"""
+        return self.sense_counts / self.size
+
+    @cached_property
+    def presence(self) -> scipy.sparse.csr_array:
+        """(n, F) 1 where the instance has the feature."""
+        return with_values(self.features.matrix, np.ones(self.features.matrix.nnz))
+
+    @cached_property
+    def by_feature(self) -> scipy.sparse.csr_array:
+        """(F, n) the transpose of `presence`."""
+        return self.presence.T.tocsr()
+
+    @cached_property
+    def totals(self) -> Floats:
+        """(F,) instances with each feature. Zero for a feature outside the training vocabulary."""
+        totals: Floats = self.by_feature @ self.labels.sum(axis=1).round()
+        return totals
+
+    def counts(self, columns: Ints) -> Floats:
+        """(len(columns), S) instances of each sense with each of these features."""
+        counts: Floats = self.by_feature[columns] @ self.labels
+        return counts
+
+
+class Query:
+    """m instances to classify, cut down to the K features that they share with the training set.
+
+    Most features occur once. Tables over only these K are several times smaller than a model of the whole vocabulary,
+    and give the same scores.
+    """
+
+    def __init__(self, training: Training, features: Features) -> None:
+        self.training = training
+        self.features = features
+        shared = np.zeros(len(features.keys), bool)
+        shared[features.matrix.indices] = True
+        self.columns: Ints = np.flatnonzero(shared & (training.totals > 0))
+        self.matrix: scipy.sparse.csr_array = features.matrix[:, self.columns]
+        self.templates: Ints = features.templates[self.columns]
+        self.totals: Floats = training.totals[self.columns]
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """(K, S)"""
+        return self.training.counts(self.columns)
+
+
+def with_values(matrix: scipy.sparse.csr_array, values: Floats) -> scipy.sparse.csr_array:
+    """A matrix with other values in the same cells."""
+    return scipy.sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def cell_rows(matrix: scipy.sparse.csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def strongest_cells(matrix: scipy.sparse.csr_array, strengths: Floats) -> Ints:
+    """For each row, its first stored cell of greatest strength; -1 where none is above minus infinity."""
+    rows = cell_rows(matrix)
+    greatest = np.full(matrix.shape[0], -np.inf)
+    np.maximum.at(greatest, rows, strengths)
+    winners = np.flatnonzero((strengths == greatest[rows]) & (strengths > -np.inf))[::-1]
+    cells = np.full(matrix.shape[0], -1)
+    cells[rows[winners]] = winners
+    return cells

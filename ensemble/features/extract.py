@@ -1,0 +1,89 @@
+"""Turn a word's analysed contexts into one sparse matrix."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import scipy  # loads scipy.sparse on first use, which spares the processes that only list the classifiers
+from numpy.typing import NDArray
+
+from corpora.text.analysis import Analysis
+from corpora.text.arrays import Bools, Ints
+from ensemble.features.catalogue import TEMPLATES
+from ensemble.features.templates import Occurrences
+
+Keys = NDArray[np.uint64]
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Features:
+    """n instances by F features.
+
+    A feature's key is a hash of its template and its text, and columns are in key order. So neither a feature's
+    identity nor its place in a tie depends on which other instances were extracted with it.
+    """
+
+    matrix: scipy.sparse.csr_array
+    """(n, F) one over the distance of the nearest occurrence for features weighted by distance, otherwise 1."""
+    keys: Keys
+    """(F,)"""
+    templates: Ints
+    """(F,) indexes into `TEMPLATES`."""
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0])
+
+    def take(self, rows: Ints) -> Features:
+        return Features(self.matrix[rows], self.keys, self.templates)
+
+    def only(self, templates: Bools) -> Features:
+        """Only the columns of the chosen templates."""
+        if templates.all():
+            return self
+        columns = np.flatnonzero(templates[self.templates])
+        return Features(self.matrix[:, columns], self.keys[columns], self.templates[columns])
+
+
+def extract(analysis: Analysis, templates: Bools) -> Features:
+    """The features of the chosen templates, each context a row."""
+    parts = [
+        (keys, found.rows.astype(np.int32), np.full(len(keys), found.closeness), np.full(len(keys), index, np.int16))
+        for index, found, keys in occurrences(analysis, templates)
+    ]
+    keys, rows, closeness, origins = map(np.concatenate, zip(*parts, strict=True))
+    del parts
+    vocabulary, columns = np.unique(keys, return_inverse=True)
+    column_templates = np.zeros(len(vocabulary), np.int16)
+    column_templates[columns] = origins
+
+    cells = rows.astype(np.int64) * len(vocabulary) + columns
+    order = np.argsort(cells)
+    firsts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+    nearest = np.maximum.reduceat(closeness[order], firsts)
+    kept = order[firsts]
+    positions = (rows[kept], columns[kept].astype(np.int32))
+    matrix = scipy.sparse.csr_array((nearest, positions), shape=(len(analysis), len(vocabulary)))
+    return Features(matrix, vocabulary, column_templates)
+
+
+def occurrences(analysis: Analysis, templates: Bools) -> Iterator[tuple[int, Occurrences, Keys]]:
+    """For each chosen template: its index, where it occurs, and the key of the feature at each occurrence."""
+    hashes = np.array(list(map(_hash, analysis.symbols)), np.uint64)
+    for index in np.flatnonzero(templates).tolist():
+        found = TEMPLATES[index].find(analysis)
+        keys = np.full(len(found.rows), _hash(TEMPLATES[index].label), np.uint64)
+        for symbols in found.symbols.T:
+            keys = (keys ^ hashes[symbols]) * _MULTIPLIER
+            keys ^= keys >> np.uint64(32)
+        yield index, found, keys
+
+
+@lru_cache(1 << 18)
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest())

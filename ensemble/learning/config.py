@@ -1,0 +1,211 @@
+"""What a run trains: presets, the options that change them, and the systems that result."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
+
+from ensemble.classifiers import CLASSIFIERS
+from ensemble.combiners import COMBINERS
+from ensemble.combiners.weights import LEVELS
+from ensemble.features.catalogue import FEATURE_CLASSES, FULL_SET, SUBSETS, TAG_FORMS, in_classes, in_subset
+
+BASELINE = "most_frequent"
+CONSENSUS = "consensus"
+DEFAULT_PRESET = "standard"
+
+
+class ConfigError(ValueError):
+    """A configuration that can't work. The message is for the user."""
+
+
+@dataclass(frozen=True)
+class Config:
+    """Build one with `make_config`, which checks it. `OPTIONS` says what the fields mean."""
+
+    preset: str
+    members: tuple[str, ...]
+    combiners: tuple[str, ...]
+    consensus: str
+    seed: int = 0
+    uncombined: tuple[str, ...] = ()
+    features: tuple[str, ...] = tuple(FEATURE_CLASSES)
+    subsets: tuple[str, ...] = (FULL_SET,)
+    tag_form: str = "full"
+    weight_level: str = "interpolated"
+    collocations: str = "restrict"
+    bagging: bool = False
+    tie_break: bool = True
+    spacy_model: str = ""
+
+    @property
+    def combined(self) -> tuple[str, ...]:
+        """The members that the combiners read."""
+        return tuple(name for name in self.members if name not in self.uncombined)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
+        return cls(**fields)
+
+
+class Preset(NamedTuple):
+    label: str
+    description: str
+    config: Config
+
+
+class Option(NamedTuple):
+    name: str
+    label: str
+    help: str
+    kind: Literal["many", "one", "flag", "text"]
+    choices: tuple[tuple[str, str], ...] = ()
+
+
+class SystemSpec(NamedTuple):
+    name: str
+    label: str
+    role: Literal["baseline", "member", "combiner", "consensus"]
+    votes: bool
+    """It counts in each instance's agreement."""
+
+
+PRESETS = {
+    "standard": Preset(
+        "Standard",
+        "Naive Bayes, BayesRatio, cosine and a decision list, combined by averaging, vote and rank.",
+        Config(
+            "standard",
+            members=("naive_bayes", "bayes_ratio", "cosine", "decision_list"),
+            combiners=("average", "rank", "vote"),
+            consensus="average",
+        ),
+    ),
+    "paper": Preset(
+        "Florian and Yarowsky (2002)",
+        "Six classifiers and ten combiners, with weights estimated on held-out folds. Stacking is the consensus.",
+        Config(
+            "paper",
+            members=("naive_bayes", "bayes_ratio", "cosine", "decision_list", "tbl", "mmvc"),
+            combiners=("average", "mse", "em", "pb", "rank", "vote", "tag_pair", "em_vote", "pb_vote", "stacking"),
+            consensus="stacking",
+            uncombined=("cosine",),
+        ),
+    ),
+    "swarthmore": Preset(
+        "Swarthmore (2004)",
+        "Plain cosine, Naive Bayes and decision lists over feature subsets, with bagging and a two-tier vote.",
+        Config(
+            "swarthmore",
+            members=("plain_cosine", "plain_bayes", "plain_list"),
+            combiners=("two_tier_vote",),
+            consensus="two_tier_vote",
+            features=("bag", "local", "topic"),
+            subsets=tuple(SUBSETS),
+            collocations="label",
+            bagging=True,
+        ),
+    ),
+}
+
+_MEMBERS = tuple((name, kind.label) for name, kind in CLASSIFIERS.items())
+_COMBINERS = tuple((name, combiner.label) for name, combiner in COMBINERS.items())
+_COLLOCATIONS = (
+    ("off", "Treat them like any other sense"),
+    ("restrict", "Allow them only where their words occur"),
+    ("label", "Label by the collocation within two words"),
+    ("label_content", "Label by any of its content words within two words"),
+)
+
+OPTIONS = (
+    Option("members", "Classifiers", "The most frequent sense is always added as a baseline.", "many", _MEMBERS),
+    Option("uncombined", "Kept out of the combiners", "These are still trained and scored.", "many", _MEMBERS),
+    Option("combiners", "Combiners", "Each is stored and scored as a system.", "many", _COMBINERS),
+    Option("consensus", "Consensus", "The combiner that gives the run's final answer.", "one", _COMBINERS),
+    Option(
+        "weight_level", "Level of the weights", "Where combiners' weights are estimated.", "one", (*LEVELS.items(),)
+    ),
+    Option("features", "Feature classes", "What the classifiers may read.", "many", (*FEATURE_CLASSES.items(),)),
+    Option(
+        "subsets",
+        "Feature subsets",
+        "With several, each classifier is trained on each subset and answers by their vote.",
+        "many",
+        tuple((name, label) for name, (label, _) in SUBSETS.items()),
+    ),
+    Option("tag_form", "Part-of-speech tags", "Shorter tags are less sparse.", "one", (*TAG_FORMS.items(),)),
+    Option(
+        "collocations", "Multiword senses", "Senses whose id is a phrase, such as art_gallery.", "one", _COLLOCATIONS
+    ),
+    Option("bagging", "Bagging", "Decision lists and cosine answer by a vote of five resampled models.", "flag"),
+    Option("tie_break", "Tie-break", "In the two-tier vote, favour the full feature set and decision lists.", "flag"),
+    Option("spacy_model", "spaCy model", "An installed pipeline's name or folder, for its tags and parses.", "text"),
+)
+
+
+def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, **overrides: Any) -> Config:
+    """A preset with some options changed. An override of None keeps the preset's value."""
+    if preset not in PRESETS:
+        raise ConfigError(f"There is no preset “{preset}”. Choose from: {', '.join(PRESETS)}.")
+    if isinstance(seed, bool) or not isinstance(seed, int) or seed < 0:
+        raise ConfigError("The seed must be a whole number, zero or more.")
+    options = {option.name: option for option in OPTIONS}
+    if unknown := sorted(overrides.keys() - options.keys()):
+        raise ConfigError(f"There is no option “{unknown[0]}”. Choose from: {', '.join(options)}.")
+    chosen = {name: _checked(options[name], value) for name, value in overrides.items() if value is not None}
+    config = replace(PRESETS[preset].config, seed=seed, **chosen)
+
+    for name in ("members", "combiners", "features", "subsets"):
+        if not getattr(config, name):
+            raise ConfigError(f"{options[name].label}: choose at least one.")
+    if not config.combined and "uncombined" in chosen:
+        raise ConfigError("Every classifier is kept out of the combiners. Leave at least one in.")
+    if not any(in_subset(subset)[in_classes(config.features)].any() for subset in config.subsets):
+        raise ConfigError("None of the chosen feature subsets has a feature of the chosen classes.")
+    if config.spacy_model:
+        # Imported here, as it brings in the lemmatisers.
+        from corpora.text.spacy_analyser import why_unusable
+
+        if reason := why_unusable(config.spacy_model):
+            raise ConfigError(reason)
+
+    consensus = config.consensus if "consensus" in chosen or config.consensus in config.combiners else ""
+    return replace(
+        config,
+        consensus=consensus or config.combiners[-1],
+        combiners=tuple(name for name in COMBINERS if name in (*config.combiners, consensus)),
+        uncombined=tuple(name for name in config.uncombined if name in config.members and config.combined),
+    )
+
+
+def describe_systems(config: Config) -> list[SystemSpec]:
+    """The run's systems in display order. The combiner that is the consensus appears once, under that name."""
+    return [
+        SystemSpec(BASELINE, "Most frequent sense", "baseline", votes=False),
+        *(SystemSpec(name, CLASSIFIERS[name].label, "member", votes=True) for name in config.members),
+        *(
+            SystemSpec(name, COMBINERS[name].label, "combiner", votes=False)
+            for name in config.combiners
+            if name != config.consensus
+        ),
+        SystemSpec(CONSENSUS, f"Consensus ({COMBINERS[config.consensus].label})", "consensus", votes=False),
+    ]
+
+
+def _checked(option: Option, value: Any) -> Any:
+    """The value in its standard form: several choices come in the order of the list, whatever order was given."""
+    if option.kind == "flag":
+        if not isinstance(value, bool):
+            raise ConfigError(f"{option.label}: give true or false.")
+        return value
+    if option.kind == "text":
+        return str(value).strip()
+    several = option.kind == "many" and isinstance(value, Iterable) and not isinstance(value, str)
+    given, known = list(value) if several else [value], [name for name, _ in option.choices]
+    for name in given:
+        if name not in known:
+            raise ConfigError(f"{option.label}: there is no “{name}”. Choose from: {', '.join(known)}.")
+    return tuple(name for name in known if name in given) if option.kind == "many" else value

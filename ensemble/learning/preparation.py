@@ -1,0 +1,101 @@
+"""The work that is done once for each word, whatever the folds: analysis, features and labels."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Protocol, TypedDict
+
+import numpy as np
+
+from corpora.text.analyser import Analyser, BuiltInAnalyser
+from corpora.text.analysis import Analysis
+from corpora.text.arrays import Bools, Ints
+from corpora.text.context import Context
+from corpora.text.spacy_analyser import SpacyAnalyser
+from ensemble.evaluation.folds import assign_folds
+from ensemble.features.catalogue import in_classes, in_subset
+from ensemble.features.collocations import Collocation, find_collocations
+from ensemble.features.extract import Features, extract
+from ensemble.learning.config import Config
+from ensemble.learning.word import Word
+
+
+class Cache(Protocol):
+    """Keeps analyses between runs. Keys are safe as file names."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...
+
+
+class MemoryCache(dict[str, bytes]):
+    def put(self, key: str, value: bytes) -> None:
+        self[key] = value
+
+
+class AnalysisDescription(TypedDict):
+    summary: str
+    missing: list[str]
+
+
+@dataclass(frozen=True)
+class PreparedWord:
+    """Rows here are in order of id, so that not even rounding depends on the order in which instances came."""
+
+    word: Word
+    order: Ints
+    """(n,) the word's index of each row."""
+    analysis: Analysis
+    features: Features
+    gold: Bools
+    """(n, S) over `word.senses`."""
+    folds: Ints
+    collocations: list[Collocation]
+    _subsets: dict[str, Features] = field(default_factory=dict, init=False)
+
+    def subset(self, name: str) -> Features:
+        if name not in self._subsets:
+            self._subsets[name] = self.features.only(in_subset(name))
+        return self._subsets[name]
+
+
+def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
+    order = sorted(range(len(word.ids)), key=word.ids.__getitem__)
+    analysis = _analyse([word.contexts[index] for index in order], word, config, cache)
+    if config.tag_form != "full":
+        analysis = analysis.with_short_tags({"one": 1, "two": 2}[config.tag_form])
+    senses = word.senses
+    columns = {sense: column for column, sense in enumerate(senses)}
+    gold = np.zeros((len(order), len(senses)), bool)
+    for row, index in enumerate(order):
+        gold[row, [columns[sense] for sense in word.gold[index]]] = True
+    return PreparedWord(
+        word,
+        np.array(order, int),
+        analysis,
+        extract(analysis, in_classes(config.features)),
+        gold,
+        assign_folds(word.ids, list(map(bool, word.gold)), config.seed)[order],
+        find_collocations(analysis, senses, word.lemma, word.language, config.collocations),
+    )
+
+
+def describe_analysis(language: str, config: Config, tagged: bool) -> AnalysisDescription:
+    """What a run reads of this language, and the kinds of feature that it lacks. `tagged`: the file came with tags."""
+    if config.spacy_model:
+        tags = "the file's own tags" if tagged else "tags"
+        return {"summary": f"Words; lemmas, {tags} and relations with spaCy's {config.spacy_model}.", "missing": []}
+    given, missing = BuiltInAnalyser(language).describe(tagged)
+    return {"summary": "; ".join(["Words", *given]) + ".", "missing": missing}
+
+
+def _analyse(contexts: list[Context], word: Word, config: Config, cache: Cache) -> Analysis:
+    analyser: Analyser = SpacyAnalyser(config.spacy_model) if config.spacy_model else BuiltInAnalyser(word.language)
+    digest = hashlib.sha256(f"{analyser.identity} {word.pos}".encode())
+    for context in contexts:
+        digest.update(repr(context).encode())
+    key = f"analysis-{digest.hexdigest()}"
+    if kept := cache.get(key):
+        return Analysis.from_bytes(kept)
+    analysis = Analysis.of(analyser.analyse(contexts, word.pos))
+    cache.put(key, analysis.to_bytes())
+    return analysis
