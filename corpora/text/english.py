@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from corpora.text.lemmas import CACHED_WORDS, normalise
 
@@ -54,8 +55,8 @@ def refine_english_class(word: str, letter: str) -> str:
 @cache
 def _lexicon() -> dict[str, str]:
     # Read as a file: importing TextBlob loads NLTK, which costs each worker seconds.
-    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
-    entries = (line.split() for line in text.splitlines() if not line.startswith(";;;"))
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    entries = (line.split() for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith(";;;"))
     return {entry[0]: entry[1].partition("|")[0] for entry in entries if len(entry) > 1}
 
 

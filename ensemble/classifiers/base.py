@@ -21,7 +21,6 @@ class Clue(NamedTuple):
     """A feature that bore on an answer."""
 
     column: int
-    sense: int
     weight: float
     rule: bool = False
     """It decided alone, rather than adding to a score."""
@@ -79,12 +78,12 @@ class AdditiveClassifier(Classifier):
 
     def explain(self, query: Query, sense: int) -> list[Clue]:
         """The features that most widen the sense's lead over its nearest rival."""
-        scores = self.score(query)[0]
+        scores = np.where(query.allowed[0], self.score(query)[0], -np.inf)
         rival = np.where(np.arange(len(scores)) == sense, -np.inf, scores).argmax()
         weights, says = self.terms(query)
         leads = weights.toarray()[0] * (says[:, sense] - says[:, rival])
         strongest = np.argsort(-leads, kind="stable")[:STRONGEST_CLUES]
-        return [Clue(int(query.columns[k]), sense, float(leads[k])) for k in strongest if leads[k] > 0]
+        return [Clue(int(query.columns[k]), float(leads[k])) for k in strongest if leads[k] > 0]
 
 
 def towards_prior(counts: Floats, prior: Floats, strength: Floats | float) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.classifiers.base import Classifier, Clue, towards_prior
-from ensemble.features.counts import Query, strongest_cells
+from ensemble.features.counts import Query, cell_rows, strongest_cells
 
 
 class DecisionList(Classifier):
@@ -31,17 +31,20 @@ class DecisionList(Classifier):
 
     def score(self, query: Query) -> Floats:
         distributions, fired, _ = self._decide(query)
-        return self.constants["sharpness"] * np.log(np.vstack([distributions, self.training.prior])[fired])
+        decided: Floats = np.vstack([distributions, self.training.prior])[fired]
+        return self.constants["sharpness"] * np.log(decided)
 
     def explain(self, query: Query, sense: int) -> list[Clue]:
-        distributions, (rule,), strengths = self._decide(query)
+        """The rule that fired, with its odds."""
+        _, (rule,), strengths = self._decide(query)
         if rule < 0:
             return []
-        return [Clue(int(query.columns[rule]), int(distributions[rule].argmax()), float(strengths[rule]), rule=True)]
+        return [Clue(int(query.columns[rule]), float(np.exp(strengths[rule])), rule=True)]
 
     def _decide(self, query: Query) -> tuple[Floats, Ints, Floats]:
         """The rules, the one that fires for each instance or -1, and their strengths."""
         distributions, strengths = self.rules(query)
         cells = query.matrix
         in_place = strengths[cells.indices] + self.constants["decay"] * np.log(cells.data)
+        in_place[~query.allowed[cell_rows(cells), distributions.argmax(axis=1)[cells.indices]]] = -np.inf
         return distributions, np.append(cells.indices, -1)[strongest_cells(cells, in_place)], strengths

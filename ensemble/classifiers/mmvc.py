@@ -84,4 +84,4 @@ class MixtureMaximumVariance(AdditiveClassifier):
 
     def _choose(self, scores: Floats, threshold: float) -> Ints:
         standing = (scores - self.means) / self.deviations
-        return np.where(standing.max(axis=1) > threshold, standing.argmax(axis=1), scores.argmax(axis=1))
+        return np.asarray(np.where(standing.max(axis=1) > threshold, standing.argmax(axis=1), scores.argmax(axis=1)))

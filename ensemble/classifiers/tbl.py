@@ -9,7 +9,7 @@ import scipy
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.classifiers.base import Classifier, Clue, towards_prior
-from ensemble.features.counts import Query, Training, strongest_cells
+from ensemble.features.counts import Query, Training, cell_rows, strongest_cells
 
 NO_RULE = -1
 
@@ -68,15 +68,17 @@ class TransformationBased(Classifier):
         return self.constants["sharpness"] * np.log(distributions)
 
     def explain(self, query: Query, sense: int) -> list[Clue]:
+        """The last rule that fired, with the number of training instances that bear it out."""
         (rule,) = self._fired(query)
         if rule == NO_RULE:
             return []
         column, answer = self.rule_columns[rule], self.rule_senses[rule]
-        return [Clue(int(column), int(answer), float(self.training.counts(column[None])[0, answer]), rule=True)]
+        return [Clue(int(column), float(self.training.counts(column[None])[0, answer]), rule=True)]
 
     def _fired(self, query: Query) -> Ints:
         """The last rule that applies to each instance, which is the one whose answer stands."""
         rules = self._last_rule[query.columns[query.matrix.indices]]
+        rules[~query.allowed[cell_rows(query.matrix), np.append(self.rule_senses, 0)[rules]]] = NO_RULE
         return np.append(rules, NO_RULE)[strongest_cells(query.matrix, rules.astype(float))]
 
 

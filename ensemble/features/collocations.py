@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 
 from corpora.text.analysis import NO_TOKEN, Analysis
-from corpora.text.arrays import Bools, Floats, Ints
+from corpora.text.arrays import Bools, Ints
 from corpora.text.lemmas import lemmatiser, normalise
 from corpora.text.word_classes import CONTENT
 
@@ -45,16 +44,16 @@ def find_collocations(
     ]
 
 
-def restricted_senses(collocations: Sequence[Collocation], rows: Ints, labels: Floats, size: int) -> Bools:
+def restricted_senses(collocations: Sequence[Collocation], rows: Ints, gold: Bools, size: int) -> Bools:
     """(size, S) the senses that each instance may have, judging each collocation by these training rows.
 
     A collocation's senses are barred where its words are absent, unless training mostly has them there. They are the
     only candidates where its words are present, unless training too often has other senses there.
     """
-    allowed = np.ones((size, labels.shape[1]), bool)
+    allowed = np.ones((size, gold.shape[1]), bool)
     decided = []
     for collocation in collocations:
-        has_sense = labels[:, collocation.senses].any(axis=1)
+        has_sense = gold[:, collocation.senses].any(axis=1)
         present = collocation.nearby | collocation.marked
         if (has_sense & ~present[rows]).sum() <= (has_sense & present[rows]).sum():
             allowed[np.ix_(~present, collocation.senses)] = False
@@ -80,10 +79,13 @@ def _words_around(sense: str, lemma: str) -> tuple[tuple[str, ...], tuple[str, .
     words = [word for word in re.split(r"[\s_-]+", name) if word and word != "s"]
     if len(words) < 2 or not all(word.replace("'", "").isalpha() for word in words):
         return None
-    shared = [len(commonprefix([word, lemma])) for word in words]
-    head = shared.index(max(shared))
     # An ending may replace the lemma's last letter.
-    return (tuple(words[:head]), tuple(words[head + 1 :])) if shared[head] >= max(2, len(lemma) - 1) else None
+    stem = lemma[: max(2, len(lemma) - 1)]
+    heads = [index for index, word in enumerate(words) if word.startswith(stem)]
+    if not heads:
+        return None
+    head = words.index(lemma) if lemma in words else heads[0]
+    return tuple(words[:head]), tuple(words[head + 1 :])
 
 
 class _Finder:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from corpora.text.arrays import Floats, Ints
+from corpora.text.arrays import Bools, Floats, Ints
 from ensemble.features.extract import Features
 
 
@@ -64,9 +64,11 @@ class Query:
     and give the same scores.
     """
 
-    def __init__(self, training: Training, features: Features) -> None:
+    def __init__(self, training: Training, features: Features, allowed: Bools | None = None) -> None:
+        """`allowed` (m, S) says which senses each instance may have. Only a rule has to heed it, by not firing."""
         self.training = training
         self.features = features
+        self.allowed = np.ones((len(features), len(training.prior)), bool) if allowed is None else allowed
         shared = np.zeros(len(features.keys), bool)
         shared[features.matrix.indices] = True
         self.columns: Ints = np.flatnonzero(shared & (training.totals > 0))

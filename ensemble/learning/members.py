@@ -74,11 +74,15 @@ class Members:
             self._voters[name] = [list(self._fit(name, subset)) for subset in self._subsets]
         return self._voters[name]
 
+    def query(self, voter: Voter, rows: Ints) -> Query:
+        features = self.prepared.subset(voter.subset).take(rows)
+        return Query(voter.sample.training, features, self.allowed[np.ix_(rows, voter.sample.senses)])
+
     def voter_scores(self, voter: Voter, rows: Ints, queries: dict[int, Query]) -> Floats:
         """(len(rows), S). `queries` lets the voters of one sample share their look-up of these rows."""
         scores = np.full((len(rows), len(self.frequencies)), -np.inf)
         if voter.model and id(voter.sample) not in queries:
-            queries[id(voter.sample)] = Query(voter.sample.training, self.prepared.subset(voter.subset).take(rows))
+            queries[id(voter.sample)] = self.query(voter, rows)
         scores[:, voter.sample.senses] = voter.model.score(queries[id(voter.sample)]) if voter.model else 0
         return _restricted(scores, self.allowed[rows])
 

@@ -51,12 +51,12 @@ class WordOutput:
 
     def rows(self, scope: int) -> Ints:
         """The instances that the scope answers."""
-        return self.order[self.folds[self.order] == (NO_FOLD if scope == FINAL else scope)]
+        return np.compress(self.folds[self.order] == (NO_FOLD if scope == FINAL else scope), self.order)
 
     def training_rows(self, scope: int) -> Ints:
         """The instances whose labels the scope may use."""
         folds = self.folds[self.order]
-        return self.order[(folds != NO_FOLD) & (folds != scope)]
+        return np.compress((folds != NO_FOLD) & (folds != scope), self.order)
 
     def frequencies(self, scope: int) -> Floats:
         return np.asarray(normalised(self.gold[self.training_rows(scope)].astype(float)).sum(axis=0))
@@ -95,5 +95,5 @@ class WordOutput:
             **arrays,
         )
 
-    def _indexes(self, members: tuple[str, ...]) -> list[int]:
-        return [self.members.index(name) for name in members]
+    def _indexes(self, members: tuple[str, ...]) -> Ints:
+        return np.array([self.members.index(name) for name in members])

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from corpora.text.arrays import Floats
+from corpora.text.arrays import Bools, Floats
 from ensemble.combiners.panel import choose, normalised
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 from ensemble.learning.combination import (
@@ -41,7 +41,8 @@ __all__ = [
 
 def train_word(word: Word, config: Config, cache: Cache) -> WordOutput:
     """Stage one: every member's answers, and the combiners' weights for this word alone."""
-    return weigh_word(cross_validate(prepare(word, config, cache), config), recipe_of(config))
+    recipe = recipe_of(config)
+    return weigh_word(cross_validate(prepare(word, config, cache), config, inner=recipe.learns), recipe)
 
 
 def fit_shared(outputs: Iterable[WordOutput], config: Config) -> Shared:
@@ -68,13 +69,17 @@ def recipe_of(config: Config) -> Recipe:
     return Recipe(config.combined, config.combiners, config.weight_level, config.tie_break)
 
 
-def cross_validate(prepared: PreparedWord, config: Config) -> WordOutput:
-    """The members' answers: each fold's from the other four, and the rest from all five."""
+def cross_validate(prepared: PreparedWord, config: Config, inner: bool, usable: Bools | None = None) -> WordOutput:
+    """The members' answers: each fold's from the other four, and the rest from all five.
+
+    `inner` adds the answers that combiners learn from. `usable` (n,) narrows the rows that members are trained on.
+    """
     word, folds = prepared.word, prepared.folds
+    usable = (folds != NO_FOLD) & (True if usable is None else usable)
     scores = np.full((len(config.members), *prepared.gold.shape), -np.inf, np.float32)
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
-        training = np.flatnonzero((folds != NO_FOLD) & (folds != fold))
+        training = np.flatnonzero(usable & (folds != fold))
         scores[:, rows] = fit_members(prepared, config, training).scores(config.members, rows)
     row_of = np.argsort(prepared.order)
     return WordOutput(
@@ -86,18 +91,19 @@ def cross_validate(prepared: PreparedWord, config: Config) -> WordOutput:
         folds[row_of],
         prepared.gold[row_of],
         scores[:, row_of],
-        _inner_scores(prepared, config) if recipe_of(config).learns else None,
+        _inner_scores(prepared, config, usable) if inner else None,
     )
 
 
-def _inner_scores(prepared: PreparedWord, config: Config) -> Floats:
-    """The 3-1-1 protocol. The models trained without folds a and b serve twice: on a for b's weights, and on b for a's."""
+def _inner_scores(prepared: PreparedWord, config: Config, usable: Bools) -> Floats:
+    """The 3-1-1 protocol. Models trained without folds a and b serve twice: on a for b's weights, and the reverse."""
     labelled = np.flatnonzero(prepared.folds != NO_FOLD)
     folds = prepared.folds[labelled]
     scores = np.full((FOLDS, len(config.members), len(labelled), prepared.gold.shape[1]), -np.inf, np.float32)
     for first, second in combinations(np.unique(folds), 2):
         held_out = (folds == first) | (folds == second)
-        answers = fit_members(prepared, config, labelled[~held_out]).scores(config.members, labelled[held_out])
+        members = fit_members(prepared, config, labelled[~held_out & usable[labelled]])
+        answers = members.scores(config.members, labelled[held_out])
         scores[first][:, folds == second] = answers[:, folds[held_out] == second]
         scores[second][:, folds == first] = answers[:, folds[held_out] == first]
     return scores

@@ -16,7 +16,7 @@ from ensemble.features.catalogue import in_classes, in_subset
 from ensemble.features.collocations import Collocation, find_collocations
 from ensemble.features.extract import Features, extract
 from ensemble.learning.config import Config
-from ensemble.learning.word import Word
+from ensemble.learning.word import Word, gold_matrix
 
 
 class Cache(Protocol):
@@ -64,16 +64,12 @@ def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
     if config.tag_form != "full":
         analysis = analysis.with_short_tags({"one": 1, "two": 2}[config.tag_form])
     senses = word.senses
-    columns = {sense: column for column, sense in enumerate(senses)}
-    gold = np.zeros((len(order), len(senses)), bool)
-    for row, index in enumerate(order):
-        gold[row, [columns[sense] for sense in word.gold[index]]] = True
     return PreparedWord(
         word,
         np.array(order, int),
         analysis,
         extract(analysis, in_classes(config.features)),
-        gold,
+        gold_matrix(word.gold, senses)[order],
         assign_folds(word.ids, list(map(bool, word.gold)), config.seed)[order],
         find_collocations(analysis, senses, word.lemma, word.language, config.collocations),
     )

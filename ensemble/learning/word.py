@@ -1,7 +1,11 @@
 """What the learner is told about one word."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from corpora.text.arrays import Bools
 from corpora.text.context import Context
 
 
@@ -24,3 +28,12 @@ class Word:
     @property
     def senses(self) -> tuple[str, ...]:
         return tuple(sorted(set(self.inventory).union(*self.gold)))
+
+
+def gold_matrix(gold: Sequence[tuple[str, ...]], senses: Sequence[str]) -> Bools:
+    """(instances, senses) true for each gold sense that is among `senses`."""
+    columns = {sense: column for column, sense in enumerate(senses)}
+    matrix = np.zeros((len(gold), len(senses)), bool)
+    for row, right in enumerate(gold):
+        matrix[row, [columns[sense] for sense in right if sense in columns]] = True
+    return matrix

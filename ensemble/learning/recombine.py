@@ -1,0 +1,97 @@
+"""Combine the stored answers of any systems, built in or uploaded, without training anything."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from corpora.text.arrays import Ints
+from ensemble.combiners import COMBINERS
+from ensemble.combiners.panel import ABSTAINS, logarithm, normalised, one_hot
+from ensemble.combiners.weights import LEVELS
+from ensemble.evaluation.folds import NO_FOLD
+from ensemble.learning.combination import Recipe, apply_combiners, share_weights, weigh_word
+from ensemble.learning.config import ConfigError
+from ensemble.learning.output import Answers, WordOutput
+from ensemble.learning.word import gold_matrix
+
+_NUDGE = 1e-6
+"""Keeps a system's stated answer on top where its stored distribution has a tie."""
+
+
+@dataclass(frozen=True)
+class StoredWord:
+    """Some systems' answers for the n instances of one word."""
+
+    name: str
+    pos: str
+    senses: tuple[str, ...]
+    """The columns of every distribution. In order of id, ties fall as they do in a run."""
+    folds: Ints
+    """(n,) the fold of each training instance, from a run or `assign_folds`; -1 for every other instance."""
+    gold: tuple[tuple[str, ...], ...]
+    """Read only where the fold isn't -1, so a test key can't reach the weights."""
+    answers: Mapping[str, Answers]
+    """By system. A missing system abstains. A `best` whose row of the distribution is zeros is a bare answer."""
+
+
+@dataclass(frozen=True)
+class Combined:
+    answers: dict[str, Answers]
+    """By word."""
+    weights: list[dict[str, Any]]
+    """As `Shared.report`; empty for a combiner without weights."""
+    held_out: int
+    """How many training instances the combiner learnt from; 0 if it doesn't learn."""
+
+
+def available_combiners(has_distributions: bool, has_held_out: bool) -> dict[str, str]:
+    """Labels by name. `has_held_out`: every system has out-of-fold answers for the training split."""
+    return {
+        name: combiner.label
+        for name, combiner in COMBINERS.items()
+        if (has_distributions or not combiner.needs_distributions) and (has_held_out or not combiner.learns)
+    }
+
+
+def combine_stored(
+    words: Sequence[StoredWord], systems: Sequence[str], combiner: str, weight_level: str = "interpolated"
+) -> Combined:
+    """Combine the systems. Raises ConfigError, with a reason for the user, if that can't be done.
+
+    Weights come from the training instances' answers. An answer for a training instance uses only the other folds',
+    but the models behind those saw its fold. So a cross-validated score from here can be a little higher than a
+    run's, which retrains under the 3-1-1 protocol. Test scores are not affected.
+    """
+    if combiner not in COMBINERS:
+        raise ConfigError(f"There is no combiner “{combiner}”. Choose from: {', '.join(COMBINERS)}.")
+    if weight_level not in LEVELS:
+        raise ConfigError(f"There is no level “{weight_level}”. Choose from: {', '.join(LEVELS)}.")
+    if not systems:
+        raise ConfigError("Choose at least one system to combine.")
+    recipe = Recipe(tuple(sorted(set(systems))), (combiner,), weight_level)
+    outputs = [weigh_word(_as_output(word, recipe.members), recipe) for word in words]
+    answered = [np.isfinite(output.scores[:, output.folds != NO_FOLD]).sum(axis=2) for output in outputs]
+    for index, system in enumerate(recipe.members if recipe.learns else ()):
+        if not any(word[index].any() for word in answered):
+            raise ConfigError(f"This combiner learns from answers for the training split, and “{system}” has none.")
+    shared = share_weights(outputs, recipe)
+    return Combined(
+        {output.name: apply_combiners(output, shared, recipe)[combiner] for output in outputs},
+        shared.report(),
+        sum(word.shape[1] for word in answered) if recipe.learns else 0,
+    )
+
+
+def _as_output(word: StoredWord, systems: tuple[str, ...]) -> WordOutput:
+    gold = gold_matrix(
+        [right if fold != NO_FOLD else () for right, fold in zip(word.gold, word.folds, strict=True)], word.senses
+    )
+    probabilities = np.zeros((len(systems), *gold.shape))
+    for index, system in enumerate(systems):
+        if stored := word.answers.get(system):
+            answered = (stored.best != ABSTAINS)[:, None]
+            probabilities[index] = answered * stored.distribution + _NUDGE * one_hot(stored.best, len(word.senses))
+    scores = logarithm(normalised(probabilities))
+    return WordOutput(word.name, word.pos, word.senses, systems, np.arange(len(gold)), word.folds, gold, scores)

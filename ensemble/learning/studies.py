@@ -1,0 +1,196 @@
+"""Florian and Yarowsky's Table 2, Table 4 and Figure 4, by cross-validation on the training split.
+
+Each study is a job of the same shape: `run_word` for every word, in any process, then `summarise` over the results.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from corpora.text.arrays import Bools, pack, unpack
+from ensemble.classifiers import CLASSIFIERS
+from ensemble.combiners import COMBINERS
+from ensemble.combiners.panel import one_hot
+from ensemble.evaluation.folds import FOLDS
+from ensemble.features.catalogue import FEATURE_CLASSES, in_classes
+from ensemble.learning.combination import Recipe, apply_combiners, member_answers, share_weights, weigh_word
+from ensemble.learning.config import Config
+from ensemble.learning.output import Answers, WordOutput
+from ensemble.learning.pipeline import cross_validate, recipe_of
+from ensemble.learning.preparation import Cache, prepare
+from ensemble.learning.word import Word
+
+PROBABILITY_FLOOR = 1e-4
+"""A sense that was never seen in training has probability zero, which would make the cross-entropy infinite."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One figure of a table, compared with the first row of its column. `dataclasses.asdict` makes it JSON-safe."""
+
+    row: str
+    column: str
+    instances: int
+    right: int
+    gained: int
+    """Instances that are right here and wrong in the first row. With `lost`, all that McNemar's test needs."""
+    lost: int
+    surprise: float
+    """The sum of -log2 P(gold)."""
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / (self.instances or 1)
+
+    @property
+    def change(self) -> float:
+        """This accuracy less the first row's."""
+        return (self.gained - self.lost) / (self.instances or 1)
+
+    @property
+    def cross_entropy(self) -> float:
+        """In bits an instance."""
+        return self.surprise / (self.instances or 1)
+
+
+class Study(ABC):
+    label: ClassVar[str]
+
+    @abstractmethod
+    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
+        """One word's part. Instances outside training are ignored."""
+
+    @abstractmethod
+    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
+        """The table, with rows and columns first appearing in display order. May read `parts` several times."""
+
+
+class FeatureAblation(Study):
+    """Table 2. Rows: "All features", then only and without each class that the corpus has. Columns: the members."""
+
+    label = "Feature ablation"
+
+    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
+        prepared = prepare(word, config, cache)
+
+        def answers(classes: Sequence[str]) -> dict[str, Answers]:
+            chosen = replace(prepared, features=prepared.features.only(in_classes(classes)))
+            return member_answers(cross_validate(chosen, config, inner=False))
+
+        rows = {"All features": answers(config.features)}
+        for name in config.features:
+            rows[self._rows(name)[0]] = answers([name])
+        for name in config.features:
+            rows[self._rows(name)[1]] = answers([other for other in config.features if other != name])
+        gold = prepared.gold[np.argsort(prepared.order)]
+        cells = [
+            astuple(_cell(row, CLASSIFIERS[member].label, answer, rows["All features"][member], gold))
+            for row, by_member in rows.items()
+            for member, answer in by_member.items()
+        ]
+        present = [name for name in config.features if in_classes([name])[prepared.features.templates].any()]
+        return json.dumps({"cells": cells, "present": present}).encode()
+
+    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
+        words = [json.loads(part) for part in parts]
+        absent = set(config.features).difference(*(word["present"] for word in words))
+        idle = {row for name in absent for row in self._rows(name)}
+        return _sum(Cell(*cell) for word in words for cell in word["cells"] if cell[0] not in idle)
+
+    @staticmethod
+    def _rows(feature_class: str) -> tuple[str, str]:
+        return f"Only {FEATURE_CLASSES[feature_class].lower()}", f"Without {FEATURE_CLASSES[feature_class].lower()}"
+
+
+class WeightLevels(Study):
+    """Table 4. Rows: the levels, interpolated first. Columns: interpolation with EM, MSE and performance weights."""
+
+    label = "Level of the weights"
+    ROWS: ClassVar = {"interpolated": "Interpolated", "word": "Word", "pos": "Part of speech", "all": "All"}
+
+    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
+        output = cross_validate(prepare(word, config, cache), config, inner=True)
+        return replace(weigh_word(output, self._recipe(config)), inner_scores=None).to_bytes()
+
+    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
+        recipe = self._recipe(config)
+        shared = share_weights(map(WordOutput.from_bytes, parts), recipe)
+
+        def cells(output: WordOutput) -> Iterator[Cell]:
+            rows = {level: apply_combiners(output, shared, replace(recipe, level=level)) for level in self.ROWS}
+            for level, by_combiner in rows.items():
+                for name, answers in by_combiner.items():
+                    yield _cell(
+                        self.ROWS[level], COMBINERS[name].label, answers, rows["interpolated"][name], output.gold
+                    )
+
+        return _sum(cell for part in parts for cell in cells(WordOutput.from_bytes(part)))
+
+    @staticmethod
+    def _recipe(config: Config) -> Recipe:
+        return Recipe(config.combined, ("em", "mse", "pb"))
+
+
+class MemberContribution(Study):
+    """Figure 4. Rows: "All members", then the consensus without each. Columns: the share of the training split that
+    the members learn from, "10%" to "80%". The last is ordinary cross-validation, and so is Figure 4a.
+
+    Every member is combined here, also those that the run keeps out of its combiners.
+    """
+
+    label = "Each member's contribution"
+    PERCENTAGES = (10, 20, 40, 60, 80)
+
+    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
+        prepared = prepare(word, config, cache)
+        # Each instance's place in one shuffle, so that every sample contains the smaller ones.
+        places = np.random.default_rng(config.seed).permutation(len(prepared.folds)) / max(1, len(prepared.folds))
+        inner = COMBINERS[config.consensus].learns
+        outputs = {
+            str(percent): cross_validate(prepared, config, inner, usable=places < percent / 100 * FOLDS / (FOLDS - 1))
+            for percent in self.PERCENTAGES
+        }
+        return pack({}, {name: np.frombuffer(output.to_bytes(), np.uint8) for name, output in outputs.items()})
+
+    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
+        rows = {"All members": config.members}
+        for name in config.members if len(config.members) > 1 else ():
+            rows[f"Without {CLASSIFIERS[name].label}"] = tuple(other for other in config.members if other != name)
+        cells: list[Cell] = []
+        for percent in self.PERCENTAGES:
+            outputs = [WordOutput.from_bytes(unpack(part)[1][str(percent)].tobytes()) for part in parts]
+            reference: list[Answers] = []
+            for row, members in rows.items():
+                recipe = replace(recipe_of(config), members=members, combiners=(config.consensus,))
+                weighed = [weigh_word(output, recipe) for output in outputs]
+                shared = share_weights(weighed, recipe)
+                answers = [apply_combiners(output, shared, recipe)[config.consensus] for output in weighed]
+                reference = reference or answers
+                for answer, first, output in zip(answers, reference, outputs, strict=True):
+                    cells.append(_cell(row, f"{percent}%", answer, first, output.gold))
+        return _sum(cells)
+
+
+STUDIES: dict[str, Study] = {"ablation": FeatureAblation(), "levels": WeightLevels(), "members": MemberContribution()}
+
+
+def _cell(row: str, column: str, answers: Answers, reference: Answers, gold: Bools) -> Cell:
+    labelled = gold.any(axis=1)
+    right, first = ((one_hot(each.best, gold.shape[1]) * gold).any(axis=1) for each in (answers, reference))
+    surprise = -np.log2(np.maximum((answers.distribution * gold).sum(axis=1)[labelled], PROBABILITY_FLOOR)).sum()
+    instances, correct, gained, lost = (int(flags.sum()) for flags in (labelled, right, right & ~first, first & ~right))
+    return Cell(row, column, instances, correct, gained, lost, float(surprise))
+
+
+def _sum(cells: Iterable[Cell]) -> list[Cell]:
+    totals: dict[tuple[str, str], Cell] = {}
+    for cell in cells:
+        if earlier := totals.get((cell.row, cell.column)):
+            sums = (first + second for first, second in zip(astuple(earlier)[2:], astuple(cell)[2:], strict=True))
+            cell = Cell(cell.row, cell.column, *sums)
+        totals[cell.row, cell.column] = cell
+    return list(totals.values())
