@@ -27,7 +27,11 @@ from ensemble.learning.members import Sample
 from ensemble.learning.preparation import Cache, MemoryCache, prepare
 from ensemble.learning.word import Word
 
-CORPORA = {"en": ("senseval2-english", "senseval3-english"), "es": ("senseval2-spanish",), "eu": ("senseval2-basque",)}
+CORPORA = {
+    "en": ("senseval1-english", "senseval2-english", "senseval3-english"),
+    "es": ("senseval2-spanish",),
+    "eu": ("senseval2-basque",),
+}
 SEED = 1
 """Not a run's default, so that reported figures come from other folds."""
 STEPS = (2.0, 2.0, 1.4)

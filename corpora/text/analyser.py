@@ -7,6 +7,7 @@ from typing import Protocol
 
 from corpora.text import rough_tags
 from corpora.text.analysis import Passage
+from corpora.text.basque import basque_case
 from corpora.text.context import Context
 from corpora.text.english import refine_english_class, tag_english
 from corpora.text.lemmas import base_form_kind, lemmatiser, normalise
@@ -14,7 +15,7 @@ from corpora.text.relations import find_relations
 from corpora.text.tokens import tokenise
 from corpora.text.word_classes import class_of_tag, class_of_untagged
 
-REVISION = 1
+REVISION = 3
 """Raise this with any change to what an analyser gives, so that kept analyses are made again."""
 
 
@@ -45,7 +46,7 @@ class BuiltInAnalyser:
         base_forms = base_form_kind(self.language)
         tagger = "tags from Brill's lexicon" if self.language == "en" else "rough tags from function words and endings"
         parts = {
-            "Lemmas": base_forms and {"lemmas": "lemmas from simplemma", "stems": "Snowball stems"}[base_forms],
+            "Lemmas": base_forms and {"lemmas": "lemmas from simplemma", "stems": "stems"}[base_forms],
             "Part-of-speech tags": "the file's own tags" if tagged else self.has_tagger and tagger,
             "Syntactic relations": self.has_tagger and "relations from patterns over tags",
         }
@@ -72,6 +73,6 @@ class BuiltInAnalyser:
         if tokens.tags:
             layers["tag"] = tokens.tags
         if self.language == "eu":
-            layers["case"] = list(map(rough_tags.basque_case, words))
+            layers["case"] = list(map(basque_case, words))
         relations = find_relations(classes, tokens.target, self.language) if self.has_tagger else None
         return Passage(context, tokens.spans, tokens.target, layers, classes, relations)

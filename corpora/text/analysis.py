@@ -14,9 +14,11 @@ from corpora.text.arrays import Ints, pack, unpack
 from corpora.text.context import Context, Span
 from corpora.text.relations import RELATIONS, Relations
 
-LAYERS = ("word", "lemma", "prefix", "tag", "case")
+LAYERS = ("word", "lemma", "prefix", "suffix", "tag", "case")
 PREFIX_LENGTH = 5
 """A word's first letters join its derivations, and the inflections that a stemmer misses."""
+SUFFIX_LENGTH = 3
+"""Its last letters stand for its inflection."""
 NO_TOKEN = -1
 
 
@@ -100,7 +102,11 @@ class Analysis:
         classes, bounds = bytearray(), [0]
         for row, passage in enumerate(passages):
             first, size, found = bounds[-1], len(passage.spans), passage.relations or {}
-            given = {**passage.layers, "prefix": [word[:PREFIX_LENGTH] for word in passage.layers["word"]]}
+            given = {
+                **passage.layers,
+                "prefix": [word[:PREFIX_LENGTH] for word in passage.layers["word"]],
+                "suffix": [word[-SUFFIX_LENGTH:] for word in passage.layers["word"]],
+            }
             for layer, column in layers.items():
                 column.extend(map(symbols.__getitem__, given.get(layer) or [""] * size))
             classes += passage.classes.encode()

@@ -9,6 +9,8 @@ import simplemma
 import Stemmer
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+from corpora.text.basque import basque_stem
+
 CACHED_WORDS = 1 << 18
 NUMBER = "<number>"
 
@@ -31,7 +33,7 @@ def base_form_kind(language: str) -> Literal["lemmas", "stems"] | None:
 
 @cache
 def lemmatiser(language: str) -> Callable[[str], str]:
-    """From a normalised word to its lemma; failing a dictionary its Snowball stem; failing that the word itself."""
+    """From a normalised word to its lemma; failing a dictionary its stem; failing that the word itself."""
     code = _SIMPLEMMA_CODES.get(language, language)
     stem = _stemmer(language)
 
@@ -47,6 +49,8 @@ def lemmatiser(language: str) -> Callable[[str], str]:
 
 
 def _stemmer(language: str) -> Callable[[str], str] | None:
+    if language == "eu":
+        return basque_stem
     try:
         stem: Callable[[str], str] = Stemmer.Stemmer(language).stemWord
     except (KeyError, UnicodeError):

@@ -19,22 +19,6 @@ _SPANISH_VERB_FORMS = (
     (("ado", "ada", "ados", "adas", "ido", "ida", "idos", "idas"), "VBN"),
     (("ó", "ron", "aba", "aban", "ía", "ían"), "VBD"),
 )
-_BASQUE_CASES = {
-    "comitative": ("ekin",),
-    "benefactive": ("entzat",),
-    "motivative": ("gatik",),
-    "ablative": ("tik",),
-    "partitive": ("rik",),
-    "local genitive": ("ko", "go"),
-    "genitive": ("en",),
-    "inessive": ("an",),
-    "allative": ("ra",),
-    "dative": ("ari", "ei"),
-    "instrumental": ("z",),
-    "ergative plural": ("ek",),
-    "ergative or plural": ("ak",),
-    "absolutive": ("a",),
-}
 
 
 def tag_roughly(language: str, forms: list[str], target: int, pos: str) -> list[str]:
@@ -48,12 +32,6 @@ def tag_roughly(language: str, forms: list[str], target: int, pos: str) -> list[
     if pos and not tags[target].startswith(_TAG_OF_POS[pos]):
         tags[target] = _TAG_OF_POS[pos]
     return tags
-
-
-@lru_cache(CACHED_WORDS)
-def basque_case(word: str) -> str:
-    """The case that a Basque word's ending suggests."""
-    return next((case for case, endings in _BASQUE_CASES.items() if len(word) > 3 and word.endswith(endings)), "bare")
 
 
 @cache

@@ -58,6 +58,10 @@ class Classifier(ABC):
         """The weight of each template."""
         return np.array([self.constants.get(template.feature_type, 1.0) for template in TEMPLATES])
 
+    def for_size(self, constant: str) -> float:
+        """A constant that is given for 100 training instances, and rises with their number to the power `growth`."""
+        return float(self.constants[constant] * (self.training.size / 100) ** self.constants["growth"])
+
     def weigh(self, matrix: scipy.sparse.csr_array, templates: Ints) -> scipy.sparse.csr_array:
         """Each cell becomes its type's weight over its distance to the power `decay`."""
         weights = self.type_weights[templates[matrix.indices]]

@@ -16,7 +16,7 @@ class BayesRatio(NaiveBayes):
     name = "bayes_ratio"
     label = "BayesRatio"
     position = 20
-    defaults = {"smoothing": 3.0, "growth": 0.5, "decay": 0.4, "prior": 0.7, "sharpness": 0.15}
+    defaults = {"smoothing": 8.0, "growth": 0.5, "decay": 0.4, "prior": 0.7, "sharpness": 0.15}
 
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
         sizes = self.training.sense_counts

@@ -19,12 +19,12 @@ class DecisionList(Classifier):
     label = "Decision list"
     position = 40
     bagged = True
-    defaults = {"smoothing": 1.0, "flattening": 0.5, "decay": 0.3, "sharpness": 1.0}
+    defaults = {"smoothing": 3.0, "growth": 0.3, "flattening": 0.6, "decay": 0.2, "sharpness": 1.0}
 
     def rules(self, query: Query) -> tuple[Floats, Floats]:
         """The (K, S) distribution and (K,) strength of each feature's rule."""
         prior = self.training.prior ** (1 - self.constants["flattening"])
-        strength = self.constants["smoothing"] / self.type_weights[query.templates]
+        strength = self.for_size("smoothing") / self.type_weights[query.templates]
         distributions = towards_prior(query.counts, prior / prior.sum(), strength)
         likeliest = distributions.max(axis=1)
         return distributions, np.log(likeliest / (1 - likeliest))

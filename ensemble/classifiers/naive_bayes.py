@@ -19,7 +19,7 @@ class NaiveBayes(AdditiveClassifier):
     name = "naive_bayes"
     label = "Naive Bayes"
     position = 10
-    defaults = {"smoothing": 3.0, "growth": 0.5, "decay": 0.4, "prior": 1.0, "sharpness": 0.2}
+    defaults = {"smoothing": 10.0, "growth": 0.5, "decay": 0.4, "prior": 1.2, "sharpness": 0.2}
 
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
         says = np.log(self.likelihoods(query, query.counts, self.training.sense_counts))

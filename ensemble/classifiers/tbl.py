@@ -9,6 +9,7 @@ import scipy
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.classifiers.base import Classifier, Clue, towards_prior
+from ensemble.combiners.panel import normalised
 from ensemble.features.counts import Query, Training, cell_rows, strongest_cells
 
 NO_RULE = -1
@@ -18,41 +19,42 @@ class TransformationBased(Classifier):
     """Start from the most frequent sense, then apply rules "where feature f is present, change the sense to s" in turn.
 
     Learning is greedy: the next rule is the one that mends the most training instances, net of those it breaks and of
-    a `cost` over its type's weight. Then come the redundant rules, which mend nothing more but break nothing, weakest
-    first. An answer's distribution is the smoothed count of the senses that the last rule to fire met in training.
+    a `cost` that is higher for a type of low weight. Then come the redundant rules, least reliable first: those that
+    break nothing and whose precision, smoothed by `doubt`, passes `reliability`. An answer's distribution is the
+    smoothed count of the senses that the last rule to fire met in training.
     """
 
     name = "tbl"
     label = "Transformation-based"
     position = 50
-    defaults = {"cost": 0.5, "support": 2.0, "smoothing": 1.5, "sharpness": 1.0}
+    defaults = {"cost": 2.5, "doubt": 3.0, "growth": 0.2, "reliability": 0.5, "smoothing": 4.0, "sharpness": 1.0}
 
     def fit(self, training: Training) -> Self:
         super().fit(training)
         weights = self.type_weights[training.features.templates]
-        costs = self.constants["cost"] / weights
-        candidates = np.flatnonzero(training.totals > costs)
-        by_feature = training.by_feature[candidates]
+        candidates = np.flatnonzero(training.totals * weights >= 1)
+        by_feature, weights = training.by_feature[candidates], weights[candidates]
         # An answer earns the instance's whole count if it is any of its gold senses.
         credit = (training.labels > 0) * training.labels.sum(axis=1, keepdims=True).round()
         earned = by_feature @ credit
         # What a rule would earn never changes, so each feature has one best sense throughout.
-        senses = earned.argmax(axis=1)
-        best = earned[np.arange(len(senses)), senses]
+        senses, best = earned.argmax(axis=1), earned.max(axis=1)
+        greedy, answers = _learn(by_feature, credit, senses, best - self.for_size("cost") / np.sqrt(weights))
 
-        greedy, answers = _learn(by_feature, credit, senses, best - costs[candidates])
         right = credit[np.arange(len(answers)), answers] > 0
         broken = (by_feature @ (right[:, None] & (credit == 0)).astype(float))[np.arange(len(senses)), senses]
-        support = best * weights[candidates] * (best / training.totals[candidates] - training.prior[senses])
-        redundant = np.flatnonzero((broken == 0) & (support >= self.constants["support"]))
-        rules = np.concatenate([greedy, redundant[np.argsort(support[redundant], kind="stable")]])
+        doubt, even = self.for_size("doubt") / weights, normalised(np.sqrt(training.prior))
+        reliability = (best + doubt * even[senses]) / (training.totals[candidates] + doubt)
+        correlated = best > training.totals[candidates] * training.prior[senses]
+        redundant = np.flatnonzero((broken == 0) & correlated & (reliability > self.constants["reliability"]))
+        rules = np.concatenate([greedy, redundant[np.argsort(reliability[redundant], kind="stable")]])
 
         self.rule_columns: Ints = candidates[rules]
         self.rule_senses: Ints = senses[rules]
         self.greedy_rules = len(greedy)
-        self._last_rule = np.full(len(weights), NO_RULE)
+        self._last_rule = np.full(len(training.totals), NO_RULE)
         np.maximum.at(self._last_rule, self.rule_columns, np.arange(len(rules)))
-        self._unruled = training.labels[training.presence @ np.isin(self._last_rule, np.arange(len(rules))) == 0].sum(0)
+        self._unruled = np.delete(training.labels, by_feature[greedy].indices, axis=0).sum(axis=0)
         return self
 
     def score(self, query: Query) -> Floats:

@@ -5,10 +5,23 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from corpora.text.arrays import Bools
-from ensemble.features.templates import Bag, Capitalisation, Frame, Nearest, Ngram, Relation, Satellite, Template, Topic
+from corpora.text.word_classes import CONTENT
+from ensemble.features.templates import (
+    Bag,
+    Capitalisation,
+    Frame,
+    Nearest,
+    Ngram,
+    Relation,
+    Satellite,
+    Sentence,
+    Template,
+    Topic,
+)
 
 WHOLE_CONTEXT = 100
 _FUNCTION_WORDS = "PBXDCITUWK"
+_ANY_CLASS = CONTENT + _FUNCTION_WORDS + ",."
 _BIGRAMS = ((-2, -1), (-1, 1), (1, 2))
 _TRIGRAMS = ((-3, -2, -1), (-2, -1, 1), (-1, 1, 2), (1, 2, 3))
 _ARGUMENTS = {
@@ -35,8 +48,11 @@ TEMPLATES: tuple[Template, ...] = (
     Bag("narrow window", "lemma", 3),
     Bag("middle window", "lemma", 8),
     Bag("wide window", "lemma", 20),
+    Sentence("sentence", "lemma"),
+    Bag("context tag", "tag", 15, _ANY_CLASS, by_distance=True),
+    *(Bag("suffix window", "suffix", 3, side=side) for side in (-1, 1)),
     *(Bag("function word window", "word", 4, _FUNCTION_WORDS, side=side) for side in (-1, 1)),
-    *(Bag("tag window", "tag", 3, _FUNCTION_WORDS + "NMVJR?", side=side) for side in (-1, 1)),
+    *(Bag("tag window", "tag", 3, _ANY_CLASS, side=side) for side in (-1, 1)),
     Ngram("target form", "word", (0,)),
     Ngram("target tag", "tag", (0,)),
     Ngram("target tag", "case", (0,)),

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from corpora.text.analysis import NO_TOKEN, Analysis
-from corpora.text.arrays import Floats, Ints
+from corpora.text.arrays import Bools, Floats, Ints
 from corpora.text.relations import RELATIONS
 from corpora.text.word_classes import CONTENT
 
@@ -68,6 +68,22 @@ class Bag(Template):
         near = (distances > 0) & (distances <= self.reach) & _is_of_class(analysis.classes, self.classes)
         found = self._at(analysis, np.flatnonzero(near)[:, None])
         return found._replace(closeness=1 / distances[found.tokens[:, 0]]) if self.by_distance else found
+
+
+@dataclass(frozen=True)
+class Sentence(Template):
+    """Any content word of the target's own sentence."""
+
+    feature_class = "bag"
+
+    @property
+    def label(self) -> str:
+        return f"{self.layer} in the sentence"
+
+    def find(self, analysis: Analysis) -> Occurrences:
+        sentences = np.cumsum(analysis.classes == ord("."))
+        own = (sentences == sentences[analysis.targets][analysis.rows]) & (analysis.offsets != 0)
+        return self._at(analysis, np.flatnonzero(own & _is_of_class(analysis.classes, CONTENT))[:, None])
 
 
 @dataclass(frozen=True)
@@ -179,7 +195,7 @@ class Topic(Template):
         return Occurrences(rows, np.full((len(rows), 1), NO_TOKEN), symbols[:, None])
 
 
-def _is_of_class(codes: Ints, classes: str) -> np.ndarray:
+def _is_of_class(codes: Ints, classes: str) -> Bools:
     table = np.zeros(256, bool)
     table[list(classes.encode())] = True
-    return table[codes]
+    return table.take(codes)

@@ -1,0 +1,56 @@
+"""The mapping from a parse, which needs no spaCy. The parses are in the two styles that its models give."""
+
+import pytest
+
+from corpora.text import spacy_analyser
+from corpora.text.spacy_analyser import ParsedToken, passage_from_parse, why_unusable
+from corpora.text.tokens import tokenise
+from tests.toy_words import context
+
+ENGLISH_STYLE = [
+    ("PRON", "nsubj", 1),
+    ("VERB", "ROOT", 1),
+    ("NOUN", "dobj", 1),
+    ("ADP", "prep", 1),
+    ("NOUN", "pobj", 3),
+]
+UNIVERSAL_STYLE = [
+    ("PRON", "nsubj", 1),
+    ("VERB", "ROOT", 1),
+    ("NOUN", "obj", 1),
+    ("ADP", "case", 4),
+    ("NOUN", "obl", 1),
+]
+
+
+def parsed(marked, style):
+    lemmas = ["she", "draw", "water", "from", "well"]
+    parse = [ParsedToken(lemma, tag, "", "Acc", *arc) for lemma, (tag, *arc) in zip(lemmas, style, strict=True)]
+    return passage_from_parse(context(marked), tokenise(context(marked)), parse)
+
+
+@pytest.mark.parametrize("style", [ENGLISH_STYLE, UNIVERSAL_STYLE])
+def test_both_styles_of_parse_give_the_same_relations(style):
+    verb = parsed("She <drew> water from wells", style)
+    assert verb.relations == {"subject": 0, "object": 2, "preposition": 3, "prepositional object": 4}
+    assert parsed("She drew <water> from wells", style).relations == {"object of": 1}
+    assert parsed("She drew water from <wells>", style).relations == {"governing preposition": 3, "attached to": 1}
+
+
+def test_lemmas_tags_and_case_come_from_the_parse():
+    passage = parsed("She <drew> water from wells", UNIVERSAL_STYLE)
+    assert [passage.layers[layer][1] for layer in ("word", "lemma", "tag", "case")] == ["drew", "draw", "VERB", "Acc"]
+    assert passage.classes == "PVNIN"
+
+
+def test_a_pipeline_without_a_parser_gives_no_relations():
+    assert parsed("She <drew> water from wells", [("X", "", 0)] * 5).relations is None
+
+
+def test_the_reason_tells_a_missing_library_from_a_missing_model(monkeypatch, tmp_path):
+    monkeypatch.setattr(spacy_analyser, "find_spec", lambda name: None)
+    assert "pip install" in why_unusable(str(tmp_path))
+    monkeypatch.setattr(spacy_analyser, "find_spec", lambda name: name == "spacy" or None)
+    assert "neither an installed pipeline nor a folder" in why_unusable(str(tmp_path))
+    (tmp_path / "meta.json").write_text("{}")
+    assert why_unusable(str(tmp_path)) is None

@@ -1,0 +1,38 @@
+import pytest
+
+from corpora.text.context import Context
+from corpora.text.markup import markup_spans
+from corpora.text.tokens import REACH, tokenise
+from tests.toy_words import context
+
+
+def test_markup_is_told_from_bracketed_text():
+    text = "[p] He [the head] wrote [hi r=it]this[/hi] [sic transit] [/div2] [sic]"
+    assert [text[start:end] for start, end in markup_spans(text)] == ["[p]", "[hi r=it]", "[/hi]", "[/div2]", "[sic]"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "forms", "target"),
+    [
+        ("[p] Fine <art>you like [/p]", ["Fine", "art", "you", "like"], 1),
+        ("I don't owe the <bank>'s 3.50", ["I", "do", "n't", "owe", "the", "bank", "'s", "3.50"], 5),
+        ("a <post office> here", ["a", "post office", "here"], 1),
+        ("🙂 cafe\u0301 <bar>", ["🙂", "cafe\u0301", "bar"], 2),
+        ("我在<银行>里", ["我", "在", "银行", "里"], 2),
+        ("one <bar> and another <bar>", ["one", "bar", "and", "another", "bar"], 1),
+    ],
+)
+def test_the_target_is_one_token_whatever_surrounds_it(marked, forms, target):
+    tokens = tokenise(context(marked))
+    assert (tokens.forms, tokens.target) == (forms, target)
+
+
+def test_a_long_context_is_read_only_near_the_target():
+    tokens = tokenise(context("a " * REACH + "<bar>" + " b" * REACH))
+    assert len(tokens.forms) == REACH + 1
+
+
+def test_a_tagged_file_keeps_its_tokens_and_tags():
+    tags = ((0, 4, "IN"), (5, 9, "NN"), (10, 14, "FW"))
+    tokens = tokenise(Context("on-a line e.g.", ((5, 9),), tags=tags))
+    assert (tokens.forms, tokens.tags, tokens.target) == (["on-a", "line", "e.g."], ["IN", "NN", "FW"], 1)

@@ -1,0 +1,60 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from ensemble.learning.config import OPTIONS, PRESETS, Config, ConfigError, describe_systems, make_config
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_is_valid_survives_json_and_has_one_consensus(preset):
+    config = make_config(preset, members=None)
+    assert config == PRESETS[preset].config == Config.from_dict(json.loads(json.dumps(config.to_dict())))
+    names = [system.name for system in describe_systems(config)]
+    assert len(set(names)) == len(names)
+    assert names[-1] == "consensus"
+
+
+def test_the_paper_has_six_classifiers_and_ten_combiners():
+    roles = [system.role for system in describe_systems(make_config("paper"))]
+    assert roles == ["baseline", *["member"] * 6, *["combiner"] * 9, "consensus"]
+
+
+def test_every_field_can_be_chosen():
+    assert {option.name for option in OPTIONS} == Config.__dataclass_fields__.keys() - {"preset", "seed"}
+
+
+def test_the_order_of_choices_changes_nothing():
+    assert make_config(members=["tbl", "cosine", "tbl"]) == make_config(members=["cosine", "tbl"])
+
+
+def test_the_consensus_is_always_among_the_combiners():
+    assert make_config("paper", combiners=["vote", "average"]).consensus == "vote"
+    assert make_config(combiners=["vote"], consensus="rank").combiners == ("rank", "vote")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ({"preset": "best ever"}, "no preset “best ever”"),
+        ({"members": []}, "Classifiers: choose at least one"),
+        ({"members": ["oracle"]}, "there is no “oracle”. Choose from: naive_bayes"),
+        ({"combiners": []}, "Combiners: choose at least one"),
+        ({"weight_level": ["word"]}, "Level of the weights: there is no"),
+        ({"members": ["tbl"], "uncombined": ["tbl"]}, "Leave at least one in"),
+        ({"features": ["local"], "subsets": ["word_bag"]}, "None of the chosen feature subsets"),
+        ({"bagging": "yes"}, "true or false"),
+        ({"seed": -1}, "whole number"),
+        ({"colour": "red"}, "no option “colour”"),
+        ({"spacy_model": "xx_no_such_model"}, "spaCy"),
+    ],
+)
+def test_what_cannot_work_is_refused_with_the_reason(arguments, reason):
+    with pytest.raises(ConfigError, match=reason):
+        make_config(**arguments)
+
+
+def test_reading_the_options_loads_no_heavy_library():
+    script = "import sys, ensemble.learning.config; print({'scipy.sparse', 'simplemma', 'nltk'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -1,0 +1,192 @@
+import os
+import random
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.accuracy import run
+from corpora.text.analyser import BuiltInAnalyser
+from ensemble.learning import members
+from ensemble.learning.config import PRESETS, describe_systems, make_config
+from ensemble.learning.pipeline import (
+    MemoryCache,
+    Shared,
+    WordOutput,
+    combine_word,
+    fit_shared,
+    run_in_memory,
+    train_word,
+)
+from tests.toy_words import CUES, noisy_word, word_of
+
+WORDS = [noisy_word(0), noisy_word(1, name="bank.v")]
+PAPER = make_config("paper")
+
+
+@pytest.fixture(scope="module", params=PRESETS)
+def trained(request):
+    config = make_config(request.param)
+    return config, run_in_memory(WORDS, config)
+
+
+def assert_same(first, second, rows=slice(None), other_rows=None):
+    assert first.keys() == second.keys()
+    other_rows = rows if other_rows is None else other_rows
+    for system in first:
+        assert np.array_equal(first[system].best[rows], second[system].best[other_rows]), system
+        assert np.array_equal(first[system].distribution[rows], second[system].distribution[other_rows]), system
+
+
+def take(word, rows):
+    return replace(
+        word, **{name: tuple(getattr(word, name)[row] for row in rows) for name in ("ids", "contexts", "gold")}
+    )
+
+
+def right(word, answers):
+    return sum(word.senses[best] in gold for best, gold in zip(answers.best, word.gold, strict=True))
+
+
+def test_every_system_gives_a_distribution_whose_top_is_its_answer(trained):
+    config, results = trained
+    assert list(results["bank.n"]) == [system.name for system in describe_systems(config)]
+    for answers in results["bank.n"].values():
+        assert np.allclose(answers.distribution.sum(axis=1), 1)
+        assert np.allclose(answers.distribution[np.arange(48), answers.best], answers.distribution.max(axis=1))
+
+
+def test_the_consensus_learns(trained):
+    totals = [
+        sum(right(word, trained[1][word.name][name]) for word in WORDS) for name in ("consensus", "most_frequent")
+    ]
+    assert totals[0] > totals[1] + 5
+
+
+def test_the_order_of_words_instances_and_senses_changes_nothing(trained):
+    config, results = trained
+    order = random.Random(0).sample(range(48), 48)
+    shuffled = [take(replace(word, gold=tuple(gold[::-1] for gold in word.gold)), order) for word in WORDS[::-1]]
+    for name, answers in run_in_memory(shuffled, config).items():
+        assert_same(results[name], answers, order, slice(None))
+
+
+def test_a_folds_labels_change_none_of_its_predictions(trained):
+    config, results = trained
+    folds = {word.name: train_word(word, make_config(), MemoryCache()).folds for word in WORDS}
+    # The new sense sorts last, so the other senses keep their columns.
+    relabelled = [
+        replace(
+            word,
+            gold=tuple(("zz",) if fold == 2 else gold for gold, fold in zip(word.gold, folds[word.name], strict=True)),
+            inventory=word.senses,
+        )
+        for word in WORDS
+    ]
+    for name, by_system in run_in_memory(relabelled, config).items():
+        fold = folds[name] == 2
+        for system, after in by_system.items():
+            before = results[name][system]
+            assert np.array_equal(before.best[fold], after.best[fold]), system
+            assert np.allclose(before.distribution[fold], after.distribution[fold, :-1], rtol=0, atol=1e-9), system
+            assert not np.allclose(before.distribution[~fold], after.distribution[~fold, :-1]), system
+
+
+def test_test_instances_change_no_other_prediction(trained):
+    config, results = trained
+    fewer = run_in_memory([take(word, range(41)) for word in WORDS], config)
+    assert_same(results["bank.n"], fewer["bank.n"], slice(41))
+
+
+def test_on_shuffled_labels_nothing_beats_the_most_frequent_sense():
+    words = [noisy_word(seed, 100, 0, f"bank{seed}.n") for seed in range(4)]
+    words = [replace(word, gold=tuple(random.Random(0).sample(word.gold, 100))) for word in words]
+    results = run_in_memory(words, PAPER)
+    totals = {name: sum(right(word, results[word.name][name]) for word in words) for name in results["bank0.n"]}
+    assert max(totals.values()) <= totals["most_frequent"] + 10  # one standard error over 400 instances
+
+
+def test_stages_give_the_same_through_bytes_in_small_batches_and_from_a_kept_analysis(monkeypatch):
+    cache = MemoryCache()
+    expected = run_in_memory(WORDS, PAPER, cache)
+    monkeypatch.delattr(BuiltInAnalyser, "analyse")
+    monkeypatch.setattr(members, "BATCH", 7)
+    stored = [train_word(word, PAPER, cache).to_bytes() for word in WORDS]
+    shared = Shared.from_bytes(fit_shared(map(WordOutput.from_bytes, stored), PAPER).to_bytes())
+    assert_same(expected["bank.n"], combine_word(WordOutput.from_bytes(stored[0]), shared, PAPER))
+
+
+def test_another_process_gives_the_same_digits():
+    script = (
+        "from tests.toy_words import noisy_word; from ensemble.learning import config, pipeline;"
+        "results = pipeline.run_in_memory([noisy_word(0)], config.make_config('paper', bagging=True));"
+        "print([answers.distribution.tolist() for answers in results['bank.n'].values()])"
+    )
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": seed})
+        for seed in "12"
+    )
+    assert first == second
+
+
+def test_interpolated_weights_are_the_mean_of_the_levels_in_the_report():
+    outputs = [train_word(word, PAPER, MemoryCache()) for word in [*WORDS, noisy_word(2, name="shore.n")]]
+    shared = fit_shared(outputs, PAPER)
+    report = {(row["combiner"], row["level"], row["scope"]): row["weights"] for row in shared.report()}
+    assert {combiner for combiner, _, _ in report} == {"mse", "em", "pb", "em_vote", "pb_vote"}
+    levels = [list(report["em", *group].values()) for group in (("all", ""), ("pos", "n"), ("word", "bank.n"))]
+    assert levels[0] != levels[1] != levels[2]
+    assert shared.weights_for(outputs[0], "em", "interpolated")[-1] == pytest.approx(np.mean(levels, axis=0), abs=1e-4)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(
+    ("examples", "inventory", "expected"),
+    [
+        ([("a <bank>", "only")] * 6 + [("the <bank>", "")], (), [0] * 7),
+        ([("a <bank>", "only"), ("<bank>", "")], ("other",), [-1, 0]),
+        ([("<bank>", "a"), ("<bank>", "b")], (), [1, 0]),
+        ([("a <bank>", "")], ("one", "two"), [-1]),
+        ([("a <bank>", "")], ("only",), [0]),
+        ([("a <bank>", "")], (), [-1]),
+        ([], (), []),
+    ],
+)
+def test_a_word_with_little_to_learn_from_gets_an_answer_or_an_abstention(preset, examples, inventory, expected):
+    results = run_in_memory([word_of(examples, inventory=inventory)], make_config(preset))
+    assert results["bank.n"]["consensus"].best.tolist() == expected
+
+
+@pytest.mark.parametrize("options", [{"features": ["topic"]}, {"subsets": ["case_ngrams"]}])
+def test_with_features_that_the_corpus_lacks_every_member_still_answers(options):
+    results = run_in_memory(WORDS[:1], make_config("paper", **options))["bank.n"]
+    assert all((answers.best >= 0).all() for answers in results.values())
+
+
+def test_bagging_makes_a_vote_of_five_for_lists_and_cosine_only():
+    plain, bagged = (run_in_memory(WORDS[:1], make_config(bagging=flag))["bank.n"] for flag in (False, True))
+    assert np.array_equal(plain["naive_bayes"].distribution, bagged["naive_bayes"].distribution)
+    for name in ("cosine", "decision_list"):
+        assert {0, 2, 3, 5} <= set((5 * bagged[name].distribution).round(4).flat) <= {0, 1, 2, 3, 4, 5}
+
+
+def test_the_full_feature_set_breaks_a_tie_in_the_first_tier():
+    def answers(subsets, **options):
+        config = make_config("swarthmore", subsets=subsets, bagging=False, **options)
+        return run_in_memory(WORDS[:1], config)["bank.n"]["plain_bayes"].best.tolist()
+
+    assert answers(["all"]) == answers(["all", "tag_ngrams"]) != answers(["all", "tag_ngrams"], tie_break=False)
+
+
+def test_several_gold_senses_share_an_instances_count():
+    word = word_of([("<bank>", " ".join(CUES)), ("<bank>", "river"), ("<bank>", "")])
+    baseline = run_in_memory([word], make_config())["bank.n"]["most_frequent"]
+    assert baseline.distribution[2] == pytest.approx([1 / 6, 4 / 6, 1 / 6])
+
+
+def test_senseval2_english_reaches_its_figures(public_data):
+    right = run("senseval2-english", "standard", 0).test
+    assert 100 * right["most_frequent"].mean() == pytest.approx(48.3, abs=0.3)
+    assert 100 * right["consensus"].mean() >= 63

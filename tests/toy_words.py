@@ -1,0 +1,77 @@
+"""Small made-up words and matrices for the learner's tests."""
+
+import random
+import re
+
+import numpy as np
+from scipy import sparse
+
+from corpora.text.analyser import BuiltInAnalyser
+from corpora.text.analysis import Analysis
+from corpora.text.context import Context
+from ensemble.features.counts import Query, Training
+from ensemble.features.extract import Features
+from ensemble.learning.word import Word
+
+CUES = {
+    "money": ["loan", "cash", "account", "manager", "deposit"],
+    "river": ["water", "fish", "mud", "boat", "reed"],
+    "row": ["switch", "lamp", "screen", "battery", "dial"],
+}
+FILLERS = ["the", "old", "man", "saw", "a", "near", "day", "went", "to", "big", "town", "of", "and", "small", "road"]
+
+
+def context(marked, **extras):
+    """From text with the target in <angle brackets> and satellites in {braces}."""
+    text, spans = "", {"<": [], "{": []}
+    for part in re.split(r"(<.*?>|\{.*?\})", marked):
+        if part[:1] in spans:
+            spans[part[0]].append((len(text), len(text) + len(part) - 2))
+            part = part[1:-1]
+        text += part
+    return Context(text, tuple(spans["<"]), tuple(spans["{"]), **extras)
+
+
+def analyse(*marked, language="en", pos=""):
+    return Analysis.of(BuiltInAnalyser(language).analyse(map(context, marked), pos))
+
+
+def word_of(examples, name="bank.n", language="en", inventory=()):
+    """From pairs of marked text and space-separated senses; no senses makes a test instance."""
+    lemma, _, pos = name.partition(".")
+    ids = tuple(f"{name}.{number}" for number in range(len(examples)))
+    contexts, gold = (
+        tuple(context(text) for text, _ in examples),
+        tuple(tuple(senses.split()) for _, senses in examples),
+    )
+    return Word(name, lemma, pos, language, ids, contexts, gold, inventory)
+
+
+def noisy_word(seed, training=40, test=8, name="bank.n"):
+    """Cues that mostly fit the sense, a few double labels, and a collocational sense."""
+    rng = random.Random(seed)
+    examples = []
+    for number in range(training + test):
+        sense = rng.choices(list(CUES), [5, 3, 2])[0]
+        tokens = rng.choices(FILLERS, k=8)
+        tokens += [rng.choice(CUES[sense if rng.random() < 0.75 else rng.choice(list(CUES))]) for _ in range(3)]
+        rng.shuffle(tokens)
+        tokens.insert(5, "<bank>")
+        if rng.random() < 0.12:
+            tokens[6], sense = "holiday", "bank_holiday"
+        elif rng.random() < 0.1:
+            sense += " U"
+        examples.append((" ".join(tokens), sense if number < training else ""))
+    return word_of(examples, name)
+
+
+def features_of(rows, templates=None):
+    matrix = sparse.csr_array(np.array(rows, float))
+    width = matrix.shape[1]
+    return Features(matrix, np.arange(width, dtype=np.uint64), np.array(templates or [0] * width))
+
+
+def fit(classifier, rows, senses, templates=None):
+    """The fitted classifier, and a function from rows to a query for it."""
+    training = Training(features_of(rows, templates), np.eye(max(senses) + 1)[senses])
+    return classifier.fit(training), lambda asked, allowed=None: Query(training, features_of(asked, templates), allowed)
