@@ -9,6 +9,7 @@ from scipy import sparse
 from corpora.text.analyser import BuiltInAnalyser
 from corpora.text.analysis import Analysis
 from corpora.text.context import Context
+from ensemble.features.catalogue import with_derived_layers
 from ensemble.features.counts import Query, Training
 from ensemble.features.extract import Features
 from ensemble.learning.word import Word
@@ -32,8 +33,9 @@ def context(marked, **extras):
     return Context(text, tuple(spans["<"]), tuple(spans["{"]), **extras)
 
 
-def analyse(*marked, language="en", pos=""):
-    return Analysis.of(BuiltInAnalyser(language).analyse(map(context, marked), pos))
+def analyse(*marked, language="en", pos="", tag_form="full"):
+    contexts = [context(each) if isinstance(each, str) else each for each in marked]
+    return with_derived_layers(Analysis.of(BuiltInAnalyser(language).analyse(contexts, pos)), tag_form)
 
 
 def word_of(examples, name="bank.n", language="en", inventory=()):

@@ -9,13 +9,13 @@ from corpora.text import rough_tags
 from corpora.text.analysis import Passage
 from corpora.text.basque import basque_case
 from corpora.text.context import Context
-from corpora.text.english import refine_english_class, tag_english
+from corpora.text.english import english_class, tag_english
 from corpora.text.lemmas import base_form_kind, lemmatiser, normalise
 from corpora.text.relations import find_relations
 from corpora.text.tokens import tokenise
 from corpora.text.word_classes import class_of_tag, class_of_untagged
 
-REVISION = 3
+REVISION = 4
 """Raise this with any change to what an analyser gives, so that kept analyses are made again."""
 
 
@@ -64,7 +64,7 @@ class BuiltInAnalyser:
         layers = {"word": words, "lemma": list(map(lemmatiser(self.language), words))}
         if self.language == "en":
             layers["tag"] = tokens.tags or tag_english(tokens.forms, tokens.target, pos)
-            classes = "".join(map(refine_english_class, words, map(class_of_tag, layers["tag"])))
+            classes = "".join(map(english_class, words, layers["tag"]))
         elif self.has_tagger:
             layers["tag"] = rough_tags.tag_roughly(self.language, tokens.forms, tokens.target, pos)
             classes = "".join(map(class_of_tag, layers["tag"]))
@@ -75,4 +75,4 @@ class BuiltInAnalyser:
         if self.language == "eu":
             layers["case"] = list(map(basque_case, words))
         relations = find_relations(classes, tokens.target, self.language) if self.has_tagger else None
-        return Passage(context, tokens.spans, tokens.target, layers, classes, relations)
+        return Passage(context, tokens, layers, classes, relations)

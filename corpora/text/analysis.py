@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
@@ -11,14 +11,11 @@ from typing import Self
 import numpy as np
 
 from corpora.text.arrays import Ints, pack, unpack
-from corpora.text.context import Context, Span
+from corpora.text.context import Context
 from corpora.text.relations import RELATIONS, Relations
+from corpora.text.tokens import Tokens
 
-LAYERS = ("word", "lemma", "prefix", "suffix", "tag", "case")
-PREFIX_LENGTH = 5
-"""A word's first letters join its derivations, and the inflections that a stemmer misses."""
-SUFFIX_LENGTH = 3
-"""Its last letters stand for its inflection."""
+LAYERS = ("word", "lemma", "tag", "case")
 NO_TOKEN = -1
 
 
@@ -27,8 +24,7 @@ class Passage:
     """One analysed context."""
 
     context: Context
-    spans: list[Span]
-    target: int
+    tokens: Tokens
     layers: dict[str, list[str]]
     """A string for each token, in those of `LAYERS` that the analyser has."""
     classes: str
@@ -41,8 +37,8 @@ class Analysis:
     """T tokens of n contexts, end to end. Strings are indexes into `symbols`, where 0 is the empty string."""
 
     symbols: list[str]
-    layers: Ints
-    """(len(LAYERS), T); 0 where a layer is missing."""
+    layers: dict[str, Ints]
+    """(T,) for each layer; 0 where the analyser lacks it."""
     classes: Ints
     """(T,) the code of each token's class letter."""
     spans: Ints
@@ -82,37 +78,33 @@ class Analysis:
 
     def read(self, layer: str, tokens: Ints) -> Ints:
         """The symbols of these tokens; the empty string for NO_TOKEN."""
-        return np.where(tokens == NO_TOKEN, 0, self.layers[LAYERS.index(layer)][tokens])
+        return np.where(tokens == NO_TOKEN, 0, self.layers[layer][tokens])
 
-    def with_short_tags(self, letters: int) -> Self:
-        """The same analysis with each tag cut to its first letters."""
-        row = LAYERS.index("tag")
-        tags, inverse = np.unique(self.layers[row], return_inverse=True)
-        layers = self.layers.copy()
-        layers[row] = np.where(self.layers[row] == 0, 0, len(self.symbols) + inverse)
-        return replace(self, symbols=self.symbols + [self.symbols[tag][:letters] for tag in tags], layers=layers)
+    def with_layer(self, layer: str, source: str, change: Callable[[str], str]) -> Self:
+        """The same analysis with one layer made from another, such as each tag cut to its first letter."""
+        originals = self.layers[source]
+        used = np.flatnonzero(np.bincount(originals))
+        symbols = _symbol_table(self.symbols)
+        changed = np.zeros(len(self.symbols), np.int32)
+        changed[used] = [symbols[change(self.symbols[symbol])] for symbol in used.tolist()]
+        return replace(self, symbols=list(symbols), layers={**self.layers, layer: changed[originals]})
 
     @classmethod
     def of(cls, passages: Iterable[Passage]) -> Self:
         """Takes one passage at a time, so that a large word's tokens are never all Python objects at once."""
-        symbols: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        symbols = _symbol_table([""])
         layers = {layer: array("i") for layer in LAYERS}
         names = ("spans", "targets", "shapes", "relations", "parsed", "satellites", "topics")
         columns = {name: array("i") for name in names}
         classes, bounds = bytearray(), [0]
         for row, passage in enumerate(passages):
-            first, size, found = bounds[-1], len(passage.spans), passage.relations or {}
-            given = {
-                **passage.layers,
-                "prefix": [word[:PREFIX_LENGTH] for word in passage.layers["word"]],
-                "suffix": [word[-SUFFIX_LENGTH:] for word in passage.layers["word"]],
-            }
+            first, size, found = bounds[-1], len(passage.tokens.forms), passage.relations or {}
             for layer, column in layers.items():
-                column.extend(map(symbols.__getitem__, given.get(layer) or [""] * size))
+                column.fromlist(list(map(symbols.__getitem__, passage.layers.get(layer) or [""] * size)))
             classes += passage.classes.encode()
             bounds.append(first + size)
-            columns["spans"].extend(chain.from_iterable(passage.spans))
-            columns["targets"].append(first + passage.target)
+            columns["spans"].fromlist(passage.tokens.edges)
+            columns["targets"].append(first + passage.tokens.target)
             columns["shapes"].append(symbols[_shape(passage)])
             columns["relations"].extend(first + found[name] if name in found else NO_TOKEN for name in RELATIONS)
             columns["parsed"].append(passage.relations is not None)
@@ -121,36 +113,44 @@ class Analysis:
         widths = {"spans": (-1, 2), "relations": (-1, len(RELATIONS)), "topics": (-1, 2)}
         return cls(
             symbols=list(symbols),
-            layers=np.array(list(layers.values()), np.int32),
+            layers={layer: np.array(column, np.int32) for layer, column in layers.items()},
             classes=np.frombuffer(bytes(classes), np.uint8),
             bounds=np.array(bounds),
             **{name: np.array(column, np.int32).reshape(widths.get(name, -1)) for name, column in columns.items()},
         )
 
     def to_bytes(self) -> bytes:
-        arrays = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "symbols"}
-        return pack({"symbols": self.symbols}, arrays)
+        arrays = {name: getattr(self, name) for name in self.__dataclass_fields__ if name not in ("symbols", "layers")}
+        for name, column in [*self.layers.items(), ("spans", self.spans)]:
+            arrays[name] = column.astype(np.min_scalar_type(column.max(initial=0)))
+        return pack({"symbols": self.symbols, "layers": list(self.layers)}, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         header, arrays = unpack(data)
-        return cls(header["symbols"], **arrays)
+        layers: dict[str, Ints] = {layer: arrays.pop(layer).astype(np.int32) for layer in header["layers"]}
+        return cls(header["symbols"], layers, **arrays)
+
+
+def _symbol_table(symbols: list[str]) -> dict[str, int]:
+    """Gives each new string the next index."""
+    return defaultdict(count(len(symbols)).__next__, zip(symbols, count()))
 
 
 def _shape(passage: Passage) -> str:
-    start, end = passage.spans[passage.target]
-    form = passage.context.text[start:end]
+    target = passage.tokens.target
+    form = passage.tokens.forms[target]
     if not form[:1].isupper():
         return "lower case"
     if len(form) > 1 and form.isupper():
         return "capitals"
-    return "opens a sentence" if passage.target == 0 or passage.classes[passage.target - 1] == "." else "capitalised"
+    return "opens a sentence" if target == 0 or passage.classes[target - 1] == "." else "capitalised"
 
 
 def _satellites(passage: Passage) -> list[int]:
     return [
         token
         for start, end in passage.context.satellites
-        for token, span in enumerate(passage.spans)
-        if start <= span[0] < end
+        for token, edge in enumerate(passage.tokens.edges[::2])
+        if start <= edge < end
     ]

@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from corpora.text.lemmas import CACHED_WORDS, normalise
+from corpora.text.word_classes import class_of_tag
 
 MENDED_REACH = 12
 """Tokens on each side of the target whose tags are checked against their neighbours. No feature reads finer tags."""
@@ -45,8 +46,10 @@ def tag_english(forms: list[str], target: int, pos: str) -> list[str]:
     return tags
 
 
-def refine_english_class(word: str, letter: str) -> str:
-    """Tell apart what the Penn tags don't: auxiliaries from verbs, and subordinators from prepositions."""
+@lru_cache(CACHED_WORDS)
+def english_class(word: str, tag: str) -> str:
+    """Tells apart what the Penn tags don't: auxiliaries from verbs, and subordinators from prepositions."""
+    letter = class_of_tag(tag)
     if letter == "V":
         return "B" if word in BE or word == "'s" else "X" if word in HAVE or word in DO else "V"
     return "W" if letter == "I" and word in _SUBORDINATORS else letter

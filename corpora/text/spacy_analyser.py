@@ -96,7 +96,7 @@ def passage_from_parse(context: Context, tokens: Tokens, parse: Sequence[ParsedT
         for word, token in pairs
     )
     relations = _relations(parse, tokens.target) if parse[tokens.target].dependency else None
-    return Passage(context, tokens.spans, tokens.target, layers, classes, relations)
+    return Passage(context, tokens, layers, classes, relations)
 
 
 def _relations(parse: Sequence[ParsedToken], target: int) -> Relations:

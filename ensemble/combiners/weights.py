@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from math import isqrt
 
 import numpy as np
-import scipy
 
 from corpora.text.arrays import Floats
 from ensemble.combiners.panel import HeldOut, normalised
@@ -45,10 +44,7 @@ class LeastSquares(Estimator):
         size = isqrt(tally.shape[1])
         gram = tally.sum(axis=0).reshape(size, size)
         # The tiny ridge makes the answer unique, so that members which always agree share their weight.
-        factor = np.linalg.cholesky(gram / (np.trace(gram) or 1) + 1e-9 * np.eye(size)).T
-        # Over u ≥ 0, uᵀEu + (Σu - 1)² is least at a multiple of the best λ.
-        weights, _ = scipy.optimize.nnls(np.vstack([factor, np.ones(size)]), np.append(np.zeros(size), 1))
-        return normalised(weights)
+        return _least_on_simplex(gram / (np.trace(gram) or 1) + 1e-9 * np.eye(size))
 
 
 @dataclass(frozen=True)
@@ -79,6 +75,29 @@ class Performance(Estimator):
     def solve(self, tally: Floats) -> Floats:
         right = tally.sum(axis=0)
         return normalised(right if right.any() else np.ones_like(right))
+
+
+def _least_on_simplex(gram: Floats) -> Floats:
+    """The λ ≥ 0 with Σλ = 1 that minimises λᵀEλ, by Lawson and Hanson's active sets.
+
+    Written out because importing `scipy.optimize` would cost each worker more than all of a run's solving.
+    """
+    weights, free = np.full(len(gram), 1 / len(gram)), np.ones(len(gram), bool)
+    for _ in range(10 * len(gram)):
+        target = np.zeros(len(gram))
+        target[free] = normalised(np.linalg.solve(gram[np.ix_(free, free)], np.ones(free.sum())))
+        if (target < 0).any():
+            # Go as far as the first weight that reaches zero, and hold it there.
+            reach = np.divide(weights, weights - target, out=np.full(len(gram), np.inf), where=target < 0)
+            weights = np.maximum(weights + reach.min() * (target - weights), 0)
+            free[reach.argmin()] = False
+            continue
+        weights = target
+        slopes = np.where(free, 0, gram @ weights - weights @ gram @ weights)
+        if slopes.min() > -1e-12:
+            break
+        free[slopes.argmin()] = True
+    return normalised(weights)
 
 
 MSE = LeastSquares("mse", "MSE")

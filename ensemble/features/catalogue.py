@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
+from corpora.text.analysis import Analysis
 from corpora.text.arrays import Bools
 from corpora.text.word_classes import CONTENT
 from ensemble.features.templates import (
@@ -85,6 +86,20 @@ FEATURE_CLASSES = {
 }
 
 TAG_FORMS = {"full": "Full tags", "two": "First two letters", "one": "First letter"}
+
+
+def with_derived_layers(analysis: Analysis, tag_form: str = "full") -> Analysis:
+    """Add the layers that are cut from others.
+
+    A word's first letters join its derivations and the inflections that a stemmer misses. Its last letters stand for
+    its inflection.
+    """
+    letters = {"full": None, "two": 2, "one": 1}[tag_form]
+    return (
+        analysis.with_layer("prefix", "word", lambda word: word[:5])
+        .with_layer("suffix", "word", lambda word: word[-3:])
+        .with_layer("tag", "tag", lambda tag: tag[:letters])
+    )
 
 
 def _bag(layer: str) -> Callable[[Template], bool]:

@@ -12,7 +12,7 @@ from corpora.text.arrays import Bools, Ints
 from corpora.text.context import Context
 from corpora.text.spacy_analyser import SpacyAnalyser
 from ensemble.evaluation.folds import assign_folds
-from ensemble.features.catalogue import in_classes, in_subset
+from ensemble.features.catalogue import in_classes, in_subset, with_derived_layers
 from ensemble.features.collocations import Collocation, find_collocations
 from ensemble.features.extract import Features, extract
 from ensemble.learning.config import Config
@@ -61,8 +61,7 @@ class PreparedWord:
 def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
     order = sorted(range(len(word.ids)), key=word.ids.__getitem__)
     analysis = _analyse([word.contexts[index] for index in order], word, config, cache)
-    if config.tag_form != "full":
-        analysis = analysis.with_short_tags({"one": 1, "two": 2}[config.tag_form])
+    analysis = with_derived_layers(analysis, config.tag_form)
     senses = word.senses
     return PreparedWord(
         word,

@@ -38,7 +38,7 @@ def test_lemmas_fall_back_to_stems_and_then_to_words(language, marked, lemmas):
 )
 def test_english_tags_heed_context_and_the_known_part_of_speech(marked, pos, tag):
     found = passage(marked, pos=pos)
-    assert found.layers["tag"][found.target] == tag
+    assert found.layers["tag"][found.tokens.target] == tag
 
 
 @pytest.mark.parametrize(
@@ -91,9 +91,9 @@ def test_an_analysis_survives_being_kept():
     analysis = analyse("They <call> {off} the game.", "A <call> came.")
     kept = Analysis.from_bytes(analysis.to_bytes())
     for name in Analysis.__dataclass_fields__:
-        assert np.array_equal(getattr(kept, name), getattr(analysis, name))
+        np.testing.assert_equal(getattr(kept, name), getattr(analysis, name))
 
 
 def test_tags_can_be_shortened():
-    short = analyse("Dogs <barked>").with_short_tags(1)
+    short = analyse("Dogs <barked>", tag_form="one")
     assert [short.symbols[symbol] for symbol in short.read("tag", np.arange(2))] == ["N", "V"]

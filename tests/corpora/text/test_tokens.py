@@ -24,6 +24,9 @@ def test_markup_is_told_from_bracketed_text():
 )
 def test_the_target_is_one_token_whatever_surrounds_it(marked, forms, target):
     tokens = tokenise(context(marked))
+    assert [
+        context(marked).text[start:end] for start, end in zip(tokens.edges[::2], tokens.edges[1::2], strict=True)
+    ] == forms
     assert (tokens.forms, tokens.target) == (forms, target)
 
 

@@ -23,14 +23,15 @@ def scipys_minimum(loss):
     return minimize(loss, np.full(4, 0.25), bounds=[(0, 1)] * 4, constraints=adds_up, tol=1e-12).x
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(20))
 def test_mse_weights_are_scipys_and_no_worse_than_the_average(seed):
-    data = held_out(seed)
+    data = held_out(seed, size=4 + seed**2)
 
     def error(weights):
         return ((np.einsum("k,kms->ms", weights, data.panel.probabilities) - data.gold) ** 2).sum()
 
     weights = MSE.solve(MSE.tally(data))
+    assert weights.min() >= 0
     assert weights == pytest.approx(scipys_minimum(error), abs=1e-4)
     assert error(weights) <= error(np.full(4, 0.25))
 

@@ -1,7 +1,5 @@
 import numpy as np
 
-from corpora.text.analyser import BuiltInAnalyser
-from corpora.text.analysis import Analysis
 from ensemble.features.catalogue import FEATURE_CLASSES, TEMPLATES, in_classes, in_subset
 from ensemble.features.extract import extract, occurrences
 from tests.toy_words import analyse, context
@@ -45,8 +43,8 @@ def test_a_features_key_does_not_depend_on_the_other_instances():
 
 
 def test_topics_and_satellites_are_features():
-    passages = BuiltInAnalyser("en").analyse([context("They <call> it {off}", topics=("sport",))], "v")
-    assert {("document's topic", "sport"), ("satellite", "off")} <= values(Analysis.of(passages)).keys()
+    analysis = analyse(context("They <call> it {off}", topics=("sport",)))
+    assert {("document's topic", "sport"), ("satellite", "off")} <= values(analysis).keys()
 
 
 def test_a_language_without_tags_has_no_tag_or_syntactic_features():
