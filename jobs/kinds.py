@@ -1,0 +1,68 @@
+"""What an app provides to have its work done durably: a kind of job is a list of stages, and a stage is units."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from django.utils.module_loading import autodiscover_modules
+
+from jobs.models import Job
+
+
+@dataclass(frozen=True)
+class Planned:
+    label: str
+    payload: dict[str, Any] = field(default_factory=dict)
+    weight: float = 1
+
+
+@dataclass(frozen=True)
+class Assignment:
+    job: Job
+    payload: dict[str, Any]
+    report: Callable[[float, str], None]
+    """Says how far the unit is and what it is doing. It raises if the job was cancelled."""
+
+
+Commit = Callable[[], Any]
+"""Writes a unit's outcome, in the transaction that marks it done. What it returns is kept as the unit's result."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    label: str
+    work: Callable[[Assignment], Commit]
+    """Does the slow part and changes no row, so it is safe to run twice."""
+    plan: Callable[[Job], Iterable[Planned]] | None = None
+    """The stage is one unit where this is absent."""
+    share: float = 1
+    """Its part of the job's time, against the other stages."""
+    survives_failures: bool = False
+    """Whether the job goes on with the units that worked."""
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    stages: tuple[Stage, ...]
+    user_errors: tuple[type[Exception], ...] = ()
+    """Errors whose message is for the user, as opposed to our own faults."""
+
+
+_KINDS: dict[str, JobKind] = {}
+
+
+def register(kind: JobKind) -> JobKind:
+    _KINDS[kind.name] = kind
+    return kind
+
+
+@cache
+def _discover() -> None:
+    autodiscover_modules("tasks")
+
+
+def kind_of(job: Job) -> JobKind:
+    _discover()  # always, as one app's tasks may add to another's job
+    return _KINDS[job.kind]

@@ -1,0 +1,119 @@
+"""A job's changes of state. Each happens under a lock on the job's row, so exactly one process makes it."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from celery import current_app
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from jobs.kinds import JobKind, Planned, kind_of
+from jobs.models import Job, Unit
+from jobs.workers import live_slots
+
+TASK_NAME = "jobs.work"
+
+log = logging.getLogger(__name__)
+_wake_workers = ContextVar("wake_workers", default=True)
+
+
+@contextmanager
+def without_broker() -> Iterator[None]:
+    """For a caller that does the jobs that it starts."""
+    token = _wake_workers.set(False)
+    try:
+        yield
+    finally:
+        _wake_workers.reset(token)
+
+
+def wake(job_id: int, count: int) -> None:
+    def send() -> None:
+        try:
+            for _ in range(min(count, max(live_slots(), 1))):
+                current_app.send_task(TASK_NAME, args=[job_id])
+        except Exception as error:
+            log.warning("The broker is unreachable, so job %s waits for a worker's sweep: %s", job_id, error)
+
+    if _wake_workers.get():
+        transaction.on_commit(send)
+
+
+def locked(job_id: int) -> Job | None:
+    return Job.objects.select_for_update(no_key=True).filter(pk=job_id).first()
+
+
+@contextmanager
+def starting(kind: JobKind, scope: str = "") -> Iterator[Job]:
+    """The caller saves the row that the job works on, and then the job's first stage is planned."""
+    with transaction.atomic():
+        job = Job.objects.create(kind=kind.name, scope=scope)
+        yield job
+        _enter_stage(job, 0)
+
+
+def advance(job: Job) -> None:
+    """Leave the current stage if all of its units have ended. The caller holds the job's lock."""
+    units = job.units.filter(stage=job.stage)
+    if not job.active or units.filter(state__in=[Unit.State.PENDING, Unit.State.RUNNING]).exists():
+        return
+    states = Counter(units.values_list("state", flat=True))
+    survived = kind_of(job).stages[job.stage].survives_failures and states[Unit.State.DONE]
+    if states[Unit.State.FAILED] and not survived:
+        _end(job, Job.State.FAILED, units.filter(state=Unit.State.FAILED).order_by("id")[0].error)
+    else:
+        _enter_stage(job, job.stage + 1)
+
+
+def _enter_stage(job: Job, first: int) -> None:
+    stages = kind_of(job).stages
+    for number in range(first, len(stages)):
+        stage = stages[number]
+        planned = list(stage.plan(job)) if stage.plan else [Planned(stage.label)]
+        if planned:
+            Unit.objects.bulk_create(
+                Unit(job=job, stage=number, label=unit.label, payload=unit.payload, weight=unit.weight)
+                for unit in planned
+            )
+            job.stage, job.woken_at = number, timezone.now()
+            job.save(update_fields=["stage", "woken_at"])
+            wake(job.pk, len(planned))
+            return
+    _end(job, Job.State.FINISHED)
+
+
+def _end(job: Job, state: str, error: str = "") -> None:
+    job.state, job.error, job.finished_at = state, error, timezone.now()
+    job.save(update_fields=["state", "error", "finished_at"])
+
+
+@transaction.atomic
+def cancel(job: Job) -> None:
+    """Takes effect at once: a unit that is under way finds the job cancelled and discards its work."""
+    current = locked(job.pk)
+    if current is None or not current.active:
+        raise ValidationError("The job has already ended.", code="conflict")
+    _end(current, Job.State.CANCELLED)
+    job.refresh_from_db()
+
+
+@transaction.atomic
+def retry(job: Job) -> None:
+    """Go back to the first stage with unfinished units, and keep what was done there."""
+    current = locked(job.pk)
+    unfinished = job.units.exclude(state=Unit.State.DONE).order_by("stage")
+    if current is None or current.active or (first := unfinished.first()) is None:
+        raise ValidationError(
+            "Only a job that failed, in whole or in part, or was cancelled can be retried.", "conflict"
+        )
+    job.units.filter(stage__gt=first.stage).delete()
+    count = unfinished.update(state=Unit.State.PENDING, attempts=0, lease=None, fraction=0, error="")
+    Job.objects.filter(pk=job.pk).update(
+        state=Job.State.QUEUED, stage=first.stage, error="", started_at=None, finished_at=None, woken_at=timezone.now()
+    )
+    wake(job.pk, count)
+    job.refresh_from_db()

@@ -1,0 +1,117 @@
+"""Claims units and does them. Celery workers and the command line both run this."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from jobs.kinds import Assignment, Commit, kind_of
+from jobs.lifecycle import advance, locked
+from jobs.models import Job, Unit
+
+LEASE = timedelta(seconds=20)
+MAX_ATTEMPTS = 3
+
+log = logging.getLogger(__name__)
+
+
+class Abandoned(Exception):
+    """The job was cancelled, or the unit's lease has passed to someone else."""
+
+
+def drain(job_id: int, seconds: float = float("inf")) -> bool:
+    """Do the job's units until none is free. Returns True if it stopped for lack of time instead."""
+    deadline = time.monotonic() + seconds
+    while unit := claim(job_id):
+        perform(unit)
+        if time.monotonic() > deadline:
+            return True
+    return False
+
+
+def claim(job_id: int) -> Unit | None:
+    """The largest unit first, so that the workers finish together."""
+    free = Unit.objects.filter(job=job_id, job__state__in=Job.ACTIVE, state=Unit.State.PENDING)
+    while unit := free.select_related("job").order_by("-weight", "id").first():
+        unit.lease, now = uuid.uuid4(), timezone.now()
+        if Unit.objects.filter(pk=unit.pk, state=Unit.State.PENDING).update(
+            state=Unit.State.RUNNING, lease=unit.lease, lease_until=now + LEASE, attempts=F("attempts") + 1
+        ):
+            if unit.job.state == Job.State.QUEUED:
+                Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(state=Job.State.RUNNING, started_at=now)
+            unit.attempts += 1
+            return unit
+    return None
+
+
+def perform(unit: Unit) -> None:
+    kind = kind_of(unit.job)
+    try:
+        with _renewing(unit):
+            commit = kind.stages[unit.stage].work(Assignment(unit.job, unit.payload, partial(_report, unit)))
+            _finish(unit, commit)
+    except Abandoned:
+        _held(unit).update(state=Unit.State.PENDING, lease=None)
+    except kind.user_errors as error:
+        _fail(unit, str(error))
+    except Exception as error:
+        if not Job.objects.filter(pk=unit.job_id).exists():
+            return  # its subject was deleted while we worked
+        log.exception("Job %s failed on %s", unit.job_id, unit.label)
+        if isinstance(error, (OperationalError, InterfaceError)) and unit.attempts < MAX_ATTEMPTS:
+            _held(unit).update(state=Unit.State.PENDING, lease=None)
+        else:
+            _fail(unit, f"{type(error).__name__}: {error}")
+
+
+def _held(unit: Unit) -> QuerySet[Unit]:
+    return Unit.objects.filter(pk=unit.pk, state=Unit.State.RUNNING, lease=unit.lease)
+
+
+def _report(unit: Unit, fraction: float, activity: str) -> None:
+    if not _held(unit).filter(job__state__in=Job.ACTIVE).update(fraction=fraction, activity=activity):
+        raise Abandoned
+
+
+@transaction.atomic
+def _finish(unit: Unit, commit: Commit) -> None:
+    job = locked(unit.job_id)
+    if job is None or not job.active or not _held(unit).update(state=Unit.State.DONE, fraction=1):
+        raise Abandoned
+    if (result := commit()) is not None:
+        Unit.objects.filter(pk=unit.pk).update(result=result)
+    advance(job)
+
+
+@transaction.atomic
+def _fail(unit: Unit, cause: str) -> None:
+    if (job := locked(unit.job_id)) and _held(unit).update(state=Unit.State.FAILED, error=cause):
+        advance(job)
+
+
+@contextmanager
+def _renewing(unit: Unit) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 4):
+            try:
+                _held(unit).update(lease_until=timezone.now() + LEASE)
+            except (DatabaseError, InterfaceError):
+                log.warning("Could not renew the lease on %s", unit.label)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

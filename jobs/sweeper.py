@@ -1,0 +1,33 @@
+"""Mends what a dead worker or a lost message left undone."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from jobs.lifecycle import advance, locked, wake
+from jobs.models import Job, Unit
+from jobs.runner import MAX_ATTEMPTS
+
+OVERDUE = timedelta(seconds=6)
+
+
+def sweep() -> None:
+    due = Job.objects.filter(state__in=Job.ACTIVE, woken_at__lt=timezone.now() - OVERDUE)
+    for job_id in list(due.values_list("id", flat=True)):
+        _sweep_job(job_id)
+
+
+@transaction.atomic
+def _sweep_job(job_id: int) -> None:
+    job, now = locked(job_id), timezone.now()
+    if job is None or not job.active:
+        return
+    expired = job.units.filter(state=Unit.State.RUNNING, lease_until__lt=now)
+    cause = f"The worker stopped {MAX_ATTEMPTS} times while doing this. It may have run out of memory."
+    expired.filter(attempts__gte=MAX_ATTEMPTS).update(state=Unit.State.FAILED, error=cause)
+    expired.update(state=Unit.State.PENDING, lease=None, fraction=0)
+    Job.objects.filter(pk=job_id).update(woken_at=now)
+    if waiting := job.units.filter(state=Unit.State.PENDING).count():
+        wake(job_id, waiting)
+    advance(job)
