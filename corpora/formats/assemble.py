@@ -70,6 +70,11 @@ def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
     by_lemma: dict[str, list[LexeltRecord]] = defaultdict(list)
     for lexelt in lexelts:
         by_lemma[loose_spelling(lexelt.lemma)].append(lexelt)
+    # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
+    users = {s: lexelt for lexelt in lexelts for i in lexelt.instances for s in i.senses if "%" in s}
+    for sense in file.contents.senses:
+        if not by_lemma[loose_spelling(sense.lemma)] and sense.id in users:
+            by_lemma[loose_spelling(sense.lemma)].append(users[sense.id])
     absent: dict[str, None] = {}
     for sense in file.contents.senses:
         _check_lengths(file, None, sense.id)

@@ -108,8 +108,11 @@ def _word_of(task: str, words: set[str]) -> str:
 
 
 def _tasks_for(sense: SenseRecord, word_of: dict[str, str]) -> list[str]:
+    """Where a word is divided, a part of speech that was not tested gets a lexelt of its own."""
     own = [task for task, word in word_of.items() if word == sense.lemma]
-    return own if len(own) == 1 else [task for task in own if split_lexelt(task)[1] in (sense.pos, "")]
+    if len(own) < 2:
+        return own
+    return [task for task in own if split_lexelt(task)[1] in (sense.pos, "")] or [f"{sense.lemma}-{sense.pos}"]
 
 
 def _number_the_gold(file: ReadFile, senses: list[SenseRecord], word_of: dict[str, str]) -> None:

@@ -1,0 +1,124 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from corpora import browse, members
+from corpora.access import Role, instance_for, require, visible_corpora
+from corpora.api import serializers as shapes
+from corpora.api.base import user_of, validated
+from corpora.exports import download, export_corpus
+from corpora.gold import gold_of, history_of, resolve_revision
+from corpora.models import Corpus, Instance, Membership
+from corpora.parameters import parse
+from corpora.store import delete_corpus, load_sample
+
+
+class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Corpus]):
+    """The corpora that you are a member of. A new one comes from an upload."""
+
+    queryset = Corpus.objects.none()
+    serializer_class = shapes.CorpusSerializer
+    filterset_fields = ["name", "language"]
+    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+
+    def get_queryset(self) -> QuerySet[Corpus]:
+        return visible_corpora(self.request.user)
+
+    def check_object_permissions(self, request: Request, corpus: Corpus) -> None:
+        require(request.user, corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+
+    def perform_destroy(self, instance: Corpus) -> None:
+        delete_corpus(instance)
+
+    @extend_schema(request=None, responses={201: shapes.CorpusSerializer})
+    @action(detail=False, methods=["post"])
+    def sample(self, request: Request) -> Response:
+        """Load the small sample corpus."""
+        return Response(shapes.CorpusSerializer(load_sample(user_of(request))).data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses=shapes.WordSerializer(many=True))
+    @action(detail=True, filter_backends=[])
+    def words(self, request: Request, pk: str) -> Response:
+        """The lexelts, with their senses and counts."""
+        corpus = self.get_object()
+        words = browse.summarise_words(corpus, self._page(corpus.lexelts.all()))
+        return self.get_paginated_response(shapes.WordSerializer(words, many=True).data)
+
+    @extend_schema(parameters=[shapes.SearchSerializer], responses=shapes.PassageSerializer(many=True))
+    @action(detail=True, filter_backends=[])
+    def instances(self, request: Request, pk: str) -> Response:
+        """Search the instances."""
+        corpus = self.get_object()
+        page = self._page(browse.find_instances(corpus, **parse(shapes.SearchSerializer, request.query_params)))
+        gold = gold_of(page, corpus.revision)
+        passages = [{"instance": instance, "gold": gold.get(instance.pk, [])} for instance in page]
+        return self.get_paginated_response(shapes.PassageSerializer(passages, many=True).data)
+
+    @extend_schema(responses=shapes.RevisionSerializer(many=True))
+    @action(detail=True, filter_backends=[])
+    def revisions(self, request: Request, pk: str) -> Response:
+        """The gold's history, newest first."""
+        page = self._page(self.get_object().revisions.select_related("author"))
+        return self.get_paginated_response(shapes.RevisionSerializer(page, many=True).data)
+
+    @extend_schema(parameters=[shapes.CorpusExportSerializer], responses={(200, "*/*"): OpenApiTypes.STR})
+    @action(detail=True, filter_backends=[])
+    def export(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """Stream the corpus, or its gold as a key."""
+        corpus, given = self.get_object(), parse(shapes.CorpusExportSerializer, request.query_params)
+        split, revision = given.get("split"), resolve_revision(corpus, given.get("revision"))
+        lines = export_corpus(corpus, given["format"], split, revision)
+        return download(lines, f"{corpus.name} {split or ''}", given["format"])
+
+    @extend_schema(request=shapes.InvitationSerializer, responses={201: shapes.InvitationSerializer})
+    @action(detail=True, methods=["post"])
+    def invitations(self, request: Request, pk: str) -> Response:
+        """Make a link that admits one person, with or without an account."""
+        corpus, role = self.get_object(), validated(shapes.InvitationSerializer, request)["role"]
+        link = request.build_absolute_uri(members.invite(corpus, role))
+        return Response({"role": role, "link": link}, status.HTTP_201_CREATED)
+
+    def _page(self, queryset: QuerySet[Any]) -> list[Any]:
+        return list(self.paginate_queryset(queryset) or [])
+
+
+class InstanceViewSet(viewsets.GenericViewSet[Instance]):
+    queryset = Instance.objects.none()
+    serializer_class = shapes.InstanceSerializer
+    lookup_value_regex = "[0-9]{1,18}"
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """An instance, with its gold's history."""
+        instance = instance_for(request.user, pk)
+        history = history_of(instance)
+        found = {"instance": instance, "gold": history[0].senses if history else [], "history": history}
+        return Response(shapes.InstanceSerializer(found).data)
+
+
+class MembershipViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Membership]):
+    """Who has which role. People join through a corpus's invitations."""
+
+    queryset = Membership.objects.none()
+    serializer_class = shapes.MembershipSerializer
+    filterset_class = shapes.MembershipFilter
+    http_method_names = ["get", "patch", "delete", "head", "options"]
+
+    def get_queryset(self) -> QuerySet[Membership]:
+        return Membership.objects.filter(corpus__in=visible_corpora(self.request.user)).select_related("user")
+
+    def check_object_permissions(self, request: Request, membership: Membership) -> None:
+        require(request.user, membership.corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+
+    def perform_update(self, serializer: Any) -> None:
+        members.change_role(serializer.instance, serializer.validated_data.get("role", serializer.instance.role))
+
+    def perform_destroy(self, instance: Membership) -> None:
+        members.remove(instance)

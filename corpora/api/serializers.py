@@ -1,0 +1,129 @@
+from typing import Any
+
+import django_filters
+from rest_framework import serializers
+
+from corpora.api.base import KeyField, KeyFilter
+from corpora.exports import FORMATS
+from corpora.formats.registry import ROLES
+from corpora.models import Corpus, Instance, Membership, Revision, Upload, UploadedFile
+from jobs.serializers import JobSerializer
+
+
+class CorpusSerializer(serializers.ModelSerializer[Corpus]):
+    class Meta:
+        model = Corpus
+        fields = ["id", "name", "language", "description", "notes", "revision", "hide_test_scores", "created_at"]
+        read_only_fields = ["language", "notes", "revision"]
+
+
+class SenseSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(source="sense.name")
+    definition = serializers.CharField(source="sense.gloss")
+    examples = serializers.ListField(source="sense.examples", child=serializers.CharField())
+    train = serializers.IntegerField()
+    test = serializers.IntegerField()
+
+
+class WordSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(source="lexelt.name")
+    lemma = serializers.CharField(source="lexelt.lemma")
+    pos = serializers.CharField(source="lexelt.pos")
+    train = serializers.IntegerField()
+    test = serializers.IntegerField()
+    unlabelled = serializers.IntegerField()
+    senses = SenseSerializer(many=True)
+
+
+def spans(**options: Any) -> serializers.Field[Any, Any, Any, Any]:
+    return serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()), **options)
+
+
+class PassageSerializer(serializers.Serializer[Any]):
+    """For anything that has an `instance` and its `gold`."""
+
+    instance = serializers.IntegerField(source="instance.pk", help_text="The key that this API knows it by.")
+    lexelt = serializers.CharField(source="instance.lexelt.name")
+    id = serializers.CharField(source="instance.name", help_text="As the file had it.")
+    split = serializers.ChoiceField(Instance.Split.choices, source="instance.split")
+    context = serializers.CharField(source="instance.text")  # type: ignore[assignment]
+    spans = spans(source="instance.spans", help_text="The target, as [start, end] in code points.")
+    gold = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)  # type: ignore[var-annotated]
+
+
+class RevisionSerializer(serializers.ModelSerializer[Revision]):
+    author = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Revision
+        fields = ["number", "source", "author", "reason", "created_at"]
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    revision = RevisionSerializer()
+    senses = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)  # type: ignore[var-annotated]
+
+
+class InstanceSerializer(PassageSerializer):
+    history = ChangeSerializer(many=True)
+
+
+class SearchSerializer(serializers.Serializer[Any]):
+    word = serializers.CharField(required=False, help_text="A lexelt's name.")
+    pos = serializers.ChoiceField([*"nvar"], required=False)
+    split = serializers.ChoiceField(Instance.Split.choices, required=False)
+    sense = serializers.CharField(required=False, trim_whitespace=False, help_text="A gold sense.")
+    search = serializers.CharField(required=False, max_length=200, help_text="Text in the context, or an id.")
+
+
+class CorpusExportSerializer(serializers.Serializer[Any]):
+    format = serializers.ChoiceField(FORMATS, default="xml")
+    split = serializers.ChoiceField(Instance.Split.choices, required=False)
+    revision = serializers.CharField(required=False, help_text="imported, latest (the default) or a number.")
+
+
+class MembershipSerializer(serializers.ModelSerializer[Membership]):
+    user = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Membership
+        fields = ["id", "corpus", "user", "role"]
+        read_only_fields = ["corpus"]
+
+
+class MembershipFilter(django_filters.FilterSet):  # type: ignore[misc]
+    corpus = KeyFilter()
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    role = serializers.ChoiceField(Membership.Role.choices)
+    link = serializers.CharField(read_only=True, help_text="Admits one person, within a week.")
+
+
+class UploadedFileSerializer(serializers.ModelSerializer[UploadedFile]):
+    class Meta:
+        model = UploadedFile
+        fields = ["id", "name", "size", "role", "format", "summary", "problem"]
+
+
+class UploadSerializer(serializers.ModelSerializer[Upload]):
+    files = UploadedFileSerializer(many=True)
+    job = JobSerializer(allow_null=True)
+
+    class Meta:
+        model = Upload
+        fields = ["id", "name", "language", "encoding", "corpus", "files", "job", "notes", "created_at"]
+
+
+class NewUploadSerializer(serializers.Serializer[Any]):
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), help_text="Files or archives.")
+    corpus = KeyField(required=False, help_text="Given when the files are systems' answers for this corpus.")
+
+
+class ConfirmationSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(default="", help_text="Of the new corpus.")
+    language = serializers.CharField(default="", allow_blank=True, help_text="ISO 639; overrides the files' own.")
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="Default: detected for each file.")
+    roles = serializers.DictField(
+        child=serializers.ChoiceField(list(ROLES)), default=dict, help_text="Changes to the roles, by file name or id."
+    )

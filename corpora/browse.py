@@ -1,0 +1,86 @@
+"""What the corpus pages and routes show: counts by word and sense, and a search of the instances."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
+
+from corpora.gold import labels_at
+from corpora.models import Corpus, Instance, Lexelt, Sense
+
+
+@dataclass(frozen=True)
+class SenseCount:
+    sense: Sense
+    train: int
+    test: int
+    share: float
+    """Of the word's labels outside the test split or, with none of those, of its test labels."""
+
+
+@dataclass(frozen=True)
+class WordSummary:
+    lexelt: Lexelt
+    train: int
+    test: int
+    unlabelled: int
+    senses: list[SenseCount]
+
+    @property
+    def shares(self) -> list[tuple[Sense, float]]:
+        return [(count.sense, count.share) for count in self.senses]
+
+
+def summarise_words(corpus: Corpus, lexelts: list[Lexelt]) -> list[WordSummary]:
+    instances = Instance.objects.filter(lexelt__in=lexelts).order_by().values_list("lexelt", "split")
+    sizes = Counter({(lexelt, split): size for lexelt, split, size in instances.annotate(Count("id"))})
+    labels = labels_at(corpus.revision).filter(sense__lexelt__in=lexelts).values_list("sense", "instance__split")
+    uses: Counter[tuple[int, bool]] = Counter()
+    for sense_id, split, size in labels.annotate(Count("id")):
+        uses[sense_id, split == Instance.Split.TEST] += size
+    senses: dict[int, list[Sense]] = {lexelt.pk: [] for lexelt in lexelts}
+    for sense in Sense.objects.filter(lexelt__in=lexelts).exclude(origin=Sense.Origin.OUTSIDE):
+        senses[sense.lexelt_id].append(sense)
+
+    def count_senses(own: list[Sense]) -> list[SenseCount]:
+        from_test = not any(uses[sense.pk, False] for sense in own)
+        total = sum(uses[sense.pk, from_test] for sense in own) or 1
+        return [SenseCount(s, uses[s.pk, False], uses[s.pk, True], uses[s.pk, from_test] / total) for s in own]
+
+    return [
+        WordSummary(
+            lexelt,
+            sizes[lexelt.pk, "train"],
+            sizes[lexelt.pk, "test"],
+            sizes[lexelt.pk, "unlabelled"],
+            count_senses(senses[lexelt.pk]),
+        )
+        for lexelt in lexelts
+    ]
+
+
+def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
+    sizes: dict[int, Counter[str]] = {corpus.pk: Counter() for corpus in corpora}
+    instances = Instance.objects.filter(lexelt__corpus__in=corpora).order_by().values_list("lexelt__corpus", "split")
+    for corpus_id, split, size in instances.annotate(Count("id")):
+        sizes[corpus_id][split] = size
+    lexelts = Lexelt.objects.filter(corpus__in=corpora).order_by().values_list("corpus")
+    for corpus_id, size in lexelts.annotate(Count("id")):
+        sizes[corpus_id]["words"] = size
+    return sizes
+
+
+def find_instances(
+    corpus: Corpus, word: str = "", pos: str = "", split: str = "", sense: str = "", search: str = ""
+) -> QuerySet[Instance]:
+    wanted = {"lexelt__name": word, "lexelt__pos": pos, "split": split}
+    found = Instance.objects.filter(lexelt__corpus=corpus, **{name: value for name, value in wanted.items() if value})
+    if sense:
+        labels = labels_at(corpus.revision).filter(sense__name=sense, sense__lexelt__corpus=corpus)
+        found = found.filter(pk__in=labels.values("instance"))
+    if search := search.strip():
+        # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
+        text = Q(text__icontains=search) if search.isascii() else Q(text__iregex=re.escape(search))
+        found = found.filter(text | Q(name=search))
+    return found.select_related("lexelt").defer("tags")

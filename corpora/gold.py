@@ -1,0 +1,87 @@
+"""Reading gold at a revision, and the one way of changing it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from accounts.models import User
+from corpora.formats.records import SenseMap
+from corpora.models import Corpus, Instance, Label, Revision, Sense
+
+AS_IMPORTED = 1
+
+
+@dataclass(frozen=True)
+class Change:
+    revision: Revision
+    senses: list[Sense]
+
+
+def resolve_revision(corpus: Corpus, written: str | int | None, default: int | None = None) -> int:
+    """The revision that `imported`, `latest` or a number means."""
+    if written is None or written == "":
+        return default or corpus.revision
+    name = str(written).strip().lower()
+    if name in ("imported", "latest"):
+        return AS_IMPORTED if name == "imported" else corpus.revision
+    if name.isascii() and name.isdigit() and len(name) < 10 and AS_IMPORTED <= int(name) <= corpus.revision:
+        return int(name)
+    raise ValidationError(f"The gold revision must be imported, latest or a number from 1 to {corpus.revision}.")
+
+
+def labels_at(number: int) -> QuerySet[Label]:
+    later = Label.objects.filter(instance=OuterRef("instance"), number__gt=OuterRef("number"), number__lte=number)
+    return Label.objects.filter(~Exists(later), number__lte=number, sense__isnull=False)
+
+
+def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]]:
+    """The gold senses by instance key, for a page of instances or a queryset of them."""
+    chosen = instances if isinstance(instances, QuerySet) else [instance.pk for instance in instances]
+    pairs = list(labels_at(number).filter(instance__in=chosen).order_by("id").values_list("instance", "sense"))
+    senses = Sense.objects.in_bulk({sense for _, sense in pairs})
+    gold = defaultdict(list)
+    for instance, sense in pairs:
+        gold[instance].append(senses[sense])
+    return dict(gold)
+
+
+def history_of(instance: Instance) -> list[Change]:
+    """Newest first."""
+    changes: dict[int, Change] = {}
+    for label in instance.labels.select_related("revision__author", "sense").order_by("-number", "id"):
+        change = changes.setdefault(label.number, Change(label.revision, []))
+        if label.sense:
+            change.senses.append(label.sense)
+    return list(changes.values())
+
+
+def lock(corpus_id: int) -> Corpus:
+    """Writers of gold take turns, so that revisions commit in the order of their numbers."""
+    return Corpus.objects.select_for_update(no_key=True).get(pk=corpus_id)
+
+
+@transaction.atomic
+def add_revision(
+    corpus_id: int, senses: Mapping[int, Collection[int]], source: str, author: User | None, reason: str = ""
+) -> Revision:
+    """Give each instance in `senses` exactly those senses, all by key."""
+    corpus = lock(corpus_id)
+    corpus.revision += 1
+    corpus.save(update_fields=["revision"])
+    revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
+    labels = (
+        Label(revision_id=revision.pk, number=revision.number, instance_id=instance, sense_id=sense)
+        for instance, chosen in senses.items()
+        for sense in [*chosen] or [None]  # type: ignore[list-item]
+    )
+    Label.objects.bulk_create(labels, batch_size=2000)
+    return revision
+
+
+def sense_map_of(corpus: Corpus) -> SenseMap:
+    links = corpus.sense_links.values_list("child", "parent", "children")
+    return SenseMap({child: (parent, children) for child, parent, children in links})

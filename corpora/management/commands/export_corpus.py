@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from corpora.commands import CorpusCommand
+from corpora.exports import FORMATS, export_corpus
+from corpora.gold import resolve_revision
+from corpora.models import Instance
+
+
+class Command(CorpusCommand):
+    help = "Write a corpus's instances, or its gold as a key."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--split", choices=Instance.Split.values, help="default: all")
+        parser.add_argument("--format", choices=FORMATS, default="xml")
+        parser.add_argument("--revision", help="of the gold: imported, latest (the default) or a number")
+
+    def handle(self, *args: Any, name: str, split: str | None, format: str, revision: str, **options: Any) -> None:
+        corpus = self.corpus(name)
+        self.write_lines(export_corpus(corpus, format, split, resolve_revision(corpus, revision)))

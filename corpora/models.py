@@ -1,0 +1,191 @@
+from django.conf import settings
+from django.db import models
+
+from corpora.formats.limits import MAX_NAME_LENGTH
+from corpora.formats.registry import ROLES
+from corpora.text.context import Context
+from jobs.models import Job
+
+SHARED_SENSES = {"U": "Unassignable", "P": "Proper name"}
+
+
+class Corpus(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    language = models.CharField(max_length=8, default="und")
+    description = models.TextField(blank=True, max_length=2000)
+    notes = models.JSONField(default=list, help_text="What the import had to say.")
+    revision = models.PositiveIntegerField(default=0, help_text="The number of the latest gold revision.")
+    hide_test_scores = models.BooleanField(default=False, help_text="Until a run is marked final.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def folder(self) -> str:
+        """Where its files are stored, and the scope of its jobs."""
+        return f"corpora/{self.pk}"
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        VIEWER = "viewer"
+        ADJUDICATOR = "adjudicator"
+        MANAGER = "manager"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "user"], name="one_role_a_corpus")]
+
+
+class Invitation(models.Model):
+    link = models.OneToOneField("accounts.OneTimeLink", models.CASCADE)
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Membership.Role)
+
+
+class Lexelt(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="lexelts")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    lemma = models.CharField(max_length=MAX_NAME_LENGTH)
+    pos = models.CharField(max_length=1, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="lexelt_named_once")]
+
+
+class Sense(models.Model):
+    class Origin(models.TextChoices):
+        INVENTORY = "inventory"
+        GOLD = "gold"
+        OUTSIDE = "outside", "Only in a system's answers"
+
+    lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="senses")
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    definition = models.TextField(blank=True)
+    examples = models.JSONField(default=list)
+    origin = models.CharField(max_length=10, choices=Origin)
+    position = models.PositiveIntegerField(help_text="Fixes the sense's colour and key; the most frequent is first.")
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["lexelt", "name"], name="sense_named_once")]
+
+    @property
+    def gloss(self) -> str:
+        return self.definition or SHARED_SENSES.get(self.name, "")
+
+
+class SenseLink(models.Model):
+    """A line of the sense map. It holds names, as a parent need not be a sense that anything is labelled with."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sense_links")
+    child = models.CharField(max_length=MAX_NAME_LENGTH)
+    parent = models.CharField(max_length=MAX_NAME_LENGTH)
+    children = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "child"], name="one_parent_a_sense")]
+
+
+class Instance(models.Model):
+    class Split(models.TextChoices):
+        TRAIN = "train"
+        TEST = "test"
+        UNLABELLED = "unlabelled"
+
+    lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="instances")
+    split = models.CharField(max_length=10, choices=Split)
+    name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="The id that the file gave it.")
+    document = models.TextField(blank=True)
+    text = models.TextField()
+    spans = models.JSONField()
+    satellites = models.JSONField(default=list)
+    tags = models.JSONField(default=list)
+    topics = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["lexelt", "split"])]
+
+    @property
+    def context(self) -> Context:
+        return Context(
+            self.text,
+            tuple(map(tuple, self.spans)),
+            tuple(map(tuple, self.satellites)),
+            tuple(map(tuple, self.tags)),
+            tuple(self.topics),
+        )
+
+
+class Revision(models.Model):
+    """One change to a corpus's gold. Revisions and their labels are only ever added."""
+
+    class Source(models.TextChoices):
+        IMPORT = "import"
+        DECISION = "decision"
+        UNDO = "undo"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField()
+    source = models.CharField(max_length=20, choices=Source)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "number"], name="revision_numbered_once")]
+
+
+class Label(models.Model):
+    """An instance's gold is the labels of the last revision that touched it. A label with no sense clears it."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="labels")
+    number = models.PositiveIntegerField(help_text="The revision's, repeated so that finding the last needs no join.")
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="labels", db_index=False)
+    sense = models.ForeignKey(Sense, models.RESTRICT, null=True, related_name="labels")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["instance", "number", "sense"], name="label_given_once")]
+
+
+class Upload(models.Model):
+    """Files on their way in: to become a corpus or, where `adds_to` is set, to be added to one."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    adds_to = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")
+    name = models.CharField(max_length=100, blank=True)
+    language = models.CharField(max_length=8, blank=True)
+    encoding = models.CharField(max_length=40, blank=True)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+", help_text="Where the files went.")
+    notes = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def folder(self) -> str:
+        return f"uploads/{self.pk}"
+
+
+class UploadedFile(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
+    name = models.TextField()
+    path = models.TextField()
+    size = models.BigIntegerField()
+    role = models.CharField(max_length=20, choices=ROLES)
+    format = models.CharField(max_length=100, blank=True)
+    summary = models.TextField(blank=True)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
