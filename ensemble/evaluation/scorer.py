@@ -36,6 +36,9 @@ class Score:
     def coverage(self) -> float:
         return _ratio(self.attempted, self.total)
 
+    def as_dict(self) -> dict[str, float]:
+        return vars(self) | {name: getattr(self, name) for name in ("precision", "recall", "f1", "coverage")}
+
 
 def score_answers(
     answers: Iterable[AnswerLine], key: Iterable[AnswerLine], grain: str = "fine", sense_map: SenseMap | None = None

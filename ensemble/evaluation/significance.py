@@ -37,8 +37,11 @@ def mcnemar(first: ArrayLike, second: ArrayLike) -> McNemar:
         raise ValueError("A paired test needs both systems' results on the same instances.")
     only_first = int(np.count_nonzero(first_right & ~second_right))
     only_second = int(np.count_nonzero(second_right & ~first_right))
-    tail = float(bdtr(min(only_first, only_second), only_first + only_second, 0.5))
-    return McNemar(only_first, only_second, min(1.0, 2 * tail))
+    return McNemar(only_first, only_second, mcnemar_p(only_first, only_second))
+
+
+def mcnemar_p(only_first: int, only_second: int) -> float:
+    return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

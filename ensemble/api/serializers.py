@@ -1,0 +1,196 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from corpora.api.base import KeyField
+from corpora.api.serializers import PassageSerializer, spans
+from corpora.formats.records import SPLITS
+from ensemble.combiners import COMBINERS
+from ensemble.combiners.weights import LEVELS
+from ensemble.disagreements import Case
+from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
+from ensemble.models import Run, Study, System
+from ensemble.studies import KINDS
+from ensemble.verdicts import Verdict
+from jobs.serializers import JobSerializer
+
+_REVISION = "The gold to learn from: imported, latest (the default) or a number."
+
+
+def _sense(source: str) -> serializers.CharField:
+    return serializers.CharField(source=f"{source}.name", allow_null=True)
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    author = serializers.CharField(allow_null=True, read_only=True)
+    state = serializers.CharField(source="job.state", read_only=True)
+    scores = serializers.DictField(
+        source="visible_scores",
+        child=serializers.FloatField(),
+        read_only=True,
+        help_text="The consensus's fine-grained recall at the run's revision; on train it is cross-validated.",
+    )
+
+    class Meta:
+        model = Run
+        fields = ["id", "corpus", "kind", "state", "author", "config", "revision", "final", "scores", "created_at"]
+
+
+class RunDetailSerializer(RunSerializer):
+    job = JobSerializer()
+
+    class Meta(RunSerializer.Meta):
+        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job"]
+
+
+def _option_field(option: Option) -> serializers.Field[Any, Any, Any, Any]:
+    shared: dict[str, Any] = {"required": False, "help_text": f"{option.label}. {option.help} Default: the preset's."}
+    if option.kind == "many":
+        return serializers.ListField(child=serializers.ChoiceField(option.choices), **shared)
+    if option.kind == "one":
+        return serializers.ChoiceField(option.choices, **shared)
+    return (
+        serializers.BooleanField(allow_null=True, **shared)
+        if option.kind == "flag"
+        else serializers.CharField(**shared)
+    )
+
+
+class NewRunSerializer(serializers.Serializer[Any]):
+    corpus = KeyField()
+    preset = serializers.ChoiceField(list(PRESETS), default=DEFAULT_PRESET)
+    seed = serializers.IntegerField(default=0)
+    revision = serializers.CharField(required=False, help_text=_REVISION)
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {option.name: _option_field(option) for option in OPTIONS}
+
+
+class NewCombinationSerializer(serializers.Serializer[Any]):
+    corpus = KeyField()
+    systems = serializers.ListField(child=KeyField(), help_text="Ids from /systems/.")
+    combiner = serializers.ChoiceField(list(COMBINERS), default="vote")
+    weight_level = serializers.ChoiceField(list(LEVELS), default="interpolated")
+    revision = serializers.CharField(required=False, help_text=_REVISION)
+
+
+class SystemSerializer(serializers.ModelSerializer[System]):
+    class Meta:
+        model = System
+        fields = ["id", "corpus", "run", "name", "label", "role", "has_distribution", "coverage"]
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    job = JobSerializer()
+
+    class Meta:
+        model = Study
+        fields = ["id", "run", "kind", "job"]
+
+
+class NewStudySerializer(serializers.Serializer[Any]):
+    run = KeyField()
+    kind = serializers.ChoiceField(list(KINDS))
+
+
+class ScoreSerializer(serializers.Serializer[Any]):
+    system = serializers.CharField()
+    split = serializers.ChoiceField(SPLITS, help_text="Scores on train are cross-validated.")
+    grain = serializers.CharField()
+    revision = serializers.IntegerField()
+    correct = serializers.FloatField()
+    attempted = serializers.FloatField()
+    total = serializers.IntegerField()
+    precision = serializers.FloatField()
+    recall = serializers.FloatField()
+    f1 = serializers.FloatField()
+    coverage = serializers.FloatField()
+
+
+class PredictionSerializer(serializers.Serializer[Any]):
+    instance = serializers.IntegerField()
+    lexelt = serializers.CharField()
+    id = serializers.CharField()
+    split = serializers.ChoiceField(SPLITS)
+    sense = serializers.CharField(allow_null=True, help_text="Null where the system abstained.")
+    confidence = serializers.FloatField(allow_null=True)
+    distribution = serializers.DictField(child=serializers.FloatField(), allow_null=True)
+
+
+class CaseSerializer(PassageSerializer):
+    sense = _sense("sense")
+    confidence = serializers.FloatField(allow_null=True)
+    right = serializers.BooleanField(allow_null=True)
+    agreeing = serializers.IntegerField()
+    dissenters = serializers.IntegerField()
+    answers = serializers.SerializerMethodField(help_text="Each counted system's sense.")
+
+    def get_answers(self, case: Case) -> dict[str, str]:
+        return {name: camp.sense.name for camp in case.camps for name in camp.systems}
+
+
+class VerdictSerializer(serializers.Serializer[Any]):
+    system = serializers.CharField(source="name")
+    sense = _sense("sense")
+    right = serializers.BooleanField(allow_null=True)
+    distribution = serializers.SerializerMethodField()
+
+    @extend_schema_field(serializers.DictField(child=serializers.FloatField()))
+    def get_distribution(self, verdict: Verdict) -> dict[str, float]:
+        return {sense.name: probability for sense, probability in verdict.distribution}
+
+
+class JudgedInstanceSerializer(PassageSerializer):
+    systems = VerdictSerializer(many=True)
+
+
+class EvidenceSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    weight = serializers.FloatField()
+    spans = spans()
+
+
+class ReasonSerializer(serializers.Serializer[Any]):
+    system = serializers.CharField(source="name")
+    sense = _sense("sense")
+    by_rule = serializers.BooleanField()
+    evidence = EvidenceSerializer(many=True)
+    note = serializers.CharField()
+
+
+class NeighbourSerializer(PassageSerializer):
+    similarity = serializers.FloatField()
+
+
+class ReasonsSerializer(serializers.Serializer[Any]):
+    members = ReasonSerializer(many=True)
+    similar = NeighbourSerializer(many=True)
+
+
+class TableChoiceSerializer(serializers.Serializer[Any]):
+    format = serializers.ChoiceField(["json", "csv", "latex"], default="json")
+    table = serializers.CharField(required=False, help_text="The key of the table to download. Default: the first.")
+
+
+class TableSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField()
+    title = serializers.CharField()
+    note = serializers.CharField(help_text="The split, grain and gold revision, and the method.")
+    columns = serializers.ListField(child=serializers.DictField(child=serializers.CharField()))
+    rows = serializers.ListField(child=serializers.ListField(child=serializers.JSONField(allow_null=True)))
+    marks = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+    links = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        help_text="For each cell, the page of the instances behind it. /disagreements/ takes the same query.",
+    )
+    chart = serializers.JSONField(allow_null=True)
+
+
+class TablesSerializer(serializers.Serializer[Any]):
+    tables = TableSerializer(many=True)
+
+
+class ColumnsSerializer(serializers.Serializer[Any]):
+    corpus = serializers.ListField(child=KeyField(), default=list, max_length=100, help_text="Repeat for several.")
+    run = serializers.ListField(child=KeyField(), default=list, max_length=100, help_text="Repeat for several.")

@@ -1,0 +1,144 @@
+"""A corpus's instances, gold and predictions as arrays that share their rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpora.formats.names import key_spelling
+from corpora.formats.records import SenseMap
+from corpora.gold import labels_at, sense_map_of
+from corpora.models import Corpus, Instance, Sense
+from ensemble import memo
+from ensemble.blocks import ANSWER, Keys
+from ensemble.evaluation.scorer import credit
+from ensemble.models import PredictionBlock, System
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+NONE = -1
+_PAIR = 1 << 40  # packs a gold set's number and a sense's key into one integer
+
+
+@dataclass(frozen=True)
+class Rows:
+    instances: Keys
+    """Ascending; an instance's position here is its row everywhere."""
+    lexelts: Keys
+    splits: NDArray[np.str_]
+
+    def of(self, instances: Any) -> Keys:
+        return np.asarray(np.searchsorted(self.instances, instances))
+
+
+@dataclass(frozen=True)
+class Gold:
+    sets: list[tuple[int, ...]]
+    """The distinct sets of gold senses."""
+    set_of: Keys
+    """Each row's position in `sets`, or NONE."""
+
+    def senses(self, row: int) -> tuple[int, ...]:
+        return self.sets[self.set_of[row]] if self.set_of[row] != NONE else ()
+
+    def differs_from(self, other: "Gold") -> Mask:
+        numbers = {senses: number for number, senses in enumerate(self.sets)}
+        translated = np.array([*(numbers.get(senses, NONE - 1) for senses in other.sets), NONE])
+        return np.asarray(self.set_of != translated[other.set_of])
+
+
+@dataclass(frozen=True)
+class Credits:
+    """What each sense earns against each gold set, where that is anything."""
+
+    pairs: Keys
+    values: Floats
+
+    def of(self, gold_sets: Keys, senses: Keys) -> Floats:
+        wanted = gold_sets * _PAIR + senses
+        found = np.searchsorted(self.pairs, wanted)
+        return np.where(self.pairs[found] == wanted, self.values[found], 0.0)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One system's answers. `best`, `confidence` and `margin` are by row; the rest, by answer."""
+
+    best: Keys
+    confidence: Floats
+    margin: Floats
+    rows: Keys
+    senses: Keys
+    weights: Floats
+
+
+def identity(corpus: Corpus) -> tuple[Any, ...]:
+    return corpus.pk, corpus.created_at
+
+
+def rows_of(corpus: Corpus) -> Rows:
+    def load() -> Rows:
+        found = Instance.objects.filter(lexelt__corpus=corpus).order_by("id").values_list("id", "lexelt", "split")
+        instances, lexelts, splits = zip(*found, strict=True)
+        return Rows(np.array(instances), np.array(lexelts), np.array(splits))
+
+    return memo.memoised(("rows", identity(corpus)), load)
+
+
+def gold_at(corpus: Corpus, revision: int) -> Gold:
+    def load() -> Gold:
+        senses = defaultdict(list)
+        for instance, sense in labels_at(revision).filter(revision__corpus=corpus).values_list("instance", "sense"):
+            senses[instance].append(sense)
+        numbers: dict[tuple[int, ...], int] = {}
+        rows = rows_of(corpus)
+        set_of = np.full(len(rows.instances), NONE)
+        set_of[rows.of([*senses])] = [numbers.setdefault(tuple(sorted(own)), len(numbers)) for own in senses.values()]
+        return Gold([*numbers], set_of)
+
+    return memo.memoised(("gold", identity(corpus), revision), load)
+
+
+def credits_at(corpus: Corpus, revision: int, grain: str, senses: dict[int, Sense]) -> Credits:
+    def compute() -> Credits:
+        sense_map = SenseMap() if grain == "fine" else sense_map_of(corpus)
+        family_of = {key: (s.lexelt_id, sense_map.top(key_spelling(s.name))) for key, s in senses.items()}
+        families = defaultdict(list)
+        for key, family in family_of.items():
+            families[family].append(key)
+        earned = {np.iinfo(np.int64).max: 0.0}  # so that a search always lands on an entry
+        for number, gold in enumerate(gold_at(corpus, revision).sets):
+            names = [senses[key].name for key in gold]
+            for key in {relative for sense in gold for relative in families[family_of[sense]]}:
+                earned[number * _PAIR + key] = credit(senses[key].name, names, grain, sense_map)
+        pairs = sorted(earned)
+        return Credits(np.array(pairs), np.array([earned[pair] for pair in pairs]))
+
+    return memo.memoised(("credits", identity(corpus), revision, grain, max(senses, default=0)), compute)
+
+
+def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:
+    """By system key, in one query however many there are."""
+    keys = {system.pk: ("column", system.pk, system.updated_at) for system in systems}
+    columns = {system: memo.recall(key) for system, key in keys.items()}
+    if missing := [system for system, column in columns.items() if column is None]:
+        pieces = defaultdict(list)
+        for system, answers in PredictionBlock.objects.filter(system__in=missing).values_list("system", "answers"):
+            pieces[system].append(answers)
+        for system in missing:
+            column = _column(np.frombuffer(b"".join(pieces[system]), ANSWER), rows_of(corpus))
+            columns[system] = memo.keep(keys[system], column)
+    return columns
+
+
+def _column(answers: NDArray[np.void], corpus_rows: Rows) -> Column:
+    rows, size = corpus_rows.of(answers["instance"]), len(corpus_rows.instances)
+    first = np.diff(rows, prepend=NONE) != 0
+    best, confidence, margin = np.full(size, NONE), np.full(size, np.nan), np.zeros(size)
+    for by_row, field in ((best, "sense"), (confidence, "confidence"), (margin, "margin")):
+        by_row[rows[first]] = answers[field][first]
+    return Column(best, confidence, margin, rows, answers["sense"].copy(), answers["weight"].copy())

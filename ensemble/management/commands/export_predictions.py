@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from corpora.parameters import parse
+from ensemble.commands import RunCommand
+from ensemble.exports import FORMATS, ExportSerializer, export_predictions
+from ensemble.results import Results
+
+
+class Command(RunCommand):
+    help = "Write a system's predictions."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--system", metavar="NAME", help="default: consensus")
+        parser.add_argument("--split", choices=["train", "test", "unlabelled"], help="default: test")
+        parser.add_argument("--format", choices=FORMATS, help="default: key")
+        parser.add_argument("--min-confidence", metavar="P", help="abstain below this confidence, from 0 to 1")
+        parser.add_argument("--min-agreeing", metavar="N", help="abstain where fewer members agree with the consensus")
+
+    def handle(self, *args: Any, name: str, run: int | None, **options: Any) -> None:
+        self.write_lines(export_predictions(Results(self.run(name, run)), **parse(ExportSerializer, options)))

@@ -1,0 +1,82 @@
+import json
+from argparse import ArgumentParser, BooleanOptionalAction
+from typing import Any
+
+from corpora.commands import CorpusCommand
+from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS
+from ensemble.models import Run
+from ensemble.query import Query
+from ensemble.reports.scores import score_rows
+from ensemble.results import SPLIT_TITLES, Results
+from ensemble.runs import launch
+from jobs.commands import count, usable_cores
+from jobs.lifecycle import without_broker
+from jobs.progress import progress_of
+
+
+class Command(CorpusCommand):
+    help = "Train an ensemble on a corpus, and print its scores."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--preset", default=DEFAULT_PRESET, help=f"{', '.join(PRESETS)} (default: %(default)s)")
+        parser.add_argument("--seed", type=int, default=0, metavar="N")
+        parser.add_argument("--workers", type=count, default=0, metavar="N", help="default: one for each core")
+        parser.add_argument("--revision", help="the gold to learn from: imported, latest (the default) or a number")
+        parser.add_argument("--final", action="store_true", help="show test scores although the corpus hides them")
+        parser.add_argument("--json", action="store_true")
+        group = parser.add_argument_group("changes to the preset")
+        for option in OPTIONS:
+            shape: dict[str, Any] = {
+                "many": {"nargs": "*", "metavar": "NAME"},
+                "flag": {"action": BooleanOptionalAction},
+            }.get(option.kind, {"metavar": "NAME"})
+            names = f" From: {', '.join(name for name, _ in option.choices)}." if option.choices else ""
+            group.add_argument(
+                f"--{option.name.replace('_', '-')}", help=f"{option.label}. {option.help}{names}", **shape
+            )
+
+    def handle(self, *args: Any, name: str, preset: str, seed: int, workers: int, **options: Any) -> None:
+        changes = {option.name: options[option.name] for option in OPTIONS}
+        with without_broker():
+            run = launch(self.corpus(name), None, preset, seed, options["revision"], **changes)
+        Run.objects.filter(pk=run.pk).update(final=options["final"])
+        self.finish(run.job, workers or usable_cores())
+        run.refresh_from_db()
+        results = Results(run)
+        scores = score_rows(results, Query())
+        self.stdout.write(json.dumps(_record(run, scores)) if options["json"] else _table(results, scores))
+
+
+def _record(run: Run, scores: list[dict[str, Any]]) -> dict[str, Any]:
+    progress = progress_of(run.job)
+    facts = {name: getattr(run, name) for name in ("config", "revision", "analysis", "versions")}
+    failures = {unit.label: unit.error for unit in progress.failures}
+    return {
+        "run": run.pk,
+        "corpus": run.corpus.name,
+        **facts,
+        "seconds": progress.seconds,
+        "failures": failures,
+        "scores": scores,
+    }
+
+
+def _table(results: Results, scores: list[dict[str, Any]]) -> str:
+    run, recalls = results.run, {(row["system"], row["split"]): f"{100 * row['recall']:.1f}" for row in scores}
+    splits = [split for split in SPLIT_TITLES if any(row["split"] == split for row in scores)]
+    width = max(map(len, results.systems))
+    lines = [
+        f"Run {run.pk} of {run.corpus.name}: {run.title}. {run.analysis['summary']}",
+        *(
+            [f"Feature classes that it lacked: {', '.join(run.analysis['missing'])}."]
+            if run.analysis["missing"]
+            else []
+        ),
+        f"Fine-grained accuracy (%) against gold revision {run.revision}:",
+        " " * width + "".join(f"{SPLIT_TITLES[split]:>18}" for split in splits),
+    ]
+    lines += [
+        f"{name:{width}}" + "".join(f"{recalls.get((name, s), '-'):>18}" for s in splits) for name in results.systems
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,134 @@
+from django.conf import settings
+from django.db import models
+
+from corpora.models import Corpus, Lexelt
+from jobs.models import Job
+
+CONSENSUS = "consensus"
+
+
+class Run(models.Model):
+    class Kind(models.TextChoices):
+        TRAINING = "training"
+        COMBINATION = "combination"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=20, choices=Kind)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    config = models.JSONField()
+    revision = models.PositiveIntegerField(help_text="The gold revision that it learned from.")
+    versions = models.JSONField(default=dict, help_text="Of the libraries that the predictions depend on.")
+    analysis = models.JSONField(default=dict, help_text="How the text was analysed, and the features it lacked.")
+    weights = models.JSONField(default=list)
+    shared_path = models.TextField(blank=True)
+    sources = models.ManyToManyField("System", through="Ingredient", related_name="combined_in")
+    scores = models.JSONField(default=dict, help_text="The consensus's fine-grained recall on each split.")
+    final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def folder(self) -> str:
+        return f"{self.corpus.folder}/runs/{self.pk}"
+
+    @property
+    def title(self) -> str:
+        return str(self.config["preset"] if self.kind == self.Kind.TRAINING else self.config["label"])
+
+    @property
+    def hides_test(self) -> bool:
+        return self.corpus.hide_test_scores and not self.final
+
+    @property
+    def visible_scores(self) -> dict[str, float]:
+        return {split: score for split, score in self.scores.items() if split != "test" or not self.hides_test}
+
+
+class TrainedWord(models.Model):
+    """A word's members, trained: their held-out and final output is the file, ready for combining."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="words")
+    lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
+    path = models.TextField()
+    size = models.PositiveIntegerField()
+    instances = models.BinaryField(help_text="The keys of the file's rows.")
+    folds = models.BinaryField(help_text="Each row's fold; -1 outside training.")
+
+    class Meta:
+        ordering = ["lexelt_id"]
+        constraints = [models.UniqueConstraint(fields=["run", "lexelt"], name="word_trained_once")]
+
+
+class System(models.Model):
+    """Anything that answers. An uploaded one belongs to no run, and appears in all of its corpus's."""
+
+    class Role(models.TextChoices):
+        BASELINE = "baseline"
+        MEMBER = "member"
+        COMBINER = "combiner"
+        CONSENSUS = "consensus"
+        UPLOADED = "uploaded"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="systems")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="systems")
+    name = models.CharField(max_length=200)
+    label = models.CharField(max_length=200)
+    role = models.CharField(max_length=20, choices=Role)
+    votes = models.BooleanField(default=False, help_text="Whether it counts in its run's per-instance agreement.")
+    has_distribution = models.BooleanField(default=True)
+    coverage = models.JSONField(default=dict, help_text="For an uploaded system, its import's counts by split.")
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "name"], name="system_named_once"),
+            models.UniqueConstraint(fields=["corpus", "name"], condition=models.Q(run=None), name="upload_named_once"),
+        ]
+
+
+class Ingredient(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    system = models.ForeignKey(System, models.RESTRICT, related_name="+")
+
+
+class PredictionBlock(models.Model):
+    """One system's predictions for consecutive instances of a word, as arrays. `ensemble.blocks` has the layout."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="blocks", db_index=False)
+    lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
+    first = models.BigIntegerField()
+    last = models.BigIntegerField()
+    answers = models.BinaryField()
+    instances = models.BinaryField()
+    senses = models.BinaryField()
+    distribution = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "lexelt", "first"], name="block_stored_once")]
+
+
+class Study(models.Model):
+    """An analysis that retrains a run in several ways."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="studies")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=20)
+    result = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "kind"], name="study_made_once")]
+
+
+class CacheEntry(models.Model):
+    """Text analysis kept between runs."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=255)
+    path = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="cached_once")]

@@ -1,0 +1,43 @@
+"""A run's reports, by name. Pages and the API both list these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ensemble.models import Run
+from ensemble.query import Query
+from ensemble.reports import agreement, comparison, confidence, leaderboard, studies, weights, words
+from ensemble.reports.scope import Scope
+from ensemble.reports.tables import Table
+from ensemble.results import Results, require_finished
+
+_SCORING = ("split", "grain", "revision")
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    build: Callable[[Scope], list[Table]]
+    parameters: tuple[str, ...]
+    """The fields of the query that it reads."""
+
+
+REPORTS = {
+    "leaderboard": Report("Accuracy", leaderboard.leaderboard, (*_SCORING, "pos", "word")),
+    "agreement": Report("Agreement", agreement.agreement, ("split", "measure", "among", "pos", "word", "revision")),
+    "words": Report("Words", words.by_word, ("system", *_SCORING, "pos")),
+    "confusion": Report("Confusion", words.confusion, ("word", "system", "split", "revision")),
+    "significance": Report("Significance", leaderboard.significance, ("among", *_SCORING, "pos", "word")),
+    "confidence": Report("Confidence", confidence.confidence, ("system", *_SCORING, "pos", "word")),
+    "weights": Report("Weights", weights.weights, ("word",)),
+    "studies": Report("Studies", studies.studies, ()),
+    "compare": Report("Compare", comparison.compare, ("run", *_SCORING, "pos")),
+}
+
+
+def scope_of(run: Run, query: Query) -> Scope:
+    return Scope(results_of(run, query), query)
+
+
+def results_of(run: Run, query: Query) -> Results:
+    require_finished(run)
+    return Results(run, query.revision, query.grain)

@@ -1,0 +1,98 @@
+"""Two runs side by side."""
+
+from typing import Any
+
+import numpy as np
+
+from ensemble.arrays import Mask
+from ensemble.evaluation.significance import bootstrap_interval, holm, mcnemar
+from ensemble.models import CONSENSUS, Run
+from ensemble.reports.leaderboard import SIGNIFICANT
+from ensemble.reports.scope import NothingToShow, Scope
+from ensemble.reports.tables import Cell, Heading, Table
+from ensemble.runs import finished_runs
+
+
+def compare(scope: Scope) -> list[Table]:
+    run, others = scope.results.run, finished_runs(scope.results.corpus).exclude(pk=scope.results.run.pk)
+    other = (
+        others.filter(pk=scope.query.run).first()
+        if scope.query.run
+        else others.filter(pk__lt=run.pk).first() or others.last()
+    )
+    if other is None:
+        raise NothingToShow("There is no such other finished run of this corpus to compare with. Train again first.")
+    results = scope.results
+    shared = [name for name in other.systems.values_list("name", flat=True) if name in results.systems]
+    systems = [(results.systems[name].label, name, scope.scored, {}) for name in sorted(shared, key=CONSENSUS.__ne__)]
+    words = [
+        (lexelt.name, CONSENSUS, rows, {"word": lexelt.name})
+        for key, lexelt in results.lexelts.items()
+        if (rows := scope.scored & (results.rows.lexelts == key)).any()
+    ]
+    return [
+        _settings(scope, other),
+        _changes(scope, other, "systems", "System", systems),
+        _changes(scope, other, "words", "Word", words),
+    ]
+
+
+def _settings(scope: Scope, other: Run) -> Table:
+    results = scope.results
+    run = results.run
+
+    def describe(of: Run) -> dict[str, Any]:
+        return {"gold revision": of.revision} | of.config | {f"{name} version": v for name, v in of.versions.items()}
+
+    def text(value: Any) -> str:
+        return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+    before, after = describe(other), describe(run)
+    rows = [
+        [Cell(name.replace("_", " ").capitalize()), Cell(text(before.get(name))), Cell(text(after.get(name)))]
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+    if changed := int(results.gold_at(run.revision).differs_from(results.gold_at(other.revision)).sum()):
+        link = scope.link(split="", word="", pos="", revision=run.revision, changed_since=other.revision)
+        rows.append([Cell("Instances with other gold"), Cell(""), Cell(f"{changed:,}", link)])
+    headings = [Heading("Setting"), Heading(f"Run {other.pk}"), Heading(f"Run {run.pk}")]
+    note = "" if rows else "The two runs have the same configuration, gold and library versions."
+    return Table("settings", f"What changed from run {other.pk} to run {run.pk}", headings, rows, note)
+
+
+def _changes(
+    scope: Scope, other: Run, key: str, noun: str, parts: list[tuple[str, str, Mask, dict[str, str]]]
+) -> Table:
+    results, rows, tests = scope.results, [], []
+    for label, name, own, narrowing in parts:
+        theirs = f"{name}@{other.pk}"
+        before, after = results.credit(results.system(theirs)), results.credit(results.system(name))
+        test, change = mcnemar(after.right[own], before.right[own]), after.earned[own] - before.earned[own]
+        interval, pair = bootstrap_interval(change), {"system": name, "other": theirs, **narrowing}
+        tests.append(test)
+        rows.append(
+            [
+                Cell(label),
+                Cell(100 * before.score(own).recall, scope.link(system=theirs, outcome="right", **narrowing)),
+                Cell(100 * after.score(own).recall, scope.link(system=name, outcome="right", **narrowing)),
+                Cell(100 * np.mean(change), scope.link(**pair, labelled=True)),
+                Cell(100 * interval.low),
+                Cell(100 * interval.high),
+                Cell(test.only_first, scope.link(**pair, outcome="right", other_outcome="wrong")),
+                Cell(test.only_second, scope.link(**pair, outcome="wrong", other_outcome="right")),
+            ]
+        )
+    for row, test, corrected in zip(rows, tests, holm([test.p for test in tests]), strict=True):
+        mark = "" if corrected >= SIGNIFICANT else "▲" if test.only_first > test.only_second else "▼"
+        row += [Cell(test.p), Cell(corrected, mark=mark)]
+    headings = [
+        Heading(noun),
+        *(Heading(f"Run {run.pk}", "percent") for run in (other, results.run)),
+        *(Heading(label, "points") for label in ("Change", "95% from", "95% to")),
+        *(Heading(label, "count") for label in ("Fixed", "Broken")),
+        *(Heading(label, "p") for label in ("p", "Corrected p")),
+    ]
+    note = f"{scope.basis} Both runs are scored against that gold. Exact McNemar tests, Holm-corrected over the rows."
+    title = "Recall of the systems that both have" if key == "systems" else "Recall of the consensus, by word"
+    return Table(key, title, headings, rows, note, strong=(0,) if key == "systems" else ())

@@ -1,0 +1,102 @@
+"""The table that every report is made of, and its CSV, LaTeX and JSON."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import quote_plus
+
+from corpora.formats.writers import csv_line
+
+_LAYOUTS = {"count": "{:,.0f}", "percent": "{:.1f}", "points": "{:+.1f}", "number": "{:.3f}"}
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " "}
+    | {"κ": r"$\kappa$", "▲": r"$\uparrow$", "▼": r"$\downarrow$", "≥": r"$\geq$", "–": "--", "→": r"$\to$"}
+)
+
+
+class Heading(NamedTuple):
+    label: str
+    kind: str = "text"
+    """text, count, percent, points, number, p, or size: a count or a mean."""
+
+
+class Cell(NamedTuple):
+    value: Any
+    link: str = ""
+    """The path and query of the instances behind the value."""
+    mark: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    headings: list[Heading]
+    rows: list[list[Cell]]
+    note: str = ""
+    chart: dict[str, Any] = field(default_factory=dict)
+    """How to draw these very numbers: a type, and which columns go where."""
+    strong: tuple[int, ...] = ()
+    """The rows to emphasise."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "key": self.key,
+            "title": self.title,
+            "note": self.note,
+            "columns": [heading._asdict() for heading in self.headings],
+            "rows": [[plain(cell.value) for cell in row] for row in self.rows],
+            "marks": [[cell.mark for cell in row] for row in self.rows],
+            "links": [[cell.link for cell in row] for row in self.rows],
+            "chart": self.chart or None,
+        }
+
+    def as_lines(self, format: str) -> Iterator[str]:
+        return self._csv() if format == "csv" else self._latex()
+
+    def _csv(self) -> Iterator[str]:
+        yield csv_line(heading.label for heading in self.headings)
+        for row in self.rows:
+            values = (plain(cell.value) for cell in row)
+            yield csv_line(float(f"{value:.6g}") if isinstance(value, float) else value for value in values)
+
+    def _latex(self) -> Iterator[str]:
+        def line(texts: list[str]) -> str:
+            return " & ".join(text.translate(_LATEX) for text in texts) + " \\\\\n"
+
+        alignment = "".join("l" if heading.kind == "text" else "r" for heading in self.headings)
+        yield f"% Needs \\usepackage{{booktabs}}\n\\begin{{table}}\n\\centering\n\\begin{{tabular}}{{{alignment}}}\n"
+        yield "\\toprule\n" + line([heading.label for heading in self.headings]) + "\\midrule\n"
+        for row in self.rows:
+            yield line([show(c.value, h.kind) + c.mark for c, h in zip(row, self.headings, strict=True)])
+        caption = f"{self.title}. {self.note}".strip().translate(_LATEX)
+        yield f"\\bottomrule\n\\end{{tabular}}\n\\caption{{{caption}}}\n\\end{{table}}\n"
+
+
+def plain(value: Any) -> Any:
+    """A value as Python's own type, and None where it is undefined."""
+    value = value.item() if hasattr(value, "item") else value
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def show(value: Any, kind: str) -> str:
+    if value is None or value != value:
+        return "" if kind == "text" else "–"
+    if kind == "size":
+        return f"{value:,.1f}" if isinstance(value, float) else f"{value:,}"
+    if kind == "p":
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
+    return str(value) if kind == "text" or isinstance(value, str) else _LAYOUTS[kind].format(value)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _parameter(name: str, value: Any) -> str:
+    return f"{name}={quote_plus(str(value))}"
+
+
+def query_string(parameters: dict[str, Any]) -> str:
+    return "&".join(_parameter(name, value) for name, value in parameters.items() if value not in ("", None))

@@ -1,0 +1,39 @@
+"""The weights that a run's combiners estimated."""
+
+from collections import defaultdict
+from typing import Any
+
+from ensemble.combiners import COMBINERS
+from ensemble.query import PARTS_OF_SPEECH
+from ensemble.reports.scope import NothingToShow, Scope
+from ensemble.reports.tables import Cell, Heading, Table
+
+
+def weights(scope: Scope) -> list[Table]:
+    by_combiner: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for row in scope.results.run.weights:
+        if row["level"] != "word" or row["scope"] == scope.query.word:
+            by_combiner[row["combiner"]].append(row)
+    if not by_combiner:
+        raise NothingToShow("This run's combiners weigh every member alike. Those of the paper preset learn weights.")
+    return [_table(scope, combiner, rows) for combiner, rows in by_combiner.items()]
+
+
+def _table(scope: Scope, combiner: str, rows: list[dict[str, Any]]) -> Table:
+    def title(level: str, name: str) -> Cell:
+        text = {"all": "All words", "pos": PARTS_OF_SPEECH.get(name, "No part of speech"), "word": name}[level]
+        return Cell(text, scope.link(**{"split": "train", "word": "", "labelled": True, level: name}))
+
+    members, run = [*rows[0]["weights"]], scope.results.run
+    note = (
+        f"Fitted on held-out answers for the training split, at gold revision {run.revision}. These are the weights "
+        f"for new instances; the run uses the level “{run.config['weight_level']}”. Choose a word to see its own."
+    )
+    return Table(
+        combiner,
+        COMBINERS[combiner].label if combiner in COMBINERS else combiner,
+        [Heading("Estimated on"), *(Heading(scope.results.system(name).label, "number") for name in members)],
+        [[title(row["level"], row["scope"]), *(Cell(row["weights"][name]) for name in members)] for row in rows],
+        note,
+        {"type": "heatmap", "x": "Member", "y": "Estimated on", "legend": "Weight", "zero": True},
+    )

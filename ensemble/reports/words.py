@@ -1,0 +1,94 @@
+"""Scores by part of speech and by word, and a word's confusions."""
+
+from collections import Counter
+
+import numpy as np
+
+from ensemble.arrays import NONE, Mask
+from ensemble.query import PARTS_OF_SPEECH
+from ensemble.reports.leaderboard import SCORE_HEADINGS, ranked, system_cells
+from ensemble.reports.scope import Scope
+from ensemble.reports.tables import Cell, Heading, Table
+
+
+def _parts_of_speech(scope: Scope) -> dict[str, Mask]:
+    parts = {pos: scope.scored & scope.results.scope(pos=pos) for pos in PARTS_OF_SPEECH}
+    return {pos: rows for pos, rows in parts.items() if rows.any()}
+
+
+def by_word(scope: Scope) -> list[Table]:
+    results, name = scope.results, scope.query.system
+    label, parts = results.system(name).label, _parts_of_speech(scope)
+
+    def row(title: Cell, rows: Mask, **narrowing: str) -> list[Cell]:
+        size = Cell(rows.sum(), scope.link(system=name, labelled=True, **narrowing))
+        return [title, size, *system_cells(scope, name, rows, **narrowing)]
+
+    def table(key: str, noun: str, rows: list[list[Cell]]) -> Table:
+        headings = [Heading(noun.capitalize()), Heading("Instances", "count"), *SCORE_HEADINGS]
+        chart = {"type": "intervals", "value": 2, "low": 3, "high": 4, "x": "Recall (%), with 95% interval"}
+        return Table(key, f"{label}, by {noun}", headings, rows, scope.basis, chart)
+
+    words = [
+        row(
+            Cell(lexelt.name, scope.link("reports/confusion/", system=name, word=lexelt.name)),
+            scope.scored & (results.rows.lexelts == lexelt.pk),
+            word=lexelt.name,
+        )
+        for lexelt in map(results.lexelts.__getitem__, np.unique(results.rows.lexelts[scope.scored]).tolist())
+    ]
+    tables = [table("words", "word", sorted(words, key=lambda cells: cells[2].value))]
+    if parts:
+        summary = [row(Cell(PARTS_OF_SPEECH[pos]), rows, pos=pos) for pos, rows in parts.items()]
+        tables = [table("pos", "part of speech", summary), *tables, _systems_by_pos(scope, parts)]
+    return tables
+
+
+def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:
+    rows = [
+        [
+            Cell(system.label),
+            *(
+                Cell(
+                    100 * scope.results.credit(system).score(own).recall,
+                    scope.link(system=name, outcome="right", pos=pos),
+                )
+                for pos, own in parts.items()
+            ),
+        ]
+        for name, system in ranked(scope, scope.results.systems).items()
+    ]
+    headings = [Heading("System"), *(Heading(PARTS_OF_SPEECH[pos], "percent") for pos in parts)]
+    return Table("systems", "Every system's recall, by part of speech", headings, rows, scope.basis)
+
+
+def confusion(scope: Scope) -> list[Table]:
+    results, name = scope.results, scope.query.system
+    system = results.system(name)
+    lexelt = results.lexelts[int(results.rows.lexelts[scope.scored][0])]
+    best, gold = results.column(system).best, results.gold
+    rows = np.flatnonzero(scope.scored & (results.rows.lexelts == lexelt.pk))
+    counts = Counter((sense, int(best[row])) for row in rows for sense in gold.senses(row))
+    used = {sense for pair in counts for sense in pair}
+    senses = [sense for key, sense in results.senses.items() if key in used]
+    answers = {sense.pk: {"answer": sense.name} for sense in senses} | (
+        {NONE: {"outcome": "unanswered"}} if NONE in used else {}
+    )
+    table = [
+        [
+            Cell(truth.name),
+            *(
+                Cell(counts[truth.pk, key], scope.link(system=name, word=lexelt.name, gold=truth.name, **given))
+                for key, given in answers.items()
+            ),
+        ]
+        for truth in senses
+        if any(sense == truth.pk for sense, _ in counts)
+    ]
+    headings = [Heading("Gold"), *(Heading(given.get("answer", "No answer"), "count") for given in answers.values())]
+    note = (
+        f"{len(rows):,} {scope.split} instances against gold revision {results.revision}. "
+        "An instance with several gold senses is counted in the row of each."
+    )
+    chart = {"type": "heatmap", "x": "Answer", "y": "Gold", "legend": "Instances", "zero": True}
+    return [Table("confusion", f"{lexelt.name}: what {system.label} answered", headings, table, note, chart)]

@@ -1,0 +1,213 @@
+"""A finished run, seen at one gold revision and grain. Every score and list comes from here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from corpora.gold import AS_IMPORTED, resolve_revision
+from corpora.models import Lexelt, Sense
+from ensemble import arrays, blocks, memo
+from ensemble.arrays import NONE, Column, Floats, Gold, Mask
+from ensemble.blocks import Keys
+from ensemble.evaluation.scorer import Score
+from ensemble.models import CONSENSUS, Ingredient, PredictionBlock, Run, System
+
+GROUPS = {"members": "The run's members", "uploaded": "Uploaded systems", "both": "Members and uploaded", "all": "All"}
+SPLIT_TITLES = {"train": "Cross-validation", "test": "Test set"}
+
+
+@dataclass(frozen=True)
+class Credit:
+    """By row, and 0 where there is no gold."""
+
+    earned: Floats
+    attempted: Floats
+
+    @property
+    def right(self) -> Mask:
+        """An answer that spreads its weight is right if it earns more than half."""
+        return self.earned > 0.5
+
+    def score(self, rows: Mask) -> Score:
+        return Score(float(self.earned[rows].sum()), float(self.attempted[rows].sum()), int(rows.sum()))
+
+
+@dataclass(frozen=True)
+class Votes:
+    """By row: how many of a group of systems gave the consensus's answer, and how many another."""
+
+    agreeing: Keys
+    dissenters: Keys
+
+    @property
+    def share(self) -> Floats:
+        return self.agreeing / np.maximum(self.agreeing + self.dissenters, 1)
+
+
+def require_finished(run: Run) -> None:
+    if not run.job.finished:
+        raise ValidationError(f"Run {run.pk} has no results: it is {run.job.state}.", code="conflict")
+
+
+class Results:
+    def __init__(self, run: Run, revision: str | int | None = None, grain: str = "fine") -> None:
+        self.run, self.corpus, self.grain = run, run.corpus, grain
+        self.revision = resolve_revision(run.corpus, revision, default=run.revision)
+        self.rows = arrays.rows_of(run.corpus)
+        self._columns: dict[int, Column] = {}
+        self._credits: dict[int, Credit] = {}
+
+    @cached_property
+    def systems(self) -> dict[str, System]:
+        """The run's own, those it combines and the corpus's uploaded ones. Another run's is called `name@run`."""
+        found = self.corpus.systems.filter(Q(run=self.run) | Q(run=None) | Q(pk__in=self._sources))
+        named: dict[str, System] = {}
+        for system in sorted(found, key=lambda system: (system.run_id != self.run.pk, system.pk)):
+            if system.run_id not in (None, self.run.pk):
+                system.label += f" (run {system.run_id})"
+                named[f"{system.name}@{system.run_id}"] = system
+            else:
+                named[f"{system.name}@uploaded" if system.name in named else system.name] = system
+        return named
+
+    @cached_property
+    def _sources(self) -> set[int]:
+        return set(Ingredient.objects.filter(run=self.run).values_list("system", flat=True))
+
+    def system(self, name: str) -> System:
+        if name in self.systems:
+            return self.systems[name]
+        own_name, _, run = name.rpartition("@")
+        if run.isascii() and run.isdigit() and len(run) < 18:
+            finished = self.corpus.systems.filter(run__job__state="finished").select_related("run__corpus")
+            if (system := finished.filter(run=run, name=own_name).first()) and system.run:
+                if system.run.hides_test and not self.run.hides_test:
+                    raise ValidationError(f"Run {run} is not final, so it cannot be set beside one that is.")
+                system.label += f" (run {run})"
+                return system
+        raise ValidationError(f"Run {self.run.pk} has no system “{name}”. It has: {', '.join(self.systems)}.")
+
+    def group(self, name: str = "members") -> dict[str, System]:
+        def belongs(system: System) -> bool:
+            member = system.pk in self._sources or (system.run_id == self.run.pk and system.votes)
+            uploaded = system.run_id is None
+            return {"members": member, "uploaded": uploaded, "both": member or uploaded, "all": True}[name]
+
+        return {key: system for key, system in self.systems.items() if belongs(system)}
+
+    def answering(self, systems: dict[str, System], rows: Mask) -> dict[str, System]:
+        """Without the systems from elsewhere that say nothing of these rows, such as test answers in training."""
+        return {
+            key: system
+            for key, system in systems.items()
+            if system.run_id == self.run.pk or (self.column(system).best[rows] != NONE).any()
+        }
+
+    @property
+    def consensus(self) -> System:
+        return self.systems[CONSENSUS]
+
+    @cached_property
+    def lexelts(self) -> dict[int, Lexelt]:
+        return {lexelt.pk: lexelt for lexelt in self.corpus.lexelts.all()}
+
+    def lexelt(self, name: str) -> Lexelt:
+        for lexelt in self.lexelts.values():
+            if lexelt.name == name:
+                return lexelt
+        raise ValidationError(f"{self.corpus.name} has no word “{name}”.")
+
+    @cached_property
+    def senses(self) -> dict[int, Sense]:
+        senses = Sense.objects.filter(lexelt__corpus=self.corpus)
+        return {sense.pk: sense for sense in senses.defer("examples")}
+
+    @cached_property
+    def gold(self) -> Gold:
+        return self.gold_at(self.revision)
+
+    def gold_at(self, revision: int) -> Gold:
+        """Without the test key while the corpus hides it from this run."""
+        gold = arrays.gold_at(self.corpus, revision)
+        return Gold(gold.sets, np.where(self.rows.splits == "test", NONE, gold.set_of)) if self.run.hides_test else gold
+
+    @cached_property
+    def labelled(self) -> Mask:
+        return np.asarray(self.gold.set_of != NONE)
+
+    @cached_property
+    def changed_since_import(self) -> Mask:
+        return self.gold.differs_from(self.gold_at(AS_IMPORTED))
+
+    def in_split(self, split: str) -> Mask:
+        """An unlabelled instance joins training when it gets gold."""
+        joined = (self.rows.splits == "unlabelled") & self.labelled
+        own: Mask = self.rows.splits == split
+        return own | joined if split == "train" else own & ~joined
+
+    def scope(self, split: str = "", word: str = "", pos: str = "") -> Mask:
+        rows = self.in_split(split) if split else np.ones(len(self.labelled), bool)
+        if word:
+            rows = rows & (self.rows.lexelts == self.lexelt(word).pk)
+        if pos:
+            rows = rows & np.isin(self.rows.lexelts, [key for key, lexelt in self.lexelts.items() if lexelt.pos == pos])
+        return rows
+
+    @cached_property
+    def default_split(self) -> str:
+        """The test set, unless only training can be scored."""
+        test = self.in_split("test")
+        return "test" if (test & self.labelled).any() or (test.any() and not self.in_split("train").any()) else "train"
+
+    def column(self, system: System) -> Column:
+        if system.pk not in self._columns:
+            self._columns |= arrays.columns_of(self.corpus, [system, *self.systems.values()])
+        return self._columns[system.pk]
+
+    def choices(self, systems: Iterable[System]) -> Keys:
+        """(systems, rows): the key of the sense that each chose."""
+        chosen = [self.column(system).best for system in systems]
+        return np.array(chosen, dtype=np.int64).reshape(len(chosen), len(self.labelled))
+
+    @cached_property
+    def _credit_table(self) -> arrays.Credits:
+        return arrays.credits_at(self.corpus, self.revision, self.grain, self.senses)
+
+    def credit(self, system: System) -> Credit:
+        if system.pk not in self._credits:
+            column, size = self.column(system), len(self.labelled)
+            earned = column.weights * self._credit_table.of(self.gold.set_of[column.rows], column.senses)
+            sums = (np.bincount(column.rows, values, size).clip(max=1.0) for values in (earned, column.weights))
+            self._credits[system.pk] = Credit(*(values * self.labelled for values in sums))
+        return self._credits[system.pk]
+
+    def oracle(self, systems: Iterable[System]) -> Credit:
+        """Takes the best of their answers on each instance."""
+        earned = np.max([np.zeros(len(self.labelled)), *(self.credit(system).earned for system in systems)], axis=0)
+        return Credit(earned, self.labelled.astype(float))
+
+    def votes(self, group: str = "members") -> Votes:
+        chosen, final = self.choices(self.group(group).values()), self.column(self.consensus).best
+        answered = chosen != NONE
+        return Votes((answered & (chosen == final)).sum(axis=0), (answered & (chosen != final)).sum(axis=0))
+
+    def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
+        """By system key and row: the probability that it gave to the gold senses."""
+        keys = {system.pk: ("gold probability", system.pk, system.updated_at, self.revision) for system in systems}
+        found = {system: memo.recall(key) for system, key in keys.items()}
+        fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
+        gold = arrays.gold_at(self.corpus, self.revision)
+        table = arrays.credits_at(self.corpus, self.revision, "fine", self.senses)
+        layouts: dict[tuple[bytes, bytes], tuple[Keys, Floats]] = {}
+        for system, block in blocks.read(PredictionBlock.objects.filter(system__in=fresh)):
+            layout = block.instances.tobytes(), block.senses.tobytes()
+            if layout not in layouts:  # a run's systems all have the same
+                rows = self.rows.of(block.instances)
+                layouts[layout] = rows, table.of(gold.set_of[rows, None], block.senses)
+            rows, is_gold = layouts[layout]
+            fresh[system][rows] = (block.distribution * is_gold).sum(axis=1)
+        return found | {system: memo.keep(keys[system], values) for system, values in fresh.items()}

@@ -1,0 +1,80 @@
+"""Studies as jobs: each retrains a run's configuration in several ways, word by word."""
+
+from dataclasses import asdict
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from corpora import files
+from ensemble.learning.config import Config, ConfigError
+from ensemble.models import Run, Study
+from ensemble.results import require_finished
+from ensemble.training import plan_words
+from ensemble.words import StoredCache, load_word
+from jobs import lifecycle
+from jobs.kinds import Assignment, Commit, JobKind, Stage, register
+from jobs.models import Job, Unit
+
+KINDS = {
+    "ablation": ("Feature ablation", "Each classifier with only one class of features, and without it."),
+    "levels": ("Level of the weights", "Accuracy and cross-entropy with weights by word, part of speech or corpus."),
+    "members": ("Each member's contribution", "The loss when a member is left out, at several training sizes."),
+}
+
+
+def launch_study(run: Run, kind: str) -> Study:
+    require_finished(run)
+    if kind not in KINDS:
+        raise ValidationError(f"The studies are {', '.join(KINDS)}.")
+    if run.kind != Run.Kind.TRAINING:
+        raise ValidationError("A study retrains classifiers, and this run only combines stored answers.")
+    try:
+        with lifecycle.starting(STUDY, run.corpus.folder) as job:
+            return run.studies.create(job=job, kind=kind)
+    except IntegrityError as error:
+        raise ValidationError("This run already has that study.", code="conflict") from error
+
+
+def _study_of(job: Job) -> Study:
+    return Study.objects.select_related("run__corpus").get(job=job)
+
+
+def _folder(study: Study) -> str:
+    return f"{study.run.folder}/{study.kind}"
+
+
+def _study_word(task: Assignment) -> Commit:
+    from ensemble.learning.studies import STUDIES
+
+    study, lexelt = _study_of(task.job), task.payload["lexelt"]
+    word, _ = load_word(study.run, lexelt)
+    part = STUDIES[study.kind].run_word(word, Config.from_dict(study.run.config), StoredCache(study.run.corpus))
+    path = files.save(f"{_folder(study)}/word-{lexelt}", part)
+    return lambda: path
+
+
+def _summarise(task: Assignment) -> Commit:
+    from ensemble.learning.studies import STUDIES
+
+    study = _study_of(task.job)
+    paths = task.job.units.filter(stage=0, state=Unit.State.DONE).order_by("id").values_list("result", flat=True)
+    cells = STUDIES[study.kind].summarise([files.load(path) for path in paths], Config.from_dict(study.run.config))
+    study.result = [asdict(cell) for cell in cells]
+
+    def commit() -> None:
+        study.save(update_fields=["result"])
+        transaction.on_commit(lambda: files.delete_folder(_folder(study)), robust=True)
+
+    return commit
+
+
+STUDY = register(
+    JobKind(
+        "study",
+        (
+            Stage("Retraining", _study_word, lambda job: plan_words(_study_of(job).run), share=4),
+            Stage("Summing up", _summarise),
+        ),
+        user_errors=(ConfigError,),
+    )
+)

@@ -1,0 +1,132 @@
+"""The training job: members word by word, then the weights that words share, then combining and storing."""
+
+import platform
+from importlib.metadata import version
+
+import numpy as np
+from django.db.models import Count
+
+from corpora import files
+from corpora.models import Instance, Lexelt, Sense
+from ensemble import blocks
+from ensemble.blocks import KEY, Predictions
+from ensemble.learning.config import Config, ConfigError, describe_systems
+from ensemble.models import PredictionBlock, Run, TrainedWord
+from ensemble.results import SPLIT_TITLES, Results
+from ensemble.words import StoredCache, load_word
+from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
+from jobs.models import Job
+
+# The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
+
+FOLD = np.dtype("i1")
+_LIBRARIES = ("wsdweb", "numpy", "scipy", "simplemma", "pystemmer", "textblob")
+_INSTANCES_A_BATCH = 1500
+
+
+def run_of(job: Job) -> Run:
+    return Run.objects.select_related("corpus").defer("weights").get(job=job)
+
+
+def library_versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def plan_words(run: Run) -> list[Planned]:
+    words = Lexelt.objects.filter(corpus=run.corpus_id).annotate(size=Count("instances")).order_by("id")
+    return [Planned(word.name, {"lexelt": word.pk}, word.size) for word in words]
+
+
+def _train_word(task: Assignment) -> Commit:
+    from ensemble.learning.pipeline import train_word
+
+    run, lexelt = run_of(task.job), task.payload["lexelt"]
+    word, instances = load_word(run, lexelt)
+    output = train_word(word, Config.from_dict(run.config), StoredCache(run.corpus))
+    trained = TrainedWord(
+        run=run,
+        lexelt_id=lexelt,
+        path=files.save(f"{run.folder}/word-{lexelt}.npz", output.to_bytes()),
+        size=len(instances),
+        instances=instances.tobytes(),
+        folds=output.folds.astype(FOLD).tobytes(),
+    )
+    return trained.save
+
+
+def _share_weights(task: Assignment) -> Commit:
+    from ensemble.learning.pipeline import WordOutput, describe_analysis, fit_shared
+
+    run = run_of(task.job)
+    config = Config.from_dict(run.config)
+    paths = run.words.values_list("path", flat=True)
+    shared = fit_shared((WordOutput.from_bytes(files.load(path)) for path in paths), config)
+    tagged = Instance.objects.filter(lexelt__corpus=run.corpus).exclude(tags=[]).exists()
+    run.analysis = describe_analysis(run.corpus.language, config, tagged)
+    run.weights, run.versions = shared.report(), library_versions()
+    run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
+
+    def commit() -> None:
+        run.save(update_fields=["analysis", "weights", "versions", "shared_path"])
+        PredictionBlock.objects.filter(system__run=run).delete()  # a retry stores every word again
+        for spec in describe_systems(config):
+            details = {"corpus": run.corpus, "label": spec.label, "role": spec.role, "votes": spec.votes}
+            run.systems.update_or_create(name=spec.name, defaults=details)
+
+    return commit
+
+
+def _plan_batches(job: Job) -> list[Planned]:
+    batches: list[list[tuple[int, str, int]]] = []
+    for word in TrainedWord.objects.filter(run__job=job).values_list("id", "lexelt__name", "size"):
+        if not batches or sum(size for _, _, size in batches[-1]) > _INSTANCES_A_BATCH:
+            batches.append([])
+        batches[-1].append(word)
+    return [
+        Planned(batch[0][1], {"words": [key for key, _, _ in batch]}, sum(size for _, _, size in batch))
+        for batch in batches
+    ]
+
+
+def _combine_batch(task: Assignment) -> Commit:
+    from ensemble.learning.pipeline import Shared, WordOutput, combine_word
+
+    run = run_of(task.job)
+    config, shared = Config.from_dict(run.config), Shared.from_bytes(files.load(run.shared_path))
+    systems = {system.name: system for system in run.systems.all()}
+    rows: list[PredictionBlock] = []
+    for trained in run.words.filter(pk__in=task.payload["words"]):
+        output = WordOutput.from_bytes(files.load(trained.path))
+        keys = dict(Sense.objects.filter(lexelt=trained.lexelt_id).values_list("name", "id"))
+        instances, senses = np.frombuffer(trained.instances, KEY), np.array([keys[s] for s in output.senses], KEY)
+        for name, answers in combine_word(output, shared, config).items():
+            predictions = Predictions.choosing(trained.lexelt_id, instances, senses, answers.distribution, answers.best)
+            rows += predictions.blocks(systems[name])
+    return lambda: blocks.store(rows)
+
+
+def record_scores(task: Assignment) -> Commit:
+    """The headline scores, so that a list of runs reads no predictions."""
+    run = run_of(task.job)
+    run.final = True  # not saved: hidden test scores are withheld when they are shown
+    results = Results(run)
+    scores = {
+        split: results.credit(results.consensus).score(results.in_split(split) & results.labelled)
+        for split in SPLIT_TITLES
+    }
+    run.scores = {split: score.recall for split, score in scores.items() if score.attempted}
+    return lambda: run.save(update_fields=["scores"])
+
+
+TRAINING = register(
+    JobKind(
+        "training",
+        (
+            Stage("Training", _train_word, lambda job: plan_words(run_of(job)), share=88, survives_failures=True),
+            Stage("Fitting shared weights", _share_weights, share=3),
+            Stage("Combining and storing", _combine_batch, _plan_batches, share=8),
+            Stage("Scoring", record_scores, share=1),
+        ),
+        user_errors=(ConfigError,),
+    )
+)
