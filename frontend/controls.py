@@ -1,0 +1,86 @@
+"""The menus that put a run's filters in the URL."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from corpora.formats.records import SPLITS
+from corpora.gold import AS_IMPORTED
+from ensemble.evaluation.scorer import GRAINS
+from ensemble.query import MEASURES, PARTS_OF_SPEECH
+from ensemble.results import GROUPS, SPLIT_TITLES, Results
+from ensemble.runs import finished_runs
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str
+    label: str
+    choices: list[tuple[str, str]]
+    chosen: str
+
+
+def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], scores: bool) -> list[Control]:
+    """Those with anything to choose. A page of `scores` is always about one split."""
+    found = []
+    for name in names:
+        label, choices = _menu(results, name, scores)
+        value = "" if chosen.get(name) is None else str(chosen[name])
+        if value and value not in choices:
+            choices[value] = value
+        if len(choices) > 1:
+            found.append(Control(name, label, [*choices.items()], value))
+    return found
+
+
+def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str]]:
+    systems = {key: system.label for key, system in results.systems.items()}
+    outcomes = {"": "Any", "right": "Right", "wrong": "Wrong", "unanswered": "Unanswered"}
+    match name:
+        case "split":
+            titles = SPLIT_TITLES if scores else {"train": "Training", "test": "Test"}
+            present = {split: titles.get(split, "Unlabelled") for split in SPLITS if results.in_split(split).any()}
+            return "Split", present if scores else {"": "All"} | present
+        case "grain":
+            return "Grain", {g: g.capitalize() for g in (GRAINS if results.corpus.sense_links.exists() else GRAINS[:1])}
+        case "revision":
+            return "Gold", _revisions(results)
+        case "word":
+            return "Word", {"": "All"} | {lexelt.name: lexelt.name for lexelt in results.lexelts.values()}
+        case "pos":
+            used = {lexelt.pos for lexelt in results.lexelts.values()}
+            return "Part of speech", {"": "All"} | {pos: label for pos, label in PARTS_OF_SPEECH.items() if pos in used}
+        case "system":
+            return "System", systems
+        case "other":
+            return "Against", {"": "No other"} | systems
+        case "relation":
+            return "The two", {"differ": "Differ", "agree": "Agree", "any": "Either"}
+        case "outcome":
+            return "Outcome", outcomes
+        case "other_outcome":
+            return "The other's outcome", outcomes
+        case "among":
+            distinct = results.group("uploaded") and results.group("uploaded") != results.group("members")
+            return "Among", {key: label for key, label in GROUPS.items() if distinct or key in ("members", "all")}
+        case "measure":
+            return "Measure", dict(MEASURES)
+        case "min_dissenters":
+            most = len(results.group("both"))
+            return "Dissenters", {"0": "Any number"} | {str(count): f"{count} or more" for count in range(1, most + 1)}
+        case _:
+            others = finished_runs(results.corpus).exclude(pk=results.run.pk)
+            return "Compare with", {"": "The run before"} | {
+                str(run.pk): f"Run {run.pk}: {run.title}" for run in others
+            }
+
+
+def _revisions(results: Results) -> dict[str, str]:
+    names: dict[int, list[str]] = {results.revision: []}
+    for number, name in (
+        (AS_IMPORTED, "as imported"),
+        (results.run.revision, "this run's"),
+        (results.corpus.revision, "latest"),
+    ):
+        names.setdefault(number, []).append(name)
+    return {str(n): f"Revision {n}" + (f" ({', '.join(names[n])})" if names[n] else "") for n in sorted(names)}

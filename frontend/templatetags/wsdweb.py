@@ -1,0 +1,103 @@
+import json
+from html import escape
+from typing import Any
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from corpora.models import SHARED_SENSES, Instance, Sense
+from ensemble.reports.tables import Cell, Heading, Table, show
+from ensemble.studies import KINDS
+from frontend import passages
+
+register = template.Library()
+
+SENSE_COLOURS = 9
+
+for _layout in (passages.sentence, passages.whole, passages.sides, passages.excerpt):
+    register.filter(_layout)
+
+
+@register.filter
+def with_evidence(instance: Instance, evidence: Any) -> SafeString:
+    return passages.excerpt(instance, [span for piece in evidence for span in piece.spans])
+
+
+@register.filter
+def colour(sense: Sense) -> str:
+    if sense.name in SHARED_SENSES or sense.origin == Sense.Origin.OUTSIDE:
+        return "sense-other"
+    return f"sense-{sense.position % SENSE_COLOURS}"
+
+
+@register.filter
+def chip(sense: Sense | None) -> SafeString:
+    """A sense as it appears everywhere: its colour, its id and its definition."""
+    if sense is None:
+        return mark_safe('<span class="quiet">no answer</span>')
+    gloss = sense.gloss or ("outside the inventory" if sense.origin == Sense.Origin.OUTSIDE else "")
+    return format_html(
+        '<span class="sense {}" title="{}"><b>{}</b>{}</span>',
+        colour(sense),
+        f"{sense.name}: {gloss}" if gloss else sense.name,
+        sense.name,
+        format_html("<i>{}</i>", gloss) if gloss else "",
+    )
+
+
+@register.filter
+def strip(shares: list[tuple[Sense, float]]) -> SafeString:
+    """A distribution as one bar, in the senses' colours."""
+    parts = ((colour(sense), percent(share), sense.name, sense.gloss) for sense, share in shares if share >= 0.002)
+    layout = '<span class="{0}" style="width:{1}" title="{1} {2} {3}"></span>'
+    return format_html('<span class="strip">{}</span>', format_html_join("", layout, parts))
+
+
+@register.filter
+def study_title(kind: str) -> str:
+    return KINDS[kind][0]
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 1) -> str:
+    return f"{100 * share:.{decimals}f}%" if isinstance(share, (int, float)) else "–"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value)
+
+
+@register.filter
+def table_html(table: Table) -> SafeString:
+    """Written out here, as a template takes ten times as long over the thousands of cells of a matrix."""
+    head = "".join(f'<th scope="col" class="{_alignment(h)}">{escape(h.label)}</th>' for h in table.headings)
+    rows = (
+        f"<tr{' class=strong' * (number in table.strong)}><th scope=row>{_content(row[0], table.headings[0])}</th>"
+        + "".join(map(_cell, row[1:], table.headings[1:]))
+        + "</tr>"
+        for number, row in enumerate(table.rows)
+    )
+    return mark_safe(f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>")
+
+
+def _alignment(heading: Heading) -> str:
+    return "text" if heading.kind == "text" else "number"
+
+
+def _cell(cell: Cell, heading: Heading) -> str:
+    drawn = heading.kind != "text" and cell.value is not None and cell.value == cell.value
+    value = f' data-value="{cell.value:.5g}"' if drawn else ""
+    return f"<td class={_alignment(heading)}{value}>{_content(cell, heading)}</td>"
+
+
+def _content(cell: Cell, heading: Heading) -> str:
+    text = escape(show(cell.value, heading.kind))
+    linked = f'<a href="{escape(cell.link)}">{text}</a>' if cell.link else text
+    return f"{linked}<span class=sign>{cell.mark}</span>" if cell.mark else linked

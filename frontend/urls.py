@@ -1,0 +1,40 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from frontend.views import accounts, adjudicate, corpora, instances, members, reports, runs, systems, uploads
+
+urlpatterns = [
+    path("", corpora.home, name="home"),
+    path("sign-in/", LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("setup/<slug:secret>/", accounts.setup, name="setup"),
+    path("join/<slug:secret>/", members.join, name="join"),
+    path("settings/", accounts.settings, name="settings"),
+    path("settings/tokens/<int:id>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("sample/", corpora.sample, name="sample"),
+    path("tables/", reports.tables, name="tables"),
+    path("uploads/", uploads.receive, name="receive"),
+    path("uploads/<int:id>/", uploads.upload, name="upload"),
+    path("uploads/<int:id>/<slug:action>/", uploads.act, name="upload-action"),
+    path("corpora/<int:id>/", corpora.dashboard, name="corpus"),
+    path("corpora/<int:id>/runs/", corpora.run_list, name="run-list"),
+    path("corpora/<int:id>/instances/", corpora.concordance, name="concordance"),
+    path("corpora/<int:id>/systems/", systems.systems, name="systems"),
+    path("corpora/<int:id>/gold/", adjudicate.history, name="gold"),
+    path("corpora/<int:id>/settings/", members.settings, name="corpus-settings"),
+    path("corpora/<int:id>/delete/", corpora.delete, name="delete-corpus"),
+    path("members/<int:id>/", members.change, name="member"),
+    path("systems/<int:id>/delete/", systems.delete, name="delete-system"),
+    path("instances/<int:id>/", instances.instance, name="instance"),
+    path("instances/<int:id>/decide/", adjudicate.decide, name="decide"),
+    path("decisions/<int:id>/undo/", adjudicate.undo, name="undo"),
+    path("runs/<int:id>/", runs.run, name="run"),
+    path("runs/<int:id>/reports/<slug:name>/", reports.report, name="report"),
+    path("runs/<int:id>/instances/", instances.disagreements, name="disagreements"),
+    path("runs/<int:id>/instances/<int:instance_id>/reasons/", instances.reasons, name="reasons"),
+    path("runs/<int:id>/adjudicate/", adjudicate.queue, name="queue"),
+    path("runs/<int:id>/export/", runs.export, name="export"),
+    path("runs/<int:id>/details/", runs.details, name="run-details"),
+    path("runs/<int:id>/studies/<slug:kind>/", runs.study, name="study"),
+    path("runs/<int:id>/<slug:action>/", runs.act, name="run-action"),
+]

@@ -1,0 +1,54 @@
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from accounts.links import create_first_account, live_links
+from accounts.models import OneTimeLink
+from accounts.tokens import create_token
+from corpora.api.base import user_of
+from frontend.forms import AccountForm
+
+
+def spent_link(request: HttpRequest, advice: str) -> HttpResponse:
+    context = {"heading": "This link has been used or has expired", "text": advice}
+    return render(request, "frontend/notice.html", context, status=404)
+
+
+@login_not_required
+def setup(request: HttpRequest, secret: str) -> HttpResponse:
+    if not live_links(OneTimeLink.Purpose.SETUP, secret).exists():
+        return spent_link(
+            request, "If the first account exists, sign in. If not, “wsdweb setup_link” prints a new link."
+        )
+    form = AccountForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        create_first_account(secret, form.save(commit=False))
+        login(request, form.instance)
+        return redirect("home")
+    return render(request, "frontend/setup.html", {"form": form})
+
+
+@never_cache
+def settings(request: HttpRequest) -> HttpResponse:
+    user, secret = user_of(request), ""
+    form = PasswordChangeForm(user, request.POST if "old_password" in request.POST else None, label_suffix="")
+    if "name" in request.POST:
+        _, secret = create_token(user, request.POST["name"].replace("\0", "").strip() or "Token")
+    elif form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect("settings")
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    form.fields["new_password1"].help_text = form.fields["new_password2"].help_text = ""
+    return render(request, "frontend/settings.html", {"form": form, "secret": secret, "tokens": user.tokens.all()})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
+    get_object_or_404(user_of(request).tokens, pk=id).delete()
+    return redirect("settings")

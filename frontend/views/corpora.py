@@ -1,0 +1,97 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.links import needs_setup
+from corpora import browse
+from corpora.access import Role, corpus_for, visible_corpora, visible_uploads
+from corpora.api.base import user_of
+from corpora.api.serializers import SearchSerializer
+from corpora.gold import gold_of
+from corpora.models import Corpus
+from corpora.parameters import parse
+from corpora.store import delete_corpus, load_sample
+from ensemble import runs
+from frontend.forms import LaunchForm
+from frontend.views.shared import corpus_page, is_htmx, page_of
+from jobs.models import Job
+from jobs.workers import live_slots
+
+
+@login_not_required
+def home(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return render(request, "frontend/welcome.html") if needs_setup() else redirect("sign-in")
+    page = page_of(request, visible_corpora(request.user))
+    sizes = browse.split_sizes(list(page))
+    unfinished = visible_uploads(request.user).filter(~Q(job__state=Job.State.FINISHED), owner=request.user.pk)
+    corpora = [(corpus, sizes[corpus.pk]) for corpus in page]
+    return render(request, "frontend/home.html", {"page": page, "corpora": corpora, "uploads": unfinished[:10]})
+
+
+@require_POST
+def sample(request: HttpRequest) -> HttpResponse:
+    return redirect("corpus", load_sample(user_of(request)).pk)
+
+
+def dashboard(request: HttpRequest, id: int) -> HttpResponse:
+    posted = request.method == "POST"
+    corpus = corpus_for(request.user, id, Role.MANAGER if posted else Role.VIEWER)
+    form = LaunchForm(request.POST if posted else None, request.GET.get("preset", ""))
+    if is_htmx(request):
+        return render(request, "frontend/parts/options.html", {"form": form})
+    if form.is_valid():
+        try:
+            return redirect("run", runs.launch(corpus, user_of(request), **form.choices()).pk)
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+    page = page_of(request, corpus.lexelts.all(), 100)
+    return corpus_page(
+        request,
+        "dashboard",
+        corpus,
+        form=form,
+        sizes=browse.split_sizes([corpus])[corpus.pk],
+        trainable=runs.can_train(corpus, corpus.revision),
+        page=page,
+        words=browse.summarise_words(corpus, list(page)),
+        **_runs(corpus),
+    )
+
+
+def run_list(request: HttpRequest, id: int) -> HttpResponse:
+    corpus = corpus_for(request.user, id)
+    return corpus_page(request, "parts/runs", corpus, **_runs(corpus))
+
+
+def _runs(corpus: Corpus) -> dict[str, Any]:
+    found = list(corpus.runs.select_related("job", "author").defer("weights"))
+    busy = any(run.job.active for run in found)
+    waiting = any(run.job.state == Job.State.QUEUED for run in found)
+    return {"runs": found, "busy": busy, "needs_worker": waiting and not live_slots()}
+
+
+def concordance(request: HttpRequest, id: int) -> HttpResponse:
+    corpus, filters = corpus_for(request.user, id), parse(SearchSerializer, request.GET)
+    page = page_of(request, browse.find_instances(corpus, **filters))
+    gold, lexelts = gold_of(page, corpus.revision), list(corpus.lexelts.all())
+    words = browse.summarise_words(corpus, [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")])
+    lines = [(instance, gold.get(instance.pk, [])) for instance in page]
+    context = {"page": page, "lines": lines, "lexelts": lexelts, "word": words and words[0], "filters": filters}
+    return corpus_page(request, "concordance", corpus, 200, **context)
+
+
+@require_POST
+def delete(request: HttpRequest, id: int) -> HttpResponse:
+    corpus = corpus_for(request.user, id, Role.MANAGER)
+    if request.POST.get("confirm", "").strip() != corpus.name:
+        raise ValidationError("Type the corpus's name to delete it.")
+    delete_corpus(corpus)
+    messages.success(request, f"{corpus.name} is deleted.")
+    return redirect("home")

@@ -1,0 +1,90 @@
+from dataclasses import asdict, replace
+
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from adjudication.queue import choices_for
+from corpora.access import instance_for
+from corpora.gold import history_of
+from corpora.models import Instance
+from ensemble import disagreements as cases
+from ensemble.query import FilterSerializer, Query, ReportQuerySerializer, parse_query
+from ensemble.reports.catalogue import results_of
+from ensemble.runs import finished_runs, run_for
+from ensemble.verdicts import reasons_for, verdicts_on
+from frontend.controls import controls
+from frontend.views.shared import corpus_page, page_of, run_page
+
+_MENUS = ("word", "pos", "split", "min_dissenters", "among", "system", "outcome", "other", "revision", "grain")
+_PAIR_MENUS = ("relation", "other_outcome")
+_LINKED_FILTERS = {
+    "gold": "gold is {}",
+    "answer": "answer is {}",
+    "oracle": "the oracle is {}",
+    "labelled": "has gold: {}",
+    "changed_since": "gold differs from revision {}",
+    "dissenters": "exactly {} dissenters",
+    "min_agreeing": "at least {} agree",
+    "min_confidence": "confidence ≥ {}",
+    "above_confidence": "confidence > {}",
+    "max_confidence": "confidence ≤ {}",
+}
+
+
+def disagreements(request: HttpRequest, id: int) -> HttpResponse:
+    run, query = run_for(request.user, id), parse_query(FilterSerializer, request.GET)
+    if not query.other:
+        query = replace(query, relation="", other_outcome="")  # the menus of a pair that was just unchosen
+    query = query if query.narrowed else replace(query, min_dissenters=1)
+    results = results_of(run, query)
+    page = page_of(request, cases.select(results, query), 25)
+    chosen = asdict(query) | {"revision": results.revision, "relation": query.pair_relation}
+    return run_page(
+        request,
+        "disagreements",
+        run,
+        tab="disagreements",
+        page=page,
+        cases=cases.describe(results, query, page.object_list),  # type: ignore[arg-type]
+        system=results.system(query.system),
+        other=query.other and results.system(query.other),
+        controls=controls(results, _MENUS + _PAIR_MENUS * bool(query.other), chosen, scores=False),
+        linked=[
+            (n, chosen[n], text.format(chosen[n])) for n, text in _LINKED_FILTERS.items() if chosen[n] not in ("", None)
+        ],
+        revision=results.revision,
+    )
+
+
+def instance(request: HttpRequest, id: int) -> HttpResponse:
+    found, query = instance_for(request.user, id), parse_query(ReportQuerySerializer, request.GET)
+    corpus = found.lexelt.corpus
+    run = get_object_or_404(finished_runs(corpus), pk=query.run) if query.run else finished_runs(corpus).first()
+    results = results_of(run, query) if run else None
+    history, verdicts = history_of(found), verdicts_on(results, found) if results else []
+    decision = found.decisions.filter(undone_by=None).select_related("revision").first()
+    return corpus_page(
+        request,
+        "instance",
+        corpus,
+        instance=found,
+        history=history,
+        gold=history[0].senses if history else [],
+        undoable=decision,
+        shown_run=run,
+        revision=results and results.revision,
+        verdicts=verdicts,
+        legend=dict.fromkeys(sense for verdict in verdicts for sense, p in verdict.distribution if p >= 0.05),
+        choices=choices_for(found.lexelt, corpus.revision, found),
+    )
+
+
+def reasons(request: HttpRequest, id: int, instance_id: int) -> HttpResponse:
+    run = run_for(request.user, id)
+    found = get_object_or_404(Instance, pk=instance_id, lexelt__corpus=run.corpus)
+    try:
+        context = {"reasons": reasons_for(results_of(run, Query()), found), "instance": found, "run": run}
+    except ValidationError as refusal:
+        context = {"refusal": refusal.messages[0]}
+    return render(request, "frontend/parts/reasons.html", context)

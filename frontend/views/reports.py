@@ -1,0 +1,96 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from adjudication.decisions import standing, used_by
+from corpora.access import visible_corpora
+from ensemble.api.results import tables_across
+from ensemble.evaluation.scorer import GRAINS
+from ensemble.models import Run
+from ensemble.query import ReportQuerySerializer, parse_query
+from ensemble.reports.catalogue import REPORTS, scope_of
+from ensemble.reports.scope import NothingToShow, Scope
+from ensemble.results import SPLIT_TITLES
+from ensemble.runs import run_for, visible_runs
+from ensemble.studies import KINDS
+from frontend.controls import controls
+from frontend.views.shared import run_page
+from jobs.models import Job
+from jobs.progress import progress_of
+
+
+def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
+    run = run_for(request.user, id)
+    if name not in REPORTS:
+        raise Http404
+    if not run.job.finished:
+        return redirect("run", id)
+    scope = scope_of(run, parse_query(ReportQuerySerializer, request.GET))
+    try:
+        tables, empty = REPORTS[name].build(scope), ""
+    except NothingToShow as nothing:
+        tables, empty = [], nothing.messages[0]
+    chosen = asdict(scope.query) | {"split": scope.split, "revision": scope.results.revision}
+    extras = {"leaderboard": _overview, "studies": _studies}.get(name)
+    return run_page(
+        request,
+        f"report_{name}" if extras else "report",
+        run,
+        tab=name,
+        title=REPORTS[name].title,
+        tables=tables,
+        empty=empty,
+        controls=controls(scope.results, REPORTS[name].parameters, chosen, scores=True),
+        download=reverse("api:runs-report", args=[id, name]),
+        **(extras(scope) if extras else {}),
+    )
+
+
+def _overview(scope: Scope) -> dict[str, Any]:
+    results, run = scope.results, scope.results.run
+    headlines = [
+        (title, split, results.credit(results.consensus).score(rows))
+        for split, title in SPLIT_TITLES.items()
+        if (rows := results.in_split(split) & results.labelled).any()
+        and results.credit(results.consensus).attempted[rows].any()
+    ]
+    return {
+        "headlines": headlines,
+        "revision": results.revision,
+        "grain": results.grain,
+        "disputed": int((results.votes().dissenters > 0).sum()),
+        "instances": len(results.labelled),
+        "decisions_used": used_by(run).count() if run.kind == Run.Kind.TRAINING else 0,
+        "decisions_since": standing(run.corpus).filter(revision__number__gt=run.revision).count(),
+        "test_relabelled": int((results.changed_since_import & results.in_split("test")).sum()),
+        "progress": progress_of(run.job),
+    }
+
+
+def _studies(scope: Scope) -> dict[str, Any]:
+    jobs = {study.kind: study.job for study in scope.results.run.studies.select_related("job").defer("result")}
+    return {
+        "studies": [
+            (kind, label, purpose, progress_of(jobs[kind]) if kind in jobs else None)
+            for kind, (label, purpose) in KINDS.items()
+            if kind not in jobs or not jobs[kind].finished
+        ]
+    }
+
+
+def tables(request: HttpRequest) -> HttpResponse:
+    runs: dict[int, list[Run]] = {}
+    for run in visible_runs(request.user).filter(job__state=Job.State.FINISHED)[:300]:
+        runs.setdefault(run.corpus_id, []).append(run)
+    context = {
+        "corpora": [(corpus, runs.get(corpus.pk, [])) for corpus in visible_corpora(request.user)],
+        "chosen_corpora": request.GET.getlist("corpus"),
+        "chosen_runs": request.GET.getlist("run"),
+        "grains": GRAINS,
+        "tables": tables_across(request.user, request.GET),
+        "download": reverse("api:tables"),
+    }
+    return render(request, "frontend/tables.html", context)

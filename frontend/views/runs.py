@@ -1,0 +1,109 @@
+import shlex
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from accounts.tokens import create_token
+from corpora.access import Role
+from corpora.api.base import user_of
+from corpora.parameters import parse
+from ensemble import runs
+from ensemble.exports import ExportSerializer
+from ensemble.learning.config import OPTIONS
+from ensemble.query import Query
+from ensemble.reports.catalogue import results_of
+from ensemble.reports.tables import query_string
+from ensemble.studies import KINDS, launch_study
+from frontend.controls import controls
+from frontend.views.reports import report
+from frontend.views.shared import change_job, is_htmx, refresh, run_page
+from jobs.progress import progress_of
+
+
+def run(request: HttpRequest, id: int) -> HttpResponse:
+    found = runs.run_for(request.user, id)
+    if is_htmx(request) and not found.job.active:
+        return refresh()
+    if found.job.finished:
+        return report(request, id, "leaderboard")
+    return run_page(request, "parts/progress" if is_htmx(request) else "run", found, progress=progress_of(found.job))
+
+
+def details(request: HttpRequest, id: int) -> HttpResponse:
+    found = runs.run_for(request.user, id)
+    options = {option.name: option for option in OPTIONS}
+
+    def describe(name: str, value: object) -> tuple[str, str]:
+        labels = dict(options[name].choices) if name in options else {}
+        values = (
+            value
+            if isinstance(value, list)
+            else [{True: "yes", False: "no"}[value] if isinstance(value, bool) else value]
+        )
+        text = ", ".join(labels.get(each, str(each)) for each in values)
+        return options[name].label if name in options else name.capitalize(), text or "none"
+
+    settings = [describe(name, value) for name, value in found.config.items()]
+    return run_page(request, "run_details", found, settings=settings, progress=progress_of(found.job))
+
+
+@never_cache
+def export(request: HttpRequest, id: int) -> HttpResponse:
+    found = runs.run_for(request.user, id)
+    results = results_of(found, Query())
+    split = "test" if results.in_split("test").any() else "train"
+    chosen = parse(ExportSerializer, {"split": split} | request.GET.dict())
+    path = f"{reverse('api:runs-export', args=[id])}?{query_string({k: v or '' for k, v in chosen.items()})}"
+    address = shlex.quote(request.build_absolute_uri(path))
+    secret = create_token(user_of(request), f"Export of run {id}")[1] if request.method == "POST" else ""
+    return run_page(
+        request,
+        "export",
+        found,
+        controls=controls(results, ["system", "split"], chosen, scores=True),
+        chosen=chosen,
+        members=len(results.group()),
+        path=path,
+        secret=secret,
+        command=f'curl -H "Authorization: Bearer {secret or "$WSDWEB_TOKEN"}" {address}',
+    )
+
+
+@require_POST
+def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
+    found = runs.run_for(request.user, id, Role.MANAGER)
+    if action == "delete":
+        runs.delete_run(found)
+        messages.success(request, f"Run {id} is deleted.")
+        return redirect("corpus", found.corpus_id)
+    if action == "retrain":
+        return redirect("run", runs.retrain(found, user_of(request)).pk)
+    if action == "final":
+        runs.mark_final(found)
+    else:
+        change_job(found.job, action)
+    return redirect("run", id)
+
+
+def study(request: HttpRequest, id: int, kind: str) -> HttpResponse:
+    """A GET is the page asking how far the study is."""
+    found = runs.run_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
+    if kind not in KINDS:
+        raise Http404
+    if action := request.POST.get("action"):
+        if action == "start":
+            launch_study(found, kind)
+        else:
+            change_job(get_object_or_404(found.studies, kind=kind).job, action)
+    elif is_htmx(request):
+        job = get_object_or_404(found.studies, kind=kind).job
+        return (
+            run_page(request, "parts/progress", found, progress=progress_of(job), study=kind)
+            if job.active
+            else refresh()
+        )
+    return redirect("report", id, "studies")

@@ -1,0 +1,50 @@
+"""What the views have in common."""
+
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from corpora.access import Role, includes, role_in
+from corpora.models import Corpus
+from ensemble.models import Run
+from ensemble.reports.catalogue import REPORTS
+from ensemble.reports.tables import query_string
+from jobs import lifecycle
+from jobs.models import Job
+
+PAGE_SIZE = 50
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def refresh() -> HttpResponse:
+    return HttpResponse(headers={"HX-Refresh": "true"})
+
+
+def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def corpus_page(request: HttpRequest, template: str, corpus: Corpus, status: int = 200, **context: Any) -> HttpResponse:
+    role = role_in(request.user, corpus)
+    rights = {"can_manage": includes(role, Role.MANAGER), "can_decide": includes(role, Role.ADJUDICATOR)}
+    return render(request, f"frontend/{template}.html", {"corpus": corpus, **rights, **context}, status=status)
+
+
+def run_page(request: HttpRequest, template: str, run: Run, **context: Any) -> HttpResponse:
+    """The choice of split and gold follows the reader from one report to the next."""
+    kept = query_string({name: request.GET.get(name) for name in ("split", "grain", "revision")})
+    reports = {name: report.title for name, report in REPORTS.items() if name != "leaderboard"}
+    if run.kind != Run.Kind.TRAINING:
+        del reports["studies"]
+    return corpus_page(request, template, run.corpus, run=run, reports=reports, kept=kept and f"?{kept}", **context)
+
+
+def change_job(job: Job | None, action: str) -> None:
+    if job is None or action not in ("cancel", "retry"):
+        raise Http404
+    (lifecycle.cancel if action == "cancel" else lifecycle.retry)(job)

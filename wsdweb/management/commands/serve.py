@@ -1,0 +1,93 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+from argparse import ArgumentParser
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management.base import CommandError
+
+from accounts.links import new_setup_path
+from corpora.formats.limits import MAX_UNPACKED_BYTES
+from jobs.commands import JobCommand, count, usable_cores
+
+
+class Command(JobCommand):
+    help = "Run the web server and the workers."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+        parser.add_argument("--workers", type=count, default=usable_cores(), help="0 runs the web server alone")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        from wsdweb.wsgi import application
+
+        everywhere = host in ("0.0.0.0", "::")
+        shown_host = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append("*" if everywhere and not settings.PUBLIC_URL else shown_host)
+        try:
+            server = waitress.create_server(
+                application,
+                host=host,
+                port=port,
+                threads=8,
+                max_request_body_size=MAX_UNPACKED_BYTES,
+                url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
+            )
+        except (OSError, ValueError, OverflowError) as error:
+            raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.default_int_handler)
+        pool = WorkerPool(workers)
+        try:
+            pool.start()
+            import_module(settings.ROOT_URLCONF)
+            self._announce(settings.PUBLIC_URL or f"http://{shown_host}:{getattr(server, 'effective_port', port)}")
+            server.run()
+        finally:
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, signal.SIG_IGN)
+            pool.stop()
+
+    def _announce(self, address: str) -> None:
+        self.stdout.write(f"wsdweb is at {address}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
+        if path := new_setup_path():
+            self.stdout.write(f"\nMake the first account through this link, which works once:\n\n  {address}{path}\n")
+        self.stdout.flush()
+
+
+class WorkerPool:
+    """A Celery worker in a process group of its own, started again if it dies."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._stopping = threading.Event()
+        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
+
+    def start(self) -> None:
+        if self._size:
+            self._supervisor.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._supervisor.is_alive():
+            self._supervisor.join()
+
+    def _supervise(self) -> None:
+        command = [sys.executable, "-P", "-m", "celery", "--quiet", "-A", "wsdweb", "worker", f"-c{self._size}"]
+        environment = os.environ | {"WSDWEB_PARENT": str(os.getpid()), "PYTHONWARNINGS": "ignore:You're running"}
+        while not self._stopping.is_set():
+            worker = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, start_new_session=True)
+            while worker.poll() is None and not self._stopping.wait(0.5):
+                pass
+            # Nothing is lost by a kill: results commit whole, and the sweeper hands out unfinished units again.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(worker.pid, signal.SIGKILL)
+            worker.wait()
+            self._stopping.wait(2)

@@ -1,0 +1,35 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+from accounts.api import TokenViewSet
+from adjudication.api import DecisionViewSet, QueueView
+from corpora.api.corpora import CorpusViewSet, InstanceViewSet, MembershipViewSet
+from corpora.api.uploads import UploadViewSet
+from ensemble.api.results import TablesView
+from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+for prefix, viewset in {
+    "corpora": CorpusViewSet,
+    "instances": InstanceViewSet,
+    "members": MembershipViewSet,
+    "uploads": UploadViewSet,
+    "runs": RunViewSet,
+    "systems": SystemViewSet,
+    "studies": StudyViewSet,
+    "decisions": DecisionViewSet,
+    "tokens": TokenViewSet,
+}.items():
+    router.register(prefix, viewset, basename=prefix)
+
+api = [
+    *router.urls,
+    path("runs/<int:id>/queue/", QueueView.as_view(), name="runs-queue"),
+    path("tables/", TablesView.as_view(), name="tables"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+]
+
+urlpatterns = [path("api/v1/", include((api, "api"))), path("", include("frontend.urls"))]
