@@ -116,6 +116,7 @@ def _encoding(written: str) -> str:
 @transaction.atomic
 def discard(upload: Upload) -> None:
     folder = upload.folder
-    Job.objects.filter(pk=upload.job_id).delete()
+    if upload.job:
+        upload.job.delete()
     upload.delete()
     transaction.on_commit(lambda: files.delete_folder(folder))

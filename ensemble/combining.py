@@ -126,14 +126,14 @@ def _stored_words(
         rows = np.flatnonzero(results.rows.lexelts == key)
         instances = results.rows.instances[rows]
         stored = list(blocks.read(PredictionBlock.objects.filter(lexelt=key, system__in=sources.values())))
-        gold = [results.gold.senses(row) if training[row] else () for row in rows]
+        gold = [results.gold.senses(row) if training[row] else () for row in rows.tolist()]
         used = {sense for _, block in stored for sense in block.senses.tolist()}.union(*gold)
         senses = sorted(used, key=lambda sense: results.senses[sense].name)
         column_of = {sense: column for column, sense in enumerate(senses)} | {NONE: NONE}
         distributions = {system.pk: np.zeros((len(rows), len(senses))) for system in sources.values()}
         for system, block in stored:
-            cells = np.ix_(np.searchsorted(instances, block.instances), [column_of[s] for s in block.senses.tolist()])
-            distributions[system][cells] = block.distribution
+            columns = [column_of[sense] for sense in block.senses.tolist()]
+            distributions[system][np.searchsorted(instances, block.instances)[:, None], columns] = block.distribution
         answers = {
             name: Answers(distributions[system.pk], np.array([column_of[sense] for sense in chosen[rows].tolist()]))
             for (name, system), chosen in zip(sources.items(), choices, strict=True)
@@ -147,7 +147,7 @@ def _stored_words(
 
 def _folds(run: Run | None, lexelt: int, instances: Keys, gold: tuple[tuple[str, ...], ...]) -> Keys:
     ids = [f"{split}:{name}" for split, name in Instance.objects.filter(lexelt=lexelt).values_list("split", "name")]
-    folds = np.array(assign_folds(ids, [bool(senses) for senses in gold], 0))
+    folds = np.array(assign_folds(ids, [bool(senses) for senses in gold], 0), np.int64)
     if run and (trained := TrainedWord.objects.filter(run=run, lexelt=lexelt).first()):
         theirs = np.frombuffer(trained.folds, FOLD)[np.searchsorted(np.frombuffer(trained.instances, KEY), instances)]
         folds = np.where((folds != NO_FOLD) & (theirs != NO_FOLD), theirs, folds)

@@ -71,7 +71,10 @@ def predictions_at(results: Results, system: System, rows: Keys, answered: Mask 
     if not len(rows):
         return []
     keys, lexelts = results.rows.instances[rows].tolist(), results.rows.lexelts[rows].tolist()
-    names = {key: rest for key, *rest in Instance.objects.filter(pk__in=keys).values_list("id", "name", "split")}
+    names = {
+        key: (name, split)
+        for key, name, split in Instance.objects.filter(pk__in=keys).values_list("id", "name", "split")
+    }
     stored = PredictionBlock.objects.filter(
         system=system, lexelt__in={*lexelts}, first__lte=keys[-1], last__gte=keys[0]
     )

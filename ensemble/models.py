@@ -22,7 +22,9 @@ class Run(models.Model):
     analysis = models.JSONField(default=dict, help_text="How the text was analysed, and the features it lacked.")
     weights = models.JSONField(default=list)
     shared_path = models.TextField(blank=True)
-    sources = models.ManyToManyField("System", through="Ingredient", related_name="combined_in")
+    sources: "models.ManyToManyField[System, Ingredient]" = models.ManyToManyField(
+        "System", through="Ingredient", related_name="combined_in"
+    )
     scores = models.JSONField(default=dict, help_text="The consensus's fine-grained recall on each split.")
     final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -45,7 +45,7 @@ class Votes:
 
     @property
     def share(self) -> Floats:
-        return self.agreeing / np.maximum(self.agreeing + self.dissenters, 1)
+        return np.asarray(self.agreeing / np.maximum(self.agreeing + self.dissenters, 1))
 
 
 def require_finished(run: Run) -> None:
@@ -84,7 +84,7 @@ class Results:
         own_name, _, run = name.rpartition("@")
         if run.isascii() and run.isdigit() and len(run) < 18:
             finished = self.corpus.systems.filter(run__job__state="finished").select_related("run__corpus")
-            if (system := finished.filter(run=run, name=own_name).first()) and system.run:
+            if (system := finished.filter(run=int(run), name=own_name).first()) and system.run:
                 if system.run.hides_test and not self.run.hides_test:
                     raise ValidationError(f"Run {run} is not final, so it cannot be set beside one that is.")
                 system.label += f" (run {run})"
@@ -145,7 +145,7 @@ class Results:
 
     def in_split(self, split: str) -> Mask:
         """An unlabelled instance joins training when it gets gold."""
-        joined = (self.rows.splits == "unlabelled") & self.labelled
+        joined: Mask = (self.rows.splits == "unlabelled") & self.labelled
         own: Mask = self.rows.splits == split
         return own | joined if split == "train" else own & ~joined
 

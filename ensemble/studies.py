@@ -58,7 +58,7 @@ def _summarise(task: Assignment) -> Commit:
 
     study = _study_of(task.job)
     paths = task.job.units.filter(stage=0, state=Unit.State.DONE).order_by("id").values_list("result", flat=True)
-    cells = STUDIES[study.kind].summarise([files.load(path) for path in paths], Config.from_dict(study.run.config))
+    cells = STUDIES[study.kind].summarise([files.load(str(path)) for path in paths], Config.from_dict(study.run.config))
     study.result = [asdict(cell) for cell in cells]
 
     def commit() -> None:

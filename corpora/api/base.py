@@ -1,6 +1,5 @@
-"""What all of the API shares: paging, errors and negotiation."""
+"""What all of the API shares: paging, keys and errors."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import django_filters
@@ -9,9 +8,7 @@ from django.core.exceptions import TooManyFilesSent
 from django.core.exceptions import ValidationError as Refusal
 from django.http import HttpRequest
 from rest_framework import serializers, status
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -26,16 +23,6 @@ class Pages(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
-
-
-class AlwaysJson(DefaultContentNegotiation):
-    """Leaves `?format=` and `Accept` to the exports, which stream their own responses."""
-
-    def select_renderer(
-        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
-    ) -> tuple[BaseRenderer, str]:
-        renderer = next(iter(renderers))
-        return renderer, renderer.media_type
 
 
 class KeyField(serializers.IntegerField):

@@ -38,7 +38,8 @@ class UploadViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Des
         keys = {name: file.pk for file in upload.files.all() for name in (file.name, str(file.pk))}
         if unknown := given["roles"].keys() - keys.keys():
             raise ValidationError(f"This upload has no file “{min(unknown)}”.")
-        uploads.confirm(upload, **given | {"roles": {keys[name]: role for name, role in given["roles"].items()}})
+        roles = {keys[name]: role for name, role in given.pop("roles").items()}
+        uploads.confirm(upload, **given, roles=roles)
         return Response(UploadSerializer(self.get_object()).data, status.HTTP_202_ACCEPTED)
 
     def perform_destroy(self, instance: Upload) -> None:

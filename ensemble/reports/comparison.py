@@ -12,6 +12,9 @@ from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 from ensemble.runs import finished_runs
 
+Part = tuple[str, str, Mask, dict[str, str]]
+"""A row's label, its system, its instances, and the filter that finds them."""
+
 
 def compare(scope: Scope) -> list[Table]:
     run, others = scope.results.run, finished_runs(scope.results.corpus).exclude(pk=scope.results.run.pk)
@@ -24,7 +27,9 @@ def compare(scope: Scope) -> list[Table]:
         raise NothingToShow("There is no such other finished run of this corpus to compare with. Train again first.")
     results = scope.results
     shared = [name for name in other.systems.values_list("name", flat=True) if name in results.systems]
-    systems = [(results.systems[name].label, name, scope.scored, {}) for name in sorted(shared, key=CONSENSUS.__ne__)]
+    systems: list[Part] = [
+        (results.systems[name].label, name, scope.scored, {}) for name in sorted(shared, key=CONSENSUS.__ne__)
+    ]
     words = [
         (lexelt.name, CONSENSUS, rows, {"word": lexelt.name})
         for key, lexelt in results.lexelts.items()
@@ -42,7 +47,9 @@ def _settings(scope: Scope, other: Run) -> Table:
     run = results.run
 
     def describe(of: Run) -> dict[str, Any]:
-        return {"gold revision": of.revision} | of.config | {f"{name} version": v for name, v in of.versions.items()}
+        return (
+            {"gold revision": of.revision} | dict(of.config) | {f"{name} version": v for name, v in of.versions.items()}
+        )
 
     def text(value: Any) -> str:
         return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
@@ -61,9 +68,7 @@ def _settings(scope: Scope, other: Run) -> Table:
     return Table("settings", f"What changed from run {other.pk} to run {run.pk}", headings, rows, note)
 
 
-def _changes(
-    scope: Scope, other: Run, key: str, noun: str, parts: list[tuple[str, str, Mask, dict[str, str]]]
-) -> Table:
+def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -> Table:
     results, rows, tests = scope.results, [], []
     for label, name, own, narrowing in parts:
         theirs = f"{name}@{other.pk}"

@@ -35,11 +35,11 @@ def score_cells(credit: Credit, rows: Any, right: str, wrong: str, unanswered: s
 
 
 def system_cells(scope: Scope, name: str, rows: Any, mark: str = "", **narrowing: str) -> list[Cell]:
-    links = (
+    right, wrong, unanswered = (
         scope.link(system=name, outcome=outcome, labelled=True, **narrowing)
         for outcome in ("right", "wrong", "unanswered")
     )
-    return score_cells(scope.results.credit(scope.results.system(name)), rows, *links, mark=mark)
+    return score_cells(scope.results.credit(scope.results.system(name)), rows, right, wrong, unanswered, mark)
 
 
 def ranked(scope: Scope, systems: dict[str, System]) -> dict[str, System]:

@@ -55,5 +55,5 @@ class Scope:
             f"{results.grain}-grained, against gold revision {results.revision} ({gold})."
         )
 
-    def link(self, page: str = "instances/", **filters: Any) -> str:
+    def link(self, page: str = "instances/", /, **filters: Any) -> str:
         return f"/runs/{self.results.run.pk}/{page}?{query_string(self._shared | self._narrowing | filters)}"

@@ -68,7 +68,7 @@ def confusion(scope: Scope) -> list[Table]:
     lexelt = results.lexelts[int(results.rows.lexelts[scope.scored][0])]
     best, gold = results.column(system).best, results.gold
     rows = np.flatnonzero(scope.scored & (results.rows.lexelts == lexelt.pk))
-    counts = Counter((sense, int(best[row])) for row in rows for sense in gold.senses(row))
+    counts = Counter((sense, int(best[row])) for row in rows.tolist() for sense in gold.senses(row))
     used = {sense for pair in counts for sense in pair}
     senses = [sense for key, sense in results.senses.items() if key in used]
     answers = {sense.pk: {"answer": sense.name} for sense in senses} | (

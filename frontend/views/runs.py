@@ -1,4 +1,5 @@
 import shlex
+from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -37,14 +38,14 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
     found = runs.run_for(request.user, id)
     options = {option.name: option for option in OPTIONS}
 
-    def describe(name: str, value: object) -> tuple[str, str]:
+    def describe(name: str, value: Any) -> tuple[str, str]:
         labels = dict(options[name].choices) if name in options else {}
         values = (
             value
             if isinstance(value, list)
             else [{True: "yes", False: "no"}[value] if isinstance(value, bool) else value]
         )
-        text = ", ".join(labels.get(each, str(each)) for each in values)
+        text = ", ".join(labels.get(str(each), str(each)) for each in values)
         return options[name].label if name in options else name.capitalize(), text or "none"
 
     settings = [describe(name, value) for name, value in found.config.items()]

@@ -23,7 +23,8 @@ def systems(request: HttpRequest, id: int) -> HttpResponse:
     if request.method == "POST":
         try:
             given = parse(NewCombinationSerializer, request.POST.dict() | {"corpus": id, "systems": chosen})
-            return redirect("run", launch_combination(author=user_of(request), **given | {"corpus": corpus}).pk)
+            del given["corpus"]
+            return redirect("run", launch_combination(corpus, user_of(request), **given).pk)
         except ValidationError as refusal:
             error = " ".join(refusal.messages)
     found = sorted(combinable(corpus), key=lambda system: (system.run_id is not None, -(system.run_id or 0)))

@@ -13,6 +13,11 @@ from jobs.commands import count, usable_cores
 from jobs.lifecycle import without_broker
 from jobs.progress import progress_of
 
+_SHAPES: dict[str, dict[str, Any]] = {
+    "many": {"nargs": "*", "metavar": "NAME"},
+    "flag": {"action": BooleanOptionalAction},
+}
+
 
 class Command(CorpusCommand):
     help = "Train an ensemble on a corpus, and print its scores."
@@ -27,10 +32,7 @@ class Command(CorpusCommand):
         parser.add_argument("--json", action="store_true")
         group = parser.add_argument_group("changes to the preset")
         for option in OPTIONS:
-            shape: dict[str, Any] = {
-                "many": {"nargs": "*", "metavar": "NAME"},
-                "flag": {"action": BooleanOptionalAction},
-            }.get(option.kind, {"metavar": "NAME"})
+            shape = _SHAPES.get(option.kind, {"metavar": "NAME"})
             names = f" From: {', '.join(name for name, _ in option.choices)}." if option.choices else ""
             group.add_argument(
                 f"--{option.name.replace('_', '-')}", help=f"{option.label}. {option.help}{names}", **shape

@@ -8,9 +8,9 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management.base import CommandError
+from waitress.server import create_server
 
 from accounts.links import new_setup_path
 from corpora.formats.limits import MAX_UNPACKED_BYTES
@@ -32,7 +32,7 @@ class Command(JobCommand):
         shown_host = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if everywhere and not settings.PUBLIC_URL else shown_host)
         try:
-            server = waitress.create_server(
+            server = create_server(
                 application,
                 host=host,
                 port=port,
