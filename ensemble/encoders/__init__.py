@@ -1,0 +1,1 @@
+"""Contextual vectors of a target word, from pretrained encoders."""
