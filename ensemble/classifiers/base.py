@@ -95,3 +95,10 @@ def towards_prior(counts: Floats, prior: Floats, strength: Floats | float) -> Fl
     smoothed: Floats = counts + np.reshape(strength, (-1, 1)) * prior
     smoothed /= smoothed.sum(axis=1, keepdims=True)
     return smoothed
+
+
+def on_top(scores: Floats, answers: Ints) -> Floats:
+    """The (m, S) scores, with each row's answer raised just above the other senses where it isn't already."""
+    is_answer = np.arange(scores.shape[1]) == answers[:, None]
+    runner_up = np.where(is_answer, -np.inf, scores).max(axis=1, keepdims=True)
+    return np.where(is_answer, np.maximum(scores, runner_up + 0.01), scores)

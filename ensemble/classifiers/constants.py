@@ -15,8 +15,10 @@ Estimates = dict[str, dict[str, dict[str, float]]]
 def constants_for(classifier: str, language: str, pos: str) -> dict[str, float]:
     """The most specific estimates that there are."""
     files = _files()
-    by_pos = files.get(language, {}).get(classifier) or files.get(ANY_LANGUAGE, {}).get(classifier, {})
-    return by_pos.get(pos) or by_pos.get(ANY_POS, {})
+    for by_pos in (files.get(name, {}).get(classifier, {}) for name in (language, ANY_LANGUAGE)):
+        if constants := by_pos.get(pos) or by_pos.get(ANY_POS):
+            return constants
+    return {}
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from corpora.text.arrays import Floats, Ints
-from ensemble.classifiers.base import AdditiveClassifier, towards_prior
+from ensemble.classifiers.base import AdditiveClassifier, on_top, towards_prior
 from ensemble.features.counts import Query, Training, cell_rows, with_values
 
 THRESHOLDS = (np.inf, 4.0, 3.0, 2.5, 2.0, 1.5, 1.0, 0.5, 0.0)
@@ -22,12 +22,22 @@ class MixtureMaximumVariance(AdditiveClassifier):
     Step two: a mixture seldom lets a rare sense win. So take each sense's mean and deviation over the leave-one-out
     scores of the training instances, and choose the sense that stands most deviations above its mean if that passes
     a threshold. The threshold is the one that does best on those same leave-one-out scores.
+
+    The distribution weighs both steps: sharpness · log P(s | d) + contrast · deviations, with the chosen sense on top.
     """
 
     name = "mmvc"
     label = "MMVC"
     position = 60
-    defaults = {"smoothing": 0.5, "focus": 2.0, "rarity": 0.1, "decay": 0.4, "shrinkage": 0.05, "sharpness": 3.0}
+    defaults = {
+        "smoothing": 0.5,
+        "focus": 2.0,
+        "rarity": 0.1,
+        "decay": 0.4,
+        "shrinkage": 0.05,
+        "sharpness": 1.2,
+        "contrast": 1.0,
+    }
 
     def fit(self, training: Training) -> Self:
         super().fit(training)
@@ -50,11 +60,9 @@ class MixtureMaximumVariance(AdditiveClassifier):
         return self._normalised(self.sums(query))
 
     def score(self, query: Query) -> Floats:
-        scores = self.mixture(query)
-        # The corrected sense changes places with the most probable one.
-        rows, chosen, likeliest = np.arange(len(scores)), self._choose(scores, self.threshold), scores.argmax(axis=1)
-        scores[rows, chosen], scores[rows, likeliest] = scores[rows, likeliest], scores[rows, chosen]
-        return self.constants["sharpness"] * np.log(scores)
+        mixture = self.mixture(query)
+        scores = self.constants["sharpness"] * np.log(mixture) + self.constants["contrast"] * self._standing(mixture)
+        return on_top(scores, self._choose(mixture, self.threshold))
 
     def leave_one_out(self) -> Floats:
         """(n, S) each training instance's mixture, with its own label taken out of the counts but not the prior."""
@@ -82,6 +90,9 @@ class MixtureMaximumVariance(AdditiveClassifier):
         sums = np.where(sums.any(axis=1, keepdims=True), sums, self.training.prior)
         return np.asarray(sums / sums.sum(axis=1, keepdims=True))
 
+    def _standing(self, scores: Floats) -> Floats:
+        return np.asarray((scores - self.means) / self.deviations)
+
     def _choose(self, scores: Floats, threshold: float) -> Ints:
-        standing = (scores - self.means) / self.deviations
+        standing = self._standing(scores)
         return np.asarray(np.where(standing.max(axis=1) > threshold, standing.argmax(axis=1), scores.argmax(axis=1)))

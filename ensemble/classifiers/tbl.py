@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from corpora.text.arrays import Floats, Ints
-from ensemble.classifiers.base import Classifier, Clue, towards_prior
+from ensemble.classifiers.base import Classifier, Clue, on_top, towards_prior
 from ensemble.combiners.panel import normalised
 from ensemble.features.counts import Query, Training, cell_rows, strongest_cells
 
@@ -64,10 +64,7 @@ class TransformationBased(Classifier):
         ruled = fired != NO_RULE
         counts[ruled] = query.counts[np.searchsorted(query.columns, self.rule_columns[fired[ruled]])]
         distributions = towards_prior(counts, self.training.prior, self.constants["smoothing"])
-        # Smoothing must not overturn the rule.
-        rows = np.arange(len(query))
-        distributions[rows, senses] = 1.01 * distributions.max(axis=1)
-        return self.constants["sharpness"] * np.log(distributions)
+        return on_top(self.constants["sharpness"] * np.log(distributions), senses)
 
     def explain(self, query: Query, sense: int) -> list[Clue]:
         """The last rule that fired, with the number of training instances that bear it out."""

@@ -92,7 +92,6 @@ PRESETS = {
             members=("naive_bayes", "bayes_ratio", "cosine", "decision_list", "tbl", "mmvc"),
             combiners=("average", "mse", "em", "pb", "rank", "vote", "tag_pair", "em_vote", "pb_vote", "stacking"),
             consensus="stacking",
-            uncombined=("cosine",),
         ),
     ),
     "swarthmore": Preset(

@@ -26,7 +26,7 @@ def test_a_redundant_rule_covers_a_feature_that_appears_alone():
 
 def test_the_distribution_is_the_smoothed_count_of_the_deciding_rule():
     model, query = fit(TransformationBased(CONSTANTS), ROWS, SENSES)
-    assert np.exp(model.score(query([[1, 0, 0]])))[0] == pytest.approx([1.5 / 7, 5.5 / 7], rel=0.02)
+    assert np.exp(model.score(query([[1, 0, 0]])))[0] == pytest.approx([1.5 / 7, 5.5 / 7])
     assert model.explain(query([[1, 0, 0]]), 1) == [(0, 5, True)]
 
 
