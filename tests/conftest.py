@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from benchmarks.deployment import deployment
 from benchmarks.public_data import DATA
 
 
@@ -8,3 +11,72 @@ def public_data():
     if not (DATA / "senseval2-english").is_dir():
         pytest.skip(f"the public SENSEVAL data is not in {DATA}; set WSDWEB_BENCHMARK_DATA")
     return DATA
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("WSDWEB_FAIL_ON_SKIP"):
+        report.outcome = "failed"
+    return report
+
+
+def _server(variable, name):
+    if not os.environ.get(variable):
+        pytest.skip(f"needs a {name} server; set {variable} to its URL")
+    return os.environ[variable]
+
+
+@pytest.fixture
+def postgresql():
+    return _server("WSDWEB_TEST_POSTGRESQL", "PostgreSQL")
+
+
+@pytest.fixture
+def redis():
+    return _server("WSDWEB_TEST_REDIS", "Redis")
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A fresh installation, on the kind of database that the suite is running on."""
+    with deployment(tmp_path / "installed", os.environ.get("DATABASE_URL", "")) as made:
+        yield made
+
+
+@pytest.fixture
+def user(db, settings, tmp_path, django_user_model):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    return django_user_model.objects.create_user("manager", password="a long password")
+
+
+@pytest.fixture
+def sample(user):
+    from corpora.store import load_sample
+
+    return load_sample(user)
+
+
+@pytest.fixture
+def run(sample, user):
+    from tests.support import train
+
+    return train(sample, user)
+
+
+@pytest.fixture
+def api(user):
+    from tests.support import api_as
+
+    return api_as(user)
+
+
+@pytest.fixture(scope="session")
+def small_encoder():
+    """The name of the small ONNX encoder, which is then on disk."""
+    from ensemble.encoders import SMALL_ENGLISH, models
+
+    if reason := models.why_unavailable(SMALL_ENGLISH):
+        pytest.skip(reason)
+    models.download(SMALL_ENGLISH, lambda _: None)
+    return SMALL_ENGLISH

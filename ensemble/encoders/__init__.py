@@ -1,1 +1,18 @@
-"""Contextual vectors of a target word, from pretrained encoders."""
+"""Contextual vectors of a target word, from pretrained encoders. Importing this module loads no library."""
+
+from importlib.util import find_spec
+
+SMALL_ENGLISH = "Xenova/all-MiniLM-L6-v2"
+LARGE_ENGLISH = "FacebookAI/roberta-large"
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+PRESET_ENCODERS = (SMALL_ENGLISH, LARGE_ENGLISH, MULTILINGUAL)
+
+INSTALL_NEURAL = "Install it with: pip install 'wsdweb[neural]'"
+
+
+class EncoderError(ValueError):
+    """An encoder that can't be had or can't be used. The message is for the user."""
+
+
+def has_neural_extra() -> bool:
+    return all(find_spec(name) for name in ("torch", "transformers"))

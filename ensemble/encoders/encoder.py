@@ -1,0 +1,65 @@
+"""A loaded encoder: from windows of text to vectors."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from corpora.text.arrays import Floats
+from ensemble.encoders import EncoderError
+from ensemble.encoders.backend import Backend
+from ensemble.encoders.models import SAFETENSORS, TOKENISER, ModelFiles
+from ensemble.encoders.pieces import Splitter
+from ensemble.encoders.windows import Window
+
+MOST_PIECES = 128
+
+
+class Encoder:
+    """Safe to call from several threads."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        # RoBERTa's first two positions are not for text.
+        limit = min(MOST_PIECES, files.config.get("max_position_embeddings", 512) - 2)
+        self._splitter = Splitter(files.folder / TOKENISER, limit)
+        self._backend = _backend(files)
+
+    def encode(self, windows: Sequence[Window]) -> list[Floats]:
+        """For each window, as `pool` gives them."""
+        pieces = [self._splitter.split(window) for window in windows]
+        states = self._backend.states([each.ids for each in pieces])
+        vectors = {index: pool(state, pieces[index].target) for index, state in states}
+        return [vectors[index] for index in range(len(windows))]
+
+
+def pool(states: Floats, target: slice) -> Floats:
+    """(2, d) from (layers, pieces, d): the mean of the target's pieces, and of all the pieces.
+
+    Each layer's mean is made a unit vector before the layers are averaged, so that none outweighs the others.
+    """
+    means = np.stack([states[:, target].mean(axis=1), states.mean(axis=1)])
+    return np.asarray((means / np.linalg.norm(means, axis=2, keepdims=True)).mean(axis=1), np.float16)
+
+
+@cached(LRUCache(3), key=lambda files: files.identity, condition=threading.Condition())
+def load(files: ModelFiles) -> Encoder:
+    """Loaded once for the process, even when several threads ask at once."""
+    try:
+        encoder = Encoder(files)
+        encoder.encode([Window("a ", "word", "")])
+    except (EncoderError, MemoryError):
+        raise
+    except Exception as error:  # the tokeniser and ONNX Runtime raise plain exceptions
+        raise EncoderError(f"The encoder “{files.name}” can't be used: {str(error).splitlines()[0]}") from error
+    return encoder
+
+
+def _backend(files: ModelFiles) -> Backend:
+    if files.weights == SAFETENSORS:
+        from ensemble.encoders.torch_backend import TorchBackend
+
+        return TorchBackend(files)
+    from ensemble.encoders.onnx_backend import OnnxBackend
+
+    return OnnxBackend(files)

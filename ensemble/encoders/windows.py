@@ -1,0 +1,57 @@
+"""The few words around a target that an encoder reads."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from corpora.text.context import Context
+from corpora.text.markup import blank_markup
+
+REACH = 16
+"""Words read on each side of the target."""
+_CHARACTERS_A_WORD = 30
+"""Bounds the work on a long text, and the window in scripts without spaces."""
+_UNREADABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+# Many corpora come tokenised ("he did n't , though"), which is not how the encoders' own training text looked.
+_LOOSE_SPACE = re.compile(r" (?=[,.;:!?)\]%]|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b)|(?<=[(\[¿¡]) ")
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    before: str
+    target: str
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.target + self.after
+
+
+def window_of(context: Context, reach: int = REACH) -> Window:
+    """Up to `reach` words on each side of the first target, as plain running text."""
+    (start, end), characters = context.spans[0], reach * _CHARACTERS_A_WORD
+    before = _plain(context.text[max(0, start - characters) : start]).lstrip()
+    after = _plain(context.text[end : end + characters]).rstrip()
+    return Window(
+        " ".join(before.split(" ")[-reach - 1 :]),
+        _plain(context.text[start:end]),
+        " ".join(after.split(" ")[: reach + 1]),
+    )
+
+
+def gloss_windows(lemma: str, definition: str, examples: Sequence[str]) -> list[Window]:
+    """A sense's definition and examples as uses of the word: "bank: sloping land", "they sat on the bank"."""
+    # An ending may replace the lemma's last letters.
+    form = re.compile(rf"\b{re.escape(lemma[: max(3, len(lemma) - 2)])}\w*", re.IGNORECASE)
+    windows = []
+    for text, found in [(definition, None), *((example, form.search(example)) for example in examples)]:
+        if found:
+            windows.append(window_of(Context(text, (found.span(),))))
+        elif text := text.strip(" \n()"):
+            windows.append(window_of(Context(f"{lemma}: {text}", ((0, len(lemma)),)), 2 * REACH))
+    return windows
+
+
+def _plain(text: str) -> str:
+    return _LOOSE_SPACE.sub("", unicodedata.normalize("NFC", _UNREADABLE.sub(" ", blank_markup(text))))
