@@ -25,7 +25,7 @@ FILLERS = ["the", "old", "man", "saw", "a", "near", "day", "went", "to", "big", 
 def context(marked, **extras):
     """From text with the target in <angle brackets> and satellites in {braces}."""
     text, spans = "", {"<": [], "{": []}
-    for part in re.split(r"(<.*?>|\{.*?\})", marked):
+    for part in re.split(r"(<.*?>|\{.*?\})", marked, flags=re.S):
         if part[:1] in spans:
             spans[part[0]].append((len(text), len(text) + len(part) - 2))
             part = part[1:-1]

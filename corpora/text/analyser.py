@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from corpora.text import rough_tags
 from corpora.text.analysis import Passage
@@ -18,11 +18,24 @@ from corpora.text.word_classes import class_of_tag, class_of_untagged
 REVISION = 4
 """Raise this with any change to what an analyser gives, so that kept analyses are made again."""
 
+FILE_TAGS = "the file's own tags"
+
+
+class Parts(NamedTuple):
+    """Where each part of an analysis comes from, in words; None for a part that it lacks."""
+
+    lemmas: str | None
+    tags: str | None
+    relations: str | None
+
 
 class Analyser(Protocol):
     @property
     def identity(self) -> str:
         """Differs whenever the same context could be analysed differently."""
+
+    def describe(self, tagged: bool) -> Parts:
+        """`tagged` says that the file came with tags."""
 
     def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
         """`pos` is the target's part of speech (n, v, a, r), or empty if unknown."""
@@ -41,19 +54,13 @@ class BuiltInAnalyser:
     def has_tagger(self) -> bool:
         return self.language == "en" or self.language in rough_tags.LANGUAGES
 
-    def describe(self, tagged: bool) -> tuple[list[str], list[str]]:
-        """What this analysis gives and what it lacks, in words. `tagged` says that the file came with tags."""
-        base_forms = base_form_kind(self.language)
+    def describe(self, tagged: bool) -> Parts:
         tagger = "tags from Brill's lexicon" if self.language == "en" else "rough tags from function words and endings"
-        parts = {
-            "Lemmas": base_forms and {"lemmas": "lemmas from simplemma", "stems": "stems"}[base_forms],
-            "Part-of-speech tags": "the file's own tags" if tagged else self.has_tagger and tagger,
-            "Syntactic relations": self.has_tagger and "relations from patterns over tags",
-        }
-        given = [part for part in parts.values() if part]
-        if self.language == "eu":
-            given.append("case from endings")
-        return given, [name for name, part in parts.items() if not part]
+        return Parts(
+            lemmas={"lemmas": "lemmas from simplemma", "stems": "stems", None: None}[base_form_kind(self.language)],
+            tags=FILE_TAGS if tagged else tagger if self.has_tagger else None,
+            relations="relations from patterns over tags" if self.has_tagger else None,
+        )
 
     def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
         return (self._analyse(context, pos) for context in contexts)

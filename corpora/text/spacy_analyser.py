@@ -1,5 +1,6 @@
 """Lemmas, tags, case and parsed relations from a spaCy pipeline, which is an optional extra."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +10,7 @@ from itertools import tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpora.text.analyser import REVISION
+from corpora.text.analyser import FILE_TAGS, REVISION, Parts
 from corpora.text.analysis import Passage
 from corpora.text.context import Context
 from corpora.text.lemmas import NUMBER, normalise
@@ -54,7 +55,7 @@ def why_unusable(model: str) -> str | None:
     """Why this package name or folder can't be loaded, found without the seconds that importing spaCy takes."""
     if find_spec("spacy") is None:
         return "spaCy is not installed. Install it with: pip install 'wsdweb[spacy]'"
-    if _description_file(model) is None:
+    if _pipeline_folder(model) is None:
         return f"The spaCy model “{model}” is neither an installed pipeline nor a folder that holds one."
     return None
 
@@ -65,8 +66,17 @@ class SpacyAnalyser:
 
     @property
     def identity(self) -> str:
-        description = _description_file(self.model)
-        return f"spacy {REVISION} {self.model} {description and description.read_text(encoding='utf-8')}"
+        return f"spacy {REVISION} {self.model} {_description(self.model)}"
+
+    def describe(self, tagged: bool) -> Parts:
+        components = set(json.loads(_description(self.model)).get("pipeline", ()))
+        source = f"from spaCy's {Path(self.model).name}"
+        tags = f"tags {source}" if components & {"tagger", "morphologizer"} else None
+        return Parts(
+            lemmas=f"lemmas {source}" if components & {"lemmatizer", "trainable_lemmatizer"} else None,
+            tags=FILE_TAGS if tagged else tags,
+            relations="relations from its parser" if "parser" in components else None,
+        )
 
     def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
         pipeline = _load(self.model)
@@ -123,18 +133,24 @@ def _relations(parse: Sequence[ParsedToken], target: int) -> Relations:
     return found
 
 
-def _description_file(model: str) -> Path | None:
+def _pipeline_folder(model: str) -> Path | None:
+    """Where the pipeline's files are. An installed package keeps them one level down."""
     package = find_spec(model) if model.isidentifier() else None
-    folder = Path(package.origin).parent if package and package.origin else Path(model)
+    root = Path(package.origin).parent if package and package.origin else Path(model)
     try:
-        return folder / "meta.json" if (folder / "meta.json").is_file() else None
-    except OSError:
+        folders = (root, *(config.parent for config in root.glob("*/config.cfg")))
+        return next((it for it in folders if (it / "config.cfg").is_file() and (it / "meta.json").is_file()), None)
+    except (OSError, ValueError):
         return None
+
+
+def _description(model: str) -> str:
+    folder = _pipeline_folder(model)
+    return (folder / "meta.json").read_text(encoding="utf-8") if folder else "{}"
 
 
 @cache
 def _load(model: str) -> Any:
-    folder = Path(model)
-    # An installed model's own folder keeps the pipeline one level down.
-    inner = next(folder.glob("*/config.cfg"), None) if not (folder / "config.cfg").exists() else None
-    return import_module("spacy").load(inner.parent if inner else model, exclude=["ner"])
+    # A package goes by its name, as importing it registers any components of its own.
+    is_package = model.isidentifier() and find_spec(model)
+    return import_module("spacy").load(model if is_package else _pipeline_folder(model) or model, exclude=["ner"])

@@ -12,7 +12,7 @@ from corpora.text.arrays import Bools, Ints
 from corpora.text.context import Context
 from corpora.text.spacy_analyser import SpacyAnalyser
 from ensemble.evaluation.folds import assign_folds
-from ensemble.features.catalogue import in_classes, in_subset, with_derived_layers
+from ensemble.features.catalogue import FEATURE_CLASSES, in_classes, in_subset, with_derived_layers
 from ensemble.features.collocations import Collocation, find_collocations
 from ensemble.features.extract import Features, extract
 from ensemble.learning.config import Config
@@ -76,15 +76,20 @@ def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
 
 def describe_analysis(language: str, config: Config, tagged: bool) -> AnalysisDescription:
     """What a run reads of this language, and the kinds of feature that it lacks. `tagged`: the file came with tags."""
-    if config.spacy_model:
-        tags = "the file's own tags" if tagged else "tags"
-        return {"summary": f"Words; lemmas, {tags} and relations with spaCy's {config.spacy_model}.", "missing": []}
-    given, missing = BuiltInAnalyser(language).describe(tagged)
-    return {"summary": "; ".join(["Words", *given]) + ".", "missing": missing}
+    parts = _analyser(language, config).describe(tagged)
+    labels = ("Lemmas", "Part-of-speech tags", FEATURE_CLASSES["syntactic"])
+    return {
+        "summary": "; ".join(["Words", *filter(None, parts)]) + ".",
+        "missing": [label for label, part in zip(labels, parts, strict=True) if not part],
+    }
+
+
+def _analyser(language: str, config: Config) -> Analyser:
+    return SpacyAnalyser(config.spacy_model) if config.spacy_model else BuiltInAnalyser(language)
 
 
 def _analyse(contexts: list[Context], word: Word, config: Config, cache: Cache) -> Analysis:
-    analyser: Analyser = SpacyAnalyser(config.spacy_model) if config.spacy_model else BuiltInAnalyser(word.language)
+    analyser = _analyser(word.language, config)
     digest = hashlib.sha256(f"{analyser.identity} {word.pos}".encode())
     for context in contexts:
         digest.update(repr(context).encode())

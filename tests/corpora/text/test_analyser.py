@@ -81,12 +81,6 @@ def test_the_files_tags_are_used_in_any_language():
         assert next(BuiltInAnalyser(language).analyse([tagged], "")).layers["tag"] == ["X1", "X2"]
 
 
-def test_the_description_names_what_a_language_lacks():
-    assert BuiltInAnalyser("sv").describe(tagged=False)[1] == []
-    assert BuiltInAnalyser("de").describe(tagged=True)[1] == ["Syntactic relations"]
-    assert BuiltInAnalyser("und").describe(tagged=False)[1] == ["Lemmas", "Part-of-speech tags", "Syntactic relations"]
-
-
 def test_an_analysis_survives_being_kept():
     analysis = analyse("They <call> {off} the game.", "A <call> came.")
     kept = Analysis.from_bytes(analysis.to_bytes())

@@ -1,9 +1,11 @@
 """The mapping from a parse, which needs no spaCy. The parses are in the two styles that its models give."""
 
+import json
+
 import pytest
 
 from corpora.text import spacy_analyser
-from corpora.text.spacy_analyser import ParsedToken, passage_from_parse, why_unusable
+from corpora.text.spacy_analyser import ParsedToken, SpacyAnalyser, passage_from_parse, why_unusable
 from corpora.text.tokens import tokenise
 from tests.toy_words import context
 
@@ -52,5 +54,17 @@ def test_the_reason_tells_a_missing_library_from_a_missing_model(monkeypatch, tm
     assert "pip install" in why_unusable(str(tmp_path))
     monkeypatch.setattr(spacy_analyser, "find_spec", lambda name: name == "spacy" or None)
     assert "neither an installed pipeline nor a folder" in why_unusable(str(tmp_path))
-    (tmp_path / "meta.json").write_text("{}")
+    assert why_unusable(pipeline_files(tmp_path / "xx_small-1.0", [])) is None
     assert why_unusable(str(tmp_path)) is None
+
+
+def test_the_description_follows_the_pipelines_components(tmp_path):
+    analyser = SpacyAnalyser(pipeline_files(tmp_path / "xx_small", ["morphologizer"]))
+    assert analyser.describe(tagged=False) == (None, "tags from spaCy's xx_small", None)
+
+
+def pipeline_files(folder, components):
+    folder.mkdir()
+    (folder / "config.cfg").touch()
+    (folder / "meta.json").write_text(json.dumps({"pipeline": components}))
+    return str(folder)

@@ -16,6 +16,7 @@ from ensemble.learning.pipeline import (
     Shared,
     WordOutput,
     combine_word,
+    describe_analysis,
     fit_shared,
     run_in_memory,
     train_word,
@@ -184,6 +185,32 @@ def test_several_gold_senses_share_an_instances_count():
     word = word_of([("<bank>", " ".join(CUES)), ("<bank>", "river"), ("<bank>", "")])
     baseline = run_in_memory([word], make_config())["bank.n"]["most_frequent"]
     assert baseline.distribution[2] == pytest.approx([1 / 6, 4 / 6, 1 / 6])
+
+
+def test_a_run_says_what_its_language_lacks():
+    assert describe_analysis("sv", PAPER, tagged=False)["missing"] == []
+    assert describe_analysis("und", PAPER, tagged=False)["missing"] == [
+        "Lemmas",
+        "Part-of-speech tags",
+        "Syntactic relations",
+    ]
+    assert describe_analysis("de", PAPER, tagged=True) == {
+        "summary": "Words; lemmas from simplemma; the file's own tags.",
+        "missing": ["Syntactic relations"],
+    }
+
+
+@pytest.mark.parametrize("language", ["en", "es", "eu", "und"])
+def test_any_text_gets_an_answer(language):
+    rng = random.Random(0)
+    pieces = [*"aZ9_ .,'’-[]\n\x00\x85İßñ\u0301\u200d🙂銀", "[p]", "n't", " bank ", " the "]
+
+    def noise(most):
+        return "".join(rng.choices(pieces, k=rng.randrange(most)))
+
+    examples = [(f"{noise(30)}<{noise(4)}>{noise(30)}", rng.choice(["a", "b", "bank_a"])) for _ in range(60)]
+    results = run_in_memory([word_of(examples, "bank", language)], make_config())
+    assert (results["bank"]["consensus"].best >= 0).all()
 
 
 def test_senseval2_english_reaches_its_figures(public_data):
