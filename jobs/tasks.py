@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import socket
 import threading
 import time
 from typing import Any
@@ -34,10 +33,10 @@ def start_keeping_watch(sender: Any, **_: Any) -> None:
 
 
 def _keep_watch(slots: int) -> None:
-    name, parent = f"{socket.gethostname()}:{os.getpid()}", os.environ.get("WSDWEB_PARENT")
+    parent = os.environ.get("WSDWEB_PARENT")
     while not parent or int(parent) == os.getppid():
         try:
-            workers.beat(name, slots)
+            workers.beat(slots)
             sweep()
         except Exception as error:
             log.warning("The worker's heartbeat and sweep failed, and will be tried again: %s", error)

@@ -1,5 +1,7 @@
 """Which workers are alive."""
 
+import os
+import socket
 from datetime import timedelta
 
 from django.db.models import Sum
@@ -11,13 +13,16 @@ HEARTBEAT = timedelta(seconds=3)
 SILENCE = 5 * HEARTBEAT
 
 
-def beat(name: str, slots: int) -> None:
-    now = timezone.now()
+def beat(slots: int) -> None:
+    name, now = f"{socket.gethostname()}:{os.getpid()}", timezone.now()
     if not Worker.objects.filter(name=name).update(slots=slots, seen_at=now):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
         Worker.objects.create(name=name, slots=slots, seen_at=now)
 
 
-def live_slots() -> int:
-    """How many units the living workers can do at once."""
-    return Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE).aggregate(total=Sum("slots"))["total"] or 0
+def live_slots(here: bool = False) -> int:
+    """How many units the living workers, or those of this machine, can do at once."""
+    living = Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE)
+    if here:
+        living = living.filter(name__startswith=f"{socket.gethostname()}:")
+    return living.aggregate(total=Sum("slots"))["total"] or 0

@@ -8,6 +8,7 @@ from corpora.api.corpora import CorpusViewSet, InstanceViewSet, MembershipViewSe
 from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
 from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
+from wsdweb.health import health
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -32,4 +33,4 @@ api = [
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
 ]
 
-urlpatterns = [path("api/v1/", include((api, "api"))), path("", include("frontend.urls"))]
+urlpatterns = [path("health/", health), path("api/v1/", include((api, "api"))), path("", include("frontend.urls"))]

@@ -1,0 +1,38 @@
+PYTHON ?= $(shell for name in python3 python3.11 python3.12 python3.13 python3.14; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+PORT ?= 8000
+
+.PHONY: install run test lint benchmark lock
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	@test -n "$(PYTHON)" || { echo "wsdweb needs Python 3.11 or later. Name yours: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.lock -e .
+	touch $@
+
+run: install
+	exec $(BIN)/wsdweb serve --port $(PORT)
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+# The settings make their data folder on import; checks get one of their own.
+lint: export WSDWEB_DATA_DIR := $(CURDIR)/.mypy_cache/state
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/wsdweb makemigrations --check --dry-run
+	$(BIN)/wsdweb spectacular --validate --fail-on-warn --file /dev/null
+
+benchmark: install
+	$(BIN)/python -m benchmarks.accuracy
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 pyproject.toml --group dev --no-annotate \
+		--custom-compile-command "make lock" -o requirements.lock

@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from jobs.workers import live_slots
+
+
+class Command(BaseCommand):
+    help = "Succeed if a worker on this machine has a fresh heartbeat. For health checks."
+    requires_system_checks = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not live_slots(here=True):
+            raise CommandError("No worker is alive on this machine.")
