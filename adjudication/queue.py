@@ -41,7 +41,7 @@ def waiting(results: Results, query: Query) -> Keys:
 def choices_for(
     lexelt: Lexelt, revision: int, shown: Instance, backers: dict[str, list[str]] | None = None
 ) -> list[Choice]:
-    """A sense keeps its key from one instance to the next."""
+    """Those that got votes come first, but a sense keeps its key from one instance to the next."""
     senses = {sense.name: sense for sense in lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE)}
     labels = (
         labels_at(revision)
@@ -53,7 +53,6 @@ def choices_for(
     keys = iter(_SENSE_KEYS)
     keyed = [(sense, next(keys, "")) for name, sense in senses.items() if name not in SHARED_SENSES]
     keyed += [(senses.get(name) or Sense(name=name, position=0), key) for name, key in _SHARED_KEYS.items()]
-    return [
-        Choice(sense, key, examples.get(first.get(sense.pk)), (backers or {}).get(sense.name, []))
-        for sense, key in keyed
-    ]
+    votes = backers or {}
+    choices = [Choice(sense, key, examples.get(first.get(sense.pk)), votes.get(sense.name, [])) for sense, key in keyed]
+    return sorted(choices, key=lambda choice: not choice.backers)

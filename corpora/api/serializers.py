@@ -35,6 +35,13 @@ class WordSerializer(serializers.Serializer[Any]):
     senses = SenseSerializer(many=True)
 
 
+class SenseNames(serializers.ListField):
+    child = serializers.CharField()
+
+    def to_representation(self, senses: list[Any]) -> list[Any]:
+        return [sense.name for sense in senses]
+
+
 def spans(**options: Any) -> serializers.Field[Any, Any, Any, Any]:
     return serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()), **options)
 
@@ -48,7 +55,7 @@ class PassageSerializer(serializers.Serializer[Any]):
     split = serializers.ChoiceField(Instance.Split.choices, source="instance.split")
     context = serializers.CharField(source="instance.text")  # type: ignore[assignment]
     spans = spans(source="instance.spans", help_text="The target, as [start, end] in code points.")
-    gold = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)  # type: ignore[var-annotated]
+    gold = SenseNames()
 
 
 class RevisionSerializer(serializers.ModelSerializer[Revision]):
@@ -61,7 +68,7 @@ class RevisionSerializer(serializers.ModelSerializer[Revision]):
 
 class ChangeSerializer(serializers.Serializer[Any]):
     revision = RevisionSerializer()
-    senses = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)  # type: ignore[var-annotated]
+    senses = SenseNames()
 
 
 class InstanceSerializer(PassageSerializer):

@@ -76,7 +76,9 @@ def _read_mnemonics(source: Source) -> Contents:
         if len(fields) < 4:
             raise source.error(f"expected “sense word pos mnemonic”, found {quote(' '.join(fields))}", number)
         if pos := part_of_speech(fields[2]):
-            contents.senses.append(SenseRecord(fields[1], pos, fields[0], " ".join(fields[3:])))
+            # A mnemonic such as "=gallery" only repeats the multiword id.
+            mnemonic = "" if fields[3].startswith("=") else " ".join(fields[3:])
+            contents.senses.append(SenseRecord(fields[1], pos, fields[0], mnemonic))
     return contents
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from corpora.models import Lexelt
 from ensemble.arrays import Mask
 from ensemble.query import PARTS_OF_SPEECH, Query
 from ensemble.reports.tables import query_string
@@ -37,6 +38,11 @@ class Scope:
                 else f"None of these {self.split} instances has gold, so there is nothing to score."
             )
         return rows
+
+    @property
+    def one_word(self) -> Lexelt:
+        """The word that was asked for, or else the first."""
+        return self.results.lexelts[int(self.results.rows.lexelts[self.scored][0])]
 
     @property
     def subject(self) -> str:

@@ -65,7 +65,7 @@ def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:
 def confusion(scope: Scope) -> list[Table]:
     results, name = scope.results, scope.query.system
     system = results.system(name)
-    lexelt = results.lexelts[int(results.rows.lexelts[scope.scored][0])]
+    lexelt = scope.one_word
     best, gold = results.column(system).best, results.gold
     rows = np.flatnonzero(scope.scored & (results.rows.lexelts == lexelt.pk))
     counts = Counter((sense, int(best[row])) for row in rows.tolist() for sense in gold.senses(row))
@@ -76,7 +76,7 @@ def confusion(scope: Scope) -> list[Table]:
     )
     table = [
         [
-            Cell(truth.name),
+            Cell(f"{truth.name} {truth.gloss}".strip()),
             *(
                 Cell(counts[truth.pk, key], scope.link(system=name, word=lexelt.name, gold=truth.name, **given))
                 for key, given in answers.items()

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from adjudication import decisions
 from adjudication.api import NewDecisionSerializer
@@ -91,6 +91,7 @@ def undo(request: HttpRequest, id: int) -> HttpResponse:
     return _back(request, decision.instance_id)
 
 
+@require_safe
 def history(request: HttpRequest, id: int) -> HttpResponse:
     corpus = corpus_for(request.user, id)
     found, run = decisions.visible_decisions(request.user).filter(revision__corpus=corpus), None

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import needs_setup
 from corpora import browse
@@ -65,6 +65,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
     )
 
 
+@require_safe
 def run_list(request: HttpRequest, id: int) -> HttpResponse:
     corpus = corpus_for(request.user, id)
     return corpus_page(request, "parts/runs", corpus, **_runs(corpus))
@@ -77,6 +78,7 @@ def _runs(corpus: Corpus) -> dict[str, Any]:
     return {"runs": found, "busy": busy, "needs_worker": waiting and not live_slots()}
 
 
+@require_safe
 def concordance(request: HttpRequest, id: int) -> HttpResponse:
     corpus, filters = corpus_for(request.user, id), parse(SearchSerializer, request.GET)
     page = page_of(request, browse.find_instances(corpus, **filters))

@@ -3,6 +3,7 @@ from dataclasses import asdict, replace
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
 
 from adjudication.queue import choices_for
 from corpora.access import instance_for
@@ -32,6 +33,7 @@ _LINKED_FILTERS = {
 }
 
 
+@require_safe
 def disagreements(request: HttpRequest, id: int) -> HttpResponse:
     run, query = run_for(request.user, id), parse_query(FilterSerializer, request.GET)
     if not query.other:
@@ -57,6 +59,7 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
     )
 
 
+@require_safe
 def instance(request: HttpRequest, id: int) -> HttpResponse:
     found, query = instance_for(request.user, id), parse_query(ReportQuerySerializer, request.GET)
     corpus = found.lexelt.corpus
@@ -80,6 +83,7 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
     )
 
 
+@require_safe
 def reasons(request: HttpRequest, id: int, instance_id: int) -> HttpResponse:
     run = run_for(request.user, id)
     found = get_object_or_404(Instance, pk=instance_id, lexelt__corpus=run.corpus)

@@ -4,6 +4,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_safe
 
 from adjudication.decisions import standing, used_by
 from corpora.access import visible_corpora
@@ -22,6 +23,7 @@ from jobs.models import Job
 from jobs.progress import progress_of
 
 
+@require_safe
 def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
     run = run_for(request.user, id)
     if name not in REPORTS:
@@ -34,6 +36,8 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
     except NothingToShow as nothing:
         tables, empty = [], nothing.messages[0]
     chosen = asdict(scope.query) | {"split": scope.split, "revision": scope.results.revision}
+    if name == "confusion" and tables:
+        chosen["word"] = scope.one_word.name
     extras = {"leaderboard": _overview, "studies": _studies}.get(name)
     return run_page(
         request,
@@ -81,6 +85,7 @@ def _studies(scope: Scope) -> dict[str, Any]:
     }
 
 
+@require_safe
 def tables(request: HttpRequest) -> HttpResponse:
     runs: dict[int, list[Run]] = {}
     for run in visible_runs(request.user).filter(job__state=Job.State.FINISHED)[:300]:

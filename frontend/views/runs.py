@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.tokens import create_token
 from corpora.access import Role
@@ -25,6 +25,7 @@ from frontend.views.shared import change_job, is_htmx, refresh, run_page
 from jobs.progress import progress_of
 
 
+@require_safe
 def run(request: HttpRequest, id: int) -> HttpResponse:
     found = runs.run_for(request.user, id)
     if is_htmx(request) and not found.job.active:
@@ -34,6 +35,7 @@ def run(request: HttpRequest, id: int) -> HttpResponse:
     return run_page(request, "parts/progress" if is_htmx(request) else "run", found, progress=progress_of(found.job))
 
 
+@require_safe
 def details(request: HttpRequest, id: int) -> HttpResponse:
     found = runs.run_for(request.user, id)
     options = {option.name: option for option in OPTIONS}
@@ -95,11 +97,10 @@ def study(request: HttpRequest, id: int, kind: str) -> HttpResponse:
     found = runs.run_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
     if kind not in KINDS:
         raise Http404
-    if action := request.POST.get("action"):
-        if action == "start":
-            launch_study(found, kind)
-        else:
-            change_job(get_object_or_404(found.studies, kind=kind).job, action)
+    if request.POST.get("action") == "start":
+        launch_study(found, kind)
+    elif request.method == "POST":
+        change_job(get_object_or_404(found.studies, kind=kind).job, request.POST.get("action", ""))
     elif is_htmx(request):
         job = get_object_or_404(found.studies, kind=kind).job
         return (

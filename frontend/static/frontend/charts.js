@@ -70,6 +70,8 @@ function bars({ rows }, spec, width) {
 
 function curve({ rows }, spec, width) {
   const place = { x: (row) => row[spec.across].value, y: (row) => row[spec.value].value };
+  const gap = (place.x(rows[0]) - place.x(rows.at(-1))) / 25;
+  const apart = rows.filter((row, index) => !index || place.x(rows[index - 1]) - place.x(row) > gap);
   const domain = spec.diagonal ? [0, 100] : undefined;
   return Plot.plot({
     style: STYLE,
@@ -87,7 +89,7 @@ function curve({ rows }, spec, width) {
         ...place, fill: COLOURS[0], r: spec.size ? (row) => row[spec.size].value : 4.5,
         href: (row) => row[spec.value].href, title: (row) => `${row[0].text}: ${row[spec.value].text}`,
       }),
-      spec.labels ? Plot.text(rows, { ...place, text: (row) => row[0].text, textAnchor: "start", dx: 6, dy: -8, fontSize: 10 }) : null,
+      spec.labels ? Plot.text(apart, { ...place, text: (row) => row[0].text, textAnchor: "start", dx: 6, dy: -8, fontSize: 10 }) : null,
     ],
   });
 }
@@ -153,10 +155,10 @@ function heatmap({ columns, rows }, spec, width) {
     color: { type: "identity" },
     marks: [
       Plot.cell(cells, {
-        x: "x", y: "y", fill: (cell) => colour(cell.value), inset: 0.5, href: "href",
+        x: "x", y: "y", fill: (cell) => (cell.text === "0" ? "#8881" : colour(cell.value)), inset: 0.5, href: "href",
         title: (cell) => `${down[cell.y]}, ${across[cell.x]}: ${cell.text}`,
       }),
-      side < 30 ? null : Plot.text(cells, {
+      side < 30 ? null : Plot.text(cells.filter((cell) => cell.text !== "0"), {
         x: "x", y: "y", text: "text", pointerEvents: "none",
         fill: (cell) => (d3.lab(colour(cell.value)).l < 55 ? "#fff" : "#111"),
       }),

@@ -1,0 +1,105 @@
+"""A throwaway installation of wsdweb, driven from outside as a user would. Benchmarks and tests share it."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import psutil
+import psycopg
+
+T = TypeVar("T")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def wait_for(condition: Callable[[], T], what: str, seconds: float = 180) -> T:
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}.")
+        time.sleep(0.1)
+    return found
+
+
+class Deployment:
+    def __init__(self, folder: Path, cleanup: ExitStack) -> None:
+        self.folder, self._cleanup = folder, cleanup
+        ours = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+        self.environment = {name: value for name, value in os.environ.items() if name not in ours} | {
+            "WSDWEB_DATA_DIR": str(folder / "state"),
+            "WSDWEB_QUEUE": f"wsdweb-{uuid.uuid4().hex}",
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        }
+        self.url, self.log = "", folder / "processes.log"
+
+    def run(self, *arguments: object, check: bool = True, input: str = "") -> subprocess.CompletedProcess[str]:
+        command = ["wsdweb", *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.environment, cwd=self.folder, input=input, capture_output=True, text=True
+        )
+        if check and done.returncode:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+        return done
+
+    def start(self, *command: object) -> psutil.Popen:
+        with self.log.open("a") as log:
+            process = psutil.Popen([*map(str, command)], env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+        self._cleanup.callback(kill_with_children, process)
+        return process
+
+    def serve(self, *command: object) -> psutil.Popen:
+        port = free_port()
+        process = self.start(*(command or ("wsdweb", "serve", "--workers", 2)), "--port", port)
+        self.url = f"http://127.0.0.1:{port}"
+        wait_for(lambda: f":{port}/ " in self.log.read_text() or process.poll() is not None, "the server")
+        if process.poll() is not None:
+            raise RuntimeError(self.log.read_text())
+        return process
+
+    def setup_link(self) -> str:
+        return str(wait_for(lambda: re.findall(r"http\S+/setup/\S+", self.log.read_text()), "the link")[-1])
+
+    def administrator_token(self) -> str:
+        script = (
+            "from accounts.models import User; from accounts.tokens import create_token;"
+            "print(create_token(User.objects.create_superuser('operator'), 'script')[1])"
+        )
+        return self.run("shell", "-v0", "-c", script).stdout.strip()
+
+
+def kill_with_children(process: psutil.Process) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for doomed in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                doomed.send_signal(signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def deployment(folder: Path, postgresql: str = "", redis: str = "") -> Iterator[Deployment]:
+    """With a PostgreSQL server's URL, it gets a database of its own there."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as cleanup:
+        made = Deployment(folder, cleanup)
+        if postgresql:
+            name = f"wsdweb_{uuid.uuid4().hex}"
+            server = cleanup.enter_context(psycopg.connect(postgresql, autocommit=True))
+            server.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+            cleanup.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            made.environment["DATABASE_URL"] = urlsplit(postgresql)._replace(path=f"/{name}").geturl()
+        if redis:
+            made.environment["REDIS_URL"] = redis
+        yield made

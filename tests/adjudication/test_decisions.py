@@ -1,0 +1,92 @@
+import pytest
+
+from adjudication.decisions import used_by
+from corpora.models import Instance, Label
+from ensemble.words import load_word
+from tests.support import api_as, do_jobs, member, train
+
+
+@pytest.fixture
+def case(sample):
+    return Instance.objects.filter(split="train").first()
+
+
+def decide(api, instance, *senses, **more):
+    return api.post("/api/v1/decisions/", {"instance": instance.pk, "senses": senses, **more}, format="json")
+
+
+def undo(api, decision):
+    return api.post(f"/api/v1/decisions/{decision.json()['id']}/undo/")
+
+
+def shown(api, instance):
+    return api.get(f"/api/v1/instances/{instance.pk}/").json()
+
+
+def test_a_decision_and_its_undoing_only_add_to_the_history(api, case):
+    imported, labels = shown(api, case)["gold"], list(Label.objects.order_by("id").values())
+    decision = decide(api, case, "U", "P", reason="garbled")
+    assert shown(api, case)["gold"] == ["U", "P"]
+    assert undo(api, decision).json()["undone_by"] == 3
+    history = shown(api, case)["history"]
+    assert [(c["revision"]["source"], c["senses"]) for c in history] == [
+        ("undo", imported),
+        ("decision", ["U", "P"]),
+        ("import", imported),
+    ]
+    assert (history[1]["revision"]["author"], history[1]["revision"]["reason"]) == ("manager", "garbled")
+    assert list(Label.objects.order_by("id").values())[: len(labels)] == labels
+
+
+def test_decisions_are_undone_last_first_and_once(api, case):
+    imported = shown(api, case)["gold"]
+    first, second = decide(api, case, "U"), decide(api, case, "P")
+    assert [undo(api, each).status_code for each in (first, second, second, first)] == [409, 200, 409, 200]
+    assert shown(api, case)["gold"] == imported
+
+
+@pytest.mark.parametrize("senses", [[], ["nonsense"], ["U", "nonsense"]])
+def test_a_decision_needs_senses_of_the_word(api, sample, case, senses):
+    assert decide(api, case, *senses).status_code == 400
+    assert sample.revisions.count() == 1
+
+
+def test_nobody_overwrites_a_change_unseen_and_a_repeated_request_counts_once(api, sample, case):
+    other = api_as(member(sample, "adjudicator"))
+    first = decide(api, case, "U", seen=1)
+    assert decide(api, case, "U", seen=1).json() == first.json()
+    refused = decide(other, case, "P", seen=1)
+    assert (refused.status_code, refused.json()["detail"]) == (
+        409,
+        "manager has just made this instance U. Look again.",
+    )
+    assert undo(other, first).status_code == 403
+    assert decide(other, case, "P", seen=2).status_code == 201
+
+
+def test_the_queue_has_the_least_consensus_first_and_drops_what_is_decided(api, run):
+    def queue():
+        return api.get(f"/api/v1/runs/{run.pk}/queue/", {"page_size": 1000}).json()["results"]
+
+    before = queue()
+    agreeing = [case["agreeing"] for case in before]
+    assert agreeing == sorted(agreeing)
+    assert agreeing[0] < agreeing[-1]
+    assert {case["split"] for case in before} == {"train"}
+    decision = decide(api, Instance.objects.get(pk=before[0]["instance"]), "U")
+    assert queue() == before[1:]
+    undo(api, decision)
+    assert queue() == before
+
+
+def test_retraining_learns_from_decisions_unless_told_to_use_the_import(api, run, case, user):
+    decide(api, case, "P")
+    undo(api, decide(api, Instance.objects.filter(split="train").last(), "P"))
+    key = api.post(f"/api/v1/runs/{run.pk}/retrain/").json()["id"]
+    do_jobs()
+    again, official = run.corpus.runs.get(pk=key), train(run.corpus, user, revision="imported")
+    assert (again.config, again.revision) == (run.config, 4)
+    assert [decision.instance for decision in used_by(again)] == [case]
+    assert load_word(again, case.lexelt_id)[0].gold[0] == ("P",)
+    assert load_word(official, case.lexelt_id)[0].gold == load_word(run, case.lexelt_id)[0].gold
+    assert (official.scores, used_by(official).count()) == (run.scores, 0)

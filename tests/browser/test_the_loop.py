@@ -1,0 +1,98 @@
+import re
+import subprocess
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+
+def click(page, name):
+    page.get_by_role("link", name=name, exact=True).or_(page.get_by_role("button", name=name, exact=True)).first.click()
+    page.wait_for_load_state()
+
+
+def adjudicate(page, keys):
+    for key, decided in keys:
+        with page.expect_response(re.compile("adjudicate")):
+            page.keyboard.press(key)
+        expect(page.locator("#card:not(.htmx-request, .htmx-settling, .htmx-added) .status")).to_contain_text(
+            f"{decided} decided by you"
+        )
+
+
+def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, page):
+    folder = public_data / "senseval2-english"
+    roles = {
+        "eng-lex-sample.training.xml": "train",
+        "eng-lex-samp.evaluation.xml": "test",
+        "key": "key",
+        "sensemap": "sensemap",
+    }
+    page.locator("[type=file]").set_input_files([folder / name for name in roles])
+    for name, role in roles.items():
+        expect(page.get_by_label(name, exact=True)).to_have_value(role)
+    page.get_by_label("Corpus name").fill("English")
+    click(page, "Import")
+    expect(page.get_by_label("Progress")).to_be_visible()
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"73.*8,611.*4,328", re.DOTALL))
+
+    click(page, "Start training")
+    expect(page.locator(".units .done").first).to_be_visible()
+    expect(page.locator(".units li")).to_have_count(73)
+    accuracy = page.locator("#leaderboard")
+    expect(accuracy.get_by_role("row", name="Most frequent sense")).to_contain_text("48.3")
+    assert float(accuracy.locator("tr.strong [data-value]").first.get_attribute("data-value")) >= 63
+
+    click(page, "Agreement")
+    page.locator(".chart a rect").first.click()
+    expect(page.get_by_label("Against")).not_to_have_value("")
+    page.locator(".case .sentence").first.click()
+    expect(page.get_by_role("heading", name="Why each classifier said so")).to_be_visible()
+
+    page.go_back()
+    click(page, "Adjudicate")
+    adjudicate(page, [("1", 1), ("2", 2), ("s", 2), ("u", 3), ("z", 2), ("1", 3)])
+    click(page, "Retrain on the latest gold")
+    expect(page.locator("#decisions-used")).to_contain_text(re.compile(r"3\s*decisions used in training"))
+
+    click(page, "Export")
+    click(page, "Put a new token in this line")
+    expect(page.locator("pre")).to_contain_text("Bearer wsd_")
+    fetched = subprocess.check_output(page.locator("pre").inner_text(), shell=True, text=True)
+    assert len(fetched.splitlines()) == 4328
+
+
+def test_the_sample_s_reports_draw_download_and_fit_a_phone(page):
+    click(page, "Load the sample")
+    page.get_by_label("Florian and Yarowsky").check()
+    expect(page.locator("[name=options_of]")).to_have_value("paper")
+    click(page, "Start training")
+    click(page, "Studies")
+    click(page, "Start: Each member's contribution")
+    expect(page.locator("#loss-by-size svg")).to_be_visible()
+
+    page.set_viewport_size({"width": 375, "height": 700})
+    charts = 0
+    for tab in page.get_by_label("Run", exact=True).get_by_role("link").all_inner_texts():
+        click(page, tab)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), tab
+        for button in page.get_by_role("button", name="SVG").all():
+            with page.expect_download() as saved:
+                button.click()
+            svg = ElementTree.parse(saved.value.path()).getroot()
+            assert len(svg.findall(".//{http://www.w3.org/2000/svg}text")) > 5, tab
+            charts += 1
+    assert charts >= 12
+
+
+def test_a_decision_that_cannot_be_sent_is_not_shown_as_saved(page):
+    click(page, "Load the sample")
+    page.get_by_label("Swarthmore").check()
+    click(page, "Start training")
+    click(page, "Adjudicate")
+    page.context.set_offline(True)
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert")).to_contain_text("can't be reached")
+    expect(page.locator(".status")).to_contain_text("0 decided")
+    page.context.set_offline(False)
+    adjudicate(page, [("1", 1)])
+    expect(page.locator("#offline")).to_be_hidden()

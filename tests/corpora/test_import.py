@@ -1,0 +1,102 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from corpora import store
+from corpora.models import Corpus, Instance
+from jobs.models import Job
+from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, streamed, upload
+
+FILES = {path.name: path.read_bytes() for path in SAMPLE.iterdir()}
+
+
+def test_files_become_a_corpus_in_their_proposed_roles(api):
+    done = upload(api, FILES, name="mine")
+    assert {file["name"]: file["role"] for file in done["files"]} == {
+        "train.xml": "train",
+        "test.xml": "test",
+        "test.key": "key",
+        "sensemap": "sensemap",
+        "senses.csv": "inventory",
+        "README.md": "skip",
+    }
+    words = api.get(f"/api/v1/corpora/{done['corpus']}/words/").json()["results"]
+    assert [(word["train"], word["test"]) for word in words] == [(60, 20)] * 4
+    assert all(sense["definition"] for word in words for sense in word["senses"])
+
+
+def test_a_bad_file_leaves_no_corpus_and_the_upload_can_be_confirmed_again(api):
+    failed = upload(api, FILES | {"test.xml": FILES["test.xml"][:5000]}, name="mine")
+    assert failed["job"]["state"] == "failed"
+    assert failed["job"]["error"].startswith("test.xml, line ")
+    assert not Corpus.objects.exists()
+
+    roles = {"test.xml": "skip", "test.key": "skip"}
+    assert api.post(f"/api/v1/uploads/{failed['id']}/confirm/", {"roles": roles}, format="json").status_code == 202
+    do_jobs()
+    assert Instance.objects.count() == 240
+
+
+def test_a_fault_while_storing_leaves_nothing_and_a_retry_succeeds(api, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "add_revision", lambda *_: 1 / 0)
+        failed = upload(api, FILES, name="mine")
+    assert "ZeroDivisionError" in failed["job"]["error"]
+    assert not Instance.objects.exists()
+    api.post(f"/api/v1/uploads/{failed['id']}/retry/")
+    do_jobs()
+    assert Instance.objects.count() == 320
+
+
+@pytest.mark.parametrize(
+    ("confirmation", "reason"),
+    [
+        ({"name": "Sample"}, "already a corpus"),
+        ({"name": "x", "language": "not a code"}, "ISO 639"),
+        ({"name": "x", "encoding": "rot13"}, "not a text encoding"),
+        ({"name": "x", "roles": {"train.xml": "skip"}}, "at least one file"),
+        ({"name": "x", "langauge": "en"}, "no field “langauge”"),
+    ],
+)
+def test_a_confirmation_that_cannot_work_is_refused(api, sample, confirmation, reason):
+    made = api.post("/api/v1/uploads/", {"files": SimpleUploadedFile("train.xml", FILES["train.xml"])}).json()
+    response = api.post(f"/api/v1/uploads/{made['id']}/confirm/", confirmation, format="json")
+    assert response.status_code == 400
+    assert reason in response.json()["detail"]
+    assert not Job.objects.exists()
+
+
+def export(api, corpus, **query):
+    return streamed(api.get(f"/api/v1/corpora/{corpus.pk}/export/", query))
+
+
+def test_an_export_imports_back_the_same(api, sample, user):
+    again = corpus_of(user, **{split: export(api, sample, split=split) for split in ("train", "test")})
+    assert export(api, again, format="jsonl") == export(api, sample, format="jsonl")
+    assert export(api, sample, split="test", format="key").split() == FILES["test.key"].decode().split()
+
+
+def test_exports_spell_ids_as_the_file_did_and_keep_formulas_inert(api, user):
+    corpus = corpus_of(user, train=lexelt("w", instance("id 1", "go on", context="=1+<head>w</head>")))
+    assert export(api, corpus, format="key") == "w id_1 go_on\n"
+    assert export(api, corpus, format="csv").splitlines()[1] == "w,id 1,train,go on,3,4,,'=1+w"
+    assert json.loads(export(api, corpus, format="jsonl")).items() >= {"id": "id 1", "spans": [[3, 4]]}.items()
+
+
+def test_search_ignores_case_in_any_script_and_takes_its_text_literally(api, user):
+    contexts = ["ÓRGANO <head>w</head>", "100% <head>w</head>", "Plain (é <head>w</head>"]
+    corpus = corpus_of(user, train=lexelt("w", *(instance(n, "a", context=text) for n, text in enumerate(contexts))))
+    for search, expected in {"órgano": ["0"], "%": ["1"], "pLAIN": ["2"], "(É": ["2"]}.items():
+        found = api.get(f"/api/v1/corpora/{corpus.pk}/instances/", {"search": search}).json()["results"]
+        assert [each["id"] for each in found] == expected
+
+
+def test_deleting_a_corpus_takes_its_runs_jobs_and_files(api, run, settings, django_capture_on_commit_callbacks):
+    api.post("/api/v1/runs/combine/", {"corpus": run.corpus_id, "systems": [run.systems.first().pk]}, format="json")
+    api.post("/api/v1/decisions/", {"instance": Instance.objects.first().pk, "senses": ["U"]}, format="json")
+    with django_capture_on_commit_callbacks(execute=True):
+        assert api.delete(f"/api/v1/corpora/{run.corpus_id}/").status_code == 204
+    assert not Job.objects.exists()
+    assert not Instance.objects.exists()
+    assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]

@@ -1,0 +1,136 @@
+import csv
+
+import pytest
+
+from benchmarks.public_data import load
+from corpora.models import Sense
+from corpora.store import store_corpus
+from ensemble.models import Run, System
+from tests.support import corpus_of, do_jobs, instance, lexelt, streamed, upload
+
+
+@pytest.fixture
+def keyed(user):
+    """A corpus with only a test set."""
+    return corpus_of(user, test=lexelt("w", *(instance(f"w.{n}", sense) for n, sense in enumerate("aabc"))))
+
+
+def scores(api, run, **query):
+    return {row["system"]: row for row in api.get(f"/api/v1/runs/{run.pk}/scores/", query).json()}
+
+
+def combine(api, corpus, systems, combiner):
+    body = {"corpus": corpus.pk, "systems": [system.pk for system in systems], "combiner": combiner}
+    response = api.post("/api/v1/runs/combine/", body, format="json")
+    do_jobs()
+    return Run.objects.get(pk=response.json()["id"]) if response.status_code == 202 else response.json()["detail"]
+
+
+def test_answers_are_scored_by_the_official_rules_and_their_gaps_reported(api, keyed):
+    done = upload(api, {"mine.txt": "w w.0 a/0.2 b/0.3\nw w.1 a zz\nw w.1 a\nw w.2\nw w.9 a\n"}, keyed)
+    assert done["notes"] == [
+        "mine.txt: 1 line for unknown instances, ignored: line 5 (w.9)",
+        "mine.txt: 1 line repeated, ignored: line 3 (w.1)",
+        "mine.txt: 1 line with senses outside the inventory: line 2 (w.1)",
+        "mine.txt: no answer for 2 test instances, such as w.2",
+    ]
+    row, run = scores(api, keyed.runs.get())["mine"], keyed.runs.get()
+    assert (row["correct"], row["attempted"], row["total"]) == pytest.approx((0.7, 1.5, 4))
+    assert streamed(api.get(f"/api/v1/runs/{run.pk}/export/?system=mine")) == "w w.0 b/0.3 a/0.2\nw w.1 a/0.5 zz/0.5\n"
+    assert [sense["id"] for sense in api.get(f"/api/v1/corpora/{keyed.pk}/words/").json()["results"][0]["senses"]] == [
+        *"abc"
+    ]
+
+
+def answers(senses):
+    return "".join(f"w w.{number} {sense}\n" for number, sense in enumerate(senses))
+
+
+def test_a_test_only_corpus_gets_a_vote_of_its_uploads(api, keyed):
+    assert "no labelled training" in api.post("/api/v1/runs/", {"corpus": keyed.pk, "preset": "paper"}).json()["detail"]
+    upload(api, {"one": answers("abbc"), "two": answers("aaac"), "three": answers("aabb")}, keyed)
+    run = keyed.runs.get()
+    assert {name: row["correct"] for name, row in scores(api, run).items()} == {
+        "consensus": 4,
+        "one": 3,
+        "two": 3,
+        "three": 3,
+    }
+    cases = api.get(f"/api/v1/runs/{run.pk}/disagreements/").json()["results"]
+    assert [(case["id"], case["dissenters"]) for case in cases] == [("w.1", 1), ("w.2", 1), ("w.3", 1)]
+    assert cases[0]["answers"] == {"one": "b", "two": "a", "three": "a"}
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("\nother other.1 a", "bad, line 2: no line is for an instance of small"),
+        ("w w.0 x\nw w.1 y", "bad, line 1: none of its senses"),
+        ("w w.0 new/1\nw w.1 a/-0.5", "bad, line 2: the weight in “a/-0.5” is negative"),
+        ("w w.0 a/0,5", "bad, line 1: the weight in “a/0,5” is not a number"),
+        ("w w.0 a/nan", "bad, line 1: the weight in “a/nan” is not a number"),
+        ("", "bad, line 1: the file is empty"),
+    ],
+)
+def test_one_bad_file_gets_its_line_and_nothing_is_stored(api, keyed, text, error):
+    assert upload(api, {"good": answers("aabz"), "bad": text}, keyed)["job"]["error"].startswith(error)
+    assert (System.objects.count(), Sense.objects.count()) == (0, 3)
+
+
+def test_the_same_answers_again_add_nothing_and_other_answers_replace_nothing(api, keyed):
+    upload(api, {"mine": answers("aabc")}, keyed)
+    assert upload(api, {"mine": answers("aabc")}, keyed)["notes"] == ["mine: these answers were already there."]
+    assert "already has other test answers" in upload(api, {"mine": answers("cccc")}, keyed)["job"]["error"]
+    assert scores(api, keyed.runs.get())["mine"]["correct"] == 4
+
+
+def test_where_splits_share_ids_a_file_is_for_the_test_unless_it_says_train(api, user):
+    words = lexelt("w", instance("w.0", "a"), instance("w.1", "b"))
+    corpus = corpus_of(user, train=words, test=words)
+    upload(api, {"mine": answers("ab"), "mine.train": answers("aa")}, corpus)
+    assert [scores(api, corpus.runs.get(), split=split)["mine"]["correct"] for split in ("train", "test")] == [1, 2]
+
+
+def test_a_combiner_is_offered_only_what_it_can_use(api, keyed):
+    upload(api, {"one": answers("abbc"), "two": answers("aaac")}, keyed)
+    uploaded = list(keyed.systems.filter(run=None))
+    assert "needs distributions" in combine(api, keyed, uploaded, "average")
+    assert "held-out answers" in combine(api, keyed, uploaded, "em_vote")
+    assert api.delete(f"/api/v1/systems/{uploaded[0].pk}/").status_code == 409
+
+
+def test_recombining_a_run_s_members_gives_its_own_combiner(api, run):
+    members = run.systems.filter(name__in=set(run.config["members"]) - set(run.config["uncombined"]))
+    again = combine(api, run.corpus, members, "average")
+    assert streamed(api.get(f"/api/v1/runs/{again.pk}/export/")) == streamed(
+        api.get(f"/api/v1/runs/{run.pk}/export/?system=average")
+    )
+
+
+def test_out_of_fold_answers_earn_an_uploaded_system_its_weight(api, run):
+    gold = {
+        split: streamed(api.get(f"/api/v1/corpora/{run.corpus_id}/export/?format=key&split={split}"))
+        for split in ("train", "test")
+    }
+    upload(api, {f"seer.{split}.txt": text for split, text in gold.items()}, run.corpus)
+    systems = [run.corpus.systems.get(name="seer"), *run.systems.filter(name__in=["tbl", "cosine"])]
+    weighted = combine(api, run.corpus, systems, "em_vote")
+    assert weighted.scores["test"] == 1 > combine(api, run.corpus, systems, "vote").scores["test"]
+    assert "held-out answers for 240 training instances" in weighted.analysis["summary"]
+    table = api.get(f"/api/v1/runs/{weighted.pk}/reports/weights/").json()["tables"][0]
+    assert dict(zip([column["label"] for column in table["columns"]], table["rows"][0], strict=True))["seer"] > 0.7
+
+
+@pytest.mark.parametrize("folder", ["senseval2-english", "senseval2-spanish", "senseval2-swedish"])
+def test_the_leaderboard_of_the_real_submissions_has_the_official_scores(api, user, public_data, folder):
+    corpus = store_corpus(folder, load(folder), user)
+    upload(api, {path.name: path.read_bytes() for path in (public_data / folder / "submissions").iterdir()}, corpus)
+    ours = {grain: scores(api, corpus.runs.get(), grain=grain, split="test") for grain in ("fine", "mixed", "coarse")}
+    official = list(
+        csv.DictReader((public_data / folder / "expected-scores.tsv").read_text().splitlines(), delimiter="\t")
+    )
+    assert official
+    for expected in official:
+        row = ours[expected["grain"]][expected["submission"].removesuffix(".gz")]
+        for name in ("correct", "attempted", "total"):
+            assert row[name] == pytest.approx(float(expected[name]), abs=0.05), expected

@@ -1,0 +1,144 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from jobs import lifecycle, workers
+from jobs.kinds import JobKind, Planned, Stage, register
+from jobs.models import Job, Unit
+from jobs.progress import progress_of
+from jobs.runner import MAX_ATTEMPTS, claim, drain, perform
+from jobs.sweeper import sweep
+
+
+class Spelling:
+    """A job that commits each of some letters, and then a full stop."""
+
+    def __init__(self):
+        self.written, self.bad = [], set()
+
+    def work(self, task):
+        letter = task.payload.get("letter", ".")
+        if letter in self.bad:
+            raise LookupError(f"no {letter} today")
+        return lambda: self.written.append(letter)
+
+    def start(self, letters="abc"):
+        first = Stage("Letters", self.work, lambda _: [Planned(x, {"letter": x}) for x in letters], 3, True)
+        kind = register(JobKind("spelling", (first, Stage("Stop", self.work)), user_errors=(LookupError,)))
+        with lifecycle.without_broker(), lifecycle.starting(kind) as job:
+            return job
+
+
+@pytest.fixture
+def spelling(db):
+    return Spelling()
+
+
+def progress(job):
+    job.refresh_from_db()
+    return progress_of(job)
+
+
+def lose_the_worker():
+    past = timezone.now() - timedelta(minutes=5)
+    Unit.objects.update(lease_until=past)
+    Job.objects.update(woken_at=past)
+    sweep()
+
+
+def test_a_task_delivered_twice_does_the_work_once(spelling):
+    job = spelling.start()
+    drain(job.pk)
+    drain(job.pk)
+    assert "".join(spelling.written) == "abc."
+    assert (progress(job).state, progress(job).fraction) == ("finished", 1)
+
+
+def test_progress_and_time_left(spelling):
+    job = spelling.start()
+    perform(claim(job.pk))
+    Job.objects.update(started_at=timezone.now() - timedelta(seconds=100))
+    now = progress(job)
+    assert (now.stage, now.done, now.fraction) == ("Letters", 1, 0.25)
+    assert now.seconds_left == pytest.approx(3 * now.seconds)
+
+
+def test_one_bad_unit_does_not_lose_the_others_and_a_retry_does_only_that(spelling):
+    spelling.bad = {"b"}
+    job = spelling.start()
+    drain(job.pk)
+    assert progress(job).state == "finished"
+    assert [(unit.label, unit.error) for unit in progress(job).failures] == [("b", "no b today")]
+
+    spelling.bad = set()
+    lifecycle.retry(job)
+    drain(job.pk)
+    assert "".join(spelling.written) == "ac.b."
+    assert not progress(job).failures
+
+
+def test_a_job_with_nothing_to_go_on_fails_with_the_cause(spelling):
+    spelling.bad = {*"abc"}
+    job = spelling.start()
+    drain(job.pk)
+    assert (progress(job).state, progress(job).error) == ("failed", "no a today")
+
+
+def test_cancelling_discards_the_unit_in_hand_and_a_retry_resumes(spelling):
+    job = spelling.start()
+    perform(claim(job.pk))
+    in_hand = claim(job.pk)
+    lifecycle.cancel(job)
+    perform(in_hand)
+    drain(job.pk)
+    assert (spelling.written, progress(job).state) == (["a"], "cancelled")
+    lifecycle.retry(job)
+    drain(job.pk)
+    assert "".join(spelling.written) == "abc."
+
+
+def test_a_worker_that_lost_its_lease_cannot_commit(spelling):
+    job = spelling.start("a")
+    stale = claim(job.pk)
+    lose_the_worker()
+    fresh = claim(job.pk)
+    perform(stale)
+    assert spelling.written == []
+    perform(fresh)
+    assert spelling.written == ["a"]
+
+
+def test_a_unit_that_keeps_killing_its_worker_fails(spelling):
+    job = spelling.start("a")
+    for _ in range(MAX_ATTEMPTS):
+        assert claim(job.pk)
+        lose_the_worker()
+    assert progress(job).state == "failed"
+    assert "worker stopped 3 times" in job.error
+
+
+def test_a_waiting_job_says_when_no_worker_is_alive(spelling):
+    job = spelling.start()
+    assert progress(job).needs_worker
+    workers.beat(2)
+    assert not progress(job).needs_worker
+
+
+def test_racing_workers_do_each_unit_and_each_stage_once(transactional_db):
+    spelling, letters = Spelling(), "abcdefghijklmnopqrstuvwxyz"
+    job = spelling.start(letters)
+
+    def work():
+        with lifecycle.without_broker():
+            drain(job.pk)
+        connection.close()
+
+    threads = [threading.Thread(target=work) for _ in range(6)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert "".join(sorted(spelling.written[:-1])) + spelling.written[-1] == f"{letters}."

@@ -1,0 +1,70 @@
+import json
+import shlex
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from urllib.request import urlopen
+
+import psutil
+import pytest
+import yaml
+
+from benchmarks.deployment import deployment, wait_for
+from tests.support import remote
+
+ROOT = Path(__file__).parents[2]
+
+
+def train_the_sample(installed):
+    call = remote(installed, installed.administrator_token())
+    run = call("runs/", {"corpus": call("corpora/sample/", {})["id"], "preset": "paper"})["id"]
+    wait_for(lambda: call(f"runs/{run}/")["state"] not in ("queued", "running"), "the run")
+    return call(f"runs/{run}/export/").splitlines()
+
+
+def alive(processes):
+    return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
+    server = installed.serve()
+    wait_for(lambda: json.load(urlopen(f"{installed.url}/health/"))["worker_slots"] == 2, "the workers")
+    assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
+    workers = server.children(recursive=True)
+    assert len(workers) >= 3
+    server.send_signal(stop)
+    assert server.wait() == (0 if stop == signal.SIGINT else -signal.SIGKILL)
+    wait_for(lambda: not alive(workers), "the workers to end", 30)
+    assert "Traceback" not in installed.log.read_text()
+
+
+def test_the_wheel_serves_and_trains_outside_the_checkout(installed, tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    installed.environment["PYTHONPATH"] = str(tmp_path / "site")
+    assert str(tmp_path / "site") in installed.run("shell", "-v0", "-c", "import frontend; print(frontend)").stdout
+    installed.serve()
+    assert b"wsdweb is running" in urlopen(installed.url).read()
+    assert b"htmx" in urlopen(f"{installed.url}/static/frontend/vendor/htmx.min.js").read()
+    assert len(train_the_sample(installed)) == 80
+
+
+def test_the_compose_file_s_commands_work_on_postgresql_and_redis(tmp_path, postgresql, redis):
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    with deployment(tmp_path, postgresql, redis) as team:
+
+        def healthy(service):
+            command = [
+                part.replace("http://127.0.0.1:8000", team.url) for part in services[service]["healthcheck"]["test"]
+            ]
+            return subprocess.run(command[1:], env=team.environment, capture_output=True).returncode == 0
+
+        team.serve(*shlex.split(services["web"]["command"]))
+        assert (healthy("web"), healthy("worker")) == (True, False)
+        team.start(*shlex.split(services["worker"]["command"]), "--concurrency", 2)
+        assert len(train_the_sample(team)) == 80
+        assert healthy("worker")
+        assert not {"wsdweb.sqlite3", "broker"} & {path.name for path in (tmp_path / "state").iterdir()}
