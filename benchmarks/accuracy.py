@@ -4,13 +4,14 @@ python -m benchmarks.accuracy [--seed N]
 """
 
 import argparse
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from benchmarks.measure import print_table
 from benchmarks.words import load_words
 from corpora.text.arrays import Bools
 from ensemble.evaluation.significance import mcnemar
@@ -115,13 +116,6 @@ def run(folder: str, preset: str, seed: int, **options: Any) -> Result:
 
 def percent(right: Bools) -> str:
     return f"{100 * right.mean():.1f}" if len(right) else "–"
-
-
-def print_table(title: str, columns: Iterable[str], rows: Iterable[tuple[str, Sequence[str]]]) -> None:
-    header = ["", *columns]
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|---{'|---:' * (len(header) - 1)}|")
-    for label, cells in rows:
-        print(f"| {' | '.join([label, *cells])} |", flush=True)
 
 
 def report(seed: int) -> None:
