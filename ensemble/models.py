@@ -58,6 +58,8 @@ class TrainedWord(models.Model):
     size = models.PositiveIntegerField()
     instances = models.BinaryField(help_text="The keys of the file's rows.")
     folds = models.BinaryField(help_text="Each row's fold; -1 outside training.")
+    inventory = models.JSONField(default=dict, help_text="The listed senses' definitions and examples, as they were.")
+    fingerprint = models.CharField(max_length=64, default="", help_text="Of all that the file depends on.")
 
     class Meta:
         ordering = ["lexelt_id"]
@@ -134,3 +136,11 @@ class CacheEntry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="cached_once")]
+
+
+class Vector(models.Model):
+    """An encoder's output for one piece of text. Any corpus reads it; it goes with the one that it was made for."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
+    value = models.BinaryField()

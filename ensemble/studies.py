@@ -72,7 +72,7 @@ STUDY = register(
     JobKind(
         "study",
         (
-            Stage("Retraining", _study_word, lambda job: plan_words(_study_of(job).run), share=4),
+            Stage("Retraining", _study_word, lambda job: plan_words(_study_of(job).run), share=4, listed_as="words"),
             Stage("Summing up", _summarise),
         ),
         user_errors=(ConfigError,),

@@ -122,7 +122,14 @@ TRAINING = register(
     JobKind(
         "training",
         (
-            Stage("Training", _train_word, lambda job: plan_words(run_of(job)), share=88, survives_failures=True),
+            Stage(
+                "Training",
+                _train_word,
+                lambda job: plan_words(run_of(job)),
+                share=88,
+                survives_failures=True,
+                listed_as="words",
+            ),
             Stage("Fitting shared weights", _share_weights, share=3),
             Stage("Combining and storing", _combine_batch, _plan_batches, share=8),
             Stage("Scoring", record_scores, share=1),

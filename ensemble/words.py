@@ -1,5 +1,6 @@
 """Hands a stored word to the learner."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from corpora.gold import gold_of
 from corpora.models import Corpus, Instance, Lexelt, Sense
 from ensemble.blocks import KEY, Keys
 from ensemble.learning.word import Word
-from ensemble.models import CacheEntry, Run
+from ensemble.models import CacheEntry, Run, Vector
 
 
 def load_word(run: Run, lexelt_id: int) -> tuple[Word, Keys]:
@@ -45,3 +46,11 @@ class StoredCache:
     def put(self, key: str, value: bytes) -> None:
         entry = CacheEntry(corpus=self.corpus, key=key, path=files.save(f"{self.corpus.folder}/cache/{key}", value))
         CacheEntry.objects.bulk_create([entry], ignore_conflicts=True)
+
+    def get_many(self, keys: Collection[str]) -> dict[str, bytes]:
+        return {key: bytes(vector.value) for key, vector in Vector.objects.in_bulk(list(keys)).items()}
+
+    def put_many(self, values: dict[str, bytes]) -> None:
+        # In order of key, so that two workers with the same texts cannot deadlock.
+        rows = [Vector(key=key, corpus=self.corpus, value=values[key]) for key in sorted(values)]
+        Vector.objects.bulk_create(rows, batch_size=250, ignore_conflicts=True)

@@ -40,6 +40,8 @@ class Stage:
     """Its part of the job's time, against the other stages."""
     survives_failures: bool = False
     """Whether the job goes on with the units that worked."""
+    listed_as: str = ""
+    """What its units are called, such as "words", if the user is to see them one by one."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ class Progress:
     seconds_left: float | None
     needs_worker: bool
     units: list[UnitProgress]
-    """The first stage's units: for a run, its words."""
+    """Those of the latest stage that lists them: for a run, its words."""
+    unit_noun: str
     failures: list[UnitProgress]
 
     @property
@@ -47,8 +48,10 @@ def progress_of(job: Job) -> Progress:
     current = [unit for unit in units if unit.stage == job.stage]
     running = [unit for unit in current if unit.state == Unit.State.RUNNING and unit.lease_until > timezone.now()]
     within = sum(unit.weight * unit.fraction for unit in current) / (sum(unit.weight for unit in current) or 1)
-    shares = [stage.share for stage in stages]
+    entered = {unit.stage for unit in units}
+    shares = [stage.share * (number >= job.stage or number in entered) for number, stage in enumerate(stages)]
     fraction = 1.0 if job.finished else (sum(shares[: job.stage]) + within * shares[job.stage]) / sum(shares)
+    listed = max((number for number in entered if stages[number].listed_as), default=None)
     seconds = ((job.finished_at or timezone.now()) - job.started_at).total_seconds() if job.started_at else None
     return Progress(
         state=job.state,
@@ -59,6 +62,7 @@ def progress_of(job: Job) -> Progress:
         seconds=seconds,
         seconds_left=seconds * (1 - fraction) / fraction if job.active and seconds and fraction > 0.02 else None,
         needs_worker=job.active and not running and not live_slots(),
-        units=[UnitProgress(unit.label, unit.state, unit.error) for unit in units if unit.stage == 0],
+        units=[UnitProgress(unit.label, unit.state, unit.error) for unit in units if unit.stage == listed],
+        unit_noun="" if listed is None else stages[listed].listed_as,
         failures=[UnitProgress(u.label, u.state, u.error) for u in units if u.state == Unit.State.FAILED],
     )

@@ -48,6 +48,8 @@ def _option_field(option: Option) -> serializers.Field[Any, Any, Any, Any]:
     shared: dict[str, Any] = {"required": False, "help_text": f"{option.label}. {option.help} Default: the preset's."}
     if option.kind == "many":
         return serializers.ListField(child=serializers.ChoiceField(option.choices), **shared)
+    if option.kind == "names":
+        return serializers.ListField(child=serializers.CharField(max_length=300), max_length=8, **shared)
     if option.kind == "one":
         return serializers.ChoiceField(option.choices, **shared)
     return (

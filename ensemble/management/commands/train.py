@@ -15,6 +15,7 @@ from jobs.progress import progress_of
 
 _SHAPES: dict[str, dict[str, Any]] = {
     "many": {"nargs": "*", "metavar": "NAME"},
+    "names": {"nargs": "*", "metavar": "NAME"},
     "flag": {"action": BooleanOptionalAction},
 }
 
