@@ -60,7 +60,7 @@ def decide(
         now = " or ".join(sense.name for sense in latest.senses) or "unlabelled"
         raise ValidationError(f"{latest.revision.author} has just made this instance {now}. Look again.", "conflict")
     revision = gold.add_revision(
-        corpus.pk, {instance.pk: [s.pk for s in chosen]}, Revision.Source.DECISION, user, reason
+        corpus.pk, {instance.pk: [s.pk for s in chosen]}, Revision.Source.ADJUDICATED, user, reason
     )
     return Decision.objects.create(revision=revision, instance=instance, run=run)
 

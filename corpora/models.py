@@ -30,6 +30,7 @@ class Corpus(models.Model):
 class Membership(models.Model):
     class Role(models.TextChoices):
         VIEWER = "viewer"
+        ANNOTATOR = "annotator"
         ADJUDICATOR = "adjudicator"
         MANAGER = "manager"
 
@@ -128,9 +129,12 @@ class Revision(models.Model):
     """One change to a corpus's gold. Revisions and their labels are only ever added."""
 
     class Source(models.TextChoices):
-        IMPORT = "import"
-        DECISION = "decision"
-        UNDO = "undo"
+        IMPORT = "import", "Imported"
+        JUDGED = "judged", "Judged once"
+        AGREED = "agreed", "Agreed"
+        ADJUDICATED = "adjudicated", "Adjudicated"
+        BULK = "bulk", "Given in bulk"
+        UNDO = "undo", "Undone"
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()

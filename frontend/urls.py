@@ -1,10 +1,11 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from frontend.views import accounts, adjudicate, corpora, instances, members, reports, runs, systems, uploads
 
 urlpatterns = [
     path("", corpora.home, name="home"),
+    path("", include("frontend.text_urls")),
     path("sign-in/", LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("setup/<slug:secret>/", accounts.setup, name="setup"),

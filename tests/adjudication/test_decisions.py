@@ -31,7 +31,7 @@ def test_a_decision_and_its_undoing_only_add_to_the_history(api, case):
     history = shown(api, case)["history"]
     assert [(c["revision"]["source"], c["senses"]) for c in history] == [
         ("undo", imported),
-        ("decision", ["U", "P"]),
+        ("adjudicated", ["U", "P"]),
         ("import", imported),
     ]
     assert (history[1]["revision"]["author"], history[1]["revision"]["reason"]) == ("manager", "garbled")
