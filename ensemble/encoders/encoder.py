@@ -14,6 +14,12 @@ from ensemble.encoders.pieces import Splitter
 from ensemble.encoders.windows import Window
 
 MOST_PIECES = 128
+_SAMPLE = Window(
+    "“Nobody knew,” said Mrs Okafor in 1987, “why the old ",
+    "bank",
+    " had closed.” Its 240 clerks (most of them young) didn't find work again; some left for Spain, and others simply "
+    "waited. ¿Qué podían hacer? El río seguía creciendo, y la ciudad no tenía dinero para levantar otro puente.",
+)
 
 
 class Encoder:
@@ -23,7 +29,7 @@ class Encoder:
         # RoBERTa's first two positions are not for text.
         limit = min(MOST_PIECES, files.config.get("max_position_embeddings", 512) - 2)
         self._splitter = Splitter(files.folder / TOKENISER, limit)
-        self._backend = _backend(files)
+        self._backend = _backend(files, self._splitter.split(_SAMPLE).ids)
 
     def encode(self, windows: Sequence[Window]) -> list[Floats]:
         """For each window, as `pool` gives them."""
@@ -55,11 +61,11 @@ def load(files: ModelFiles) -> Encoder:
     return encoder
 
 
-def _backend(files: ModelFiles) -> Backend:
+def _backend(files: ModelFiles, sample: list[int]) -> Backend:
     if files.weights == SAFETENSORS:
         from ensemble.encoders.torch_backend import TorchBackend
 
-        return TorchBackend(files)
+        return TorchBackend(files, sample)
     from ensemble.encoders.onnx_backend import OnnxBackend
 
     return OnnxBackend(files)

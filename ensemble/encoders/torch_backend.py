@@ -8,17 +8,18 @@ import torch
 import transformers
 
 from corpora.text.arrays import Floats
-from ensemble.encoders import EncoderError
+from ensemble.encoders import EncoderError, eight_bit
 from ensemble.encoders.backend import layers_read
 from ensemble.encoders.models import ModelFiles
 
-PIECES_A_BATCH = 1024
+PIECES_A_BATCH = 512
 
 
 class TorchBackend:
     """Batches texts of equal length, so nothing is padded."""
 
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: ModelFiles, sample: list[int]) -> None:
+        """`sample` is a text from which to learn the usual size of the states."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         safely = {"local_files_only": True, "trust_remote_code": False}
@@ -34,6 +35,8 @@ class TorchBackend:
         self._device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
         self._model = model.to(self._device).eval()
         self._lock = threading.Lock()
+        if self._device == "cpu" and eight_bit.is_supported():
+            eight_bit.quantise(self._model, lambda: self._run([sample]))
 
     def states(self, texts: Sequence[list[int]]) -> Iterator[tuple[int, Floats]]:
         by_length = defaultdict(list)

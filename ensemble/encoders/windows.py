@@ -12,7 +12,8 @@ REACH = 16
 """Words read on each side of the target."""
 _CHARACTERS_A_WORD = 30
 """Bounds the work on a long text, and the window in scripts without spaces."""
-_UNREADABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+# Some corpora join the words of a phrase with underscores.
+_UNREADABLE = re.compile(r"[_\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 # Many corpora come tokenised ("he did n't , though"), which is not how the encoders' own training text looked.
 _LOOSE_SPACE = re.compile(r" (?=[,.;:!?)\]%]|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b)|(?<=[(\[¿¡]) ")
 
