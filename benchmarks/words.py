@@ -25,6 +25,7 @@ def load_words(folder: str) -> list[KeyedWord]:
             contexts=tuple(instance.context for instance in lexelt.instances),
             gold=tuple(instance.senses if instance.split == "train" else () for instance in lexelt.instances),
             inventory=tuple(lexelt.senses),
+            glosses={name: (sense.definition, sense.examples) for name, sense in lexelt.senses.items()},
             key=tuple(instance.senses if instance.split == "test" else () for instance in lexelt.instances),
         )
         for lexelt in corpus.lexelts

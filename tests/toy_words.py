@@ -12,6 +12,7 @@ from corpora.text.context import Context
 from ensemble.features.catalogue import with_derived_layers
 from ensemble.features.counts import Query, Training
 from ensemble.features.extract import Features
+from ensemble.learning.config import make_config
 from ensemble.learning.word import Word
 
 CUES = {
@@ -65,6 +66,12 @@ def noisy_word(seed, training=40, test=8, name="bank.n"):
             sense += " U"
         examples.append((" ".join(tokens), sense if number < training else ""))
     return word_of(examples, name)
+
+
+def config_of(preset, request, **options):
+    """The small encoder stands in for those of `best`, which need PyTorch."""
+    encoders = [request.getfixturevalue("small_encoder")] if preset == "best" else []
+    return make_config(preset, encoders=encoders, **options)
 
 
 def features_of(rows, templates=None):

@@ -15,6 +15,7 @@ from ensemble.features.catalogue import TEMPLATES
 from ensemble.features.counts import Query, Training, with_values
 
 STRONGEST_CLUES = 6
+STRONGEST_PRECEDENTS = 3
 
 
 class Clue(NamedTuple):
@@ -26,6 +27,14 @@ class Clue(NamedTuple):
     """It decided alone, rather than adding to a score."""
 
 
+class Precedent(NamedTuple):
+    """A training instance, or a gloss, that is like the instance being answered."""
+
+    row: int
+    weight: float
+    is_gloss: bool = False
+
+
 class Classifier(ABC):
     name: ClassVar[str]
     label: ClassVar[str]
@@ -33,6 +42,10 @@ class Classifier(ABC):
     """Its place in lists."""
     bagged: ClassVar[bool] = False
     """Whether the bagging option applies to it."""
+    needs_vectors: ClassVar[bool] = False
+    """It reads contextual vectors, so the run must have an encoder. Feature subsets don't apply to it."""
+    reads_glosses: ClassVar[bool] = False
+    """Its training set has the glosses, and with them senses of no instance. It may have no instance at all."""
     defaults: ClassVar[Mapping[str, float]] = {}
     """Its constants, where a language has no estimates of its own."""
 
@@ -52,6 +65,10 @@ class Classifier(ABC):
     @abstractmethod
     def explain(self, query: Query, sense: int) -> list[Clue]:
         """Why the query's one instance would have this sense, strongest first."""
+
+    def precedents(self, query: Query, sense: int) -> list[Precedent]:
+        """The uses of this sense that the query's one instance resembles, if the classifier goes by that."""
+        return []
 
     @cached_property
     def type_weights(self) -> Floats:
@@ -88,6 +105,20 @@ class AdditiveClassifier(Classifier):
         leads = weights.toarray()[0] * (says[:, sense] - says[:, rival])
         strongest = np.argsort(-leads, kind="stable")[:STRONGEST_CLUES]
         return [Clue(int(query.columns[k]), float(leads[k])) for k in strongest if leads[k] > 0]
+
+
+class VectorClassifier(Classifier):
+    """A classifier of contextual vectors, whose evidence is precedents rather than features."""
+
+    needs_vectors = True
+
+    def explain(self, query: Query, sense: int) -> list[Clue]:
+        return []
+
+
+def strongest_precedents(weights: Floats) -> list[Precedent]:
+    strongest = np.argsort(-weights, kind="stable")[:STRONGEST_PRECEDENTS]
+    return [Precedent(int(row), float(weights[row])) for row in strongest if weights[row] > 0]
 
 
 def towards_prior(counts: Floats, prior: Floats, strength: Floats | float) -> Floats:

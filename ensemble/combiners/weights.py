@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import isqrt
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class Estimator(ABC):
 
     name: str
     label: str
+    by_level: ClassVar[bool] = True
+    """It is fitted for each word and part of speech too, rather than only over everything."""
 
     @abstractmethod
     def tally(self, held_out: HeldOut) -> Floats:
@@ -30,7 +33,11 @@ class Estimator(ABC):
 
     @abstractmethod
     def solve(self, tally: Floats) -> Floats:
-        """(K,) weights, non-negative and adding up to 1. Uniform where the tally says nothing."""
+        """The weights: as a rule (K,), non-negative and adding up to 1, and uniform where the tally says nothing."""
+
+    def by_member(self, weights: Floats) -> Floats:
+        """(K,) what a report shows of the weights."""
+        return weights
 
 
 class LeastSquares(Estimator):

@@ -40,7 +40,9 @@ class OnnxBackend:
 
 def _expose_layers(graph: onnx.GraphProto) -> list[str]:
     """Make the layers to read the graph's outputs, and name them. A graph of unknown layout gives only its last."""
-    ends = {int(found[1]) + 1: name for node in graph.node for name in node.output if (found := _LAYER_END.search(name))}
+    ends = {
+        int(found[1]) + 1: name for node in graph.node for name in node.output if (found := _LAYER_END.search(name))
+    }
     last = graph.output[0].name
     if last == "last_hidden_state" or not ends:
         ends[len(ends) + 1] = last

@@ -33,16 +33,16 @@ class VectorSource:
         identity = (REVISION, self._files.identity, window.before, window.target, window.after)
         return hashlib.blake2b(ascii(identity).encode(), digest_size=20).hexdigest()
 
-    def vectors(self, windows: Sequence[Window], keep: bool = True) -> Floats:
-        """(n, 2, d) for at least one window, as `encoder.pool` gives them. `keep` adds new ones to the cache."""
+    def vectors(self, windows: Sequence[Window]) -> Floats:
+        """(n, 2, d) for at least one window, as `encoder.pool` gives them."""
         stored = b"".join(
             value
             for start in range(0, len(windows), _WINDOWS_AT_ONCE)
-            for value in self._fetch(windows[start : start + _WINDOWS_AT_ONCE], keep)
+            for value in self._fetch(windows[start : start + _WINDOWS_AT_ONCE])
         )
         return np.frombuffer(stored, _STORED).reshape(len(windows), 2, -1)
 
-    def _fetch(self, windows: Sequence[Window], keep: bool) -> list[bytes]:
+    def _fetch(self, windows: Sequence[Window]) -> list[bytes]:
         keys = list(map(self.key, windows))
         found = self._cache.get_many(list(dict.fromkeys(keys)))
         if missing := {key: window for key, window in zip(keys, windows, strict=True) if key not in found}:
@@ -50,7 +50,6 @@ class VectorSource:
 
             vectors = load(self._files).encode(list(missing.values()))
             made = {key: vector.astype(_STORED).tobytes() for key, vector in zip(missing, vectors, strict=True)}
-            if keep:
-                self._cache.put_many(made)
+            self._cache.put_many(made)
             found = found | made
         return [found[key] for key in keys]

@@ -24,6 +24,11 @@ class Collocation:
     marked: Bools
     """(n,) the file marks its words as the target's satellites."""
 
+    @property
+    def cues(self) -> tuple[Bools, Bools]:
+        """Where it is only nearby, and where it is marked."""
+        return self.nearby & ~self.marked, self.marked
+
 
 def find_collocations(
     analysis: Analysis, senses: Sequence[str], lemma: str, language: str, mode: str
@@ -44,22 +49,25 @@ def find_collocations(
     ]
 
 
-def restricted_senses(collocations: Sequence[Collocation], rows: Ints, gold: Bools, size: int) -> Bools:
+def restricted_senses(
+    collocations: Sequence[Collocation], rows: Ints, gold: Bools, size: int, asked: Sequence[Collocation] = ()
+) -> Bools:
     """(size, S) the senses that each instance may have, judging each collocation by these training rows.
 
     A collocation's senses are barred where its words are absent, unless training mostly has them there. They are the
     only candidates where its words are present, unless training too often has other senses there.
+    `asked` has the same collocations as found in other instances, to answer for those instead.
     """
     allowed = np.ones((size, gold.shape[1]), bool)
     decided = []
-    for collocation in collocations:
+    for collocation, found in zip(collocations, asked or collocations, strict=True):
         has_sense = gold[:, collocation.senses].any(axis=1)
         present = collocation.nearby | collocation.marked
         if (has_sense & ~present[rows]).sum() <= (has_sense & present[rows]).sum():
-            allowed[np.ix_(~present, collocation.senses)] = False
-        for cue in (collocation.nearby & ~collocation.marked, collocation.marked):
+            allowed[np.ix_(~(found.nearby | found.marked), collocation.senses)] = False
+        for cue, where in zip(collocation.cues, found.cues, strict=True):
             if (has_sense & cue[rows]).sum() >= 2 * (~has_sense & cue[rows]).sum():
-                decided.append((cue, collocation.senses))
+                decided.append((where, collocation.senses))
     for cue, senses in decided:
         allowed[cue] = senses
     return allowed

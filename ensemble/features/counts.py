@@ -10,15 +10,18 @@ import scipy
 
 from corpora.text.arrays import Bools, Floats, Ints
 from ensemble.features.extract import Features
+from ensemble.features.space import Glosses, Space
 
 
 @dataclass(frozen=True)
 class Training:
-    """n labelled instances of S senses, each of which occurs. Senses are in order of preference in a tie."""
+    """n labelled instances of S senses, in order of preference in a tie. Each occurs or has a gloss."""
 
     features: Features
     labels: Floats
     """(n, S) an instance's count, shared equally among its gold senses. The count is 1 except in a bagged sample."""
+    glosses: Glosses | None = None
+    """Only for a classifier that reads them."""
 
     @cached_property
     def sense_counts(self) -> Floats:
@@ -51,6 +54,15 @@ class Training:
         totals: Floats = self.by_feature @ self.labels.sum(axis=1).round()
         return totals
 
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.glosses.vectors if self.glosses and not len(self.labels) else self.features.vectors)
+
+    @cached_property
+    def points(self) -> Floats:
+        """(n, D)"""
+        return self.space.points(self.features.vectors)
+
     def counts(self, columns: Ints) -> Floats:
         """(len(columns), S) instances of each sense with each of these features."""
         counts: Floats = self.by_feature[columns] @ self.labels
@@ -68,7 +80,7 @@ class Query:
         """`allowed` (m, S) says which senses each instance may have. Only a rule has to heed it, by not firing."""
         self.training = training
         self.features = features
-        self.allowed = np.ones((len(features), len(training.prior)), bool) if allowed is None else allowed
+        self.allowed = np.ones((len(features), training.labels.shape[1]), bool) if allowed is None else allowed
         shared = np.zeros(len(features.keys), bool)
         shared[features.matrix.indices] = True
         self.columns: Ints = np.flatnonzero(shared & (training.totals > 0))
@@ -83,6 +95,16 @@ class Query:
     def counts(self) -> Floats:
         """(K, S)"""
         return self.training.counts(self.columns)
+
+    @cached_property
+    def points(self) -> Floats:
+        """(m, D)"""
+        return self.training.space.points(self.features.vectors)
+
+    @cached_property
+    def cosines(self) -> Floats:
+        """(m, n) with the training instances, by their contextual vectors."""
+        return self.points @ self.training.points.T
 
 
 def with_values(matrix: scipy.sparse.csr_array, values: Floats) -> scipy.sparse.csr_array:

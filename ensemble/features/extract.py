@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from corpora.text.analysis import Analysis
 from corpora.text.arrays import Bools, Ints
 from ensemble.features.catalogue import TEMPLATES
+from ensemble.features.space import Vectors
 from ensemble.features.templates import Occurrences
 
 Keys = NDArray[np.uint64]
@@ -35,19 +36,30 @@ class Features:
     """(F,)"""
     templates: Ints
     """(F,) indexes into `TEMPLATES`."""
+    vectors: Vectors = ()
+    """Empty in a run without encoders."""
 
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
     def take(self, rows: Ints) -> Features:
-        return Features(self.matrix[rows], self.keys, self.templates)
+        return Features(self.matrix[rows], self.keys, self.templates, tuple(each[rows] for each in self.vectors))
 
     def only(self, templates: Bools) -> Features:
         """Only the columns of the chosen templates."""
         if templates.all():
             return self
         columns = np.flatnonzero(templates[self.templates])
-        return Features(self.matrix[:, columns], self.keys[columns], self.templates[columns])
+        return Features(self.matrix[:, columns], self.keys[columns], self.templates[columns], self.vectors)
+
+    def in_columns_of(self, other: Features) -> Features:
+        """Without the features that `other` lacks."""
+        places = np.searchsorted(other.keys, self.keys)
+        known = np.flatnonzero(places < len(other.keys))
+        known = known[other.keys[places[known]] == self.keys[known]]
+        kept = self.matrix[:, known]
+        cells = (kept.data, places[known][kept.indices], kept.indptr)
+        return replace(other, matrix=scipy.sparse.csr_array(cells, (len(self), len(other.keys))), vectors=self.vectors)
 
 
 def extract(analysis: Analysis, templates: Bools) -> Features:

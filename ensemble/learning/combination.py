@@ -10,9 +10,10 @@ import numpy as np
 from corpora.text.arrays import Floats, pack, unpack
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.base import Lessons
-from ensemble.combiners.panel import ABSTAINS, choose
+from ensemble.combiners.panel import ABSTAINS, HeldOut, Panel, choose
 from ensemble.combiners.weights import Estimator
 from ensemble.learning.output import FINAL, SCOPES, Answers, WordOutput
+from ensemble.learning.word import Word
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,12 @@ class Shared:
     groups: tuple[tuple[str, str], ...]
     """A level (all, pos or word) with the part of speech or word that it is for."""
     weights: dict[str, Floats]
-    """By estimator, (groups, scopes, members)."""
+    """By estimator, (groups, scopes, members). One that isn't fitted by level has only the first group, all."""
 
-    def weights_for(self, output: WordOutput, estimator: str, level: str) -> Floats:
+    def weights_for(self, output: WordOutput | Word, estimator: str, level: str) -> Floats:
         """(scopes, members)"""
+        if len(self.weights[estimator]) == 1:
+            return np.asarray(self.weights[estimator][0])
         by_level = {
             "all": self.weights[estimator][self.groups.index(("all", ""))],
             "pos": self.weights[estimator][self.groups.index(("pos", output.pos))],
@@ -57,10 +60,11 @@ class Shared:
         """The weights that answer new instances, for each combiner that has one set of its own."""
         owners = {name: COMBINERS[name].estimators for name in self.combiners}
         rows = []
-        for estimator, weights in self.weights.items():
-            users = [name for name, used in owners.items() if estimator in [each.name for each in used]]
-            for combiner in [name for name in users if len(owners[name]) == 1] or [f"{users[0]} ({estimator})"]:
-                for (level, scope), values in zip(self.groups, weights[:, FINAL].round(4).tolist(), strict=True):
+        for estimator in Recipe(self.members, self.combiners).estimators if self.weights else ():
+            users = [name for name, used in owners.items() if estimator in used]
+            for combiner in [name for name in users if len(owners[name]) == 1] or [f"{users[0]} ({estimator.name})"]:
+                for (level, scope), weights in zip(self.groups, self.weights[estimator.name][:, FINAL], strict=False):
+                    values = estimator.by_member(weights).round(4).tolist()
                     by_member = dict(zip(self.members, values, strict=True))
                     rows.append({"combiner": combiner, "level": level, "scope": scope, "weights": by_member})
         return rows
@@ -88,7 +92,8 @@ def weigh_word(output: WordOutput, recipe: Recipe) -> WordOutput:
             for estimator, tallies in by_scope.items()
         },
         weights={
-            estimator.name: np.array(list(map(estimator.solve, tallies))) for estimator, tallies in by_scope.items()
+            estimator.name: np.array(list(map(estimator.solve, tallies)) if estimator.by_level else [])
+            for estimator, tallies in by_scope.items()
         },
     )
 
@@ -103,12 +108,14 @@ def share_weights(outputs: Iterable[WordOutput], recipe: Recipe) -> Shared:
         pools["pos", pos].append(tallies)
 
     def solve(estimator: Estimator, pool: list[dict[str, Floats]]) -> list[Floats]:
-        stacked = np.vstack([tallies[estimator.name] for tallies in pool])
-        return [estimator.solve(stacked[stacked[:, 0] == scope, 1:]) for scope in SCOPES]
+        own = [tallies[estimator.name] for tallies in pool]
+        return [estimator.solve(np.vstack([tally[tally[:, 0] == scope, 1:] for tally in own])) for scope in SCOPES]
 
     weights = {
         estimator.name: np.array(
             [*(solve(estimator, pool) for pool in pools.values()), *(own[estimator.name] for *_, own in words)]
+            if estimator.by_level
+            else [solve(estimator, pools["all", ""])]
         )
         for estimator in (recipe.estimators if words else ())
     }
@@ -118,19 +125,31 @@ def share_weights(outputs: Iterable[WordOutput], recipe: Recipe) -> Shared:
 def apply_combiners(output: WordOutput, shared: Shared, recipe: Recipe) -> dict[str, Answers]:
     """Each combiner's answers, by name."""
     answers = {name: no_answers(output) for name in recipe.combiners}
-    weights = {each.name: shared.weights_for(output, each.name, recipe.level) for each in recipe.estimators}
     wants_held_out = any(COMBINERS[name].reads_held_out for name in recipe.combiners)
     for scope in SCOPES:
         rows = output.rows(scope)
         if not len(rows) or not output.senses:
             continue
-        panel = output.panel(scope, recipe.members)
         held_out = output.held_out(scope, recipe.members) if wants_held_out else None
-        lessons = Lessons({name: values[scope] for name, values in weights.items()}, held_out, recipe.tie_break)
-        for name, answer in answers.items():
-            answer.distribution[rows] = COMBINERS[name].combine(panel, lessons)
-            answer.best[rows] = choose(answer.distribution[rows], panel.frequencies)
+        lessons = lessons_for(output, scope, shared, recipe, held_out)
+        for name, part in combine_panel(output.panel(scope, recipe.members), lessons, recipe.combiners).items():
+            answers[name].distribution[rows], answers[name].best[rows] = part.distribution, part.best
     return answers
+
+
+def lessons_for(
+    word: WordOutput | Word, scope: int, shared: Shared, recipe: Recipe, held_out: HeldOut | None
+) -> Lessons:
+    weights = {each.name: shared.weights_for(word, each.name, recipe.level)[scope] for each in recipe.estimators}
+    return Lessons(weights, held_out, recipe.tie_break)
+
+
+def combine_panel(panel: Panel, lessons: Lessons, combiners: Iterable[str]) -> dict[str, Answers]:
+    distributions = {
+        name: COMBINERS[name].combine(panel, lessons) if panel.scores.size else np.zeros(panel.scores.shape[1:])
+        for name in combiners
+    }
+    return {name: Answers(each, choose(each, panel.frequencies)) for name, each in distributions.items()}
 
 
 def member_answers(output: WordOutput) -> dict[str, Answers]:

@@ -7,11 +7,15 @@ from typing import Any, Literal, NamedTuple, Self
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
+from ensemble.encoders import LARGE_ENGLISH, MULTILINGUAL, SMALL_ENGLISH
 from ensemble.features.catalogue import FEATURE_CLASSES, FULL_SET, SUBSETS, TAG_FORMS, in_classes, in_subset
 
 BASELINE = "most_frequent"
 CONSENSUS = "consensus"
 DEFAULT_PRESET = "standard"
+ANY_LANGUAGE = "*"
+VECTOR_MEMBERS = ("neighbours", "ridge", "joint_ridge", "gloss")
+"""What an encoder adds to a preset."""
 
 
 class ConfigError(ValueError):
@@ -36,6 +40,7 @@ class Config:
     bagging: bool = False
     tie_break: bool = True
     spacy_model: str = ""
+    encoders: tuple[str, ...] = ()
 
     @property
     def combined(self) -> tuple[str, ...]:
@@ -55,13 +60,19 @@ class Preset(NamedTuple):
     label: str
     description: str
     config: Config
+    """As it is without an encoder."""
+    encoders: Mapping[str, tuple[str, ...]] = {}
+    """By language."""
+
+    def encoders_for(self, language: str) -> tuple[str, ...]:
+        return self.encoders.get(language, self.encoders.get(ANY_LANGUAGE, ()))
 
 
 class Option(NamedTuple):
     name: str
     label: str
     help: str
-    kind: Literal["many", "one", "flag", "text"]
+    kind: Literal["many", "one", "flag", "text", "names"]
     choices: tuple[tuple[str, str], ...] = ()
 
 
@@ -73,16 +84,25 @@ class SystemSpec(NamedTuple):
     """It counts in each instance's agreement."""
 
 
+_STANDARD = Config(
+    "standard",
+    members=("naive_bayes", "bayes_ratio", "cosine", "decision_list", "svm"),
+    combiners=("average", "rank", "vote", "calibrated"),
+    consensus="calibrated",
+)
+
 PRESETS = {
     "standard": Preset(
         "Standard",
-        "Naive Bayes, BayesRatio, cosine and a decision list, combined by averaging, vote and rank.",
-        Config(
-            "standard",
-            members=("naive_bayes", "bayes_ratio", "cosine", "decision_list"),
-            combiners=("average", "rank", "vote"),
-            consensus="average",
-        ),
+        "Five sparse classifiers and, for English alone, four on a small encoder's vectors. Confidence is calibrated.",
+        _STANDARD,
+        {"en": (SMALL_ENGLISH,)},
+    ),
+    "best": Preset(
+        "Best",
+        "As Standard, with a large English or a multilingual encoder. Needs the extra “neural”; slow without a GPU.",
+        replace(_STANDARD, preset="best"),
+        {"en": (LARGE_ENGLISH,), ANY_LANGUAGE: (MULTILINGUAL,)},
     ),
     "paper": Preset(
         "Florian and Yarowsky (2002)",
@@ -142,11 +162,12 @@ OPTIONS = (
     Option("bagging", "Bagging", "Decision lists and cosine answer by a vote of five resampled models.", "flag"),
     Option("tie_break", "Tie-break", "In the two-tier vote, favour the full feature set and decision lists.", "flag"),
     Option("spacy_model", "spaCy model", "An installed pipeline's name or folder, for its tags and parses.", "text"),
+    Option("encoders", "Encoders", "Hugging Face models or folders, for contextual vectors of the target.", "names"),
 )
 
 
-def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, **overrides: Any) -> Config:
-    """A preset with some options changed. An override of None keeps the preset's value."""
+def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, language: str = "", **overrides: Any) -> Config:
+    """A preset for a corpus in this language, with some options changed. None keeps the preset's value."""
     if preset not in PRESETS:
         raise ConfigError(f"There is no preset “{preset}”. Choose from: {', '.join(PRESETS)}.")
     if isinstance(seed, bool) or not isinstance(seed, int) or seed < 0:
@@ -155,7 +176,10 @@ def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, **overrides: Any) -
     if unknown := sorted(overrides.keys() - options.keys()):
         raise ConfigError(f"There is no option “{unknown[0]}”. Choose from: {', '.join(options)}.")
     chosen = {name: _checked(options[name], value) for name, value in overrides.items() if value is not None}
-    config = replace(PRESETS[preset].config, seed=seed, **chosen)
+    config = replace(
+        PRESETS[preset].config, seed=seed, **{"encoders": PRESETS[preset].encoders_for(language), **chosen}
+    )
+    config = _with_vector_members(config, "members" in chosen)
 
     for name in ("members", "combiners", "features", "subsets"):
         if not getattr(config, name):
@@ -194,6 +218,31 @@ def describe_systems(config: Config) -> list[SystemSpec]:
     ]
 
 
+def describe_encoders(config: Config, language: str) -> str:
+    """A sentence on the run's encoders, or on why it has none. Empty for a preset that never has any."""
+    preset = PRESETS[config.preset]
+    if config.encoders:
+        return f"Contextual vectors from {' and '.join(config.encoders)}."
+    if preset.encoders_for(language):
+        return "No encoder, as chosen."
+    if preset.encoders:
+        return (
+            "No encoder: this preset's reads only English. For contextual vectors in this language, "
+            "choose the preset “best” or name an encoder."
+        )
+    return ""
+
+
+def _with_vector_members(config: Config, members_are_chosen: bool) -> Config:
+    """Encoders and the members that read them come together or not at all."""
+    if config.encoders and not members_are_chosen:
+        return replace(config, members=tuple(name for name in CLASSIFIERS if name in config.members + VECTOR_MEMBERS))
+    readers = [CLASSIFIERS[name].label for name in config.members if CLASSIFIERS[name].needs_vectors]
+    if readers and not config.encoders:
+        raise ConfigError(f"“{readers[0]}” needs an encoder, and this run has none. Name one, or leave it out.")
+    return config if readers else replace(config, encoders=())
+
+
 def _checked(option: Option, value: Any) -> Any:
     """The value in its standard form: several choices come in the order of the list, whatever order was given."""
     if option.kind == "flag":
@@ -202,6 +251,11 @@ def _checked(option: Option, value: Any) -> Any:
         return value
     if option.kind == "text":
         return str(value).strip()
+    if option.kind == "names":
+        names = list(value) if isinstance(value, list | tuple | set) else [value]
+        if not all(isinstance(name, str) for name in names):
+            raise ConfigError(f"{option.label}: give a list of names.")
+        return tuple(sorted({name.strip() for name in names} - {""}))
     several = option.kind == "many" and isinstance(value, Iterable) and not isinstance(value, str)
     given, known = list(value) if several else [value], [name for name, _ in option.choices]
     for name in given:

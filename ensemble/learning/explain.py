@@ -7,10 +7,11 @@ import numpy as np
 
 from corpora.text.analysis import NO_TOKEN
 from corpora.text.context import Span
-from ensemble.classifiers.base import STRONGEST_CLUES
+from ensemble.classifiers.base import STRONGEST_CLUES, Precedent
 from ensemble.classifiers.constants import constants_for
 from ensemble.classifiers.cosine import Cosine
 from ensemble.combiners.panel import ABSTAINS, Panel, choose, normalised
+from ensemble.encoders.windows import window_of
 from ensemble.evaluation.folds import NO_FOLD
 from ensemble.features.catalogue import TEMPLATES, in_classes
 from ensemble.features.extract import occurrences
@@ -21,6 +22,8 @@ from ensemble.learning.preparation import Cache, PreparedWord, prepare
 from ensemble.learning.word import Word
 
 SIMILAR_INSTANCES = 5
+QUOTED_WORDS = 6
+"""On each side of a precedent's target."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Evidence:
     weight: float
     """Positive, and comparable only within one member."""
     spans: tuple[Span, ...]
-    """Where it is in the context. Empty for the document's topic."""
+    """Where it is in the context. Empty for the document's topic, and for a like instance or gloss."""
 
 
 @dataclass(frozen=True)
@@ -68,33 +71,44 @@ def explain(word: Word, config: Config, index: int, cache: Cache) -> Explanation
 def _reason(members: Members, name: str, row: int, answer: int, described: dict[int, Evidence]) -> Reason:
     if answer == ABSTAINS:
         return Reason(None, False, (), "There was no training instance to learn from.")
-    rows = np.array([row])
-    voters = [voter for bags in members.voters(name) for voter in bags] if len(members.rows) else []
-    agreeing = [
-        voter
-        for voter in voters
-        if choose(np.exp(members.voter_scores(voter, rows, {})), members.frequencies) == answer
-    ]
+    asked = members.instances.take(np.array([row]))
+    voters = [voter for bags in members.voters(name) for voter in bags]
+    agreeing = [voter for voter in voters if choose(np.exp(asked.scores(voter)), members.frequencies) == answer]
     weights: dict[int, float] = {}
+    precedents: list[Evidence] = []
     by_rule = False
     for voter in agreeing:
         if voter.model and answer in voter.sample.senses:
-            query, sense = members.query(voter, rows), voter.sample.senses.tolist().index(answer)
+            query, sense = asked.query(voter), voter.sample.senses.tolist().index(answer)
             for clue in voter.model.explain(query, sense):
                 key = int(query.features.keys[clue.column])
                 weights[key], by_rule = weights.get(key, 0) + clue.weight / len(agreeing), clue.rule
+            precedents += [_describe_precedent(members, each) for each in voter.model.precedents(query, sense)]
     strongest = sorted(weights, key=weights.__getitem__, reverse=True)[:STRONGEST_CLUES]
     evidence = tuple(Evidence(described[key].text, weights[key], described[key].spans) for key in strongest)
 
     notes = [f"{len(agreeing)} of its {len(voters)} voters gave this answer."] if len(voters) > 1 else []
+    precedents.sort(key=lambda each: -each.weight)
+    if evidence and precedents:
+        # Its weight is on another scale than the features'.
+        notes.append(f"By its contextual vector, it is {precedents[0].text}.")
+    evidence = evidence or tuple(precedents)
     for collocation in members.prepared.collocations:
-        if np.array_equal(members.allowed[row], collocation.senses):
+        if np.array_equal(asked.allowed[0], collocation.senses):
             notes.append(f"The phrase “{' '.join(collocation.words)}” ruled out the other senses.")
             break
     else:
         if not evidence:
             notes.append("No feature spoke for this sense; it won by its frequency in training.")
     return Reason(members.prepared.word.senses[answer], by_rule, evidence, " ".join(notes))
+
+
+def _describe_precedent(members: Members, precedent: Precedent) -> Evidence:
+    prepared = members.prepared
+    if precedent.is_gloss and prepared.glosses:
+        return Evidence(f"like the gloss “{prepared.glosses.texts[precedent.row]}”", precedent.weight, ())
+    context = prepared.word.contexts[prepared.order[members.rows[precedent.row]]]
+    return Evidence(f"like the training instance “{window_of(context, QUOTED_WORDS).text}”", precedent.weight, ())
 
 
 def _describe_features(prepared: PreparedWord, config: Config, row: int) -> dict[int, Evidence]:

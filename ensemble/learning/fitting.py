@@ -15,16 +15,20 @@ from ensemble.learning.preparation import PreparedWord
 
 def fit_members(prepared: PreparedWord, config: Config, rows: Ints) -> Members:
     """No label outside `rows` is read."""
-    size, sense_count = prepared.gold.shape
-    if config.collocations == "restrict":
-        return Members(
-            prepared, config, rows, restricted_senses(prepared.collocations, rows, prepared.gold[rows], size)
-        )
-    allowed = labelled_senses(prepared.collocations, size, sense_count)
-    literal = _without_collocations(prepared, rows)
-    if 0 < len(literal) < len(rows) and _better_without(prepared, config, rows, allowed):
-        rows = literal
+    allowed = allowed_senses(prepared, config, rows, prepared)
+    if config.collocations != "restrict":
+        literal = _without_collocations(prepared, rows)
+        if 0 < len(literal) < len(rows) and _better_without(prepared, config, rows, allowed):
+            rows = literal
     return Members(prepared, config, rows, allowed)
+
+
+def allowed_senses(prepared: PreparedWord, config: Config, rows: Ints, asked: PreparedWord) -> Bools:
+    """(instances of `asked`, S) the senses that the collocations leave, as judged by these rows of `prepared`."""
+    size, sense_count = asked.gold.shape
+    if config.collocations == "restrict":
+        return restricted_senses(prepared.collocations, rows, prepared.gold[rows], size, asked.collocations)
+    return labelled_senses(asked.collocations, size, sense_count)
 
 
 def _without_collocations(prepared: PreparedWord, rows: Ints) -> Ints:

@@ -1,7 +1,8 @@
 """The work that is done once for each word, whatever the folds: analysis, features and labels."""
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from typing import Protocol, TypedDict
 
 import numpy as np
@@ -11,16 +12,19 @@ from corpora.text.analysis import Analysis
 from corpora.text.arrays import Bools, Ints
 from corpora.text.context import Context
 from corpora.text.spacy_analyser import SpacyAnalyser
+from ensemble.encoders.vectors import VectorCache
 from ensemble.evaluation.folds import assign_folds
 from ensemble.features.catalogue import FEATURE_CLASSES, in_classes, in_subset, with_derived_layers
 from ensemble.features.collocations import Collocation, find_collocations
 from ensemble.features.extract import Features, extract
-from ensemble.learning.config import Config
+from ensemble.features.space import Glosses
+from ensemble.learning.config import Config, describe_encoders
+from ensemble.learning.encoding import context_vectors, glosses_of
 from ensemble.learning.word import Word, gold_matrix
 
 
-class Cache(Protocol):
-    """Keeps analyses between runs. Keys are safe as file names."""
+class Cache(VectorCache, Protocol):
+    """Keeps analyses and vectors between runs. Keys are safe as file names."""
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -30,6 +34,12 @@ class Cache(Protocol):
 class MemoryCache(dict[str, bytes]):
     def put(self, key: str, value: bytes) -> None:
         self[key] = value
+
+    def get_many(self, keys: Collection[str]) -> dict[str, bytes]:
+        return {key: self[key] for key in keys if key in self}
+
+    def put_many(self, values: dict[str, bytes]) -> None:
+        self.update(values)
 
 
 class AnalysisDescription(TypedDict):
@@ -50,6 +60,7 @@ class PreparedWord:
     """(n, S) over `word.senses`."""
     folds: Ints
     collocations: list[Collocation]
+    glosses: Glosses | None
     _subsets: dict[str, Features] = field(default_factory=dict, init=False)
 
     def subset(self, name: str) -> Features:
@@ -60,17 +71,18 @@ class PreparedWord:
 
 def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
     order = sorted(range(len(word.ids)), key=word.ids.__getitem__)
-    analysis = _analyse([word.contexts[index] for index in order], word, config, cache)
-    analysis = with_derived_layers(analysis, config.tag_form)
+    contexts = [word.contexts[index] for index in order]
+    analysis = with_derived_layers(_analyse(contexts, word, config, cache), config.tag_form)
     senses = word.senses
     return PreparedWord(
         word,
         np.array(order, int),
         analysis,
-        extract(analysis, in_classes(config.features)),
+        replace(extract(analysis, in_classes(config.features)), vectors=context_vectors(contexts, config, cache)),
         gold_matrix(word.gold, senses)[order],
         assign_folds(word.ids, list(map(bool, word.gold)), config.seed)[order],
         find_collocations(analysis, senses, word.lemma, word.language, config.collocations),
+        glosses_of(word, config, cache),
     )
 
 
@@ -79,7 +91,7 @@ def describe_analysis(language: str, config: Config, tagged: bool) -> AnalysisDe
     parts = _analyser(language, config).describe(tagged)
     labels = ("Lemmas", "Part-of-speech tags", FEATURE_CLASSES["syntactic"])
     return {
-        "summary": "; ".join(["Words", *filter(None, parts)]) + ".",
+        "summary": f"{'; '.join(['Words', *filter(None, parts)])}. {describe_encoders(config, language)}".strip(),
         "missing": [label for label, part in zip(labels, parts, strict=True) if not part],
     }
 

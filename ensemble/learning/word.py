@@ -1,7 +1,7 @@
 """What the learner is told about one word."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,10 +24,12 @@ class Word:
     """The senses of each training instance. Empty for every other instance, so no test key reaches the learner."""
     inventory: tuple[str, ...] = ()
     """Senses known from an inventory file."""
+    glosses: Mapping[str, tuple[str, tuple[str, ...]]] = field(default_factory=dict)
+    """By sense, its definition and examples."""
 
     @property
     def senses(self) -> tuple[str, ...]:
-        return tuple(sorted(set(self.inventory).union(*self.gold)))
+        return tuple(sorted(set(self.inventory).union(self.glosses, *self.gold)))
 
 
 def gold_matrix(gold: Sequence[tuple[str, ...]], senses: Sequence[str]) -> Bools:

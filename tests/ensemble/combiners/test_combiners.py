@@ -6,7 +6,6 @@ from ensemble.combiners import COMBINERS
 from ensemble.combiners.base import Lessons
 from ensemble.combiners.panel import ABSTAINS, HeldOut, Panel, choose, logarithm
 from ensemble.combiners.rank import reciprocal_ranks
-from ensemble.combiners.weights import EM, EM_OF_VOTES, MSE, PERFORMANCE
 
 MEMBERS = ("naive_bayes", "cosine", "decision_list")
 SAYS = np.array([[[0.9, 0.06, 0.04]], [[0.2, 0.5, 0.3]], [[0.1, 0.5, 0.4]]])
@@ -74,7 +73,7 @@ def test_member_order_changes_nothing_and_only_a_silent_panel_abstains(name):
     def combine(order):
         members = tuple(MEMBERS[index] for index in order)
         held_out = HeldOut(panel_of(says[order, :40], members), gold)
-        weights = {each.name: each.solve(each.tally(held_out)) for each in (MSE, EM, EM_OF_VOTES, PERFORMANCE)}
+        weights = {each.name: each.solve(each.tally(held_out)) for each in COMBINERS[name].estimators}
         return COMBINERS[name].combine(panel_of(says[order, 40:], members), Lessons(weights, held_out))
 
     assert np.allclose(combine([0, 1, 2]), combine([2, 0, 1]))

@@ -9,7 +9,7 @@ from ensemble.learning.config import OPTIONS, PRESETS, Config, ConfigError, desc
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_is_valid_survives_json_and_has_one_consensus(preset):
-    config = make_config(preset, members=None)
+    config = make_config(preset, members=None, encoders=[])
     assert config == PRESETS[preset].config == Config.from_dict(json.loads(json.dumps(config.to_dict())))
     names = [system.name for system in describe_systems(config)]
     assert len(set(names)) == len(names)

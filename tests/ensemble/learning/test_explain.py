@@ -3,14 +3,14 @@ import pytest
 from ensemble.learning.config import PRESETS, make_config
 from ensemble.learning.explain import explain
 from ensemble.learning.pipeline import MemoryCache, run_in_memory, train_word
-from tests.toy_words import noisy_word, word_of
+from tests.toy_words import config_of, noisy_word, word_of
 
 PAPER = make_config("paper")
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_explanations_are_of_the_stored_answers_and_never_cite_the_instances_own_fold(preset):
-    word, config, cache = noisy_word(0), make_config(preset), MemoryCache()
+def test_explanations_are_of_the_stored_answers_and_never_cite_the_instances_own_fold(preset, request):
+    word, config, cache = noisy_word(0), config_of(preset, request), MemoryCache()
     stored, folds = run_in_memory([word], config, cache)[word.name], train_word(word, make_config(), cache).folds
     for index in range(0, 48, 5):
         explanation = explain(word, config, index, cache)

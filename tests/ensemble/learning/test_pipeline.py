@@ -21,7 +21,7 @@ from ensemble.learning.pipeline import (
     run_in_memory,
     train_word,
 )
-from tests.toy_words import CUES, noisy_word, word_of
+from tests.toy_words import CUES, config_of, noisy_word, word_of
 
 WORDS = [noisy_word(0), noisy_word(1, name="bank.v")]
 PAPER = make_config("paper")
@@ -29,7 +29,7 @@ PAPER = make_config("paper")
 
 @pytest.fixture(scope="module", params=PRESETS)
 def trained(request):
-    config = make_config(request.param)
+    config = config_of(request.param, request)
     return config, run_in_memory(WORDS, config)
 
 
@@ -155,8 +155,10 @@ def test_interpolated_weights_are_the_mean_of_the_levels_in_the_report():
         ([], (), []),
     ],
 )
-def test_a_word_with_little_to_learn_from_gets_an_answer_or_an_abstention(preset, examples, inventory, expected):
-    results = run_in_memory([word_of(examples, inventory=inventory)], make_config(preset))
+def test_a_word_with_little_to_learn_from_gets_an_answer_or_an_abstention(
+    preset, examples, inventory, expected, request
+):
+    results = run_in_memory([word_of(examples, inventory=inventory)], config_of(preset, request))
     assert results["bank.n"]["consensus"].best.tolist() == expected
 
 
