@@ -32,7 +32,7 @@ class Gloss(VectorClassifier):
         return self
 
     def score(self, query: Query) -> Floats:
-        return self.constants["sharpness"] * (query.points @ self.centroids.T)
+        return np.asarray(self.constants["sharpness"] * (query.points @ self.centroids.T))
 
     def precedents(self, query: Query, sense: int) -> list[Precedent]:
         found = strongest_precedents(query.cosines[0] * (self.training.labels[:, sense] > 0))

@@ -35,6 +35,9 @@ class Svm(AdditiveClassifier):
 
         super().fit(training)
         self.scaling = Scaling(training)
+        if not training.features.matrix.nnz:
+            self.weights, self.biases = np.zeros((len(training.features.keys), len(training.prior))), training.prior
+            return self
         machine = LinearSVC(C=self.constants["cost"], tol=self.constants["tolerance"], dual=True, random_state=0)
         # An instance with several senses is given once for each, with its share of the weight.
         rows, senses = np.nonzero(training.labels)
