@@ -88,7 +88,7 @@ class Members:
     """Every member, trained on `rows`, and answering only with the senses that `allowed` (n, S) leaves."""
 
     def __init__(self, prepared: PreparedWord, config: Config, rows: Ints, allowed: Bools) -> None:
-        self.prepared, self.config, self.rows = prepared, config, rows
+        self.prepared, self.config, self.rows, self.allowed = prepared, config, rows, allowed
         self.instances = Asked(prepared.features, allowed)
         self._labels = normalised(prepared.gold[rows].astype(float))
         self.frequencies: Floats = self._labels.sum(axis=0)
