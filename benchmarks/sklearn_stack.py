@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Sequence
 
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import StackingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -16,6 +17,7 @@ from benchmarks.words import KeyedWord, load_words
 from corpora.text.context import Context
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
+FEWEST_TO_STACK = 10
 NGRAMS = ((-1,), (1,), (-2,), (2,), (-2, -1), (-1, 1), (1, 2), (-3, -2, -1), (1, 2, 3))
 
 
@@ -30,9 +32,10 @@ def run_baseline(words: Sequence[KeyedWord]) -> float:
         training = [row for row, senses in zip(rows, word.gold, strict=True) if senses]
         labels = [senses[0] for senses in word.gold if senses]
         test = [(row, senses) for row, senses in zip(rows, word.key, strict=True) if senses]
+        model = stack() if len(labels) >= FEWEST_TO_STACK else DummyClassifier()
         with warnings.catch_warnings(action="ignore"):  # rare senses are missing from some folds
-            cross_val_predict(stack(), training, labels, cv=KFold(5, shuffle=True, random_state=0))
-            answers = stack().fit(training, labels).predict([row for row, _ in test])
+            cross_val_predict(model, training, labels, cv=KFold(min(5, len(labels)), shuffle=True, random_state=0))
+            answers = model.fit(training, labels).predict([row for row, _ in test])
         right += sum(answer in senses for answer, (_, senses) in zip(answers, test, strict=True))
         total += len(test)
     return right / total

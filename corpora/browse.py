@@ -83,4 +83,4 @@ def find_instances(
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
         text = Q(text__icontains=search) if search.isascii() else Q(text__iregex=re.escape(search))
         found = found.filter(text | Q(name=search))
-    return found.select_related("lexelt").defer("tags")
+    return found.select_related("lexelt").defer("tags", "parse")

@@ -2,17 +2,20 @@
 
 from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from django.core.management.base import CommandError
 
 from accounts.models import User
 from corpora import uploads
+from corpora.formats.archives import Unpacker, unpack_paths
 from corpora.formats.errors import InputError
-from corpora.formats.registry import Proposal
+from corpora.formats.records import SPLITS
+from corpora.formats.registry import ROLES, Proposal, propose
 from corpora.formats.source import Source
 from corpora.models import Corpus, Upload
-from jobs.commands import JobCommand
+from jobs.commands import JobCommand, usable_cores
 from jobs.lifecycle import without_broker
 
 
@@ -29,16 +32,29 @@ class CorpusCommand(JobCommand):
         raise CommandError(f"There is no corpus called “{name}”. Corpora: {known}.")
 
     def import_files(
-        self, paths: Mapping[str, list[Path]], owner: User | None, adds_to: Corpus | None, **choices: str
+        self,
+        paths: Mapping[str, list[Path]],
+        owner: User | None,
+        adds_to: Corpus | None,
+        choices: uploads.Choices | None = None,
+        columns: dict[str, str] | None = None,
     ) -> tuple[Corpus, list[str]]:
-        """Returns the corpus, and the names of the files that went into it."""
-        sources = [(source, Proposal(role)) for role, given in paths.items() for source in Source.all_in(given)]
+        """`paths` are by role; an empty role is worked out. Returns the corpus, and the names of its new files."""
+        choices, unpacker = choices or uploads.Choices(), Unpacker()
+        sources = [
+            (source, self._proposal(source, role, bool(adds_to)))
+            for role, given in paths.items()
+            for name, data in unpack_paths(given, unpacker)
+            for source in [Source(name, data, choices.encoding or "", columns or {})]
+        ]
         upload = uploads.create(owner, sources, adds_to)
+        if columns:
+            choices = replace(choices, columns={file.pk: columns for file in upload.files.filter(role__in=SPLITS)})
         names = [source.name for source, _ in sources]
         del sources
         try:
             with without_broker():
-                self.finish(uploads.confirm(upload, **choices, roles=None))
+                self.finish(uploads.confirm(upload, choices), usable_cores() if choices.run else 1)
             upload = Upload.objects.select_related("corpus").get(pk=upload.pk)
         finally:
             uploads.discard(Upload.objects.get(pk=upload.pk))
@@ -46,6 +62,13 @@ class CorpusCommand(JobCommand):
             self.stderr.write(note)
         assert upload.corpus
         return upload.corpus, names
+
+    def _proposal(self, source: Source, role: str, is_addition: bool) -> Proposal:
+        if role:
+            return Proposal(role)
+        proposal = propose(replace(source), is_addition=is_addition)
+        self.stderr.write(f"{source.name}: {ROLES[proposal.role].lower()}. {proposal.problem or proposal.summary}")
+        return proposal
 
     def write_lines(self, lines: Iterable[str]) -> None:
         for line in lines:

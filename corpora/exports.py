@@ -7,10 +7,12 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from corpora.formats.answers import write_answer
+from corpora.formats.instance_table import csv_lines, json_lines
 from corpora.formats.records import InstanceRecord
-from corpora.formats.writers import CONTENT_TYPES, csv_line, json_line, xml_lines
-from corpora.gold import gold_of
+from corpora.formats.writers import CONTENT_TYPES
+from corpora.formats.xml_writer import xml_lines
 from corpora.models import Corpus, Instance
+from corpora.records import instances_at
 
 FORMATS = ("xml", "key", "csv", "jsonl")
 _BATCH = 500
@@ -22,29 +24,18 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int)
         yield from xml_lines(corpus.language, instances)
     elif format == "key":
         yield from (write_answer(i.lexelt, i.id, i.senses) for i in instances if i.senses)
-    elif format == "csv":
-        yield csv_line(["lexelt", "id", "split", "senses", "start", "end", "document", "context"])
-        for i in instances:
-            senses = " or ".join(i.senses)
-            yield csv_line([i.lexelt, i.id, i.split, senses, *i.context.spans[0], i.document, i.context.text])
     else:
-        for i in instances:
-            names = {"lexelt": i.lexelt, "id": i.id, "split": i.split, "senses": i.senses, "document": i.document}
-            yield json_line(names | {"context": i.context.text, "spans": i.context.spans})
+        yield from (csv_lines if format == "csv" else json_lines)(instances)
 
 
 def _records(corpus: Corpus, split: str | None, revision: int) -> Iterator[InstanceRecord]:
-    """In short queries, so that a slow download holds no cursor open."""
+    """An unlabelled instance that has gold is a training instance."""
     for lexelt in corpus.lexelts.all():
-        instances = lexelt.instances.filter(split=split) if split else lexelt.instances.all()
-        batch: list[Instance] = []
-        while batch := list(instances.filter(pk__gt=batch[-1].pk if batch else 0)[:_BATCH]):
-            gold = gold_of(batch, revision)
-            for instance in batch:
-                senses = tuple(sense.name for sense in gold.get(instance.pk, []))
-                yield InstanceRecord(
-                    lexelt.name, instance.name, instance.context, senses, instance.document, instance.split
-                )
+        for instance, record in instances_at(lexelt, revision):
+            if record.split == Instance.Split.UNLABELLED and record.senses:
+                record.split = Instance.Split.TRAIN
+            if not instance.excluded and split in (None, record.split):
+                yield record
 
 
 def download(lines: Iterator[str], name: str, format: str) -> StreamingHttpResponse:

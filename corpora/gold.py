@@ -9,10 +9,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import User
-from corpora.formats.records import SenseMap
 from corpora.models import Corpus, Instance, Label, Revision, Sense
 
-AS_IMPORTED = 1
+REVISION_NAMES = ("imported", "latest")
 
 
 @dataclass(frozen=True)
@@ -22,15 +21,19 @@ class Change:
 
 
 def resolve_revision(corpus: Corpus, written: str | int | None, default: int | None = None) -> int:
-    """The revision that `imported`, `latest` or a number means."""
+    """The revision that `imported`, `latest`, a number or a release's name means."""
     if written is None or written == "":
         return default or corpus.revision
-    name = str(written).strip().lower()
-    if name in ("imported", "latest"):
-        return AS_IMPORTED if name == "imported" else corpus.revision
-    if name.isascii() and name.isdigit() and len(name) < 10 and AS_IMPORTED <= int(name) <= corpus.revision:
+    name = str(written).strip()
+    if name.lower() in REVISION_NAMES:
+        return corpus.imported if name.lower() == "imported" else corpus.revision
+    if name.isascii() and name.isdigit() and len(name) < 10 and 1 <= int(name) <= corpus.revision:
         return int(name)
-    raise ValidationError(f"The gold revision must be imported, latest or a number from 1 to {corpus.revision}.")
+    if name.isprintable() and (release := corpus.releases.filter(name=name).first()):
+        return release.revision
+    raise ValidationError(
+        f"The gold revision must be imported, latest, a release's name or a number from 1 to {corpus.revision}."
+    )
 
 
 def labels_at(number: int) -> QuerySet[Label]:
@@ -71,7 +74,9 @@ def add_revision(
     """Give each instance in `senses` exactly those senses, all by key."""
     corpus = lock(corpus_id)
     corpus.revision += 1
-    corpus.save(update_fields=["revision"])
+    if source == Revision.Source.IMPORT and corpus.imported == corpus.revision - 1:
+        corpus.imported = corpus.revision
+    corpus.save(update_fields=["revision", "imported"])
     revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
     labels = (
         Label(revision_id=revision.pk, number=revision.number, instance_id=instance, sense_id=sense)
@@ -80,8 +85,3 @@ def add_revision(
     )
     Label.objects.bulk_create(labels, batch_size=2000)
     return revision
-
-
-def sense_map_of(corpus: Corpus) -> SenseMap:
-    links = corpus.sense_links.values_list("child", "parent", "children")
-    return SenseMap({child: (parent, children) for child, parent, children in links})

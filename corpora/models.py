@@ -3,7 +3,7 @@ from django.db import models
 
 from corpora.formats.limits import MAX_NAME_LENGTH
 from corpora.formats.registry import ROLES
-from corpora.text.context import Context
+from corpora.text.context import Context, ParsedWord
 from jobs.models import Job
 
 SHARED_SENSES = {"U": "Unassignable", "P": "Proper name"}
@@ -15,6 +15,8 @@ class Corpus(models.Model):
     description = models.TextField(blank=True, max_length=2000)
     notes = models.JSONField(default=list, help_text="What the import had to say.")
     revision = models.PositiveIntegerField(default=0, help_text="The number of the latest gold revision.")
+    imported = models.PositiveIntegerField(default=1, help_text="The last revision before anything but an import.")
+    edition = models.PositiveIntegerField(default=0, help_text="Rises whenever instances are added or changed.")
     hide_test_scores = models.BooleanField(default=False, help_text="Until a run is marked final.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -54,6 +56,8 @@ class Lexelt(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     lemma = models.CharField(max_length=MAX_NAME_LENGTH)
     pos = models.CharField(max_length=1, blank=True)
+    forms = models.JSONField(default=list, help_text="Spellings known to be this word, for finding it in text.")
+    left_out = models.JSONField(default=list, help_text="Spellings known not to be.")
 
     class Meta:
         ordering = ["id"]
@@ -72,6 +76,10 @@ class Sense(models.Model):
     examples = models.JSONField(default=list)
     origin = models.CharField(max_length=10, choices=Origin)
     position = models.PositiveIntegerField(help_text="Fixes the sense's colour and key; the most frequent is first.")
+    parent = models.CharField(  # noqa: DJ001
+        max_length=MAX_NAME_LENGTH, null=True, help_text="Empty for none; null to follow the imported sense map."
+    )
+    retired = models.BooleanField(default=False, help_text="It can no longer be chosen.")
 
     class Meta:
         ordering = ["position", "id"]
@@ -109,6 +117,8 @@ class Instance(models.Model):
     satellites = models.JSONField(default=list)
     tags = models.JSONField(default=list)
     topics = models.JSONField(default=list)
+    parse = models.JSONField(default=list)
+    excluded = models.BooleanField(default=False, help_text="From training, scores, queues and releases.")
 
     class Meta:
         ordering = ["id"]
@@ -122,6 +132,7 @@ class Instance(models.Model):
             tuple(map(tuple, self.satellites)),
             tuple(map(tuple, self.tags)),
             tuple(self.topics),
+            tuple(map(ParsedWord._make, self.parse)),
         )
 
 
@@ -135,6 +146,8 @@ class Revision(models.Model):
         ADJUDICATED = "adjudicated", "Adjudicated"
         BULK = "bulk", "Given in bulk"
         UNDO = "undo", "Undone"
+        SENSES = "senses", "Sense list changed"
+        INSTANCES = "instances", "Instance changed"
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
@@ -160,6 +173,34 @@ class Label(models.Model):
         constraints = [models.UniqueConstraint(fields=["instance", "number", "sense"], name="label_given_once")]
 
 
+class Amendment(models.Model):
+    """What a sense or an instance was before a revision changed it, so that earlier runs see it as they did."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="amendments")
+    sense = models.ForeignKey(Sense, models.CASCADE, null=True, related_name="amendments")
+    instance = models.ForeignKey(Instance, models.CASCADE, null=True, related_name="amendments")
+    before = models.JSONField(help_text="The old value of each field that changed.")
+
+
+class Release(models.Model):
+    """A gold revision under a name, and the archive that was made of it."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="releases")
+    name = models.CharField(max_length=60)
+    revision = models.PositiveIntegerField()
+    licence = models.CharField(max_length=200)
+    notes = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    path = models.TextField(blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="release_named_once")]
+
+
 class Upload(models.Model):
     """Files on their way in: to become a corpus or, where `adds_to` is set, to be added to one."""
 
@@ -168,6 +209,11 @@ class Upload(models.Model):
     name = models.CharField(max_length=100, blank=True)
     language = models.CharField(max_length=8, blank=True)
     encoding = models.CharField(max_length=40, blank=True)
+    per_word = models.PositiveIntegerField(null=True, help_text="How many occurrences in text to draw; null for all.")
+    seed = models.PositiveIntegerField(default=0)
+    forms = models.JSONField(null=True, help_text="By word, the forms that a preview matched: form, count, example.")
+    left_out = models.JSONField(default=dict, help_text="By word, the forms that are not that word.")
+    run = models.BigIntegerField(null=True, help_text="The run that is to answer the instances that are added.")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+", help_text="Where the files went.")
     notes = models.JSONField(default=list)
@@ -190,6 +236,9 @@ class UploadedFile(models.Model):
     format = models.CharField(max_length=100, blank=True)
     summary = models.TextField(blank=True)
     problem = models.TextField(blank=True)
+    preview = models.TextField(blank=True)
+    header = models.JSONField(default=list, help_text="A table's column names.")
+    columns = models.JSONField(default=dict, help_text="The column that each field is read from.")
 
     class Meta:
         ordering = ["id"]

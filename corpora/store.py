@@ -1,7 +1,5 @@
-"""Writes a corpus, whole or not at all, and removes one."""
+"""Makes a corpus, whole or not at all, and removes one."""
 
-from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,11 +12,11 @@ from accounts.models import User
 from corpora import files
 from corpora.formats.assemble import assemble
 from corpora.formats.errors import InputError
-from corpora.formats.records import CorpusRecord, InstanceRecord, LexeltRecord, SenseRecord
+from corpora.formats.records import CorpusRecord
 from corpora.formats.registry import read_file
 from corpora.formats.source import Source
-from corpora.gold import add_revision
-from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Membership, Revision, Sense, SenseLink, Upload
+from corpora.merging import add_to_corpus
+from corpora.models import Corpus, Membership, Upload
 from jobs.models import Job
 
 _SAMPLE = Path(__file__).parent / "sample"
@@ -29,12 +27,12 @@ _SAMPLE_FILES = {
     "sensemap": "sensemap",
     "senses.csv": "inventory",
 }
-_BATCH = 2000
+MAX_CORPUS_NAME = 100
 
 
 def check_name(name: str) -> None:
-    if not name.strip() or len(name) > 100 or not name.isprintable():
-        raise ValidationError("A corpus needs a name, on one line and of at most 100 characters.")
+    if not name.strip() or len(name) > MAX_CORPUS_NAME or not name.isprintable():
+        raise ValidationError(f"A corpus needs a name, on one line and of at most {MAX_CORPUS_NAME} characters.")
     if Corpus.objects.filter(name=name).exists():
         raise ValidationError(f"There is already a corpus called “{name}”. Choose another name.")
 
@@ -47,56 +45,8 @@ def store_corpus(name: str, record: CorpusRecord, owner: User | None, descriptio
         raise InputError(f"There is already a corpus called “{name}”. Choose another name.") from error
     if owner:
         corpus.memberships.create(user=owner, role=Membership.Role.MANAGER)
-    lexelts = Lexelt.objects.bulk_create(
-        Lexelt(corpus=corpus, name=word.name, lemma=word.lemma, pos=word.pos) for word in record.lexelts
-    )
-    words = list(zip(lexelts, record.lexelts, strict=True))
-    senses = Sense.objects.bulk_create((sense for word in words for sense in _senses(*word)), _BATCH)
-    sense_keys = {(sense.lexelt_id, sense.name): sense.pk for sense in senses}
-    records = [(lexelt.pk, instance) for lexelt, word in words for instance in word.instances]
-    instances = Instance.objects.bulk_create((_instance(*pair) for pair in records), _BATCH)
-    gold = {
-        stored.pk: [sense_keys[lexelt, sense] for sense in instance.senses]
-        for stored, (lexelt, instance) in zip(instances, records, strict=True)
-        if instance.senses
-    }
-    corpus.revision = add_revision(corpus.pk, gold, Revision.Source.IMPORT, owner).number
-    links = record.sense_map.parents.items()
-    SenseLink.objects.bulk_create(
-        (SenseLink(corpus=corpus, child=child, parent=parent, children=n) for child, (parent, n) in links), _BATCH
-    )
+    add_to_corpus(corpus, record, owner)
     return corpus
-
-
-def _senses(lexelt: Lexelt, word: LexeltRecord) -> Iterator[Sense]:
-    """Ordered by training frequency alone, so that the order tells nothing of a test key."""
-    trained = Counter(sense for instance in word.instances if instance.split == "train" for sense in instance.senses)
-    names = {*word.senses, *(sense for instance in word.instances for sense in instance.senses)}
-    for position, name in enumerate(sorted(names, key=lambda name: (name in SHARED_SENSES, -trained[name], name))):
-        listed = word.senses.get(name, SenseRecord(word.lemma, word.pos, name))
-        yield Sense(
-            lexelt=lexelt,
-            name=name,
-            definition=listed.definition,
-            examples=listed.examples,
-            origin=Sense.Origin.INVENTORY if name in word.senses else Sense.Origin.GOLD,
-            position=position,
-        )
-
-
-def _instance(lexelt_id: int, record: InstanceRecord) -> Instance:
-    context = record.context
-    return Instance(
-        lexelt_id=lexelt_id,
-        split=record.split,
-        name=record.id,
-        document=record.document,
-        text=context.text,
-        spans=context.spans,
-        satellites=context.satellites,
-        tags=context.tags,
-        topics=context.topics,
-    )
 
 
 def load_sample(owner: User | None) -> Corpus:

@@ -1,15 +1,20 @@
-"""The import job."""
+"""The import job, and the job that previews the forms in a text."""
 
 from collections.abc import Callable
 
 from django.db import transaction
 
 from corpora import files
-from corpora.formats.assemble import assemble
+from corpora.formats.assemble import assemble, matched_forms
+from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError
+from corpora.formats.harvest import Sampling
+from corpora.formats.records import LexeltRecord
 from corpora.formats.registry import read_file
 from corpora.formats.source import Source
+from corpora.merging import add_to_corpus
 from corpora.models import Upload, UploadedFile
+from corpora.records import stored_words
 from corpora.store import store_corpus
 from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
 from jobs.models import Job
@@ -21,27 +26,48 @@ LATER_ROLES: dict[str, Importer] = {}
 """Roles whose files belong to an app above this one, which adds its importer here."""
 
 
-def _source(file: UploadedFile, upload: Upload) -> Source:
-    return Source(file.name, files.load(file.path), upload.encoding)
+def source_of(file: UploadedFile, upload: Upload) -> Source:
+    return Source(file.name, files.load(file.path), upload.encoding, file.columns)
+
+
+def _own_files(upload: Upload) -> list[UploadedFile]:
+    return list(upload.files.exclude(role__in=["skip", *LATER_ROLES]))
+
+
+def _read(upload: Upload, task: Assignment) -> tuple[list[ReadFile], str, list[LexeltRecord]]:
+    """The files, their language if it is settled, and the words of the corpus that they are added to."""
+    chosen = _own_files(upload)
+    total, done, read = sum(file.size for file in chosen) or 1, 0, []
+    for number, file in enumerate(chosen):
+        if file.size > total / 100 or number % 50 == 0:
+            task.report(0.3 * done / total, f"Reading {file.name}")
+        read.append(read_file(source_of(file, upload), file.role))
+        done += file.size
+    corpus = upload.adds_to
+    return read, corpus.language if corpus else upload.language, stored_words(corpus) if corpus else []
+
+
+def _searching(task: Assignment) -> Callable[[float], None]:
+    return lambda fraction: task.report(0.3 + 0.3 * fraction, "Finding the words in the text")
 
 
 def _plan_corpus(job: Job) -> list[Planned]:
-    return [] if Upload.objects.get(job=job).corpus_id else [Planned("Starting")]
+    upload = Upload.objects.get(job=job)
+    is_stored = upload.corpus_id and not upload.adds_to_id
+    return [Planned("Starting")] if _own_files(upload) and not is_stored else []
 
 
 def _import_corpus(task: Assignment) -> Commit:
     upload = Upload.objects.get(job=task.job)
-    chosen = list(upload.files.exclude(role__in=["skip", *LATER_ROLES]))
-    total, done, read = sum(file.size for file in chosen) or 1, 0, []
-    for file in chosen:
-        task.report(0.5 * done / total, f"Reading {file.name}")
-        read.append(read_file(_source(file, upload), file.role))
-        done += file.size
-    record = assemble(read, upload.language)
-    task.report(0.55, f"Storing {sum(len(lexelt.instances) for lexelt in record.lexelts):,} instances")
+    read, language, stored = _read(upload, task)
+    record = assemble(read, language, Sampling(upload.per_word, upload.seed, upload.left_out), stored, _searching(task))
+    task.report(0.6, "Storing")
 
     def commit() -> None:
-        upload.corpus, upload.notes = store_corpus(upload.name, record, upload.owner), record.notes
+        if upload.adds_to:
+            upload.notes = [str(add_to_corpus(upload.adds_to, record, upload.owner)), *record.notes]
+        else:
+            upload.corpus, upload.notes = store_corpus(upload.name, record, upload.owner), record.notes
         upload.save(update_fields=["corpus", "notes"])
         if not upload.files.filter(role__in=LATER_ROLES).exists():
             _release_files(upload)
@@ -58,7 +84,7 @@ def _import_later_roles(task: Assignment) -> Commit:
     stores = [
         importer(upload, sources, task)
         for role, importer in LATER_ROLES.items()
-        if (sources := [_source(file, upload) for file in upload.files.filter(role=role)])
+        if (sources := [source_of(file, upload) for file in upload.files.filter(role=role)])
     ]
 
     def commit() -> None:
@@ -73,13 +99,20 @@ def _release_files(upload: Upload) -> None:
     transaction.on_commit(lambda: files.delete_folder(upload.folder), robust=True)
 
 
+def _preview_forms(task: Assignment) -> Commit:
+    upload = Upload.objects.get(job=task.job)
+    forms = matched_forms(*_read(upload, task), _searching(task))
+    return lambda: Upload.objects.filter(pk=upload.pk).update(forms=forms)
+
+
 IMPORT = register(
     JobKind(
         "import",
-        (
-            Stage("Importing the corpus", _import_corpus, _plan_corpus, share=3),
-            Stage("Importing systems' answers", _import_later_roles, _plan_later_roles),
-        ),
+        [
+            Stage("Importing", _import_corpus, _plan_corpus, share=3),
+            Stage("Importing answers and judgements", _import_later_roles, _plan_later_roles),
+        ],
         user_errors=(InputError,),
     )
 )
+PREVIEW = register(JobKind("preview", [Stage("Searching the text", _preview_forms)], user_errors=(InputError,)))

@@ -1,6 +1,7 @@
 """An upload's life: received with a role proposed for each file, confirmed, and imported by a job."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from django.core.exceptions import ValidationError
@@ -11,21 +12,26 @@ from accounts.models import User
 from corpora import files
 from corpora.formats.archives import Unpacker, is_litter
 from corpora.formats.errors import InputError, quote
+from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
 from corpora.formats.names import language_code
 from corpora.formats.records import SPLITS
 from corpora.formats.registry import ROLES, Proposal, propose
 from corpora.formats.source import Source, check_encoding
 from corpora.models import Corpus, Upload, UploadedFile
-from corpora.store import check_name
-from corpora.tasks import IMPORT
+from corpora.store import MAX_CORPUS_NAME, check_name
+from corpora.tasks import IMPORT, LATER_ROLES, PREVIEW, source_of
 from jobs import lifecycle
+from jobs.kinds import JobKind, discover
 from jobs.models import Job
 
 
 def receive(
-    owner: User, sent: "Iterable[File[bytes]]", adds_to: Corpus | None = None, names: Iterable[str] = ()
+    owner: User, sent: "Iterable[File[bytes]]", adds_to: Corpus | None = None, names: Iterable[str] = (), role: str = ""
 ) -> Upload:
-    """`names` may give the files' paths within a dropped folder, which browsers do not send."""
+    """`names` may give the files' paths within a dropped folder, which browsers do not send.
+
+    With no `role`, one is proposed for each file.
+    """
     unpacker, paths = Unpacker(), iter(names)
     named = [(next(paths, "") or file.name or "file", file) for file in sent]
     try:
@@ -38,8 +44,9 @@ def receive(
         raise ValidationError("Choose at least one file.")
     folders = {PurePosixPath(source.name).parts[0] for source in sources}
     name = folders.pop().split(".")[0][:100] if len(folders) == 1 else ""
+    name = _printable(name)
     # A source keeps its decoded text, so each is a copy that is dropped once it has been looked at.
-    proposed = ((s, Proposal("answers") if adds_to else propose(Source(s.name, s.data))) for s in sources)
+    proposed = ((source, propose(replace(source), role, bool(adds_to))) for source in sources)
     return create(owner, proposed, adds_to, name)
 
 
@@ -51,7 +58,7 @@ def create(
         rows = [
             UploadedFile(
                 upload=upload,
-                name="".join(letter if letter.isprintable() else "?" for letter in source.name),
+                name=_printable(source.name),
                 path=files.save(f"{upload.folder}/{number}", source.data),
                 size=len(source.data),
                 **vars(proposal),
@@ -65,36 +72,95 @@ def create(
     return upload
 
 
+def _printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in name)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user says of an upload. None keeps what it has."""
+
+    name: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    roles: Mapping[int, str] = field(default_factory=dict)
+    columns: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    per_word: int | None = None
+    """Zero for all."""
+    seed: int | None = None
+    left_out: Mapping[str, Sequence[str]] | None = None
+    run: int | None = None
+
+
+def is_imported(upload: Upload) -> bool:
+    return bool(upload.job and upload.job.finished and upload.job.kind == IMPORT.name)
+
+
+def roles_for(upload: Upload) -> dict[str, str]:
+    """Once a new corpus is stored, only the files that came with it for a later stage are left."""
+    discover()
+    later = {*LATER_ROLES, "skip"}
+    return {role: label for role, label in ROLES.items() if upload.adds_to or not upload.corpus or role in later}
+
+
 @transaction.atomic
-def confirm(
-    upload: Upload, name: str = "", language: str = "", encoding: str = "", roles: Mapping[int, str] | None = None
-) -> Job:
+def confirm(upload: Upload, choices: Choices) -> Job:
     """Start the import. One that failed can be confirmed again with other choices."""
-    current = Upload.objects.select_for_update().get(pk=upload.pk)
-    if current.job and (current.job.active or current.job.finished):
-        raise ValidationError("These files are already being imported, or have been.", code="conflict")
-    _set_roles(upload, roles or {})
-    if current.corpus is None:
-        upload.name = name.strip() or upload.name
+    _choose(upload, choices)
+    if upload.corpus is None:
         check_name(upload.name)
-        if not upload.files.filter(role__in=SPLITS).exists():
-            raise ValidationError("A corpus needs at least one file of training, test or unlabelled data.")
-    upload.language, upload.encoding = _language(language), _encoding(encoding)
-    if current.job:
-        current.job.delete()
-    with lifecycle.starting(IMPORT) as job:
-        upload.corpus, upload.job = current.corpus, job
+        if not upload.files.filter(role__in=[*SPLITS, "text"]).exists():
+            raise ValidationError("A corpus needs at least one file of training, test or unlabelled data, or of text.")
+    elif not upload.files.exclude(role="skip").exists():
+        raise ValidationError("Every file is left out. Give at least one a role.")
+    return _start(upload, IMPORT)
+
+
+def preview(upload: Upload, choices: Choices) -> None:
+    """Describe the files again, as the choices would have them read. Text is searched by a job, for its forms."""
+    with transaction.atomic():
+        _choose(upload, choices)
+        if upload.files.filter(role="text").exists():
+            _start(upload, PREVIEW)
+    for file in upload.files.filter(role__in=roles_for(upload)):
+        described = vars(propose(source_of(file, upload), file.role))
+        upload.files.filter(pk=file.pk).update(**described | {"columns": described["columns"] | file.columns})
+
+
+def _start(upload: Upload, kind: JobKind) -> Job:
+    with lifecycle.starting(kind) as job:
+        upload.job = job
         upload.save()
     return job
 
 
-def _set_roles(upload: Upload, roles: Mapping[int, str]) -> None:
-    allowed = ["answers", "skip"] if upload.adds_to else list(ROLES)
-    for file_id, role in roles.items():
+def _choose(upload: Upload, choices: Choices) -> None:
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    if upload.job and (upload.job.active or is_imported(upload)):
+        raise ValidationError("These files are already being imported, or have been.", code="conflict")
+    allowed = roles_for(upload)
+    for file_id, role in choices.roles.items():
         if role not in allowed:
             raise ValidationError(f"{quote(role)} is not a role here; use one of {', '.join(allowed)}.")
-        if not upload.files.filter(pk=file_id).update(role=role):
-            raise ValidationError(f"This upload has no file {file_id}.")
+        upload.files.filter(pk=file_id).update(role=role)
+    for file_id, columns in choices.columns.items():
+        if unknown := columns.keys() - INSTANCE_FIELDS.keys():
+            raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(INSTANCE_FIELDS)}.")
+        upload.files.filter(pk=file_id).update(columns=columns)
+    if choices.name and upload.corpus is None:
+        if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():
+            check_name(choices.name)
+        upload.name = choices.name.strip()
+    upload.language = upload.language if choices.language is None else _language(choices.language)
+    upload.encoding = upload.encoding if choices.encoding is None else _encoding(choices.encoding)
+    upload.per_word = upload.per_word if choices.per_word is None else choices.per_word or None
+    for name in ("seed", "left_out", "run"):
+        if getattr(choices, name) is not None:
+            setattr(upload, name, getattr(choices, name))
+    if upload.job:
+        upload.job.delete()
+    upload.job = None
+    upload.save()
 
 
 def _language(written: str) -> str:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from corpora.formats.names import key_spelling
 from corpora.formats.records import SenseMap
-from corpora.gold import labels_at, sense_map_of
+from corpora.gold import labels_at
+from corpora.history import sense_maps
 from corpora.models import Corpus, Instance, Sense
 from ensemble import memo
 from ensemble.blocks import ANSWER, Keys
@@ -30,6 +31,7 @@ class Rows:
     """Ascending; an instance's position here is its row everywhere."""
     lexelts: Keys
     splits: NDArray[np.str_]
+    excluded: Mask
 
     def of(self, instances: Any) -> Keys:
         return np.asarray(np.searchsorted(self.instances, instances))
@@ -77,14 +79,13 @@ class Column:
 
 
 def identity(corpus: Corpus) -> tuple[Any, ...]:
-    return corpus.pk, corpus.created_at
+    return corpus.pk, corpus.created_at, corpus.edition
 
 
 def rows_of(corpus: Corpus) -> Rows:
     def load() -> Rows:
-        found = Instance.objects.filter(lexelt__corpus=corpus).order_by("id").values_list("id", "lexelt", "split")
-        instances, lexelts, splits = zip(*found, strict=True)
-        return Rows(np.array(instances), np.array(lexelts), np.array(splits))
+        found = Instance.objects.filter(lexelt__corpus=corpus).order_by("id")
+        return Rows(*map(np.array, zip(*found.values_list("id", "lexelt", "split", "excluded"), strict=True)))
 
     return memo.memoised(("rows", identity(corpus)), load)
 
@@ -105,8 +106,8 @@ def gold_at(corpus: Corpus, revision: int) -> Gold:
 
 def credits_at(corpus: Corpus, revision: int, grain: str, senses: dict[int, Sense]) -> Credits:
     def compute() -> Credits:
-        sense_map = SenseMap() if grain == "fine" else sense_map_of(corpus)
-        family_of = {key: (s.lexelt_id, sense_map.top(key_spelling(s.name))) for key, s in senses.items()}
+        maps = defaultdict[int, SenseMap](SenseMap) if grain == "fine" else sense_maps(corpus, senses.values())
+        family_of = {key: (s.lexelt_id, maps[s.lexelt_id].top(key_spelling(s.name))) for key, s in senses.items()}
         families = defaultdict(list)
         for key, family in family_of.items():
             families[family].append(key)
@@ -114,16 +115,17 @@ def credits_at(corpus: Corpus, revision: int, grain: str, senses: dict[int, Sens
         for number, gold in enumerate(gold_at(corpus, revision).sets):
             names = [senses[key].name for key in gold]
             for key in {relative for sense in gold for relative in families[family_of[sense]]}:
-                earned[number * _PAIR + key] = credit(senses[key].name, names, grain, sense_map)
+                earned[number * _PAIR + key] = credit(senses[key].name, names, grain, maps[senses[key].lexelt_id])
         pairs = sorted(earned)
         return Credits(np.array(pairs), np.array([earned[pair] for pair in pairs]))
 
-    return memo.memoised(("credits", identity(corpus), revision, grain, max(senses, default=0)), compute)
+    links = grain != "fine" and corpus.sense_links.count()  # a sense map may be added at any time
+    return memo.memoised(("credits", identity(corpus), revision, grain, max(senses, default=0), links), compute)
 
 
 def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:
     """By system key, in one query however many there are."""
-    keys = {system.pk: ("column", system.pk, system.updated_at) for system in systems}
+    keys = {system.pk: ("column", system.pk, system.updated_at, corpus.edition) for system in systems}
     columns = {system: memo.recall(key) for system, key in keys.items()}
     if missing := [system for system, column in columns.items() if column is None]:
         pieces = defaultdict(list)
@@ -136,6 +138,7 @@ def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:
 
 
 def _column(answers: NDArray[np.void], corpus_rows: Rows) -> Column:
+    answers = answers[answers["instance"] <= corpus_rows.instances[-1]]  # others came after the rows were read
     rows, size = corpus_rows.of(answers["instance"]), len(corpus_rows.instances)
     first = np.diff(rows, prepend=NONE) != 0
     best, confidence, margin = np.full(size, NONE), np.full(size, np.nan), np.zeros(size)

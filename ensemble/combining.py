@@ -149,7 +149,8 @@ def _folds(run: Run | None, lexelt: int, instances: Keys, gold: tuple[tuple[str,
     ids = [f"{split}:{name}" for split, name in Instance.objects.filter(lexelt=lexelt).values_list("split", "name")]
     folds = np.array(assign_folds(ids, [bool(senses) for senses in gold], 0), np.int64)
     if run and (trained := TrainedWord.objects.filter(run=run, lexelt=lexelt).first()):
-        theirs = np.frombuffer(trained.folds, FOLD)[np.searchsorted(np.frombuffer(trained.instances, KEY), instances)]
+        theirs, known = np.full(len(instances), NO_FOLD), np.frombuffer(trained.instances, KEY)
+        theirs[np.searchsorted(instances, known)] = np.frombuffer(trained.folds, FOLD)
         folds = np.where((folds != NO_FOLD) & (theirs != NO_FOLD), theirs, folds)
     return folds
 

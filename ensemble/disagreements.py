@@ -104,7 +104,7 @@ def _senses_named(results: Results, name: str) -> set[int]:
 
 def describe(results: Results, query: Query, rows: Keys) -> list[Case]:
     keys = results.rows.instances[rows].tolist()
-    instances = Instance.objects.select_related("lexelt").defer("tags").in_bulk(keys)
+    instances = Instance.objects.select_related("lexelt").defer("tags", "parse").in_bulk(keys)
     system, group = results.system(query.system), results.group(query.among or "members")
     column, right, votes = results.column(system), results.credit(system).right, results.votes(query.among or "members")
     other = results.column(results.system(query.other)).best if query.other else None

@@ -8,8 +8,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from rest_framework import serializers
 
-from corpora.formats.answers import write_answer
-from corpora.formats.names import key_spelling
+from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.records import SPLITS
 from corpora.formats.writers import csv_line, json_line
 from corpora.models import Instance, Lexelt, Sense
@@ -110,7 +109,7 @@ def _key_line(prediction: Prediction) -> str:
     if len(prediction.weights) == 1 and prediction.weights[0][1] == 1 and prediction.sense:
         return write_answer(prediction.lexelt, prediction.id, [prediction.sense])
     weighted = (f"{sense}/{weight:.10g}" for sense, weight in prediction.weights)
-    return " ".join(map(key_spelling, [prediction.lexelt, prediction.id, *weighted])) + "\n"
+    return answer_line(prediction.lexelt, prediction.id, weighted)
 
 
 def export_folds(run: Run) -> Iterator[str]:

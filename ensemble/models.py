@@ -58,7 +58,6 @@ class TrainedWord(models.Model):
     size = models.PositiveIntegerField()
     instances = models.BinaryField(help_text="The keys of the file's rows.")
     folds = models.BinaryField(help_text="Each row's fold; -1 outside training.")
-    inventory = models.JSONField(default=dict, help_text="The listed senses' definitions and examples, as they were.")
     fingerprint = models.CharField(max_length=64, default="", help_text="Of all that the file depends on.")
 
     class Meta:

@@ -8,7 +8,8 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.db.models import Q
 
-from corpora.gold import AS_IMPORTED, resolve_revision
+from corpora.gold import resolve_revision
+from corpora.history import as_of
 from corpora.models import Lexelt, Sense
 from ensemble import arrays, blocks, memo
 from ensemble.arrays import NONE, Column, Floats, Gold, Mask
@@ -123,8 +124,8 @@ class Results:
 
     @cached_property
     def senses(self) -> dict[int, Sense]:
-        senses = Sense.objects.filter(lexelt__corpus=self.corpus)
-        return {sense.pk: sense for sense in senses.defer("examples")}
+        senses = Sense.objects.filter(lexelt__corpus=self.corpus).defer("examples")
+        return {sense.pk: sense for sense in as_of(senses, self.corpus.pk, self.revision)}
 
     @cached_property
     def gold(self) -> Gold:
@@ -141,16 +142,21 @@ class Results:
 
     @cached_property
     def changed_since_import(self) -> Mask:
-        return self.gold.differs_from(self.gold_at(AS_IMPORTED))
+        return self.gold.differs_from(self.gold_at(self.corpus.imported))
+
+    @cached_property
+    def _included(self) -> Mask:
+        """Excluding an instance clears its gold, so one that has gold here was excluded at a later revision."""
+        return np.asarray(~self.rows.excluded | self.labelled)
 
     def in_split(self, split: str) -> Mask:
         """An unlabelled instance joins training when it gets gold."""
         joined: Mask = (self.rows.splits == "unlabelled") & self.labelled
-        own: Mask = self.rows.splits == split
+        own: Mask = (self.rows.splits == split) & self._included
         return own | joined if split == "train" else own & ~joined
 
     def scope(self, split: str = "", word: str = "", pos: str = "") -> Mask:
-        rows = self.in_split(split) if split else np.ones(len(self.labelled), bool)
+        rows = self.in_split(split) if split else self._included
         if word:
             rows = rows & (self.rows.lexelts == self.lexelt(word).pk)
         if pos:
@@ -197,7 +203,8 @@ class Results:
 
     def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
         """By system key and row: the probability that it gave to the gold senses."""
-        keys = {system.pk: ("gold probability", system.pk, system.updated_at, self.revision) for system in systems}
+        state = (self.revision, self.corpus.edition)
+        keys = {system.pk: ("gold probability", system.pk, system.updated_at, state) for system in systems}
         found = {system: memo.recall(key) for system, key in keys.items()}
         fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
         gold = arrays.gold_at(self.corpus, self.revision)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpora.formats.records import SPLITS
-from corpora.gold import AS_IMPORTED
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.query import MEASURES, PARTS_OF_SPEECH
 from ensemble.results import GROUPS, SPLIT_TITLES, Results
@@ -42,7 +41,8 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
             present = {split: titles.get(split, "Unlabelled") for split in SPLITS if results.in_split(split).any()}
             return "Split", present if scores else {"": "All"} | present
         case "grain":
-            return "Grain", {g: g.capitalize() for g in (GRAINS if results.corpus.sense_links.exists() else GRAINS[:1])}
+            nested = results.corpus.sense_links.exists() or any(sense.parent for sense in results.senses.values())
+            return "Grain", {grain: grain.capitalize() for grain in (GRAINS if nested else GRAINS[:1])}
         case "revision":
             return "Gold", _revisions(results)
         case "word":
@@ -78,7 +78,8 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
 def _revisions(results: Results) -> dict[str, str]:
     names: dict[int, list[str]] = {results.revision: []}
     for number, name in (
-        (AS_IMPORTED, "as imported"),
+        (results.corpus.imported, "as imported"),
+        *results.corpus.releases.values_list("revision", "name"),
         (results.run.revision, "this run's"),
         (results.corpus.revision, "latest"),
     ):

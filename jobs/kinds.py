@@ -1,6 +1,6 @@
 """What an app provides to have its work done durably: a kind of job is a list of stages, and a stage is units."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -47,7 +47,7 @@ class Stage:
 @dataclass(frozen=True)
 class JobKind:
     name: str
-    stages: tuple[Stage, ...]
+    stages: Sequence[Stage]
     user_errors: tuple[type[Exception], ...] = ()
     """Errors whose message is for the user, as opposed to our own faults."""
 
@@ -61,10 +61,10 @@ def register(kind: JobKind) -> JobKind:
 
 
 @cache
-def _discover() -> None:
+def discover() -> None:
     autodiscover_modules("tasks")
 
 
 def kind_of(job: Job) -> JobKind:
-    _discover()  # always, as one app's tasks may add to another's job
+    discover()  # always, as one app's tasks may add to another's job
     return _KINDS[job.kind]

@@ -5,6 +5,8 @@ from rest_framework import serializers
 
 from corpora.api.base import KeyField, KeyFilter
 from corpora.exports import FORMATS
+from corpora.formats.instance_table import FIELDS
+from corpora.formats.limits import MAX_OCCURRENCES
 from corpora.formats.registry import ROLES
 from corpora.models import Corpus, Instance, Membership, Revision, Upload, UploadedFile
 from jobs.serializers import JobSerializer
@@ -110,7 +112,7 @@ class InvitationSerializer(serializers.Serializer[Any]):
 class UploadedFileSerializer(serializers.ModelSerializer[UploadedFile]):
     class Meta:
         model = UploadedFile
-        fields = ["id", "name", "size", "role", "format", "summary", "problem"]
+        fields = ["id", "name", "size", "role", "format", "summary", "problem", "preview", "header", "columns"]
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):
@@ -119,18 +121,41 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
 
     class Meta:
         model = Upload
-        fields = ["id", "name", "language", "encoding", "corpus", "files", "job", "notes", "created_at"]
+        fields = [
+            *("id", "name", "language", "encoding", "per_word", "seed", "forms", "left_out"),
+            *("corpus", "run", "files", "job", "notes", "created_at"),
+        ]
 
 
 class NewUploadSerializer(serializers.Serializer[Any]):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), help_text="Files or archives.")
-    corpus = KeyField(required=False, help_text="Given when the files are systems' answers for this corpus.")
+    corpus = KeyField(required=False, help_text="The corpus to add the files to. Default: a new one.")
 
 
-class ConfirmationSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(default="", help_text="Of the new corpus.")
-    language = serializers.CharField(default="", allow_blank=True, help_text="ISO 639; overrides the files' own.")
-    encoding = serializers.CharField(default="", allow_blank=True, help_text="Default: detected for each file.")
+class ChoicesSerializer(serializers.Serializer[Any]):
+    """What is left out stays as it was last chosen."""
+
+    name = serializers.CharField(required=False, help_text="Of the new corpus.")
+    language = serializers.CharField(required=False, allow_blank=True, help_text="ISO 639; overrides the files' own.")
+    encoding = serializers.CharField(required=False, allow_blank=True, help_text="Default: detected for each file.")
+    per_word = serializers.IntegerField(
+        required=False, min_value=0, max_value=MAX_OCCURRENCES, help_text="Occurrences to draw from text; 0 for all."
+    )
+    seed = serializers.IntegerField(required=False, min_value=0, max_value=2**31 - 1, help_text="Of that draw.")
+
+
+class ConfirmationSerializer(ChoicesSerializer):
     roles = serializers.DictField(
         child=serializers.ChoiceField(list(ROLES)), default=dict, help_text="Changes to the roles, by file name or id."
     )
+    columns = serializers.DictField(
+        child=serializers.DictField(child=serializers.CharField(allow_blank=True)),
+        default=dict,
+        help_text=f"By file name or id, a table's column for any of: {', '.join(FIELDS)}.",
+    )
+    left_out = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="By word, the forms in the text that are not that word.",
+    )
+    run = KeyField(required=False, help_text="A finished run of the corpus, to answer the instances that are added.")

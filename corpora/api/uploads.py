@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -34,12 +36,22 @@ class UploadViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Des
     @action(detail=True, methods=["post"])
     def confirm(self, request: Request, pk: str) -> Response:
         """Start the import."""
-        upload, given = self.get_object(), validated(ConfirmationSerializer, request)
+        return self._choose(uploads.confirm)
+
+    @extend_schema(request=ConfirmationSerializer, responses={202: UploadSerializer})
+    @action(detail=True, methods=["post"])
+    def preview(self, request: Request, pk: str) -> Response:
+        """Describe the files as these choices would have them read. For text, poll `job` and then read `forms`."""
+        return self._choose(uploads.preview)
+
+    def _choose(self, act: Callable[[Upload, uploads.Choices], object]) -> Response:
+        upload, given = self.get_object(), validated(ConfirmationSerializer, self.request)
         keys = {name: file.pk for file in upload.files.all() for name in (file.name, str(file.pk))}
-        if unknown := given["roles"].keys() - keys.keys():
-            raise ValidationError(f"This upload has no file “{min(unknown)}”.")
-        roles = {keys[name]: role for name, role in given.pop("roles").items()}
-        uploads.confirm(upload, **given, roles=roles)
+        for by_file in ("roles", "columns"):
+            if unknown := given[by_file].keys() - keys.keys():
+                raise ValidationError(f"This upload has no file “{min(unknown)}”.")
+            given[by_file] = {keys[name]: choice for name, choice in given[by_file].items()}
+        act(upload, uploads.Choices(**given))
         return Response(UploadSerializer(self.get_object()).data, status.HTTP_202_ACCEPTED)
 
     def perform_destroy(self, instance: Upload) -> None:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
-from corpora.formats.names import key_spelling, loose_spelling, split_lexelt
+from corpora.formats.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
 from corpora.formats.records import AnswerLine, Contents
 from corpora.formats.source import Source
 
@@ -25,6 +25,8 @@ def field_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
 def read_answers(source: Source) -> list[AnswerLine]:
     answers = []
     for number, fields in field_lines(source):
+        if is_all_words_id(fields[0]):
+            fields.insert(0, "")
         if fields[0].startswith(("<", "{")) or len(fields) < 2:
             cause = f"expected “lexelt instance sense …” separated by spaces, found {quote(' '.join(fields))}"
             raise source.error(cause, number)
@@ -66,8 +68,13 @@ def read_key(source: Source) -> list[AnswerLine]:
 
 def write_answer(lexelt: str, instance: str, senses: Iterable[str]) -> str:
     # A reader takes what follows the last slash for a weight, so a sense with a slash needs one.
-    fields = [lexelt, instance, *(f"{sense}/1" if "/" in sense else sense for sense in senses)]
-    return " ".join(map(key_spelling, fields)) + "\n"
+    return answer_line(lexelt, instance, (f"{sense}/1" if "/" in sense else sense for sense in senses))
+
+
+def answer_line(lexelt: str, instance: str, fields: Iterable[str]) -> str:
+    """An all-words key has no column for the lexelt."""
+    names = [instance] if is_all_words_id(instance) else [lexelt, instance]
+    return " ".join(map(key_spelling, [*names, *fields])) + "\n"
 
 
 class Matcher(Generic[T]):
@@ -109,7 +116,7 @@ def _recognises(source: Source) -> bool:
     """Instance ids are numbered or named after their lexelt, as the second words of prose are not."""
     rows = [fields for _, fields in islice(field_lines(source), 50)]
     keyed = [row for row in rows if len(row) >= 2 and row[0][0].isalnum()]
-    named = sum(any(map(str.isdigit, row[1])) or row[1].startswith(row[0]) for row in keyed)
+    named = sum(any(map(str.isdigit, row[1])) or row[1].startswith(row[0]) or is_all_words_id(row[0]) for row in keyed)
     return named > 0 and named >= 0.7 * len(rows)
 
 

@@ -12,14 +12,15 @@ from typing import IO
 
 from corpora.formats import limits
 from corpora.formats.errors import InputError
+from corpora.formats.workbook import sheets
 
 NamedBytes = tuple[str, bytes]
 
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
-def unpack_paths(paths: Iterable[Path]) -> Iterator[NamedBytes]:
-    unpacker = Unpacker()
+def unpack_paths(paths: Iterable[Path], unpacker: "Unpacker | None" = None) -> Iterator[NamedBytes]:
+    unpacker = unpacker or Unpacker()
     for path in paths:
         files = [path]
         if path.is_dir():
@@ -50,6 +51,8 @@ class Unpacker:
     def unpack(self, name: str, stream: IO[bytes] | gzip.GzipFile, depth: int = 0) -> Iterator[NamedBytes]:
         data = self._read(name, stream)
         is_archive = data.startswith((b"\x1f\x8b", b"PK\x03\x04")) or data[257:262] == b"ustar"
+        if data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError("is an old or encrypted Office file; save it as .xlsx, CSV or plain text", name)
         if not is_archive:
             yield name, data
             return
@@ -79,8 +82,15 @@ def _members(name: str, data: bytes) -> Iterator[tuple[str, IO[bytes] | gzip.Gzi
         yield name, gzip.GzipFile(fileobj=io.BytesIO(data))
     elif data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as zipped:
-            if "[Content_Types].xml" in zipped.namelist():
-                raise InputError("is an Office document; save it as CSV or plain text", name)
+            if "xl/workbook.xml" in zipped.namelist():
+                if sum(entry.file_size for entry in zipped.infolist()) > limits.MAX_SHEET_BYTES:
+                    raise InputError(
+                        f"a workbook holds at most {limits.MAX_SHEET_BYTES >> 20} MiB; save it as CSV", name
+                    )
+                yield from ((title, io.BytesIO(rows)) for title, rows in sheets(name, data))
+                return
+            if {"[Content_Types].xml", "content.xml"} & {*zipped.namelist()}:
+                raise InputError("is an office document; save it as .xlsx, CSV or plain text", name)
             for entry in zipped.infolist():
                 if not entry.is_dir() and not is_litter(entry.filename):
                     yield f"{name}/{entry.filename}", zipped.open(entry)

@@ -1,44 +1,71 @@
 """Joins an import's files into one corpus."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from corpora.formats import limits
 from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, quote
+from corpora.formats.harvest import Harvest, Sampling
 from corpora.formats.keying import apply_keys
-from corpora.formats.names import key_spelling, language_code, loose_spelling, split_lexelt
-from corpora.formats.records import CorpusRecord, InstanceRecord, LexeltRecord, SenseMap
+from corpora.formats.names import key_spelling, language_code, lexelt_name, loose_spelling, split_lexelt
+from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
+from corpora.text.finding import Entry, form_of
 
 
-def assemble(files: list[ReadFile], language: str = "") -> CorpusRecord:
-    for reconcile in dict.fromkeys(file.format.reconcile for file in files):
-        if reconcile:
-            reconcile(files)
+def assemble(
+    files: list[ReadFile],
+    language: str = "",
+    sampling: Sampling | None = None,
+    stored: Sequence[LexeltRecord] = (),
+    progress: Callable[[float], None] = lambda _: None,
+) -> CorpusRecord:
+    """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
     notes: list[str] = []
-    lexelts = _lexelts(files, notes)
+    lexelts, language = _gather(files, stored, notes), language or _language(files, notes)
+    if any(file.contents.documents for file in files):
+        notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
+    lexelts = [lexelt for lexelt in lexelts if lexelt.instances]
+    if not instances:
+        raise InputError(
+            "None of the sense list's words is in the text. Check the language, and the spelling of the lemmas."
+            if any(file.contents.documents for file in files)
+            else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
+        )
     notes += apply_keys([file for file in files if file.contents.answers], instances)
     for file in files:
         notes += _add_inventory(file, lexelts)
     for lexelt in lexelts:
         _unify_senses(lexelt)
+    brought = [instance for file in files for instance in file.contents.instances] if stored else instances
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
-        if count := sum(instance.split == split and not instance.senses for instance in instances):
+        if count := sum(instance.split == split and not instance.senses for instance in brought):
             notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
-    return CorpusRecord(language or _language(files, notes), lexelts, _sense_map(files), notes)
+    return CorpusRecord(language, lexelts, _sense_map(files), notes)
 
 
-def _lexelts(files: list[ReadFile], notes: list[str]) -> list[LexeltRecord]:
-    lexelts: dict[str, LexeltRecord] = {}
-    seen: dict[tuple[str, str, str], tuple[str, InstanceRecord]] = {}
+def matched_forms(
+    files: list[ReadFile], language: str, stored: Sequence[LexeltRecord], progress: Callable[[float], None]
+) -> dict[str, list[tuple[str, int, str]]]:
+    """By word, what `assemble` would find in the text: each form, its count and an example."""
+    lexelts = _gather(files, stored, [])
+    harvest = _harvest(files, lexelts, language or _language(files, []), progress)
+    return {lexelt.name: harvest.forms(lexelt.name) for lexelt in lexelts}
+
+
+def _gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str]) -> list[LexeltRecord]:
+    for reconcile in dict.fromkeys(file.format.reconcile for file in files):
+        if reconcile:
+            reconcile(files)
+    lexelts = {lexelt.name: lexelt for lexelt in stored}
+    seen = {(i.lexelt, i.split, key_spelling(i.id)): ("", i) for lexelt in stored for i in lexelt.instances}
     for file in files:
-        repeats = unused_labels = 0
+        repeats = 0
         for instance in file.contents.instances:
             _check_lengths(file, instance.line, instance.lexelt, instance.id, *instance.senses)
-            if instance.split == "unlabelled" and instance.senses:
-                instance.senses, unused_labels = (), unused_labels + 1
             identity = (instance.lexelt, instance.split, key_spelling(instance.id))
             first_file, first = seen.setdefault(identity, (file.name, instance))
             if first is instance:
@@ -46,18 +73,77 @@ def _lexelts(files: list[ReadFile], notes: list[str]) -> list[LexeltRecord]:
                 lexelts.setdefault(instance.lexelt, lexelt).instances.append(instance)
             elif (first.context, first.senses) == (instance.context, instance.senses):
                 repeats += 1
+            elif not first_file and first.context.text == instance.context.text:
+                first.senses, repeats = first.senses or instance.senses, repeats + 1  # the corpus's own gold stands
             else:
-                cause = f"the id {quote(instance.id)} is already used by {first_file}, line {first.line}"
-                raise InputError(cause, file.name, instance.line)
+                user = f"{first_file}, line {first.line}" if first_file else "another instance of the corpus"
+                raise InputError(f"the id {quote(instance.id)} is already used by {user}", file.name, instance.line)
         for line in file.contents.answers:
             _check_lengths(file, line.line, *line.senses)
         if repeats:
             notes.append(f"{file.name}: {repeats:,} instances repeat earlier ones exactly, and were read once.")
-        if unused_labels:
-            notes.append(f"{file.name}: read as unlabelled, so the answers of {unused_labels:,} instances are unused.")
-    if not lexelts:
-        raise InputError("A corpus needs at least one file of training, test or unlabelled instances.")
+        notes += _settle_splits(file)
     return list(lexelts.values())
+
+
+def _settle_splits(file: ReadFile) -> list[str]:
+    instances = file.contents.instances
+    if len(sizes := Counter(instance.split for instance in instances)) > 1:
+        return [f"{file.name}: it says which are which: {', '.join(f'{n:,} {split}' for split, n in sizes.items())}."]
+    labelled = [instance for instance in instances if instance.split == "unlabelled" and instance.senses]
+    for instance in labelled:
+        instance.senses = ()
+    return [f"{file.name}: read as unlabelled, so the answers of {len(labelled):,} instances are unused."] * bool(
+        labelled
+    )
+
+
+def _harvest(
+    files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Callable[[float], None]
+) -> Harvest:
+    """An inventory's words that have no instance yet join `lexelts`."""
+    for file in files:
+        by_lemma = _by_lemma(lexelts)
+        for sense in file.contents.senses:
+            if not (owners := _owners(sense, by_lemma)):
+                _check_lengths(file, None, name := lexelt_name(sense.lemma, sense.pos))
+                lexelts.append(LexeltRecord(name, sense.lemma, sense.pos))
+                by_lemma[loose_spelling(sense.lemma)].append(lexelts[-1])
+            for lexelt in owners or lexelts[-1:]:
+                lexelt.forms += sense.forms
+    if not lexelts:
+        raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
+    entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
+    return Harvest([document for file in files for document in file.contents.documents], language, entries, progress)
+
+
+def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sampling) -> list[str]:
+    if unknown := sampling.left_out.keys() - {lexelt.name for lexelt in lexelts}:
+        raise InputError(f"There is no word {quote(min(unknown))} to leave forms out of.")
+    absent = []
+    for lexelt in lexelts:
+        known, found = {instance.id for instance in lexelt.instances}, list(harvest.instances(lexelt.name, sampling))
+        lexelt.instances += [instance for instance in found if instance.id not in known]
+        lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
+        if not found:
+            absent.append(lexelt.name)
+    notes = [f"{harvest.repeats:,} occurrences were in repeated sentences, and were dropped."] * bool(harvest.repeats)
+    listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
+    return notes + [f"Not found in the text: {listed}."] * bool(absent)
+
+
+def _by_lemma(lexelts: list[LexeltRecord]) -> dict[str, list[LexeltRecord]]:
+    by_lemma = defaultdict(list)
+    for lexelt in lexelts:
+        by_lemma[loose_spelling(lexelt.lemma)].append(lexelt)
+    return by_lemma
+
+
+def _owners(sense: SenseRecord, by_lemma: dict[str, list[LexeltRecord]], loosely: bool = False) -> list[LexeltRecord]:
+    """`loosely` lets case and accents differ, where no word is spelt exactly so."""
+    alike = by_lemma[loose_spelling(sense.lemma)]
+    exact = [lexelt for lexelt in alike if key_spelling(lexelt.lemma).lower() == key_spelling(sense.lemma).lower()]
+    return [lexelt for lexelt in exact or alike * loosely if not lexelt.pos or sense.pos in (lexelt.pos, "")]
 
 
 def _check_lengths(file: ReadFile, line: int | None, *names: str) -> None:
@@ -67,9 +153,7 @@ def _check_lengths(file: ReadFile, line: int | None, *names: str) -> None:
 
 
 def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
-    by_lemma: dict[str, list[LexeltRecord]] = defaultdict(list)
-    for lexelt in lexelts:
-        by_lemma[loose_spelling(lexelt.lemma)].append(lexelt)
+    by_lemma = _by_lemma(lexelts)
     # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
     users = {s: lexelt for lexelt in lexelts for i in lexelt.instances for s in i.senses if "%" in s}
     for sense in file.contents.senses:
@@ -78,11 +162,9 @@ def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
     absent: dict[str, None] = {}
     for sense in file.contents.senses:
         _check_lengths(file, None, sense.id)
-        alike = by_lemma[loose_spelling(sense.lemma)]
-        alike = [lexelt for lexelt in alike if lexelt.lemma == sense.lemma] or alike
-        owners = [lexelt for lexelt in alike if not lexelt.pos or sense.pos in (lexelt.pos, "")]
-        for lexelt in owners:
+        for lexelt in (owners := _owners(sense, by_lemma, loosely=True)):
             lexelt.senses.setdefault(sense.id, sense)
+            lexelt.forms += sense.forms
         if not owners:
             absent[sense.lemma] = None
     for lexelt in lexelts:

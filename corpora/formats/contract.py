@@ -1,6 +1,6 @@
 """What a file format provides. A module of this package that lists some in `FORMATS` is found by itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from corpora.formats.records import Contents
@@ -18,6 +18,8 @@ class Format:
     """Formats with a signature are tried before the bare columns of keys and sense maps, which have less than 0."""
     reconcile: Callable[[list["ReadFile"]], None] | None = None
     """Adjusts an import's files to each other, for a format whose files make sense only together."""
+    fields: Mapping[str, tuple[str, ...]] | None = None
+    """For a table whose columns the user may choose: each field, with its usual names."""
 
 
 @dataclass(frozen=True)

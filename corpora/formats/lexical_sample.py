@@ -4,7 +4,9 @@ import re
 
 from corpora.formats import limits
 from corpora.formats.contract import Format
+from corpora.formats.details import with_details
 from corpora.formats.errors import InputError, quote
+from corpora.formats.names import split_named
 from corpora.formats.passage import Passage
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
@@ -53,7 +55,7 @@ class _Reader:
         self._starts: list[int] = []
         self._own_satellites: set[str] = set()
         self._satellites: list[tuple[str, int, int]] = []
-        self._has_context = False
+        self._has_context = self._keeps_spacing = False
 
     @property
     def _inside(self) -> str:
@@ -88,12 +90,13 @@ class _Reader:
         elif name == "answer":
             if "senseid" not in attributes:
                 raise self._error("<answer> has no senseid", token)
-            self._senses += split_senses(attributes["senseid"])
+            self._senses += [attributes["senseid"]] if "whole" in attributes else split_senses(attributes["senseid"])
             self._open.pop()
         elif name == "context":
             if self._has_context:
                 raise self._error("an instance has one <context>", token)
             self._has_context = True
+            self._keeps_spacing = attributes.get("xml:space") == "preserve"
         elif name == "cat" and attributes.get("code"):
             self._topics.append(attributes["code"])
         elif name in _MARKED and self._in_context:
@@ -123,7 +126,8 @@ class _Reader:
             self._satellites.append((opened.attributes.get("id", ""), start, end))
         elif tag := opened.attributes.get("pos"):
             self._passage.tags.append((start, end, tag))
-        self._passage.end_word()
+        if not self._keeps_spacing:
+            self._passage.end_word()
 
     def _instance(self, opened: Token) -> InstanceRecord:
         attributes, passage = opened.attributes, self._passage
@@ -139,7 +143,12 @@ class _Reader:
             raise self._error(f"instance {quote(name)} has no target word marked with <head>", opened)
         lexelt = self._open[-1].attributes["item"].strip()
         senses = tuple(dict.fromkeys(self._senses))
-        return InstanceRecord(lexelt, name, context, senses, attributes.get("docsrc", ""), line=self._line(opened))
+        try:
+            context = with_details(context, attributes["details"]) if "details" in attributes else context
+        except ValueError as error:
+            raise self._error(str(error), opened) from error
+        split = split_named(attributes.get("split", "")) or ""
+        return InstanceRecord(lexelt, name, context, senses, attributes.get("docsrc", ""), split, self._line(opened))
 
     def _line(self, token: Token) -> int:
         """Counts on from the last instance, so that numbering all of them is one pass."""

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _PARTS_OF_SPEECH = {
-    "n": "n", "noun": "n", "ize": "n",
+    "n": "n", "noun": "n", "propn": "n", "ize": "n",
     "v": "v", "verb": "v", "adi": "v",
     "a": "a", "j": "a", "adj": "a", "adjective": "a",
     "r": "r", "adv": "r", "adverb": "r",
@@ -17,6 +17,8 @@ _LANGUAGE_NAMES = {
     "japanese": "ja", "korean": "ko", "portuguese": "pt", "romanian": "ro", "russian": "ru", "sp": "es",
     "spanish": "es", "swedish": "sv", "turkish": "tr",
 }  # fmt: skip
+
+SPLIT_NAMES = {"unlabelled": "unlabell?ed", "train": "train(ing)?|dev", "test": "test|eval(uation)?"}
 
 _WHITE_SPACE = re.compile(r"\s")
 
@@ -34,7 +36,7 @@ def loose_spelling(name: str) -> str:
 
 def part_of_speech(name: str) -> str | None:
     """One of n, v, a and r; empty for "undetermined"; None for a name that is no part of speech."""
-    return _PARTS_OF_SPEECH.get(name.strip().lower())
+    return _PARTS_OF_SPEECH.get(name.strip().lower().removesuffix("."))
 
 
 def split_lexelt(name: str) -> tuple[str, str]:
@@ -43,6 +45,19 @@ def split_lexelt(name: str) -> tuple[str, str]:
     if match and (pos := part_of_speech(match[2])) is not None:
         return match[1], pos
     return name, ""
+
+
+def lexelt_name(lemma: str, pos: str) -> str:
+    return f"{key_spelling(lemma)}.{pos}" if pos else key_spelling(lemma)
+
+
+def split_named(name: str) -> str | None:
+    return next((split for split, pattern in SPLIT_NAMES.items() if re.fullmatch(pattern, name.lower())), None)
+
+
+def is_all_words_id(name: str) -> bool:
+    """Such as `d000.s001.t002`, which names an instance with no need of its lexelt."""
+    return bool(re.search(r"(^|\.)d\d+\.s\d+\.[th]\d+$", name))
 
 
 def language_code(name: str) -> str | None:

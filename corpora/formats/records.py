@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from corpora.text.context import Context
+from corpora.text.context import Context, ParsedWord
 
 SPLITS = ("train", "test", "unlabelled")
 
@@ -25,6 +25,19 @@ class SenseRecord:
     id: str
     definition: str = ""
     examples: tuple[str, ...] = ()
+    parent: str = ""
+    """Another sense of the same word."""
+    forms: tuple[str, ...] = ()
+    """Of the word, where a lemmatiser would not find them."""
+    retired: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    name: str
+    text: str
+    sentences: list[tuple[ParsedWord, ...]] = field(default_factory=list)
+    """Where it came parsed. Offsets are into `text`, and heads count within the sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +78,7 @@ class Contents:
     answers: list[AnswerLine] = field(default_factory=list)
     senses: list[SenseRecord] = field(default_factory=list)
     sense_map: SenseMap = field(default_factory=SenseMap)
+    documents: list[Document] = field(default_factory=list)
     language: str = ""
 
 
@@ -76,6 +90,9 @@ class LexeltRecord:
     instances: list[InstanceRecord] = field(default_factory=list)
     senses: dict[str, SenseRecord] = field(default_factory=dict)
     """The senses that an inventory lists, by id."""
+    forms: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    """Forms that the user said are not this word."""
 
 
 @dataclass(slots=True)

@@ -3,20 +3,26 @@
 import importlib
 import pkgutil
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
 
 import corpora.formats
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.errors import InputError, quote
+from corpora.formats.names import SPLIT_NAMES
 from corpora.formats.records import SPLITS, Contents
 from corpora.formats.source import Source
+from corpora.formats.tables import Table
+from corpora.formats.workbook import SHEET_MARK
 
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 ROLES = {
     "train": "Training data",
     "test": "Test data",
     "unlabelled": "Unlabelled data",
+    "text": "Text to find words in",
     "key": "Key",
     "sensemap": "Sense map",
     "inventory": "Sense definitions",
@@ -31,6 +37,12 @@ class Proposal:
     format: str = ""
     summary: str = ""
     problem: str = ""
+    preview: str = ""
+    """A little of the decoded text, by which a wrong encoding shows."""
+    header: list[str] = field(default_factory=list)
+    """For a table whose columns can be chosen, their names."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column that each field is read from."""
 
 
 @cache
@@ -45,38 +57,80 @@ def detect(source: Source) -> Format | None:
 
 
 def read_file(source: Source, role: str) -> ReadFile:
-    format = detect(source)
-    if format is None or (format.priority < 0 and role not in format.roles):
-        # Bare columns are easily mistaken for each other, so the user's word counts, and the reader finds any fault.
-        format = next((other for other in formats() if other.priority < 0 and role in other.roles), format)
-    if format is None:
-        number, line = next((number, line) for number, line in source.lines() if line.strip())
-        expected = " or ".join(other.label for other in formats() if role in other.roles)
-        raise source.error(f"expected a {expected}, found {quote(line.strip())}", number)
-    if role not in format.roles:
-        raise source.error(f"this is a {format.label}, which cannot be used as {ROLES[role].lower()}", 1)
+    format = _format_in_role(source, role)
     contents = format.read(source)
+    # A file that holds several splits says which is which. One that holds a single split is what the user calls it.
+    own_splits = len({instance.split for instance in contents.instances} - {""}) > 1
     for instance in contents.instances:
-        instance.split = role
+        instance.split = instance.split if own_splits and instance.split else role
     return ReadFile(source.name, role, format, contents)
 
 
-def propose(source: Source) -> Proposal:
-    """The role that a file most likely has, from its content and then its name."""
-    format = None
+def _format_in_role(source: Source, role: str) -> Format:
+    format = detect(source)
+    if format and role not in format.roles:
+        format = next((other for other in formats() if role in other.roles and other.recognises(source)), format)
+    if format is None or (role not in format.roles and (format.priority < 0 or source.suffix == ".txt")):
+        # Bare columns are easily mistaken for each other, so the user's word counts, and the reader finds any fault.
+        loose = (other for other in formats() if other.priority < 0 and role in other.roles)
+        format = next((other for other in loose if other.fields is None or source.columns), format)
+    if format is None or (format.priority < 0 and role not in format.roles):
+        number, line = next((number, line) for number, line in source.lines() if line.strip())
+        expected = " or ".join(other.label for other in formats() if role in other.roles and other.priority >= 0)
+        raise source.error(f"expected a {expected}, found {quote(line.strip())}", number)
+    if role not in format.roles:
+        uses = " or ".join(ROLES[each].lower() for each in format.roles)
+        raise source.error(
+            f"this is a {format.label}, which cannot be used as {ROLES[role].lower()}, only as {uses}", 1
+        )
+    return format
+
+
+def propose(source: Source, role: str = "", is_addition: bool = False) -> Proposal:
+    """What a file holds and, unless it is given, the role that it most likely has, by its content and its name."""
+    format, proposal = None, Proposal(role or "skip")
     try:
-        if (format := detect(source)) is None:
-            return Proposal("skip", summary="Not a format that wsdweb reads")
-        if format.roles == ("key",) and _named(source, "submissions?|answers?|systems?|predictions?"):
-            return Proposal("answers", "SENSEVAL answers")
+        proposal = replace(proposal, preview=_preview(source))
+        format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
+        if format is None:
+            return replace(proposal, summary="Not a format that wsdweb reads")
+        proposal = replace(proposal, role=role or _role_by_name(source, format, is_addition), format=format.label)
+        if proposal.role == "answers":
+            return replace(proposal, format="SENSEVAL answers")
+        if format.fields and (table := Table.find(source, format.fields, _wide) or Table.likeliest(source)):
+            proposal = replace(proposal, header=list(filter(None, table.header)), columns=table.columns(format.fields))
         contents = format.read(source)
     except InputError as error:
         problem = f"Line {error.line}: {error.cause}" if error.line else error.cause
-        return Proposal(format.roles[0] if format else "skip", format.label if format else "", problem=problem)
-    role = _split_of(source, contents) if format.roles == SPLITS else format.roles[0]
-    if any(line.weights for line in contents.answers):
-        role = "answers"
-    return Proposal(role, format.label, _summary(contents))
+        return replace(
+            proposal, role=role or ("skip" if format and format.priority < 0 else proposal.role), problem=problem
+        )
+    if not role and format.roles == SPLITS:
+        proposal = replace(proposal, role=_split_of(source, contents))
+    elif not role and any(line.weights for line in contents.answers):
+        proposal = replace(proposal, role="answers")
+    return replace(proposal, summary=_summary(contents))
+
+
+def _wide(fields: Collection[str]) -> bool:
+    return len(fields) > 1
+
+
+def _role_by_name(source: Source, format: Format, is_addition: bool) -> str:
+    """Answers look like a key. Taken for one they would become gold, so a later key must be named as such."""
+    if format.roles != ("key",):
+        return format.roles[0]
+    submitted = _named(source, "submissions?|answers?|systems?|predictions?")
+    return "answers" if submitted or (is_addition and not _named(source, "keys?|gold")) else "key"
+
+
+def _preview(source: Source) -> str:
+    """Places with characters beyond ASCII, as only they can be decoded wrongly; else the first lines."""
+    text, pieces, position = source.text.removeprefix(SHEET_MARK), list[str](), 0
+    while len(pieces) < 4 and (found := _BEYOND_ASCII.search(text, position)):
+        pieces.append(text[max(position, found.start() - 40) : (position := found.end() + 60)])
+    lines = pieces or [line[:100] for line in text[:2000].split("\n") if line.strip()][:4]
+    return "\n".join(" ".join(line.split()) for line in lines)
 
 
 def _named(source: Source, words: str) -> bool:
@@ -86,9 +140,12 @@ def _named(source: Source, words: str) -> bool:
 
 
 def _split_of(source: Source, contents: Contents) -> str:
-    for split, words in (("unlabelled", "unlabell?ed"), ("train", "train(ing)?|dev"), ("test", "test|eval(uation)?")):
+    for split, words in SPLIT_NAMES.items():
         if _named(source, words):
             return split
+    stated = {instance.split for instance in contents.instances} - {""}
+    if len(stated) == 1:
+        return stated.pop()
     return "train" if any(instance.senses for instance in contents.instances) else "test"
 
 
@@ -97,6 +154,8 @@ def _summary(contents: Contents) -> str:
         words = len({instance.lexelt for instance in contents.instances})
         labelled = sum(bool(instance.senses) for instance in contents.instances)
         return f"{len(contents.instances):,} instances of {words:,} word{'s' * (words != 1)}, {labelled:,} labelled"
+    if contents.documents:
+        return f"{sum(len(document.text) for document in contents.documents):,} characters"
     if contents.answers:
         return f"{len(contents.answers):,} lines"
     if contents.senses:

@@ -1,64 +1,93 @@
-"""A sense list as CSV or TSV, with the columns `lemma`, `sense` and, optionally, `pos` and `definition`."""
+"""A sense list as a table: a row for each sense, with its word and, optionally, its definition and parent."""
 
-import csv
-import io
-from itertools import islice
+import re
+from collections.abc import Iterable, Iterator
 
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
-from corpora.formats.names import part_of_speech
-from corpora.formats.records import Contents, SenseRecord
+from corpora.formats.names import key_spelling, part_of_speech, split_lexelt
+from corpora.formats.records import Contents, SenseMap, SenseRecord
+from corpora.formats.sensemap import link
 from corpora.formats.source import Source
+from corpora.formats.tables import Row, Table
+from corpora.formats.writers import csv_line, reinstated
 
-_TITLE_LINES = 20
+FIELDS = {
+    "lemma": ("lemma", "word"),
+    "lexelt": ("lexelt",),
+    "pos": ("pos", "part_of_speech"),
+    "sense": ("sense", "sense_id", "senseid"),
+    "definition": ("definition", "gloss"),
+    "examples": ("examples", "example"),
+    "parent": ("parent",),
+    "forms": ("forms",),
+    "retired": ("retired",),
+}
+_EXAMPLE_SEPARATOR = " | "
 
 
-def _header(source: Source) -> tuple[int, str, list[str]] | None:
-    """The header's line, its separator and its column names; a title may stand above it."""
-    for number, line in islice(source.lines(), _TITLE_LINES):
-        for separator in ",;\t|":
-            cells = next(csv.reader([line[:2000]], delimiter=separator, skipinitialspace=True), [])
-            columns = [cell.strip().lower() for cell in cells]
-            if {"lemma", "sense"} <= set(columns):
-                return number, separator, columns
-    return None
+def _table(source: Source) -> Table | None:
+    return Table.find(source, FIELDS, lambda found: "sense" in found and ("lemma" in found or "lexelt" in found))
 
 
 def _read(source: Source) -> Contents:
-    if (header := _header(source)) is None:
+    if (table := _table(source)) is None:
         raise source.error("expected a header with the columns lemma and sense", 1)
-    first, separator, columns = header
-    for name in ("lemma", "pos", "sense", "definition"):
-        if columns.count(name) > 1:
-            raise source.error(f"two columns are called {name}", first)
-    body = "".join(source.text.split("\n", first)[first:])
-    rows = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
-    senses: dict[tuple[str, str, str], SenseRecord] = {}
-    try:
-        for cells in rows:
-            line = first + rows.line_num
-            if not "".join(cells).strip() or [cell.strip().lower() for cell in cells] == columns:
-                continue
-            if "".join(cells[len(columns) :]).strip():
-                raise source.error(f"more cells than the header has; quote any text that holds “{separator}”", line)
-            sense = _sense(dict(zip(columns, map(str.strip, cells), strict=False)), source, line)
-            if senses.setdefault((sense.lemma, sense.pos, sense.id), sense) != sense:
-                raise source.error(f"sense {quote(sense.id)} of {quote(sense.lemma)} is listed twice", line)
-    except csv.Error as error:
-        raise source.error(f"not valid CSV ({error})", first + rows.line_num) from error
-    if not senses:
-        raise source.error("no sense is listed under the header", first)
-    return Contents(senses=list(senses.values()))
+    words: dict[tuple[str, str], dict[str, tuple[Row, SenseRecord]]] = {}
+    for row in table.rows(FIELDS):
+        sense = _sense(row)
+        first, _ = words.setdefault((sense.lemma, sense.pos), {}).setdefault(key_spelling(sense.id), (row, sense))
+        if first is not row:
+            raise row.error(f"sense {quote(sense.id)} of {quote(sense.lemma)} is listed twice; see line {first.line}")
+    if not words:
+        raise source.error("no sense is listed under the header", table.line)
+    for senses in words.values():
+        _check_parents(senses)
+    return Contents(senses=[sense for senses in words.values() for _, sense in senses.values()])
 
 
-def _sense(row: dict[str, str], source: Source, line: int) -> SenseRecord:
-    for name in ("lemma", "sense"):
-        if not row.get(name):
-            raise source.error(f"the {name} is missing", line)
-    pos = part_of_speech(row["pos"]) if row.get("pos") else ""
-    if pos is None:
-        raise source.error(f"{quote(row['pos'])} is not a part of speech; use n, v, a or r", line)
-    return SenseRecord(row["lemma"], pos, row["sense"], row.get("definition", ""))
+def _sense(row: Row) -> SenseRecord:
+    lemma, pos = (row.name("lemma"), "") if row.name("lemma") else split_lexelt(row.name("lexelt"))
+    for field, value in (("lemma", lemma), ("sense", row.name("sense"))):
+        if not value:
+            raise row.error(f"the {field} is missing")
+    if (stated := part_of_speech(row.name("pos")) if row.name("pos") else pos) is None:
+        raise row.error(f"{quote(row.name('pos'))} is not a part of speech; use n, v, a or r")
+    definition, examples = (reinstated(Source.normalised(row.text(f))).strip() for f in ("definition", "examples"))
+    listed = reinstated(row.name("forms"))
+    forms = re.split(r"[,;|/]" if re.search(r"[,;|/]", listed) or re.search(r"[\s_]", lemma) else r"\s", listed)
+    return SenseRecord(
+        reinstated(lemma),
+        stated,
+        reinstated(row.name("sense")),
+        definition,
+        _filled(examples.split(_EXAMPLE_SEPARATOR)),
+        reinstated(row.name("parent")),
+        _filled(forms),
+        row.name("retired").lower() in ("yes", "true", "1"),
+    )
 
 
-FORMATS = [Format("Sense list (CSV)", ("inventory",), lambda source: _header(source) is not None, _read)]
+def _filled(parts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, parts)))
+
+
+def _check_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
+    tree = SenseMap()
+    for name, (row, sense) in senses.items():
+        if not sense.parent:
+            continue
+        if key_spelling(sense.parent) not in senses:
+            raise row.error(f"the parent {quote(sense.parent)} is not a sense of {quote(sense.lemma)}; give it a row")
+        if problem := link(tree, name, key_spelling(sense.parent), 1):
+            raise row.error(problem)
+
+
+def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
+    yield csv_line(["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "retired"])
+    for s in senses:
+        examples, forms = _EXAMPLE_SEPARATOR.join(s.examples), "".join(f"{form}; " for form in s.forms).strip()
+        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, forms, "yes" if s.retired else ""])
+
+
+FORMATS = [Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read)]

@@ -3,8 +3,8 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +12,7 @@ from bs4 import UnicodeDammit
 
 from corpora.formats.archives import unpack_paths
 from corpora.formats.errors import InputError, quote
+from corpora.formats.workbook import SHEET_MARK
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Source:
     data: bytes
     encoding: str = ""
     """Named by the user; detected when empty."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """For a table, the user's choice of column for some fields."""
 
     @classmethod
     def from_path(cls, path: Path | str, encoding: str = "") -> "Source":
@@ -37,15 +40,34 @@ class Source:
     def stem(self) -> str:
         return PurePosixPath(self.name).name.removesuffix(".gz").rsplit(".", 1)[0]
 
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
     @cached_property
-    def text(self) -> str:
-        """The content, with composed accents and plain newlines."""
+    def decoded(self) -> str:
         text = self._decode().removeprefix("\ufeff")
         if "\0" in text:
             raise self.error("is not a text file", text.count("\n", 0, text.index("\0")) + 1)
-        if not text.strip():
+        if not text or text.isspace():
             raise self.error("the file is empty", 1)
+        return text
+
+    @cached_property
+    def text(self) -> str:
+        return self.normalised(self.decoded)
+
+    @staticmethod
+    def normalised(text: str) -> str:
+        """With composed accents and plain newlines."""
         return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
+
+    @staticmethod
+    def checked(text: str, error: Callable[[str], Exception]) -> str:
+        """For text that came out of JSON, whose escapes can spell what no database stores."""
+        if bad := re.search(r"[\0\ud800-\udfff]", text):
+            raise error(f"\\u{ord(bad[0]):04x} is not a character of text")
+        return text
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines. `str.splitlines` would also split at U+0085, which real contexts hold."""
@@ -58,7 +80,7 @@ class Source:
         return InputError(cause, self.name, line)
 
     def _decode(self) -> str:
-        if not self.encoding:
+        if not self.encoding or self.data.startswith(SHEET_MARK.encode()):
             return UnicodeDammit(self.data, exclude_encodings=["iso-8859-1"]).unicode_markup or ""
         check_encoding(self.encoding)
         try:

@@ -11,6 +11,7 @@ from corpora.text.basque import basque_case
 from corpora.text.context import Context
 from corpora.text.english import english_class, tag_english
 from corpora.text.lemmas import base_form_kind, lemmatiser, normalise
+from corpora.text.parses import passage_from_treebank
 from corpora.text.relations import find_relations
 from corpora.text.tokens import tokenise
 from corpora.text.word_classes import class_of_tag, class_of_untagged
@@ -63,7 +64,7 @@ class BuiltInAnalyser:
         )
 
     def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
-        return (self._analyse(context, pos) for context in contexts)
+        return (passage_from_treebank(context) or self._analyse(context, pos) for context in contexts)
 
     def _analyse(self, context: Context, pos: str) -> Passage:
         tokens = tokenise(context)

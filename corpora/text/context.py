@@ -1,11 +1,27 @@
 """A passage of text with its target word marked."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 Span = tuple[int, int]
 """Offsets in code points; the end is exclusive."""
 
 TaggedSpan = tuple[int, int, str]
+
+
+class ParsedWord(NamedTuple):
+    """A word as a treebank gives it. What the file leaves open is empty."""
+
+    start: int
+    end: int
+    head: int
+    """The index of the word that it depends on; its own, for a root."""
+    form: str
+    lemma: str
+    universal_tag: str
+    tag: str
+    morphology: str
+    dependency: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,3 +34,4 @@ class Context:
     tags: tuple[TaggedSpan, ...] = ()
     """Tokens and their part-of-speech tags, where the file came tagged."""
     topics: tuple[str, ...] = ()
+    parse: tuple[ParsedWord, ...] = ()

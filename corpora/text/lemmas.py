@@ -28,14 +28,14 @@ def base_form_kind(language: str) -> Literal["lemmas", "stems"] | None:
     """What `lemmatiser` can give for this language."""
     if _SIMPLEMMA_CODES.get(language, language) in SUPPORTED_LANGUAGES:
         return "lemmas"
-    return "stems" if _stemmer(language) else None
+    return "stems" if stemmer(language) else None
 
 
 @cache
 def lemmatiser(language: str) -> Callable[[str], str]:
     """From a normalised word to its lemma; failing a dictionary its stem; failing that the word itself."""
     code = _SIMPLEMMA_CODES.get(language, language)
-    stem = _stemmer(language)
+    stem = stemmer(language)
 
     @lru_cache(CACHED_WORDS)
     def lemmatise(word: str) -> str:
@@ -48,7 +48,8 @@ def lemmatiser(language: str) -> Callable[[str], str]:
     return lemmatise
 
 
-def _stemmer(language: str) -> Callable[[str], str] | None:
+@cache
+def stemmer(language: str) -> Callable[[str], str] | None:
     if language == "eu":
         return basque_stem
     try:

@@ -12,6 +12,9 @@ REACH = 1500
 
 # `\w` leaves out combining marks: decomposed accents, and the vowel signs of Hebrew, Arabic and Indic scripts.
 _LETTER = r"[\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff]"
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""The scripts that are written without spaces, for a character class."""
+SPACED_LETTER = rf"(?:(?![{UNSPACED}]){_LETTER})"
 _TOKEN = re.compile(
     rf"""( [A-Za-z]++(?=[ ,.])  # the common case, first for speed
     | [A-Za-z]+(?=n['’]t\b) | n['’]t\b | ['’](?:s|re|ve|ll|d|m)\b  # English clitics, as in the Penn Treebank

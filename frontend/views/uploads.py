@@ -1,24 +1,46 @@
+from typing import Any
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from corpora import uploads
 from corpora.access import Role, corpus_for, visible_uploads
 from corpora.api.base import user_of
+from corpora.api.serializers import ChoicesSerializer
+from corpora.formats.instance_table import FIELDS
 from corpora.formats.registry import ROLES
+from corpora.models import Upload, UploadedFile
+from corpora.parameters import parse
 from frontend.views.shared import change_job, is_htmx, refresh
 from jobs.progress import progress_of
+
+_TYPED = ("name", "language", "encoding", "per_word", "seed")
+_COLUMN_MENUS = {
+    "context": "Context",
+    "lexelt": "Word",
+    "pos": "Part of speech",
+    "senses": "Senses",
+    "id": "Instance id",
+    "target": "Target's form",
+    "start": "Target's start",
+    "end": "Target's end",
+    "document": "Document",
+    "split": "Split",
+}
 
 
 @require_POST
 def receive(request: HttpRequest) -> HttpResponse:
-    key = request.POST.get("corpus", "")
+    key, role = request.POST.get("corpus", ""), request.POST.get("role", "")
     corpus = corpus_for(request.user, int(key), Role.MANAGER) if key.isdecimal() else None
-    received = uploads.receive(user_of(request), request.FILES.getlist("files"), corpus, request.POST.getlist("paths"))
-    if corpus:
-        uploads.confirm(received)
+    role = role if corpus and role in ROLES else ""
+    sent, paths = request.FILES.getlist("files"), request.POST.getlist("paths")
+    received = uploads.receive(user_of(request), sent, corpus, paths, role)
+    if role:
+        uploads.confirm(received, uploads.Choices())
     return redirect("upload", received.pk)
 
 
@@ -26,30 +48,61 @@ def upload(request: HttpRequest, id: int) -> HttpResponse:
     found, error = get_object_or_404(visible_uploads(request.user), pk=id), ""
     files = list(found.files.all())
     if request.method == "POST":
-        choices = {name: request.POST.get(name, "") for name in ("name", "language", "encoding")}
-        for file in files:
-            file.role = request.POST.get(f"role-{file.pk}", file.role)
         try:
-            uploads.confirm(found, **choices, roles={file.pk: file.role for file in files})
+            choices = _choices(request.POST, found, files)
+            (uploads.preview if "preview" in request.POST else uploads.confirm)(found, choices)
             return redirect("upload", id)
         except ValidationError as refusal:
             error = " ".join(refusal.messages)
-            vars(found).update(choices)
-    job = found.job
+            found.refresh_from_db()
+            vars(found).update({name: request.POST.get(name, "") for name in _TYPED})
+    job, done = found.job, uploads.is_imported(found)
     if is_htmx(request) and not (job and job.active):
         return refresh()
-    if job and job.finished and found.corpus and not found.notes:
-        messages.success(request, "The answers are imported." if found.adds_to else f"{found.corpus.name} is imported.")
-        return redirect("systems" if found.adds_to else "corpus", found.corpus.pk)
-    roles = {role: label for role, label in ROLES.items() if not found.corpus or role in ("answers", "skip")}
+    only_answers = bool(found.adds_to) and {file.role for file in files} <= {"answers", "skip"}
+    if done and found.corpus and not found.notes:
+        messages.success(request, "The files are imported." if found.adds_to else f"{found.corpus.name} is imported.")
+        return redirect("systems" if only_answers else "corpus", found.corpus.pk)
+    roles = uploads.roles_for(found)
     context = {
         "upload": found,
-        "files": sorted((f for f in files if f.role in roles), key=lambda file: [*ROLES].index(file.role)),
+        "done": done,
+        "only_answers": only_answers,
+        "files": [(f, _menus(f)) for f in sorted(files, key=lambda f: [*ROLES].index(f.role)) if f.role in roles],
+        "has_text": any(file.role == "text" for file in files),
+        "forms": [(word, forms, found.left_out.get(word, [])) for word, forms in sorted((found.forms or {}).items())],
         "roles": roles,
-        "progress": job and progress_of(job),
+        "progress": job and not job.finished and progress_of(job),
         "error": error,
     }
     return render(request, "frontend/parts/progress.html" if is_htmx(request) else "frontend/upload.html", context)
+
+
+def _menus(file: UploadedFile) -> list[tuple[str, str, str]]:
+    return [(field, label, file.columns.get(field, "")) for field, label in _COLUMN_MENUS.items() if file.header]
+
+
+def _choices(posted: QueryDict, found: Upload, files: list[UploadedFile]) -> uploads.Choices:
+    """The form's choices. They are also put on `files`, so that a refusal shows them again."""
+    roles = {file.pk: posted.get(key, "") for file in files if (key := f"role-{file.pk}") in posted}
+    columns = {
+        file.pk: {field: posted.get(key, "") for field in FIELDS if (key := f"column-{file.pk}-{field}") in posted}
+        for file in files
+        if file.header
+    }
+    for file in files:
+        file.role = roles[file.pk] if roles.get(file.pk) in ROLES else file.role
+        file.columns |= columns.get(file.pk, {})
+    ticked = set(posted.getlist("form"))
+    left_out = {
+        word: unticked
+        for word, forms in (found.forms or {}).items()
+        if (unticked := [form for form, _, _ in forms if f"{word} {form}" not in ticked])
+    }
+    cleared: dict[str, Any] = {"language": "", "encoding": "", "per_word": 0}
+    return uploads.Choices(
+        **cleared | parse(ChoicesSerializer, posted), roles=roles, columns=columns, left_out=left_out
+    )
 
 
 @require_POST
@@ -57,6 +110,6 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
     found = get_object_or_404(visible_uploads(request.user), pk=id)
     if action == "discard":
         uploads.discard(found)
-        return redirect("systems", found.corpus_id) if found.corpus_id else redirect("home")
+        return redirect("corpus", found.corpus_id) if found.corpus_id else redirect("home")
     change_job(found.job, action)
     return redirect("upload", id)

@@ -5,7 +5,7 @@ import pytest
 from corpora.formats.errors import InputError
 from corpora.formats.records import InstanceRecord
 from corpora.formats.registry import read_file
-from corpora.formats.writers import xml_lines
+from corpora.formats.xml_writer import xml_lines
 from corpora.text.context import Context
 from tests.support import SAMPLE, instance, lexelt, source
 

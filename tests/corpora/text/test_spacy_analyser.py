@@ -5,7 +5,8 @@ import json
 import pytest
 
 from corpora.text import spacy_analyser
-from corpora.text.spacy_analyser import ParsedToken, SpacyAnalyser, passage_from_parse, why_unusable
+from corpora.text.parses import ParsedToken, passage_from_parse
+from corpora.text.spacy_analyser import SpacyAnalyser, why_unusable
 from corpora.text.tokens import tokenise
 from tests.toy_words import context
 

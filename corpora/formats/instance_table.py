@@ -1,0 +1,167 @@
+"""Instances as a table: CSV, TSV, JSON Lines or a spreadsheet, with a row for each."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from corpora.formats import limits, targets
+from corpora.formats.contract import Format
+from corpora.formats.details import details_of, details_text, with_details
+from corpora.formats.errors import quote
+from corpora.formats.names import lexelt_name, part_of_speech, split_lexelt, split_named
+from corpora.formats.records import SPLITS, Contents, InstanceRecord
+from corpora.formats.source import Source
+from corpora.formats.tables import Row, Table
+from corpora.formats.workbook import SHEET_MARK
+from corpora.formats.writers import csv_line, json_line, reinstated
+from corpora.text.context import Context, Span
+
+FIELDS = {
+    "context": ("context", "sentence", "text"),
+    "lexelt": ("lexelt", "lemma", "word", "item"),
+    "pos": ("pos", "part_of_speech"),
+    "senses": ("senses", "sense", "sense_id", "senseid", "label", "gold", "answer"),
+    "id": ("id", "instance", "instance_id"),
+    "target": ("target", "form", "kwic"),
+    "start": ("start", "begin", "char_start"),
+    "end": ("end", "char_end"),
+    "spans": ("spans",),
+    "left": ("left",),
+    "right": ("right",),
+    "document": ("document", "doc", "docsrc", "source"),
+    "split": ("split",),
+    "details": ("details",),
+}
+_SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
+
+
+def _suffices(found: Collection[str]) -> bool:
+    return "lexelt" in found and ("context" in found or {"left", "target", "right"} <= set(found))
+
+
+def _recognises(source: Source) -> bool:
+    return Table.find(source, FIELDS, _suffices) is not None
+
+
+def _read(source: Source) -> Contents:
+    if (table := Table.find(source, FIELDS, _suffices)) is None:
+        guess = Table.likeliest(source)
+        raise source.error(
+            "expected a header with the columns lexelt (or lemma) and context; say which they are"
+            + (f" among {quote(', '.join(guess.header), 200)}" if guess else ""),
+            (guess.line if guess else 0) or 1,
+        )
+    ours = bool(table.separator) and "details" in table.columns(FIELDS)
+    instances = [_instance(_as_before_export(row) if ours else row) for row in table.rows(FIELDS)]
+    if not instances:
+        raise source.error("there is no row under the header", table.line)
+    return Contents(instances=instances)
+
+
+def _as_before_export(row: Row) -> Row:
+    return replace(row, cells={field: reinstated(cell) for field, cell in row.cells.items()})
+
+
+def _instance(row: Row) -> InstanceRecord:
+    lexelt = _lexelt(row)
+    try:
+        context = _context(row, split_lexelt(lexelt)[0])
+        if row.cells.get("details"):
+            context = with_details(context, row.cells["details"])
+    except ValueError as error:
+        raise error if hasattr(error, "line") else row.error(str(error)) from None
+    if (split := split_named(row.name("split")) if row.name("split") else "") is None:
+        raise row.error(f"{quote(row.name('split'))} is not a split; use train, test or unlabelled")
+    # An id made from the content stays the same when the file is sorted, extended or imported again.
+    name = row.name("id") or f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
+    document = Source.normalised(row.text("document")).strip()
+    return InstanceRecord(lexelt, name, context, _senses(row), document, split, row.line)
+
+
+def _lexelt(row: Row) -> str:
+    if not (name := row.name("lexelt")):
+        raise row.error("the lexelt is missing")
+    if not row.name("pos") or split_lexelt(name)[0] != name:
+        return name
+    if (pos := part_of_speech(row.name("pos"))) is None:
+        raise row.error(f"{quote(row.name('pos'))} is not a part of speech; use n, v, a or r")
+    return lexelt_name(name, pos)
+
+
+def _context(row: Row, lemma: str) -> Context:
+    text, target = row.text("context"), row.name("target")
+    if sum(len(row.text(field)) for field in ("context", "left", "right", "target")) > limits.MAX_CONTEXT_LENGTH:
+        raise row.error(f"a context has at most {limits.MAX_CONTEXT_LENGTH:,} characters")
+    if not text.strip():
+        if not target or not {"left", "right"} & row.cells.keys():
+            raise row.error("the context is missing")
+        left = row.text("left").rstrip() + " "
+        span = len(left), len(left) + len(target)
+        return targets.Marked(f"{left}{target} {row.text('right').lstrip()}", (span,)).context()
+    if spans := _offsets(row):
+        return targets.by_offsets(text, spans, target, lemma).context()
+    if (marked := targets.by_marks(text)).spans:
+        return marked.context()
+    if not target and not re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
+        raise row.error("no target is marked; write it as [[word]] or <head>word</head>, or give start and end")
+    return targets.by_spelling(text, target or lemma).context()
+
+
+def _offsets(row: Row) -> list[Span]:
+    written = row.cells.get("spans")
+    if not written and not (row.name("start") or row.name("end")):
+        return []
+    try:
+        pairs = json.loads(written) if written and isinstance(written, str) else written
+        return [(_whole(start), _whole(end)) for start, end in pairs or [(row.name("start"), row.name("end"))]]
+    except (ValueError, TypeError, RecursionError):
+        raise row.error("the target's start and end must be two whole numbers") from None
+
+
+def _whole(written: object) -> int:
+    return int(str(written).removesuffix(".0"))
+
+
+def _senses(row: Row) -> tuple[str, ...]:
+    listed = row.cells.get("senses")
+    if isinstance(listed, str) and listed.startswith("["):
+        with suppress(ValueError, RecursionError):
+            listed = json.loads(listed, parse_float=str, parse_int=str)
+    if isinstance(listed, list):
+        names = [replace(row, cells={"sense": each}).name("sense") for each in listed]
+    else:
+        names = _SENSE_SEPARATOR.split(row.name("senses"))
+    return tuple(dict.fromkeys(name for name in names if name.strip("?")))
+
+
+def csv_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
+    yield csv_line(["lexelt", "id", "split", "senses", "target", "start", "end", "document", "context", "details"])
+    for i in instances:
+        plain = not any(_SENSE_SEPARATOR.search(f" {sense} ") or sense.startswith("[") for sense in i.senses)
+        senses = " or ".join(i.senses) if plain else json.dumps(i.senses, ensure_ascii=False)
+        text, (start, end) = i.context.text, i.context.spans[0]
+        yield csv_line(
+            [i.lexelt, i.id, i.split, senses, text[start:end], start, end, i.document, text, details_text(i.context)]
+        )
+
+
+def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
+    for i in instances:
+        text, spans = i.context.text, i.context.spans
+        names = {"lexelt": i.lexelt, "id": i.id, "split": i.split, "senses": i.senses, "document": i.document}
+        details = details_of(replace(i.context, spans=spans[:1]))
+        place = {"context": text, "spans": spans, "target": text[slice(*spans[0])]}
+        yield json_line(names | place | ({"details": details} if details else {}))
+
+
+def _is_some_table(source: Source) -> bool:
+    return source.text.startswith(SHEET_MARK) or source.suffix in (".csv", ".tsv", ".jsonl", ".ndjson")
+
+
+FORMATS = [
+    Format("Table of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
+    Format("Table", SPLITS, _is_some_table, _read, -1, fields=FIELDS),
+]

@@ -1,0 +1,105 @@
+"""Where the target is in a piece of text: by a mark, by offsets, or by its own spelling."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from corpora.formats.errors import quote
+from corpora.formats.passage import Passage
+from corpora.formats.source import Source
+from corpora.text.context import Context, Span
+from corpora.text.tokens import SPACED_LETTER
+
+_MARKS = [
+    re.compile(r"<(head|target|t|b|mark)>(?P<target>[^<]+)</\1>", re.IGNORECASE),
+    re.compile(r"\[\[(?P<target>[^\[\]]+)\]\]"),
+    re.compile(r"\*\*(?P<target>[^*]+)\*\*"),
+]
+_INSIDE_A_WORD = re.compile(rf"(?<={SPACED_LETTER})(?={SPACED_LETTER})")
+
+
+class NoTarget(ValueError):
+    """The message is for the user."""
+
+
+@dataclass(frozen=True)
+class Marked:
+    text: str
+    spans: tuple[Span, ...]
+
+    @property
+    def target(self) -> str:
+        return Source.normalised(self.text[slice(*self.spans[0])])
+
+    def context(self) -> Context:
+        """With composed accents and plain newlines, and the spans moved to match."""
+        passage, position = Passage(), 0
+        for start, end in sorted(self.spans):
+            passage.add(Source.normalised(self.text[position:start]))
+            before, position = passage.length, end
+            passage.add(Source.normalised(self.text[start:end]))
+            passage.spans.append((before, passage.length))
+        passage.add(Source.normalised(self.text[position:]))
+        if not (context := passage.context()).spans:
+            raise NoTarget("the target is empty")
+        return context
+
+
+def by_marks(text: str) -> Marked:
+    """The text without its marks, which are all of one kind. With no mark it has no span."""
+    marks = next((found for pattern in _MARKS if (found := list(pattern.finditer(text)))), [])
+    pieces, spans, position, length = [], [], 0, 0
+    for mark in marks:
+        length += mark.start() - position
+        spans.append((length, length := length + len(mark["target"])))
+        pieces += [text[position : mark.start()], mark["target"]]
+        position = mark.end()
+    return Marked("".join(pieces) + text[position:], tuple(spans))
+
+
+def by_spelling(text: str, target: str) -> Marked:
+    text = Source.normalised(text)
+    found = [match.span() for match in re.finditer(re.escape(target), text, re.IGNORECASE)]
+    whole = [span for span in found if not _cuts_a_word(text, span)] or found
+    if len(whole) != 1:
+        raise NoTarget(f"{quote(target)} is in the context {len(whole)} times; mark the one meant, as [[{target}]]")
+    return Marked(text, (whole[0],))
+
+
+def by_offsets(text: str, spans: list[Span], target: str, lemma: str) -> Marked:
+    """Offsets are easily counted another way, so they must give `target` or, where it is empty, a whole word.
+
+    They may count the text as it was written, or with its accents composed.
+    """
+    ordered = sorted(spans)
+    readings = {
+        reading.context(): reading
+        for reading in (Marked(each, tuple(ordered)) for each in (text, Source.normalised(text)))
+        if all(a < b for a, b in ordered)
+        and ordered[0][0] >= 0
+        and ordered[-1][1] <= len(reading.text)
+        and all(one[1] <= other[0] for one, other in pairwise(ordered))
+        and _plausible(reading, target, lemma)
+    }
+    if len(readings) > 1:
+        readings = {c: r for c, r in readings.items() if r.target.casefold()[:3] == lemma.casefold()[:3]}
+    if len(readings) == 1:
+        return readings.popitem()[1]
+    start, end = ordered[0]
+    wanted = quote(target) if target else "a whole word"
+    raise NoTarget(
+        f"the offsets {start} to {end} give {quote(text[max(start, 0) : max(end, 0)])}, not {wanted}; "
+        "they count characters from 0, and the end is just past the target"
+    )
+
+
+def _plausible(reading: Marked, target: str, lemma: str) -> bool:
+    if target:
+        return reading.target.casefold() == target.casefold()
+    if not reading.target or reading.target != reading.target.strip():
+        return False
+    return not _cuts_a_word(reading.text, reading.spans[0]) or reading.target.casefold() == lemma.casefold()
+
+
+def _cuts_a_word(text: str, span: Span) -> bool:
+    return any(_INSIDE_A_WORD.match(text, edge) for edge in span)

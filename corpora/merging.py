@@ -1,0 +1,155 @@
+"""Stores what a record has and its corpus lacks: words, senses, instances, gold and the sense map."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from accounts.models import User
+from corpora.formats.errors import InputError, quote
+from corpora.formats.names import key_spelling
+from corpora.formats.records import CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
+from corpora.formats.sensemap import link
+from corpora.gold import add_revision, lock
+from corpora.history import amend, mark_instances_changed, sense_maps
+from corpora.models import SHARED_SENSES, Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
+from corpora.text.finding import form_of
+
+_BATCH = 2000
+_Words = list[tuple[Lexelt, LexeltRecord]]
+_SenseChanges = list[tuple[Sense, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Added:
+    instances: int
+    labels: int
+    senses: int
+    links: int
+
+    def __str__(self) -> str:
+        nouns = {"instances": "instances", "labels": "gold labels", "senses": "senses", "links": "sense map links"}
+        counts = [f"{count:,} {nouns[name]}" for name, count in vars(self).items() if count]
+        return f"Added or updated: {', '.join(counts)}." if counts else "The corpus already had all of this."
+
+
+@transaction.atomic
+def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> Added:
+    """An instance that has ever had gold keeps its own."""
+    is_new = not lock(corpus.pk).revision
+    words = _lexelts(corpus, record)
+    sense_keys, changes = _senses(corpus, words, is_new)
+    stored = Instance.objects.filter(lexelt__corpus=corpus).values_list("lexelt", "split", "name", "id")
+    keys = {(lexelt, split, name): key for lexelt, split, name, key in stored}
+    records = {(lexelt.pk, i.split, i.id): i for lexelt, word in words for i in word.instances}
+    new = [identity for identity in records if identity not in keys]
+    for start in range(0, len(new), _BATCH):
+        batch = new[start : start + _BATCH]
+        created = Instance.objects.bulk_create(_instance(identity[0], records[identity]) for identity in batch)
+        keys |= {identity: instance.pk for identity, instance in zip(batch, created, strict=True)}
+    labelled = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
+    gold = {
+        keys[identity]: [sense_keys[identity[0], key_spelling(sense)] for sense in instance.senses]
+        for identity, instance in records.items()
+        if instance.senses and keys[identity] not in labelled
+    }
+    if is_new or gold or changes:
+        amend(add_revision(corpus.pk, gold, Revision.Source.IMPORT, author), changes)
+    if new:
+        mark_instances_changed(corpus.pk)
+    added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map))
+    check_sense_maps(corpus)
+    corpus.refresh_from_db(fields=["revision", "imported", "edition"])
+    return added
+
+
+def _lexelts(corpus: Corpus, record: CorpusRecord) -> _Words:
+    known = {lexelt.name: lexelt for lexelt in corpus.lexelts.all()}
+    words = [(known.get(w.name) or Lexelt(corpus=corpus, name=w.name, lemma=w.lemma), w) for w in record.lexelts]
+    for lexelt, word in words:
+        lexelt.pos, lexelt.left_out = lexelt.pos or word.pos, sorted(set(word.left_out))
+        lexelt.forms = sorted({*map(form_of, word.forms), *_marked_forms(word)} - {*word.left_out})
+    Lexelt.objects.bulk_update([lexelt for lexelt, _ in words if lexelt.pk], ["pos", "forms", "left_out"], 500)
+    Lexelt.objects.bulk_create([lexelt for lexelt, _ in words if not lexelt.pk], _BATCH)
+    return words
+
+
+def _marked_forms(word: LexeltRecord) -> Iterator[str]:
+    """The targets that a file marked, less the slips: phrases, and rare ones that are nothing like the lemma."""
+    marked = (i.context.text[slice(*i.context.spans[0])] for i in word.instances if i.line)
+    for form, count in Counter(map(form_of, marked)).items():
+        if form.isalpha() and (count > 2 or form[:3] == word.lemma.lower()[:3]):
+            yield form
+
+
+def _senses(corpus: Corpus, words: _Words, is_new: bool) -> tuple[dict[tuple[int, str], int], _SenseChanges]:
+    """Each sense's key by its word and key spelling, and the changes to make.
+
+    A sense that comes later starts outside the inventory, which is where earlier revisions must find it.
+    """
+    known: dict[int, dict[str, Sense]] = defaultdict(dict)
+    for sense in Sense.objects.filter(lexelt__corpus=corpus):
+        known[sense.lexelt_id][key_spelling(sense.name)] = sense
+    changes: _SenseChanges = []
+    for lexelt, word in words:
+        own = known[lexelt.pk]
+        position = sum(sense.origin != Sense.Origin.OUTSIDE for sense in own.values())
+        for name in _in_order(word):
+            sense = own.setdefault(key_spelling(name), Sense(lexelt=lexelt, name=name, origin=Sense.Origin.OUTSIDE))
+            values = _listed(word.senses[name]) if name in word.senses else {}
+            if sense.origin == Sense.Origin.OUTSIDE:
+                sense.position = position if sense.pk is None else sense.position
+                values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
+            if is_new:
+                vars(sense).update(values)
+            elif any(getattr(sense, field) != value for field, value in values.items()):
+                changes.append((sense, values))
+    Sense.objects.bulk_create([s for own in known.values() for s in own.values() if s.pk is None], _BATCH)
+    return {(lexelt, name): sense.pk for lexelt, own in known.items() for name, sense in own.items()}, changes
+
+
+def _in_order(word: LexeltRecord) -> list[str]:
+    """By training frequency, then as listed. The order tells nothing of a test key."""
+    trained = Counter(sense for instance in word.instances if instance.split == "train" for sense in instance.senses)
+    names = {**word.senses, **dict.fromkeys(sorted(s for instance in word.instances for s in instance.senses))}
+    return sorted(names, key=lambda name: (name in SHARED_SENSES, -trained[name]))
+
+
+def _listed(sense: SenseRecord) -> dict[str, Any]:
+    """What an inventory leaves empty stays as it is."""
+    given = {"definition": sense.definition, "examples": [*sense.examples], "parent": sense.parent}
+    return {"origin": Sense.Origin.INVENTORY} | {k: v for k, v in (given | {"retired": sense.retired}).items() if v}
+
+
+def _instance(lexelt_id: int, record: InstanceRecord) -> Instance:
+    context = record.context
+    parts = {name: getattr(context, name) for name in ("text", "spans", "satellites", "tags", "topics", "parse")}
+    return Instance(lexelt_id=lexelt_id, split=record.split, name=record.id, document=record.document, **parts)
+
+
+def _links(corpus: Corpus, given: SenseMap) -> int:
+    merged = SenseMap({c: (p, n) for c, p, n in corpus.sense_links.values_list("child", "parent", "children")})
+    known = set(merged.parents)
+    for child, (parent, children) in given.parents.items():
+        if problem := link(merged, child, parent, children):
+            raise InputError(f"With the corpus's own sense map, {problem}.")
+    new = [
+        SenseLink(corpus=corpus, child=c, parent=p, children=n) for c, (p, n) in given.parents.items() if c not in known
+    ]
+    return len(SenseLink.objects.bulk_create(new, _BATCH))
+
+
+def check_sense_maps(corpus: Corpus) -> None:
+    """Parents come from several places, each of which may be sound by itself."""
+    senses = Sense.objects.filter(
+        lexelt__in=Sense.objects.filter(lexelt__corpus=corpus).exclude(parent=None).values("lexelt")
+    )
+    for lexelt, sense_map in sense_maps(corpus, senses).items():
+        forest = SenseMap()
+        for child, (parent, children) in sense_map.parents.items():
+            if problem := link(forest, child, parent, children):
+                raise InputError(
+                    f"In the senses of {quote(Lexelt.objects.get(pk=lexelt).name)} there would be {problem}."
+                )

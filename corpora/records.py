@@ -1,0 +1,35 @@
+"""A stored corpus as the records that formats read and write."""
+
+from collections.abc import Iterator
+
+from corpora.formats.records import InstanceRecord, LexeltRecord
+from corpora.gold import gold_of
+from corpora.history import as_of
+from corpora.models import Corpus, Instance, Lexelt
+
+_BATCH = 500
+
+
+def instances_at(lexelt: Lexelt, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
+    """In short queries, so that a slow download holds no cursor open."""
+    batch: list[Instance] = []
+    while batch := list(lexelt.instances.filter(pk__gt=batch[-1].pk if batch else 0)[:_BATCH]):
+        gold = gold_of(batch, revision)
+        for each in as_of(batch, lexelt.corpus_id, revision):
+            senses = tuple(sense.name for sense in gold.get(each.pk, []))
+            yield each, InstanceRecord(lexelt.name, each.name, each.context, senses, each.document, each.split)
+
+
+def stored_words(corpus: Corpus) -> list[LexeltRecord]:
+    """What new files are joined to."""
+    return [
+        LexeltRecord(
+            lexelt.name,
+            lexelt.lemma,
+            lexelt.pos,
+            [record for _, record in instances_at(lexelt, corpus.revision)],
+            forms=lexelt.forms,
+            left_out=lexelt.left_out,
+        )
+        for lexelt in corpus.lexelts.all()
+    ]

@@ -1,0 +1,33 @@
+"""Where sentences start, in text of any language."""
+
+import re
+
+_STOPS = ".!?…؟۔।։።"
+_BREAK = re.compile(rf"""[{_STOPS}]["'”’»)\]]*\s+|[。！？]["”」』）]*\s*|\n\s*""")
+_ABBREVIATION = re.compile(r"\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Sra?|vs|cf|No)\.$")
+_SAMPLE = 20_000
+_WIDEST_WRAP = 120
+
+
+def sentence_starts(text: str) -> list[int]:
+    """A line's end is a sentence's end, so wrapped text must be `unwrapped` first."""
+    starts = [0]
+    for found in _BREAK.finditer(text):
+        after = found.end()
+        goes_on = text[after : after + 1].islower() or _ABBREVIATION.search(
+            text, max(0, found.start() - 5), found.start() + 1
+        )
+        if after < len(text) and ("\n" in found[0] or not goes_on):
+            starts.append(after)
+    return starts
+
+
+def unwrapped(text: str) -> str:
+    """If the text was broken into lines of one width, those breaks become spaces. No offset moves."""
+    lines = [line.rstrip() for line in text[:_SAMPLE].split("\n") if line.strip()]
+    widest = max(map(len, lines), default=0)
+    broken = [line for line in lines if len(line) > 0.7 * widest and line.rstrip("\"'”’»)")[-1:] not in _STOPS]
+    has_stops = any(stop in line for line in lines for stop in _STOPS)
+    if widest > _WIDEST_WRAP or len(broken) < 0.4 * len(lines) or not has_stops:
+        return text
+    return re.sub(r"\n(\s*\n)?", lambda found: found[0] if found[1] else " ", text)
