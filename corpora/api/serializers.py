@@ -130,6 +130,7 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
 class NewUploadSerializer(serializers.Serializer[Any]):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), help_text="Files or archives.")
     corpus = KeyField(required=False, help_text="The corpus to add the files to. Default: a new one.")
+    role = serializers.ChoiceField(list(ROLES), default="", help_text="Of every file. Default: proposed for each.")
 
 
 class ChoicesSerializer(serializers.Serializer[Any]):

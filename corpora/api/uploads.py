@@ -29,7 +29,7 @@ class UploadViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Des
     def create(self, request: Request) -> Response:
         given = validated(NewUploadSerializer, request)
         corpus = corpus_for(request.user, given["corpus"], Role.MANAGER) if "corpus" in given else None
-        upload = uploads.receive(user_of(request), given["files"], corpus)
+        upload = uploads.receive(user_of(request), given["files"], corpus, role=given["role"])
         return Response(UploadSerializer(upload).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=ConfirmationSerializer, responses={202: UploadSerializer})

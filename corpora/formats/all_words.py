@@ -51,7 +51,7 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
     for token in scan(source):
         line, counted = line + source.text.count("\n", counted, token.offset), token.offset
         if token.kind in ("text", "cdata"):
-            if sentence and in_word:
+            if sentence and sentence.words and in_word:
                 sentence.words[-1] += token.value.strip()
         elif token.value == "corpus":
             is_open = token.kind == "start"

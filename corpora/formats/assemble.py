@@ -25,19 +25,20 @@ def assemble(
     """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
     notes: list[str] = []
     lexelts, language = _gather(files, stored, notes), language or _language(files, notes)
-    if any(file.contents.documents for file in files):
+    if has_text := any(file.contents.documents for file in files):
         notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
     lexelts = [lexelt for lexelt in lexelts if lexelt.instances]
     if not instances:
         raise InputError(
             "None of the sense list's words is in the text. Check the language, and the spelling of the lemmas."
-            if any(file.contents.documents for file in files)
+            if has_text
             else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
         )
     notes += apply_keys([file for file in files if file.contents.answers], instances)
     for file in files:
-        notes += _add_inventory(file, lexelts)
+        unused = _add_inventory(file, lexelts)
+        notes += [] if has_text else unused  # the search has reported them
     for lexelt in lexelts:
         _unify_senses(lexelt)
     brought = [instance for file in files for instance in file.contents.instances] if stored else instances
@@ -62,12 +63,15 @@ def _gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[s
             reconcile(files)
     lexelts = {lexelt.name: lexelt for lexelt in stored}
     seen = {(i.lexelt, i.split, key_spelling(i.id)): ("", i) for lexelt in stored for i in lexelt.instances}
+    # A stored instance may have moved to another split since its file was first added.
+    by_text = {(i.lexelt, key_spelling(i.id), i.context.text): i for lexelt in stored for i in lexelt.instances}
     for file in files:
         repeats = 0
         for instance in file.contents.instances:
             _check_lengths(file, instance.line, instance.lexelt, instance.id, *instance.senses)
             identity = (instance.lexelt, instance.split, key_spelling(instance.id))
-            first_file, first = seen.setdefault(identity, (file.name, instance))
+            same = by_text.get((instance.lexelt, key_spelling(instance.id), instance.context.text))
+            first_file, first = seen.setdefault(identity, ("", same) if same else (file.name, instance))
             if first is instance:
                 lexelt = LexeltRecord(instance.lexelt, *split_lexelt(instance.lexelt))
                 lexelts.setdefault(instance.lexelt, lexelt).instances.append(instance)
@@ -127,7 +131,7 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
         lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
         if not found:
             absent.append(lexelt.name)
-    notes = [f"{harvest.repeats:,} occurrences were in repeated sentences, and were dropped."] * bool(harvest.repeats)
+    notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
     listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
     return notes + [f"Not found in the text: {listed}."] * bool(absent)
 

@@ -76,8 +76,9 @@ def _format_in_role(source: Source, role: str) -> Format:
         format = next((other for other in loose if other.fields is None or source.columns), format)
     if format is None or (format.priority < 0 and role not in format.roles):
         number, line = next((number, line) for number, line in source.lines() if line.strip())
-        expected = " or ".join(other.label for other in formats() if role in other.roles and other.priority >= 0)
-        raise source.error(f"expected a {expected}, found {quote(line.strip())}", number)
+        expected = ", ".join(sorted(other.label for other in formats() if role in other.roles and other.priority >= 0))
+        found = f"what looks like a {format.label}" if format else quote(line.strip())
+        raise source.error(f"found {found}, but {ROLES[role].lower()} comes as one of: {expected}", number)
     if role not in format.roles:
         uses = " or ".join(ROLES[each].lower() for each in format.roles)
         raise source.error(
@@ -106,7 +107,7 @@ def propose(source: Source, role: str = "", is_addition: bool = False) -> Propos
             proposal, role=role or ("skip" if format and format.priority < 0 else proposal.role), problem=problem
         )
     if not role and format.roles == SPLITS:
-        proposal = replace(proposal, role=_split_of(source, contents))
+        proposal = replace(proposal, role=_split_of(source, contents, "unlabelled" if format.fields else "test"))
     elif not role and any(line.weights for line in contents.answers):
         proposal = replace(proposal, role="answers")
     return replace(proposal, summary=_summary(contents))
@@ -139,14 +140,14 @@ def _named(source: Source, words: str) -> bool:
     return bool(re.search(rf"(?<![a-z])({words})(?![a-z])", f"{path.parent.name}/{path.name}"))
 
 
-def _split_of(source: Source, contents: Contents) -> str:
+def _split_of(source: Source, contents: Contents, with_no_labels: str) -> str:
     for split, words in SPLIT_NAMES.items():
         if _named(source, words):
             return split
     stated = {instance.split for instance in contents.instances} - {""}
     if len(stated) == 1:
         return stated.pop()
-    return "train" if any(instance.senses for instance in contents.instances) else "test"
+    return "train" if any(instance.senses for instance in contents.instances) else with_no_labels
 
 
 def _summary(contents: Contents) -> str:

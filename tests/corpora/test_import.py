@@ -80,7 +80,7 @@ def test_an_export_imports_back_the_same(api, sample, user):
 def test_exports_spell_ids_as_the_file_did_and_keep_formulas_inert(api, user):
     corpus = corpus_of(user, train=lexelt("w", instance("id 1", "go on", context="=1+<head>w</head>")))
     assert export(api, corpus, format="key") == "w id_1 go_on\n"
-    assert export(api, corpus, format="csv").splitlines()[1] == "w,id 1,train,go on,3,4,,'=1+w"
+    assert export(api, corpus, format="csv").splitlines()[1] == "w,id 1,train,go on,w,3,4,,'=1+w,"
     assert json.loads(export(api, corpus, format="jsonl")).items() >= {"id": "id 1", "spans": [[3, 4]]}.items()
 
 

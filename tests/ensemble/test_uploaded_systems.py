@@ -73,7 +73,9 @@ def test_a_test_only_corpus_gets_a_vote_of_its_uploads(api, keyed):
     ],
 )
 def test_one_bad_file_gets_its_line_and_nothing_is_stored(api, keyed, text, error):
-    assert upload(api, {"good": answers("aabz"), "bad": text}, keyed)["job"]["error"].startswith(error)
+    assert upload(api, {"good": answers("aabz"), "bad": text}, keyed, roles={"bad": "answers"})["job"][
+        "error"
+    ].startswith(error)
     assert (System.objects.count(), Sense.objects.count()) == (0, 3)
 
 

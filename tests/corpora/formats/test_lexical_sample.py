@@ -98,8 +98,12 @@ WHOLE = lexelt("w", instance("w.1", "a"), instance("w.2", "b"))
     [
         ("", 1, "empty"),
         (b"\x89PNG\0\0\0", 1, "not a text file"),
-        ("\nDear reader,\nthis is a letter.", 2, "expected a SENSEVAL"),
-        ("w w.1 a\nw w.2 b\n", 1, "this is a SENSEVAL key"),
+        (
+            "\nDear reader,\nthis is a letter.",
+            2,
+            "found “Dear reader,”, but training data comes as one of: SENSEVAL lexical",
+        ),
+        ("w w.1 a\nw w.2 b\n", 1, "looks like a SENSEVAL key"),
         (WHOLE[: WHOLE.rindex("here")], 11, "cut short"),
         (WHOLE[: WHOLE.rindex("<context") + 5], 10, "cut short"),
         ("<corpus>\n" + WHOLE, 15, "cut short"),
