@@ -14,6 +14,14 @@ from corpora.formats.tags import scan, unescape
 _ENGLISH_ENTRY = re.compile(r'<lexelt\s+item="(?P<lexelt>[^"]*)"|<sense\s+id="(?P<id>[^"]*)"(?P<rest>[^\n]*)')
 _SPANISH_ENTRY = re.compile(r"^([^#\n]+)#([NVAR])\w*#+([^#\n]+)#([^#\n]*)#", re.MULTILINE)
 _MNEMONIC_ENTRY = re.compile(r"^\S+%\d:\S+ \S+ [nva] \S", re.MULTILINE)
+_DATE = re.compile(r"[*~]?(1\d{3}|X[VIX]+ )")
+_BASQUE_PARTS = ("eg", "def", "xr", "usg")
+
+
+def split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
+    """A definition, and the quoted examples that follow it."""
+    definition, _, quoted = gloss.partition('"')
+    return definition.strip(" ;:"), tuple(re.findall(r'"([^"]+)"', f'"{quoted}'))
 
 
 def _read_english(source: Source) -> Contents:
@@ -25,9 +33,7 @@ def _read_english(source: Source) -> Contents:
         gloss = re.search(r'gloss="(.*)"', entry["rest"])
         if not lexelt or not gloss:
             raise source.error("expected a <sense> with a gloss, inside a <lexelt>", source.line_at(entry.start()))
-        definition, _, quoted = unescape(gloss[1]).partition('"')
-        examples = tuple(re.findall(r'"([^"]+)"', f'"{quoted}'))
-        contents.senses.append(SenseRecord(*split_lexelt(lexelt), entry["id"], definition.strip(" ;:"), examples))
+        contents.senses.append(SenseRecord(*split_lexelt(lexelt), entry["id"], *split_gloss(unescape(gloss[1]))))
     return contents
 
 
@@ -70,6 +76,57 @@ def _read_swedish(source: Source) -> Contents:
     )
 
 
+def _read_basque(source: Source) -> Contents:
+    """A TEI dictionary. A sense's id is its path: `bide.H1.A2.N1`, or `bide_batez.S.Xa` within a phrase's entry."""
+    found: dict[tuple[str, str], dict[str, list[str]]] = {}
+    lemma = ""
+    path: list[tuple[str, str]] = []
+    inside: list[str] = []
+    # SGML lets an attribute go without quotes.
+    quoted = re.sub(r"(<\w+\s+\w+)\s*=\s*([\w.-]+)>", r'\1="\2">', source.text)
+    for token in scan(Source(source.name, quoted.encode(), "utf-8")):
+        if token.kind == "start":
+            inside.append(token.value)
+            if token.value == "entry":
+                lemma, path = "", [("entry", "")]
+            elif token.value in ("hom", "sense", "re"):
+                step = _basque_step(token.value, token.attributes.get("n", ""))
+                implied = step.startswith("N") and [name for name, _ in path[-1:]] in (["entry"], ["hom"])
+                path.append((token.value, "A1." * implied + step))
+        elif token.kind == "end" and token.value in inside:
+            while inside.pop() != token.value:
+                pass
+            del path[sum(name in ("entry", "hom", "sense", "re") for name in inside) :]
+        elif path and (text := " ".join(token.value.split())):
+            if "orth" in inside and not lemma:
+                lemma = text.split(",")[0]
+            elif "orth" in inside and path[-1] == ("re", ""):
+                path[-1] = "re", f"{text.lower().replace(' ', '_')}.S"
+            elif not _DATE.match(text) and (part := next((p for p in _BASQUE_PARTS if p in inside), "")):
+                start = max((at for at, (name, _) in enumerate(path) if name == "re"), default=0)
+                name = ".".join(step or lemma for _, step in path[start:])
+                if path[-1][0] in ("entry", "hom"):  # a first sense may go without an element of its own
+                    if part not in ("def", "eg"):
+                        continue
+                    name += ".A1"
+                found.setdefault((lemma, name), {}).setdefault(part, []).append(text)
+    return Contents(senses=[_basque_sense(*names, parts) for names, parts in found.items()])
+
+
+def _basque_step(element: str, number: str) -> str:
+    if element != "sense":
+        return f"H{number}" if element == "hom" else ""
+    if number.isdigit():
+        return f"A{number}"
+    return number.upper() if number[1:].isdigit() else f"{'M' if number.isupper() else 'X'}{number}"
+
+
+def _basque_sense(lemma: str, name: str, parts: dict[str, list[str]]) -> SenseRecord:
+    definition = " ".join(parts.get("def") or [*parts.get("usg", []), *parts.get("xr", [])])
+    examples = re.split(r"(?<=[.?!]) (?=[A-Z])", " ".join(parts.get("eg", [])))
+    return SenseRecord(lemma, "", name, definition, tuple(filter(None, examples)))
+
+
 def _read_mnemonics(source: Source) -> Contents:
     contents = Contents()
     for number, fields in field_lines(source):
@@ -102,4 +159,10 @@ FORMATS = [
         _read_spanish,
     ),
     Format("SENSEVAL-2 Swedish lexicon", ("inventory",), lambda source: "<lemma-entry " in source.text, _read_swedish),
+    Format(
+        "SENSEVAL-2 Basque lexicon",
+        ("inventory",),
+        lambda source: all(tag in source.text for tag in ("<entry>", "<orth>", "<sense n")),
+        _read_basque,
+    ),
 ]
