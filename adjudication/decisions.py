@@ -1,6 +1,7 @@
 """Deciding an instance's gold, and taking a decision back. Either adds a revision."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -8,20 +9,22 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.models import User
-from adjudication.models import Decision
+from adjudication.answers import Inventory, check_comment, keys_of
+from adjudication.models import Campaign, Decision, Item, Origin
+from adjudication.retraining import retrain_when_due
+from adjudication.settling import settle
 from corpora import gold
 from corpora.access import Role, require, role_in, visible_corpora
-from corpora.formats.names import key_spelling
-from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Revision, Sense
+from corpora.models import Corpus, Instance, Label, Revision, Sense
 from ensemble.models import Run
 
-MAX_REASON_LENGTH = 2000
+MOST_IN_BULK = 10_000
 
 
 def visible_decisions(user: Any) -> QuerySet[Decision]:
     decisions = Decision.objects.filter(revision__corpus__in=visible_corpora(user))
     related = ("revision__author", "revision__corpus", "instance__lexelt", "undone_by")
-    return decisions.select_related(*related).prefetch_related("revision__labels__sense")
+    return decisions.select_related(*related).prefetch_related("instance__labels__sense")
 
 
 def standing(corpus: Corpus) -> QuerySet[Decision]:
@@ -48,48 +51,119 @@ def decide(
     require(user, corpus, Role.ADJUDICATOR)
     if run and run.corpus_id != corpus.pk:
         raise ValidationError(f"Run {run.pk} is of another corpus.")
-    if len(reason) > MAX_REASON_LENGTH or "\0" in reason:
-        raise ValidationError(f"A reason is plain text of at most {MAX_REASON_LENGTH:,} characters.")
-    chosen = _senses(instance.lexelt, senses)
-    history = gold.history_of(instance)
-    if seen is not None and history and history[0].revision.number > seen:
-        latest = history[0]
+    check_comment(reason)
+    chosen = Inventory(instance.lexelt).senses(senses)
+    unseen = [change for change in gold.history_of(instance) if seen is not None and change.revision.number > seen]
+    if unseen and not _are_own_and_undone(unseen, user):
+        latest = unseen[0]
         repeated = instance.decisions.filter(revision=latest.revision, revision__author=user).first()
         if repeated and set(latest.senses) == set(chosen):
             return repeated  # the same request, sent twice
-        now = " or ".join(sense.name for sense in latest.senses) or "unlabelled"
-        raise ValidationError(f"{latest.revision.author} has just made this instance {now}. Look again.", "conflict")
-    revision = gold.add_revision(
-        corpus.pk, {instance.pk: [s.pk for s in chosen]}, Revision.Source.ADJUDICATED, user, reason
-    )
-    return Decision.objects.create(revision=revision, instance=instance, run=run)
-
-
-def _senses(lexelt: Lexelt, names: Sequence[str]) -> list[Sense]:
-    if not names:
-        raise ValidationError("Choose at least one sense. U means that none fits.")
-    known = {key_spelling(sense.name): sense for sense in lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE)}
-    for name in names:
-        if name in SHARED_SENSES and name not in known:
-            details = {"origin": Sense.Origin.GOLD, "position": len(known)}
-            known[name], _ = lexelt.senses.update_or_create(name=name, defaults=details)
-        elif key_spelling(name) not in known:
-            raise ValidationError(f"“{name[:80]}” is not a sense of {lexelt.name}.")
-    return list(dict.fromkeys(known[key_spelling(name)] for name in names))
+        who, now = latest.revision.author or "A campaign", " or ".join(sense.name for sense in latest.senses)
+        raise ValidationError(f"{who} has just made this instance {now or 'unlabelled'}. Look again.", "conflict")
+    return _record(user, corpus, [instance], chosen, Revision.Source.ADJUDICATED, reason, run)[0]
 
 
 @transaction.atomic
-def undo(user: User, decision: Decision) -> None:
-    """Gives the instance the gold that it had before. The decision stays in its history."""
-    corpus, instance = gold.lock(decision.revision.corpus_id), decision.instance
+def decide_in_bulk(
+    user: User,
+    corpus: Corpus,
+    instances: Collection[int],
+    senses: Sequence[str],
+    reason: str = "",
+    seen: int | None = None,
+) -> list[Decision]:
+    """Give instances of one word the same senses, in one revision. Undoing any of the decisions undoes them all."""
+    corpus = gold.lock(corpus.pk)
     require(user, corpus, Role.ADJUDICATOR)
-    if decision.revision.author_id != user.pk and role_in(user, corpus) != Role.MANAGER:
+    check_comment(reason)
+    if not 0 < len(instances) <= MOST_IN_BULK:
+        raise ValidationError(f"Choose from 1 to {MOST_IN_BULK:,} instances.")
+    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "name", "excluded"))
+    if len(found) != len(set(instances)) or len({instance.lexelt_id for instance in found}) > 1:
+        raise ValidationError(f"The instances must all be of one word of {corpus.name}.")
+    chosen = Inventory(found[0].lexelt).senses(senses)
+    if seen is not None and Label.objects.filter(instance__in=found, number__gt=seen).exists():
+        raise ValidationError("The gold of some of these has changed since you looked. Look again.", "conflict")
+    return _record(user, corpus, found, chosen, Revision.Source.BULK, reason)
+
+
+def _record(
+    user: User,
+    corpus: Corpus,
+    instances: list[Instance],
+    senses: list[Sense],
+    source: str,
+    reason: str,
+    run: Run | None = None,
+) -> list[Decision]:
+    if excluded := Instance.objects.filter(pk__in=[each.pk for each in instances], excluded=True).first():
+        raise ValidationError(f"{excluded.name} is excluded, so it takes no label. Bring it back first.", "conflict")
+    reason = reason if senses else f"Not this word. {reason}".strip()
+    keys = {instance.pk: [sense.pk for sense in senses] for instance in instances}
+    revision = gold.add_revision(corpus.pk, keys, source, user, reason)
+    items = _items_of(keys).exclude(state=Item.State.SENT_BACK)
+    items.filter(everyone=False).update(room=0)
+    items.update(state=_state_after(revision), revision=revision, answer=keys_of(senses))
+    for campaign in Campaign.objects.filter(pk__in=items.values("campaign")):
+        retrain_when_due(campaign)
+    return Decision.objects.bulk_create([Decision(revision=revision, instance=i, run=run) for i in instances], 1000)
+
+
+def _state_after(revision: Revision) -> str:
+    return Item.State.LABELLED if revision.source == Revision.Source.BULK else Item.State.ADJUDICATED
+
+
+def _are_own_and_undone(changes: list[gold.Change], user: User) -> bool:
+    return changes[0].revision.source == Revision.Source.UNDO and all(c.revision.author == user for c in changes)
+
+
+def _items_of(instances: Collection[int]) -> QuerySet[Item]:
+    return Item.objects.filter(instance__in=instances).exclude(origin=Origin.CHECK)
+
+
+@transaction.atomic
+def undo(user: User, decision: Decision) -> int:
+    """Restores the gold from before the decision's revision, which stays in the history. Gives how many it restored.
+
+    Of instances that were labelled in bulk, any that has been changed again keeps that change.
+    """
+    corpus, revision = gold.lock(decision.revision.corpus_id), decision.revision
+    require(user, corpus, Role.ADJUDICATOR)
+    if revision.author_id != user.pk and role_in(user, corpus) != Role.MANAGER:
         raise PermissionDenied("Only its author or a manager can undo a decision.")
-    latest = instance.decisions.filter(undone_by=None).first()
-    if latest != decision:
-        later = latest and latest.pk > decision.pk
-        raise ValidationError("Undo the later decision on it first." if later else "It is already undone.", "conflict")
-    number = decision.revision.number
-    before = {instance.pk: [sense.pk for sense in gold.gold_of([instance], number - 1).get(instance.pk, [])]}
-    decision.undone_by = gold.add_revision(corpus.pk, before, Revision.Source.UNDO, user, f"Undoes revision {number}.")
-    decision.save(update_fields=["undone_by"])
+    before = _restorable(corpus, revision)
+    undoing = gold.add_revision(corpus.pk, before, Revision.Source.UNDO, user, f"Undoes revision {revision.number}.")
+    standing(corpus).filter(revision=revision, instance__in=before).update(undone_by=undoing)
+    decision.refresh_from_db(fields=["undone_by"])
+    others = standing(corpus).filter(instance__in=before).select_related("revision").order_by("id")
+    earlier = {each.instance_id: each.revision for each in others}
+    reopened = defaultdict(list)
+    for item in _items_of(before).filter(revision=revision).exclude(state=Item.State.SENT_BACK):
+        if (last := earlier.get(item.instance_id)) and last.number > item.seen:
+            item.state, item.revision, item.answer = _state_after(last), last, sorted(before[item.instance_id])
+            item.save(update_fields=["state", "revision", "answer"])
+        else:
+            item.state, item.revision, item.answer = Item.State.OPEN, None, None
+            reopened[item.campaign_id].append(item)
+    for campaign in Campaign.objects.filter(pk__in=reopened):
+        settle(campaign, reopened[campaign.pk])
+    return len(before)
+
+
+def _restorable(corpus: Corpus, revision: Revision) -> dict[int, list[int]]:
+    """By instance, the senses from before the revision, where its decision is still the last word."""
+    instances = Instance.objects.filter(pk__in=standing(corpus).filter(revision=revision).values("instance"))
+    later = standing(corpus).filter(instance__in=instances, revision__number__gt=revision.number)
+    before, made, now = (gold.gold_of(instances, n) for n in (revision.number - 1, revision.number, corpus.revision))
+    keys = set(instances.values_list("id", flat=True))
+    obstacles = {
+        "Undo the later decision on it first.": set(later.values_list("instance", flat=True)),
+        "Its gold has changed since. Decide it again instead.": {k for k in keys if made.get(k) != now.get(k)},
+        "The sense that it had has been retired. Decide it again instead.": {
+            key for key, senses in before.items() if any(sense.retired for sense in senses)
+        },
+    }
+    if free := keys.difference(*obstacles.values()):
+        return {key: [sense.pk for sense in before.get(key, [])] for key in sorted(free)}
+    raise ValidationError(next((why for why, hit in obstacles.items() if hit), "It is already undone."), "conflict")

@@ -1,20 +1,200 @@
-from django.db import models
+from typing import Any
 
-from corpora.models import Instance, Revision
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+
+from corpora.models import Corpus, Instance, Lexelt, Revision, Sense
 from ensemble.models import Run
+
+MAX_COMMENT_LENGTH = 2000
+
+
+def _within(least: float, most: float) -> dict[str, Any]:
+    return {"validators": [MinValueValidator(least), MaxValueValidator(most)]}
 
 
 class Decision(models.Model):
-    """A person's ruling on one instance. The senses, author and reason are those of its revision."""
+    """A person's ruling on one instance. Its revision has the author and reason, and those made in bulk share one."""
 
-    revision = models.OneToOneField(Revision, models.CASCADE, related_name="+")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="decisions")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+", help_text="Whose queue it came from.")
-    undone_by = models.OneToOneField(Revision, models.CASCADE, null=True, related_name="+")
+    undone_by = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
 
     class Meta:
         ordering = ["-id"]
 
     @property
-    def senses(self) -> list[str]:
-        return [label.sense.name for label in self.revision.labels.all() if label.sense]
+    def senses(self) -> list[Sense]:
+        labels = self.instance.labels.all()
+        return [label.sense for label in labels if label.revision_id == self.revision_id and label.sense]
+
+
+class Origin(models.TextChoices):
+    """How an instance came to be in a campaign. A manager chooses among the first three."""
+
+    LEAST_CONSENSUS = "least_consensus", "Least consensus"
+    SUSPECT = "suspect", "Suspect gold"
+    RANDOM = "random", "Random"
+    SENT_BACK = "sent_back", "Sent back"
+    IMPORTED = "imported", "Imported"
+    CHECK = "check", "Check item"
+
+
+ORDERS = Origin.choices[:3]
+BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.SUSPECT)
+
+
+IS_LIVE = Q(instance__excluded=False) & ~Q(instance__split=Instance.Split.TEST, origin__in=BY_MODEL, state="open")
+"""Of items. Since it was chosen, an instance may have been excluded, or set aside where no model may choose it."""
+
+
+class Campaign(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Rule(models.TextChoices):
+        UNANIMOUS = "unanimous", "Everyone gives the same answer"
+        MAJORITY = "majority", "More than half give the same answer"
+        COMMON = "common", "All answers have a sense in common"
+        NEVER = "never", "Only an adjudicator says so"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="campaigns")
+    name = models.CharField(max_length=100)
+    guidelines = models.TextField(blank=True, max_length=20_000)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+", help_text="Whose order it is in now.")
+    words = models.JSONField(default=list, help_text="Lexelts' names; all of them if empty.")
+    split = models.CharField(max_length=10, choices=Instance.Split, blank=True, help_text="Empty: all but the test.")
+    order = models.CharField(max_length=20, choices=Origin, default=Origin.LEAST_CONSENSUS)
+    budget = models.PositiveIntegerField(null=True, blank=True, help_text="The most instances.", **_within(1, 10**7))
+    judges = models.PositiveSmallIntegerField(default=2, help_text="How many judge each instance.", **_within(1, 20))
+    overlap = models.FloatField(default=0, help_text="The share that everyone judges.", **_within(0, 1))
+    checks = models.PositiveIntegerField(default=0, help_text="Extra items with known answers.", **_within(0, 1000))
+    team = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", help_text="Empty: all who may judge.")
+    rule = models.CharField(max_length=10, choices=Rule, default=Rule.UNANIMOUS, help_text="When answers become gold.")
+    review_changes = models.BooleanField(default=False, help_text="Only an adjudicator changes existing gold.")
+    suggestions = models.BooleanField(default=False, help_text="Annotators see the consensus's answer.")
+    retrain_every = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Settled instances.", **_within(1, 10**7)
+    )
+    seed = models.PositiveIntegerField(default=0, **_within(0, 2**31 - 1))
+    examples = models.JSONField(default=list, help_text="Pairs of a sense and an instance that is shown with it.")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(
+                condition=~Q(split="test") | Q(suggestions=False) & ~Q(order__in=["least_consensus", "suspect"]),
+                name="no_model_sways_the_test_split",
+            )
+        ]
+
+    @property
+    def live_items(self) -> "models.QuerySet[Item]":
+        return self.items.filter(IS_LIVE)
+
+
+class Item(models.Model):
+    """An instance in a campaign."""
+
+    class State(models.TextChoices):
+        OPEN = "open", "Waiting for judgements"
+        CONFLICT = "conflict", "Waiting for an adjudicator"
+        JUDGED = "judged", "Judged once"
+        AGREED = "agreed", "Agreed"
+        ADJUDICATED = "adjudicated", "Adjudicated"
+        LABELLED = "labelled", "Labelled in bulk or by an import"
+        SENT_BACK = "sent_back", "Sent back"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items", db_index=False)
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="items")
+    lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
+    origin = models.CharField(max_length=20, choices=Origin)
+    position = models.PositiveIntegerField()
+    everyone = models.BooleanField(default=False)
+    room = models.PositiveSmallIntegerField(help_text="How many more judgements it takes.")
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+    seen = models.PositiveIntegerField(help_text="The gold revision when it joined the campaign.")
+    revision = models.ForeignKey(Revision, models.SET_NULL, null=True, related_name="+", help_text="That settled it.")
+    answer = models.JSONField(null=True, help_text="The senses it is settled with, or that a check item is known by.")
+    suggestion = models.ForeignKey(Sense, models.SET_NULL, null=True, related_name="+")
+    confidence = models.FloatField(null=True)
+    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    reviewed_until = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "instance"], name="instance_once_a_campaign")]
+        indexes = [
+            models.Index(fields=["campaign", "position"], condition=Q(room__gt=0), name="wanted_in_order"),
+            models.Index(fields=["campaign", "lexelt", "position"], condition=Q(room__gt=0), name="wanted_by_word"),
+            models.Index(fields=["campaign", "state"]),
+        ]
+
+
+class Lease(models.Model):
+    """An item handed to a person. It keeps their place until it expires, and stays as the record that they saw it."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        SKIPPED = "skipped"
+        ANSWERED = "answered"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="leases", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="leases", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    expires_at = models.DateTimeField()
+    suggested = models.BooleanField(default=False, help_text="Whether they have ever been sent its suggestion.")
+    streak = models.PositiveIntegerField(default=1, help_text="How many of this word they have had in a row.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["item", "user"], name="one_lease_a_person")]
+        indexes = [models.Index(fields=["campaign", "user", "state"])]
+
+
+class Judgement(models.Model):
+    """One answer. A change adds another, and only `status` and `first` are ever rewritten."""
+
+    class Status(models.TextChoices):
+        CURRENT = "current"
+        REPLACED = "replaced"
+        UNDONE = "undone"
+        LATE = "late", "Came after its place had gone to someone else"
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="judgements")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    annotator = models.CharField(max_length=150, help_text="The user's name, or the one in an imported file.")
+    answer = models.JSONField(help_text="The senses' keys, ascending. None of them means “not this word”.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.CURRENT)
+    first = models.BooleanField(default=True, help_text="The person's first answer, a slip undone at once aside.")
+    suggested = models.BooleanField(default=False, help_text="Whether a suggestion was shown.")
+    seconds = models.FloatField(null=True)
+    token = models.CharField(max_length=64, blank=True, help_text="The sender's name for the request.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["item", "annotator"], condition=Q(status="current"), name="judged_once"),
+            models.UniqueConstraint(fields=["item", "annotator"], condition=Q(first=True), name="one_first_answer"),
+        ]
+
+
+class Flag(models.Model):
+    item = models.ForeignKey(Item, models.CASCADE, related_name="flags")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    comment = models.TextField(blank=True)
+    resolved = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["resolved", "-id"]

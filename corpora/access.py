@@ -10,6 +10,8 @@ from corpora.models import Corpus, Instance, Membership, Upload
 
 Role = Membership.Role
 _RANKS: list[str] = [Role.VIEWER, Role.ADJUDICATOR, Role.MANAGER]
+"""Each can do all that those before it can. An annotator stands apart, and sees only their own work."""
+JUDGING_ROLES = [Role.ANNOTATOR, Role.ADJUDICATOR, Role.MANAGER]
 
 
 def visible_corpora(user: Any) -> QuerySet[Corpus]:
@@ -26,7 +28,7 @@ def role_in(user: Any, corpus: Corpus) -> str:
 
 
 def includes(role: str, needed: str) -> bool:
-    return role in _RANKS[_RANKS.index(needed) :]
+    return role in (JUDGING_ROLES if needed == Role.ANNOTATOR else _RANKS[_RANKS.index(needed) :])
 
 
 def require(user: Any, corpus: Corpus, needed: str) -> None:

@@ -1,7 +1,19 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
-from frontend.views import accounts, adjudicate, corpora, instances, members, reports, runs, systems, uploads
+from frontend.views import (
+    accounts,
+    adjudicate,
+    annotate,
+    campaigns,
+    corpora,
+    instances,
+    members,
+    reports,
+    runs,
+    systems,
+    uploads,
+)
 
 urlpatterns = [
     path("", corpora.home, name="home"),
@@ -24,6 +36,20 @@ urlpatterns = [
     path("corpora/<int:id>/gold/", adjudicate.history, name="gold"),
     path("corpora/<int:id>/settings/", members.settings, name="corpus-settings"),
     path("corpora/<int:id>/delete/", corpora.delete, name="delete-corpus"),
+    path("corpora/<int:id>/campaigns/", campaigns.index, name="campaigns"),
+    path("corpora/<int:id>/campaigns/new/", campaigns.new, name="new-campaign"),
+    path("corpora/<int:id>/campaigns/import/", campaigns.import_files, name="import-judgements"),
+    path("campaigns/<int:id>/", campaigns.overview, name="campaign"),
+    path("campaigns/<int:id>/conflicts/", adjudicate.conflicts, name="conflicts"),
+    path("campaigns/<int:id>/judgements/", campaigns.judgements, name="judgements"),
+    path("campaigns/<int:id>/agreement/", campaigns.agreement, name="campaign-agreement"),
+    path("campaigns/<int:id>/flags/", campaigns.flags, name="flags"),
+    path("campaigns/<int:id>/<slug:action>/", campaigns.act, name="campaign-action"),
+    path("flags/<int:id>/resolve/", campaigns.resolve, name="resolve-flag"),
+    path("assignments/", annotate.assignments, name="assignments"),
+    path("assignments/<int:id>/", annotate.judge, name="judge"),
+    path("assignments/<int:id>/answers/", annotate.answers, name="own-answers"),
+    path("assignments/<int:id>/items/<int:item>/", annotate.revise, name="revise"),
     path("members/<int:id>/", members.change, name="member"),
     path("systems/<int:id>/delete/", systems.delete, name="delete-system"),
     path("instances/<int:id>/", instances.instance, name="instance"),
@@ -34,6 +60,7 @@ urlpatterns = [
     path("runs/<int:id>/instances/", instances.disagreements, name="disagreements"),
     path("runs/<int:id>/instances/<int:instance_id>/reasons/", instances.reasons, name="reasons"),
     path("runs/<int:id>/adjudicate/", adjudicate.queue, name="queue"),
+    path("runs/<int:id>/suspects/", adjudicate.suspects, name="suspects"),
     path("runs/<int:id>/export/", runs.export, name="export"),
     path("runs/<int:id>/details/", runs.details, name="run-details"),
     path("runs/<int:id>/studies/<slug:kind>/", runs.study, name="study"),

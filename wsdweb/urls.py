@@ -3,7 +3,9 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from rest_framework.routers import DefaultRouter
 
 from accounts.api import TokenViewSet
-from adjudication.api import DecisionViewSet, QueueView
+from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, JudgementViewSet
+from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
+from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
 from corpora.api.corpora import CorpusViewSet, InstanceViewSet, MembershipViewSet
 from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
@@ -21,6 +23,10 @@ for prefix, viewset in {
     "systems": SystemViewSet,
     "studies": StudyViewSet,
     "decisions": DecisionViewSet,
+    "campaigns": CampaignViewSet,
+    "assignments": AssignmentViewSet,
+    "judgements": JudgementViewSet,
+    "flags": FlagViewSet,
     "tokens": TokenViewSet,
 }.items():
     router.register(prefix, viewset, basename=prefix)
@@ -28,6 +34,10 @@ for prefix, viewset in {
 api = [
     *router.urls,
     path("runs/<int:id>/queue/", QueueView.as_view(), name="runs-queue"),
+    path("runs/<int:id>/suspects/", SuspectsView.as_view(), name="runs-suspects"),
+    path("corpora/<int:id>/judgements/", JudgementsExportView.as_view(), name="corpora-judgements"),
+    path("corpora/<int:id>/history/", HistoryExportView.as_view(), name="corpora-history"),
+    path("corpora/<int:id>/send-back/", SendBackView.as_view(), name="corpora-send-back"),
     path("tables/", TablesView.as_view(), name="tables"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),

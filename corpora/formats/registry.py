@@ -27,6 +27,7 @@ ROLES = {
     "sensemap": "Sense map",
     "inventory": "Sense definitions",
     "answers": "A system's answers",
+    "judgements": "Annotators' judgements",
     "skip": "Leave out",
 }
 

@@ -131,6 +131,7 @@ class Migration(migrations.Migration):
                     ("sensemap", "Sense map"),
                     ("inventory", "Sense definitions"),
                     ("answers", "A system's answers"),
+                    ("judgements", "Annotators' judgements"),
                     ("skip", "Leave out"),
                 ],
                 max_length=20,

@@ -1,8 +1,6 @@
 from dataclasses import asdict
-from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -10,65 +8,49 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from adjudication import decisions
-from adjudication.api import NewDecisionSerializer
-from adjudication.models import Decision
-from adjudication.queue import choices_for, waiting
+from adjudication.access import campaign_for
+from adjudication.api.decisions import NewDecisionSerializer, QueueOrderSerializer
+from adjudication.api.serializers import WordQuerySerializer
+from adjudication.models import ORDERS
+from adjudication.suspects import describe_suspects, rank_suspects
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import user_of
-from corpora.gold import gold_of
 from corpora.parameters import parse
-from ensemble.disagreements import describe
-from ensemble.models import Run
 from ensemble.query import FilterSerializer, Query, parse_query
 from ensemble.reports.catalogue import results_of
-from ensemble.results import Results
 from ensemble.runs import run_for
-from frontend.controls import controls
-from frontend.views.shared import corpus_page, is_htmx, page_of, run_page
-
-
-def _decide(request: HttpRequest, instance_id: Any, run: Run | None) -> Decision:
-    """A sense's button decides with that sense and any that are ticked."""
-    posted = request.POST.dict() | {"instance": instance_id, "senses": request.POST.getlist("senses")}
-    given = parse(NewDecisionSerializer, posted)
-    instance = instance_for(request.user, given["instance"])
-    return decisions.decide(user_of(request), instance, given["senses"], given["reason"], run, given.get("seen"))
+from frontend.controls import Control, controls
+from frontend.desks.deciding import ConflictDesk, QueueDesk
+from frontend.views.campaigns import campaign_page
+from frontend.views.shared import corpus_page, page_of, run_page
 
 
 def queue(request: HttpRequest, id: int) -> HttpResponse:
     run, query = run_for(request.user, id, Role.ADJUDICATOR), parse_query(FilterSerializer, request.GET)
-    results, error = results_of(run, query), ""
-    mine = decisions.visible_decisions(request.user).filter(run=run, undone_by=None, revision__author=request.user.pk)
-    skipped = int(text) if (text := request.POST.get("skipped", "")[:9]).isdecimal() else 0
-    try:
-        if "skip" in request.POST:
-            skipped += 1
-        elif "undo" in request.POST:
-            if undone := mine.filter(pk=request.POST["undo"][:18] if request.POST["undo"].isdecimal() else 0).first():
-                decisions.undo(user_of(request), undone)
-                skipped = _place_of(results, query, undone, skipped)
-        elif request.method == "POST":
-            _decide(request, request.POST.get("instance"), run)
-    except ValidationError as refusal:
-        error = " ".join(refusal.messages)
-    run.corpus.refresh_from_db(fields=["revision"])
-    rows = waiting(results, query)
-    skipped = skipped if skipped < len(rows) else 0
-    context = {"error": error, "skipped": skipped, "left": len(rows), "decided": mine.count(), "last": mine.first()}
-    for case in describe(results, query, rows[skipped : skipped + 1]):
-        backers = {camp.sense.name: camp.labels for camp in case.camps}
-        choices = choices_for(case.instance.lexelt, run.corpus.revision, case.instance, backers)
-        gold = gold_of([case.instance], run.corpus.revision).get(case.instance.pk, [])
-        context |= {"case": case, "instance": case.instance, "choices": choices, "gold": gold}
-    if is_htmx(request):
-        return run_page(request, "parts/card", run, **context)
-    menus = controls(results, ("word", "pos", "split"), asdict(query), scores=False)
-    return run_page(request, "queue", run, tab="queue", controls=menus, **context)
+    desk = QueueDesk(user_of(request), run, query, **parse(QueueOrderSerializer, request.GET))
+    if request.method == "POST":
+        return desk.reply(request)
+    menus = controls(desk.results, ("word", "pos", "split"), asdict(query), scores=False)
+    return run_page(
+        request, "queue", run, tab="queue", controls=[Control("order", "Order", ORDERS[:2], desk.order), *menus]
+    )
 
 
-def _place_of(results: Results, query: Query, decision: Decision, otherwise: int) -> int:
-    queued = results.rows.instances[waiting(results, query)].tolist()
-    return int(queued.index(decision.instance_id)) if decision.instance_id in queued else otherwise
+def conflicts(request: HttpRequest, id: int) -> HttpResponse:
+    campaign = campaign_for(request.user, id, Role.ADJUDICATOR)
+    if request.method == "POST":
+        return ConflictDesk(user_of(request), campaign).reply(request)
+    return campaign_page(request, "conflicts", campaign)
+
+
+@require_safe
+def suspects(request: HttpRequest, id: int) -> HttpResponse:
+    run, filters = run_for(request.user, id), parse(WordQuerySerializer, request.GET)
+    results = results_of(run, Query(revision="latest"))
+    page = page_of(request, rank_suspects(results, **filters), 25)
+    found = describe_suspects(results, page.object_list)  # type: ignore[arg-type]
+    menus = controls(results, ("word", "pos"), filters, scores=False)
+    return run_page(request, "campaigns/suspects", run, tab="suspects", page=page, suspects=found, controls=menus)
 
 
 def _back(request: HttpRequest, instance_id: int) -> HttpResponse:
@@ -79,7 +61,11 @@ def _back(request: HttpRequest, instance_id: int) -> HttpResponse:
 
 @require_POST
 def decide(request: HttpRequest, id: int) -> HttpResponse:
-    messages.success(request, f"Saved as gold revision {_decide(request, id, None).revision.number}.")
+    """A sense's button decides with that sense and any that are ticked."""
+    posted = request.POST.dict() | {"instance": id, "senses": request.POST.getlist("senses")}
+    instance, given = instance_for(request.user, id), parse(NewDecisionSerializer, posted)
+    decision = decisions.decide(user_of(request), instance, given["senses"], given["reason"], seen=given.get("seen"))
+    messages.success(request, f"Saved as gold revision {decision.revision.number}.")
     return _back(request, id)
 
 

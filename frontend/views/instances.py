@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from adjudication.queue import choices_for
+from adjudication.choices import choices_for
 from corpora.access import instance_for
 from corpora.gold import history_of
 from corpora.models import Instance

@@ -27,7 +27,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         user = user_of(request) if signed_in else form.save(commit=False)
         members.accept(invitation, secret, user)
         login(request, user)
-        return redirect("corpus", invitation.corpus_id)
+        sees_corpus = visible_corpora(user).filter(pk=invitation.corpus_id).exists()
+        return redirect("corpus", invitation.corpus_id) if sees_corpus else redirect("assignments")
     return render(request, "frontend/join.html", {"form": form, "invitation": invitation})
 
 

@@ -8,6 +8,7 @@ from django.test import Client
 from django.urls import get_resolver
 
 from accounts.models import User
+from adjudication import campaigns, judging, leases
 from adjudication.decisions import decide
 from corpora.models import Instance, Upload
 from ensemble.studies import launch_study
@@ -17,6 +18,7 @@ PUBLIC = {"/", "/health/", "/sign-in/", "/api/v1/schema/", "/api/v1/docs/"}
 WORDS = {"name": "leaderboard", "report": "leaderboard", "kind": "levels", "action": "retry", "secret": "unknown"}
 # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
 OPEN_TO_VIEWERS = {("post", "export"), ("post", "predict")}
+PRIVATE = "uploads|tokens|assignments"
 
 
 def routes(patterns=None, prefix="/"):
@@ -30,7 +32,15 @@ def paths(api, run, user):
     """Every route, filled in with the objects of one corpus; and whether it names any of them."""
     upload(api, {"theirs": (SAMPLE / "test.key").read_text()}, run.corpus)
     case = Instance.objects.first()
+    campaign = campaigns.start(run.corpus, user, name="Pilot", budget=5)
+    item = leases.take(campaign, user)[0].item_id
     keys = {
+        "campaigns": campaign.pk,
+        "assignments": campaign.pk,
+        "items": item,
+        "words": campaign.items.get(pk=item).lexelt_id,
+        "judgements": judging.judge(campaign, user, item, ["U"]).pk,
+        "flags": judging.flag(campaign, user, item).pk,
         "corpora": run.corpus_id,
         "runs": run.pk,
         "instances": case.pk,
@@ -43,7 +53,10 @@ def paths(api, run, user):
     }
     filled = {}
     for route in routes():
-        path = re.sub(r"(\w+)/\{(?:id|pk|instance|instance_id)\}", lambda found: f"{found[1]}/{keys[found[1]]}", route)
+        path = re.sub(
+            r"(\w+)/\{(?:id|pk|instance|instance_id|item)\}", lambda found: f"{found[1]}/{keys[found[1]]}", route
+        )
+        path = path.replace("words/{word}", f"words/{keys['words']}")
         filled[path.format(**WORDS)] = path != route
     assert len(filled) > 70
     return filled
@@ -82,10 +95,19 @@ def test_a_viewer_reads_but_changes_nothing(paths, run):
     for method, path, response in attempts(member(run.corpus, "viewer"), own, ("get", "post", "delete")):
         action = path.split("/")[-2]
         if method == "get":
-            private = action in ("adjudicate", "queue") or "uploads" in path or "tokens" in path
+            private = action in ("adjudicate", "queue", "conflicts", "new") or re.search(PRIVATE, path)
             assert response.status_code in ((403, 404, 405) if private else (200, 302, 405)), path
         elif (method, action) not in OPEN_TO_VIEWERS and (method == "post" or path.startswith("/api/")):
             assert response.status_code in (403, 404, 405), (method, path)
+
+
+def test_an_annotator_reaches_nothing_but_their_assignments(paths, run):
+    annotator = member(run.corpus, "annotator")
+    for method, path, response in attempts(annotator, paths, ("get", "post", "patch", "delete")):
+        if paths[path] and ("/assignments/" not in path or "/items/" in path):
+            assert response.status_code in (404, 405), (method, path)
+        elif method == "get" and path.startswith("/api/") and "results" in response.text[:80]:
+            assert response.json()["count"] == path.endswith("/assignments/"), path
 
 
 def test_an_administrator_sees_every_corpus(client, sample):

@@ -24,18 +24,6 @@ on("click", "[data-copy]", async (button) => {
   button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
 });
 
-// Adjudication keys
-
-document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
-  const activating = event.key === "Enter" && event.target.matches("a, button, summary");
-  if (typing || activating || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const button = document.querySelector(`#card [data-key="${CSS.escape(event.key)}"]`);
-  if (!button) return;
-  event.preventDefault();
-  button.click();
-});
-
 // A request that fails must never look like one that worked.
 
 function warn(text) {

@@ -1,6 +1,7 @@
 from typing import Any
 
 import django_filters
+import numpy as np
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
@@ -10,13 +11,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from adjudication import decisions
-from adjudication.models import Decision
+from adjudication.answers import NOT_THIS_WORD
+from adjudication.api.serializers import SuspectSerializer, WordQuerySerializer, names
+from adjudication.models import ORDERS, Decision, Origin
 from adjudication.queue import waiting
+from adjudication.suspects import describe_suspects, rank_suspects
 from corpora.access import Role, instance_for
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
+from corpora.api.serializers import SenseNames
+from corpora.parameters import parse
 from ensemble.api.results import case_page
 from ensemble.api.serializers import CaseSerializer
-from ensemble.query import FilterSerializer, parse_query
+from ensemble.query import FilterSerializer, Query, parse_query
 from ensemble.reports.catalogue import results_of
 from ensemble.runs import run_for
 
@@ -24,7 +30,7 @@ from ensemble.runs import run_for
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
     corpus = serializers.IntegerField(source="revision.corpus_id")
     revision = serializers.IntegerField(source="revision.number")
-    senses = serializers.ListField(child=serializers.CharField())
+    senses = SenseNames(help_text="None means “not this word”.")
     author = serializers.CharField(source="revision.author")
     reason = serializers.CharField(source="revision.reason")
     created_at = serializers.DateTimeField(source="revision.created_at")
@@ -48,7 +54,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
 
 class NewDecisionSerializer(serializers.Serializer[Any]):
     instance = KeyField(help_text="The instance's key, as predictions and disagreements give it.")
-    senses = serializers.ListField(child=serializers.CharField(), max_length=100)
+    senses = names(f"Senses of its word, U, P, or {NOT_THIS_WORD} by itself.", max_length=100)
     reason = serializers.CharField(default="", allow_blank=True)
     run = KeyField(required=False)
     seen = KeyField(required=False, help_text="The corpus's revision when you looked. A later change gives 409.")
@@ -89,12 +95,29 @@ class DecisionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets
         return Response(DecisionSerializer(decision).data)
 
 
+class QueueOrderSerializer(serializers.Serializer[Any]):
+    order = serializers.ChoiceField(ORDERS[:2], default=Origin.LEAST_CONSENSUS)
+
+
 class QueueView(GenericAPIView[Any]):
     filter_backends = []
 
-    @extend_schema(parameters=[FilterSerializer], responses=CaseSerializer(many=True))
+    @extend_schema(parameters=[FilterSerializer, QueueOrderSerializer], responses=CaseSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
-        """The run's undecided instances, least consensus first."""
+        """The run's undecided instances, least consensus or most suspect gold first."""
         query = parse_query(FilterSerializer, request.query_params)
         results = results_of(run_for(request.user, id, Role.ADJUDICATOR), query)
-        return case_page(self, results, query, waiting(results, query))
+        rows = waiting(results, query, **parse(QueueOrderSerializer, request.query_params))
+        return case_page(self, results, query, rows)
+
+
+class SuspectsView(GenericAPIView[Any]):
+    filter_backends = []
+
+    @extend_schema(parameters=[WordQuerySerializer], responses=SuspectSerializer(many=True))
+    def get(self, request: Request, id: int) -> Response:
+        """The labelled training instances, the likeliest wrong label first, by the latest gold."""
+        results = results_of(run_for(request.user, id), Query(revision="latest"))
+        rows: Any = rank_suspects(results, **parse(WordQuerySerializer, request.query_params))
+        page = describe_suspects(results, np.array(self.paginate_queryset(rows), dtype=np.int64))
+        return self.get_paginated_response(SuspectSerializer(page, many=True).data)

@@ -1,0 +1,60 @@
+"""Who may see what of a campaign. Annotators reach nothing but through `assignments` and their own records."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from accounts.models import User
+from adjudication.models import Campaign, Flag, Judgement, Origin
+from corpora.access import JUDGING_ROLES, Role, require, visible_corpora
+from corpora.models import Corpus, Membership
+
+
+def visible_campaigns(user: Any) -> QuerySet[Campaign]:
+    """Those whose settings, progress and judgements the user may see."""
+    return Campaign.objects.filter(corpus__in=visible_corpora(user)).select_related("corpus")
+
+
+def campaign_for(user: Any, campaign_id: int | str, needed: str = Role.VIEWER) -> Campaign:
+    campaign = get_object_or_404(visible_campaigns(user), pk=campaign_id)
+    require(user, campaign.corpus, needed)
+    return campaign
+
+
+def assignments(user: Any) -> QuerySet[Campaign]:
+    """The campaigns in which the user may judge."""
+    team = Campaign.team.through.objects.filter(campaign=OuterRef("pk"))
+    found = Campaign.objects.filter(~Exists(team) | Exists(team.filter(user=user.pk))).exclude(order=Origin.IMPORTED)
+    if not user.is_superuser:
+        found = found.filter(corpus__memberships__user=user.pk, corpus__memberships__role__in=JUDGING_ROLES)
+    return found.select_related("corpus")
+
+
+def assignment_for(user: Any, campaign_id: int | str) -> Campaign:
+    return get_object_or_404(assignments(user), pk=campaign_id)
+
+
+def _readable(user: Any) -> Q:
+    return Q(item__campaign__in=visible_campaigns(user)) | Q(user=user.pk, item__campaign__in=assignments(user))
+
+
+def visible_judgements(user: Any) -> QuerySet[Judgement]:
+    return Judgement.objects.filter(_readable(user)).select_related("item__instance", "item__lexelt")
+
+
+def visible_flags(user: Any) -> QuerySet[Flag]:
+    return Flag.objects.filter(_readable(user)).select_related("item__instance", "item__lexelt", "user")
+
+
+def possible_judges(corpus: Corpus) -> QuerySet[User]:
+    members = corpus.memberships.filter(role__in=JUDGING_ROLES).values("user")
+    return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True)).order_by("username")
+
+
+def everyone_in(campaign: Campaign) -> set[int]:
+    """Whom an instance for everyone waits for: the team or, if none is named, the corpus's annotators."""
+    if named := set(campaign.team.values_list("id", flat=True)):
+        return named.intersection(possible_judges(campaign.corpus).values_list("id", flat=True))
+    annotators = Membership.objects.filter(corpus=campaign.corpus_id, role=Role.ANNOTATOR)
+    return set(annotators.values_list("user", flat=True))

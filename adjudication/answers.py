@@ -1,0 +1,65 @@
+"""An answer is a word's senses, held as their keys in ascending order. With none, it says “not this word”."""
+
+from collections.abc import Iterable, Sequence
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from adjudication.models import MAX_COMMENT_LENGTH
+from corpora.formats.errors import quote
+from corpora.formats.names import key_spelling
+from corpora.models import SHARED_SENSES, Lexelt, Sense
+
+NOT_THIS_WORD = "NOT_THIS_WORD"
+"""How files and the API write the answer that has no senses."""
+
+
+def offered(lexelt: Lexelt) -> QuerySet[Sense]:
+    return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
+
+
+class Inventory:
+    """The senses that a person may give a word. Judgements that were made earlier may name retired ones."""
+
+    def __init__(self, lexelt: Lexelt, with_retired: bool = False) -> None:
+        self._lexelt, self._with_retired = lexelt, with_retired
+        listed = lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).only("name", "lexelt", "retired")
+        self._known = {key_spelling(sense.name): sense for sense in listed}
+
+    def __contains__(self, name: str) -> bool:
+        return key_spelling(name) in self._known or name in (*SHARED_SENSES, NOT_THIS_WORD)
+
+    def senses(self, names: Sequence[str]) -> list[Sense]:
+        """The word gets its U or P here, the first time that someone needs it."""
+        if not names:
+            raise ValidationError("Choose at least one sense. U means that none fits.")
+        if NOT_THIS_WORD in names:
+            if len(set(names)) > 1:
+                raise ValidationError("“Not this word” cannot be given together with a sense.")
+            return []
+        for name in names:
+            if name not in self:
+                raise ValidationError(f"{quote(name)} is not a sense of {self._lexelt.name}.")
+            if key_spelling(name) not in self._known:
+                details = {"origin": Sense.Origin.GOLD, "position": len(self._known)}
+                self._known[name], _ = self._lexelt.senses.update_or_create(name=name, defaults=details)
+            if self._known[key_spelling(name)].retired and not self._with_retired:
+                raise ValidationError(f"The sense {quote(name)} of {self._lexelt.name} has been retired.", "conflict")
+        return list(dict.fromkeys(self._known[key_spelling(name)] for name in names))
+
+
+def keys_of(senses: Iterable[Sense]) -> list[int]:
+    return sorted(sense.pk for sense in senses)
+
+
+def senses_in(answers: Iterable[Iterable[int] | None]) -> dict[int, Sense]:
+    return Sense.objects.in_bulk({key for answer in answers for key in answer or ()})
+
+
+def names_of(answer: Iterable[int], senses: dict[int, Sense]) -> list[str]:
+    return [senses[key].name for key in answer] or [NOT_THIS_WORD]
+
+
+def check_comment(comment: str) -> None:
+    if len(comment) > MAX_COMMENT_LENGTH or "\0" in comment:
+        raise ValidationError(f"A comment or reason is plain text of at most {MAX_COMMENT_LENGTH:,} characters.")

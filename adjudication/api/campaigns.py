@@ -1,0 +1,185 @@
+from collections.abc import Sequence
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from adjudication import campaigns, exports
+from adjudication.access import visible_campaigns
+from adjudication.api import serializers as shapes
+from adjudication.dossiers import dossiers_of, find_items
+from adjudication.importing import import_uploaded
+from adjudication.models import Campaign
+from adjudication.progress import progress_of, work_by_person
+from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_tables
+from adjudication.retraining import retrain
+from adjudication.sending_back import send_back
+from corpora.access import Role, corpus_for, require
+from corpora.api.base import KeyFilter, user_of, validated
+from corpora.exports import download
+from corpora.models import Corpus
+from corpora.parameters import parse
+from ensemble.api.results import tables_response
+from ensemble.api.serializers import RunSerializer, TableChoiceSerializer, TablesSerializer
+
+_STREAM = {(200, "*/*"): OpenApiTypes.STR}
+
+
+def _shown(found: Sequence[Campaign]) -> Any:
+    progress = progress_of(found)
+    for campaign in found:
+        vars(campaign)["progress"] = progress[campaign.pk]
+    return shapes.CampaignSerializer(found, many=True).data
+
+
+class CampaignFilter(django_filters.FilterSet):  # type: ignore[misc]
+    corpus = KeyFilter()
+    state = django_filters.ChoiceFilter(choices=Campaign.State.choices)
+
+
+class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign]):
+    """Campaigns, for those who may see gold. Annotators use /assignments/."""
+
+    queryset = Campaign.objects.none()
+    serializer_class = shapes.CampaignSerializer
+    filterset_class = CampaignFilter
+
+    def get_queryset(self) -> QuerySet[Campaign]:
+        return visible_campaigns(self.request.user).select_related("author").prefetch_related("team")
+
+    def check_object_permissions(self, request: Request, campaign: Campaign) -> None:
+        require(request.user, campaign.corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+
+    def list(self, request: Request) -> Response:
+        return self.get_paginated_response(
+            _shown(self.paginate_queryset(self.filter_queryset(self.get_queryset())) or [])
+        )
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return Response(_shown([self.get_object()])[0])
+
+    @extend_schema(request=shapes.PlanSerializer, responses={201: shapes.CampaignSerializer})
+    def create(self, request: Request) -> Response:
+        """Start a campaign. It is open at once."""
+        corpus, given = self._planned(shapes.PlanSerializer)
+        return Response(_shown([campaigns.start(corpus, user_of(request), **given)])[0], status.HTTP_201_CREATED)
+
+    @extend_schema(request=shapes.PlanSerializer, responses=shapes.PreviewSerializer)
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        """How much work these settings would give."""
+        corpus, given = self._planned(shapes.PlanSerializer)
+        return Response(shapes.PreviewSerializer(campaigns.preview(corpus, **given)).data)
+
+    @extend_schema(
+        request={"multipart/form-data": shapes.ImportSerializer}, responses={201: shapes.CampaignSerializer(many=True)}
+    )
+    @action(detail=False, methods=["post"], url_path="import", pagination_class=None, filter_backends=[])
+    def import_files(self, request: Request) -> Response:
+        """Bring in judgements made elsewhere, as a closed campaign for each that the files name."""
+        corpus, given = self._planned(shapes.ImportSerializer)
+        return Response(_shown(import_uploaded(corpus, user_of(request), **given)), status.HTTP_201_CREATED)
+
+    def _planned(self, serializer: Any) -> tuple[Corpus, dict[str, Any]]:
+        given = validated(serializer, self.request)
+        return corpus_for(self.request.user, given.pop("corpus"), Role.MANAGER), given
+
+    @extend_schema(request=shapes.CampaignChangeSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        campaigns.change(self.get_object(), **validated(shapes.CampaignChangeSerializer, request))
+        return self.retrieve(request, pk)
+
+    def perform_destroy(self, instance: Campaign) -> None:
+        campaigns.delete(instance)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, pk: str) -> Response:
+        """Hand out no more work. Answers for what people already hold are still taken."""
+        return self._move(pk)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, pk: str) -> Response:
+        """Hand out work again."""
+        return self._move(pk)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, pk: str) -> Response:
+        """End the judging for good. Conflicts can still be decided."""
+        return self._move(pk)
+
+    def _move(self, pk: str) -> Response:
+        campaigns.move(self.get_object(), self.action)
+        return self.retrieve(self.request, pk)
+
+    @extend_schema(request=None, responses={202: RunSerializer})
+    @action(detail=True, methods=["post"])
+    def retrain(self, request: Request, pk: str) -> Response:
+        """Train on the latest gold. What nobody has begun is reordered as the run finishes."""
+        return Response(RunSerializer(retrain(self.get_object(), user_of(request))).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(responses=shapes.WorkDoneSerializer(many=True))
+    @action(detail=True, filter_backends=[], pagination_class=None)
+    def people(self, request: Request, pk: str) -> Response:
+        """How much each annotator has done."""
+        return Response(shapes.WorkDoneSerializer(work_by_person(self.get_object()), many=True).data)
+
+    @extend_schema(parameters=[shapes.ItemQuerySerializer], responses=shapes.DossierSerializer(many=True))
+    @action(detail=True, filter_backends=[])
+    def items(self, request: Request, pk: str) -> Response:
+        """Instances with their judgements side by side. Settle those of state=conflict through /decisions/."""
+        campaign = self.get_object()
+        found: Any = find_items(campaign, **parse(shapes.ItemQuerySerializer, request.query_params))
+        page: Any = self.paginate_queryset(found)
+        return self.get_paginated_response(shapes.DossierSerializer(dossiers_of(campaign, page), many=True).data)
+
+    @extend_schema(parameters=[AgreementQuerySerializer, TableChoiceSerializer], responses=TablesSerializer)
+    @action(detail=True, filter_backends=[])
+    def agreement(self, request: Request, pk: str) -> HttpResponseBase:
+        """Agreement, confused senses, pace, and Dawid-Skene estimates."""
+        campaign = self.get_object()
+        tables = agreement_tables(campaign, **parse(AgreementQuerySerializer, request.query_params))
+        return tables_response(request, tables, campaign.name)
+
+    @extend_schema(parameters=[shapes.JudgementFormatSerializer], responses=_STREAM)
+    @action(detail=True, filter_backends=[])
+    def export(self, request: Request, pk: str) -> HttpResponseBase:
+        """Stream its judgements, the changed and undone ones too."""
+        campaign, given = self.get_object(), parse(shapes.JudgementFormatSerializer, request.query_params)
+        lines = exports.export_judgements(campaign.corpus, campaign=campaign, **given)
+        return download(lines, campaign.name, given["format"])
+
+
+class JudgementsExportView(APIView):
+    @extend_schema(parameters=[shapes.JudgementFormatSerializer], responses=_STREAM)
+    def get(self, request: Request, id: int) -> HttpResponseBase:
+        """Stream the judgements of all of the corpus's campaigns."""
+        corpus, given = corpus_for(request.user, id), parse(shapes.JudgementFormatSerializer, request.query_params)
+        return download(exports.export_judgements(corpus, **given), f"{corpus.name} judgements", given["format"])
+
+
+class HistoryExportView(APIView):
+    @extend_schema(parameters=[shapes.RecordFormatSerializer], responses=_STREAM)
+    def get(self, request: Request, id: int) -> HttpResponseBase:
+        """Stream every change to the gold, with its source, author and reason."""
+        corpus, given = corpus_for(request.user, id), parse(shapes.RecordFormatSerializer, request.query_params)
+        return download(exports.export_history(corpus, **given), f"{corpus.name} history", given["format"])
+
+
+class SendBackView(APIView):
+    @extend_schema(request=shapes.SendBackSerializer, responses=shapes.CampaignSerializer(many=True))
+    def post(self, request: Request, id: int) -> Response:
+        """Have instances judged afresh. Gives the campaigns that they are now in."""
+        corpus = corpus_for(request.user, id, Role.ADJUDICATOR)
+        return Response(_shown(send_back(user_of(request), corpus, **validated(shapes.SendBackSerializer, request))))

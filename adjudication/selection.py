@@ -1,0 +1,137 @@
+"""Which instances a campaign asks about, and in what order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from adjudication.models import Campaign, Item, Origin
+from adjudication.settling import ROOM_FOR_EVERYONE
+from adjudication.suspects import suspicion_of
+from corpora.models import Label, Revision
+from ensemble import arrays
+from ensemble.arrays import NONE, Floats, Mask
+from ensemble.blocks import Keys
+from ensemble.evaluation.ranking import doubt, highest_first
+from ensemble.results import Results
+
+ENOUGH_GOLD = 10
+"""A word is in random order until its run has learned from this many instances, of two senses or more."""
+
+
+def doubt_of(results: Results) -> Floats:
+    final = results.column(results.consensus)
+    return doubt(results.choices(results.group().values()), final.confidence, final.margin)
+
+
+class Selection:
+    """A campaign's view of its corpus as it is now. The campaign need not be saved."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign, self.corpus = campaign, campaign.corpus
+        self.rows, self.gold = arrays.rows_of(self.corpus), arrays.gold_at(self.corpus, self.corpus.revision)
+        self.results = Results(campaign.run, "latest") if campaign.run else None
+        self._labelled: Mask = self.gold.set_of != NONE
+        self._chance = np.random.default_rng(campaign.seed).random(len(self.rows.instances))
+        self._ranked = self._rankable()
+
+    def ranking(self) -> Keys:
+        """The rows that it could ask about, the most deserving first, whatever its budget."""
+        rows = np.flatnonzero(self._candidates())
+        place, ranked = self._chance.copy(), rows[self._ranked[rows]]
+        if self.results and len(ranked):
+            worth = (suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of)(self.results)
+            # As shares of their own list, ranked and random words are spread evenly through each other.
+            place[ranked[highest_first(worth[ranked])]] = np.arange(len(ranked)) / len(ranked)
+        return rows[np.argsort(place[rows], kind="stable")]
+
+    def first_items(self, rows: Keys) -> list[Item]:
+        """The items for a new campaign: these rows, a random share of them for everyone, and the check items."""
+        random, items = np.random.default_rng([self.campaign.seed, 1]), self.items(rows)
+        for place in random.permutation(len(items))[: round(self.campaign.overlap * len(items))].tolist():
+            items[place].everyone, items[place].room = True, ROOM_FOR_EVERYONE
+        places = defaultdict(list)
+        for item in items:
+            places[item.lexelt_id].append(item.position)
+        known = random.permutation(np.flatnonzero(self._known(rows)))[: self.campaign.checks]
+        for row, check in zip(known.tolist(), self.items(known), strict=True):
+            check.origin, check.everyone, check.room = Origin.CHECK, True, ROOM_FOR_EVERYONE
+            check.answer, check.position = list(self.gold.senses(row)), int(random.choice(places[check.lexelt_id]))
+            items.append(check)
+        # Keys are given in this order, and must not tell the check items from the others.
+        return [items[place] for place in random.permutation(len(items)).tolist()]
+
+    def items(self, rows: Keys) -> list[Item]:
+        final = self.results.column(self.results.consensus) if self.results else None
+        items = []
+        for position, row in enumerate(rows.tolist()):
+            item = Item(
+                campaign=self.campaign,
+                instance_id=int(self.rows.instances[row]),
+                lexelt_id=int(self.rows.lexelts[row]),
+                origin=self.campaign.order if self._ranked[row] else Origin.RANDOM,
+                position=position,
+                room=self.campaign.judges,
+                seen=self.corpus.revision,
+            )
+            if final and final.best[row] != NONE and self.campaign.split != "test":
+                item.suggestion_id, item.confidence = int(final.best[row]), float(final.confidence[row])
+            items.append(item)
+        return items
+
+    def _candidates(self) -> Mask:
+        campaign, splits = self.campaign, self.rows.splits
+        joined = (splits == "unlabelled") & self._labelled
+        wanted: Mask = {
+            "": splits != "test",
+            "train": (splits == "train") | joined,
+            "unlabelled": (splits == "unlabelled") & ~joined,
+            "test": splits == "test",
+        }[campaign.split]
+        wanted = wanted & ~self.rows.excluded
+        if campaign.words:
+            named = self.corpus.lexelts.filter(name__in=campaign.words).values_list("id", flat=True)
+            wanted = wanted & np.isin(self.rows.lexelts, list(named))
+        if campaign.order == Origin.SUSPECT:
+            wanted = wanted & self._labelled & self._ranked
+        return wanted & ~self._among([*self._settled(), *self._asked_elsewhere(), *(i for _, i in campaign.examples)])
+
+    def _settled(self) -> list[int]:
+        """The instances that people have labelled here. A label that one person gave can still be suspect."""
+        sources = [Revision.Source.AGREED, Revision.Source.ADJUDICATED]
+        if self.campaign.order != Origin.SUSPECT:
+            sources += [Revision.Source.JUDGED, Revision.Source.BULK]
+        later = Label.objects.filter(instance=OuterRef("instance"), number__gt=OuterRef("number"))
+        later = later.exclude(revision__source=Revision.Source.SENSES, sense__isnull=False)  # a merge only renames
+        labels = Label.objects.filter(~Exists(later), revision__corpus=self.corpus, revision__source__in=sources)
+        return list(labels.values_list("instance", flat=True))
+
+    def _asked_elsewhere(self) -> list[int]:
+        others = self.corpus.campaigns.exclude(state=Campaign.State.CLOSED).exclude(pk=self.campaign.pk or 0)
+        waiting = Item.objects.filter(campaign__in=others, state__in=[Item.State.OPEN, Item.State.CONFLICT])
+        return list(waiting.values_list("instance", flat=True))
+
+    def _among(self, instances: Collection[int]) -> Mask:
+        return np.isin(self.rows.instances, list(instances))
+
+    def _rankable(self) -> Mask:
+        if not self.results or self.campaign.order == Origin.RANDOM:
+            return np.zeros(len(self._chance), bool)
+        answered: Mask = self.results.column(self.results.consensus).best != NONE
+        if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
+            return answered
+        learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
+        rows = (learned != NONE) & (self.rows.splits != "test")
+        lexelts = self.rows.lexelts[rows].tolist()
+        kinds = Counter(lexelt for lexelt, _ in set(zip(lexelts, learned[rows].tolist(), strict=True)))
+        ready = [lexelt for lexelt, size in Counter(lexelts).items() if size >= ENOUGH_GOLD and kinds[lexelt] > 1]
+        return answered & np.isin(self.rows.lexelts, ready)
+
+    def _known(self, chosen: Keys) -> Mask:
+        """Instances of the chosen rows' words that would make fair checks: the consensus, if any, backs their gold."""
+        known = self._labelled & (self.rows.splits != "test") & np.isin(self.rows.lexelts, self.rows.lexelts[chosen])
+        known[chosen] = False
+        if self.results:
+            known &= self.results.credit(self.results.consensus).right
+        return np.asarray(known & ~self._among(self._asked_elsewhere()))

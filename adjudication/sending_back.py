@@ -1,0 +1,60 @@
+"""The one way of having instances judged again."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from accounts.models import User
+from adjudication.answers import check_comment
+from adjudication.campaigns import add_items
+from adjudication.models import Campaign, Item, Origin
+from corpora import gold
+from corpora.access import Role, require
+from corpora.models import Corpus, Instance, Revision
+
+_INHERITED = ("guidelines", "judges", "rule", "review_changes", "retrain_every")
+
+
+@transaction.atomic
+def send_back(
+    user: User, corpus: Corpus, instances: Collection[int], reason: str = "", clear_gold: bool = False
+) -> list[Campaign]:
+    """Put the instances before the annotators afresh, blind, on the terms of the last campaign that had any of them.
+
+    Earlier judgements stay on record, and other campaigns stop asking about them. They join an open campaign of
+    instances that were sent back, or start one; the test split's have one apart. `clear_gold` is for labels that no
+    longer mean anything, as when their sense is split.
+    """
+    corpus = gold.lock(corpus.pk)
+    require(user, corpus, Role.ADJUDICATOR)
+    check_comment(reason)
+    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split", "excluded"))
+    if not found or len(found) != len(set(instances)):
+        raise ValidationError(f"Choose one or more instances, all of {corpus.name}.")
+    if any(instance.excluded for instance in found):
+        raise ValidationError("An excluded instance cannot be judged. Bring it back first.")
+    if clear_gold and (labelled := gold.gold_of(found, corpus.revision)):
+        cleared: dict[int, list[int]] = {instance: [] for instance in labelled}
+        why = f"Sent back for judgement. {reason}".strip()
+        corpus.revision = gold.add_revision(corpus.pk, cleared, Revision.Source.UNDO, user, why).number
+    groups = {split: [i for i in found if (i.split == "test") == (split == "test")] for split in ("", "test")}
+    return [_requeue(user, corpus, split, own, reason) for split, own in groups.items() if own]
+
+
+def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], reason: str) -> Campaign:
+    earlier = Item.objects.filter(instance__in=instances).exclude(origin=Origin.CHECK)
+    held_here = corpus.campaigns.exclude(order=Origin.IMPORTED)
+    like = held_here.filter(pk__in=earlier.values("campaign")).first() or held_here.first() or Campaign()
+    terms = {name: getattr(like, name) for name in _INHERITED} | ({"retrain_every": None} if split else {})
+    name = f"Second look: {reason}"[:100] if reason else "Second look"
+    identity = {"name": " ".join(name.split()), "order": Origin.SENT_BACK, "split": split, "state": Campaign.State.OPEN}
+    campaign = corpus.campaigns.filter(**identity).exclude(pk__in=earlier.values("campaign")).first()
+    if campaign is None:
+        campaign = corpus.campaigns.create(author=user, **identity, **terms)
+        campaign.team.set(like.team.all() if like.pk else [])
+    earlier.update(state=Item.State.SENT_BACK, room=0)
+    same = {"campaign": campaign, "origin": Origin.SENT_BACK, "room": campaign.judges, "seen": corpus.revision}
+    numbered = enumerate(instances, campaign.items.count())
+    add_items(campaign, [Item(instance=i, lexelt_id=i.lexelt_id, position=place, **same) for place, i in numbered])
+    return campaign

@@ -1,0 +1,93 @@
+"""Judgements as a table: a row for each, with the instance, the annotator and the senses."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from corpora.formats.errors import quote
+from corpora.formats.instance_table import FIELDS
+from corpora.formats.source import Source
+from corpora.formats.tables import Row, Table
+
+_FIELDS = {
+    "lexelt": ("lexelt", "word", "lemma"),
+    "id": ("id", "instance", "instance_id", "item"),
+    "split": ("split",),
+    "annotator": ("annotator", "coder", "rater", "judge", "user", "worker"),
+    "senses": ("senses", "sense", "senseid", "sense_id", "label", "labels", "answer"),
+    "status": ("status",),
+    "first": ("first",),
+    "suggested": ("suggested",),
+    "seconds": ("seconds",),
+    "campaign": ("campaign",),
+    "chosen_by": ("chosen_by",),
+}
+_NEEDED = ("id", "annotator", "senses")
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
+_LONGEST_NAME = 150
+
+
+@dataclass(frozen=True)
+class JudgementRecord:
+    row: Row
+    lexelt: str
+    id: str
+    split: str
+    annotator: str
+    senses: tuple[str, ...]
+    """A cell of text is left whole, as only the word's own senses tell a separator from a part of an id."""
+    status: str
+    first: bool | None
+    suggested: bool
+    seconds: float | None
+    campaign: str
+    chosen_by: str
+
+
+def _table(source: Source) -> Table | None:
+    return Table.find(source, _FIELDS, lambda found: set(_NEEDED) <= set(found))
+
+
+def _is_judgement_table(source: Source) -> bool:
+    """One that has the contexts too is a corpus with a column about who labelled it."""
+    return _table(source) is not None and not Table.find(source, {"context": FIELDS["context"]}, bool)
+
+
+def read_judgements(source: Source) -> Iterator[JudgementRecord]:
+    table, row = _table(source), None
+    if table is None:
+        raise source.error("expected a header with the columns lexelt, id, annotator and senses", 1)
+    for row in table.rows(_FIELDS):
+        listed = row.cells.get("senses")
+        cells = listed if isinstance(listed, list) else [listed]
+        senses = tuple(filter(None, (_name(replace(row, cells={"sense": cell}), "sense") for cell in cells)))
+        names = {field: _name(row, field) for field in ("lexelt", "id", "annotator", "campaign")}
+        for field in _NEEDED:
+            if not names.get(field, senses):
+                raise row.error(f"the {field} cell is empty")
+        if len(names["annotator"]) > _LONGEST_NAME:
+            raise row.error(f"an annotator's name has at most {_LONGEST_NAME} characters")
+        words = {field: row.name(field).lower() for field in ("split", "status", "chosen_by")}
+        marks = {"first": _truth(row, "first"), "suggested": bool(_truth(row, "suggested")), "seconds": _seconds(row)}
+        yield JudgementRecord(row, senses=senses, **names, **words, **marks)  # type: ignore[arg-type]
+    if row is None:
+        raise source.error("no judgement is listed under the header", table.line or 1)
+
+
+def _name(row: Row, field: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return re.sub(r"^'(?=[=+@-])", "", row.name(field))
+
+
+def _truth(row: Row, field: str) -> bool | None:
+    if isinstance(value := row.cells.get(field), bool):
+        return value
+    if (written := row.text(field).strip().lower()) and written not in _TRUTHS:
+        raise row.error(f"{field} must be true or false, not {quote(written)}")
+    return _TRUTHS.get(written)
+
+
+def _seconds(row: Row) -> float | None:
+    if (written := row.text("seconds").strip()) and not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", written):
+        raise row.error(f"seconds must be a number, not {quote(written)}")
+    return float(written.replace(",", ".")) if written else None

@@ -1,0 +1,1 @@
+"""The one screen on which people judge, settle conflicts and work through the quick queue."""

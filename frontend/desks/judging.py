@@ -1,0 +1,78 @@
+"""The annotator's desk. It is blind: its cards are built from the instance's text alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import Http404
+
+from accounts.models import User
+from adjudication import judging, leases
+from adjudication.answers import names_of, senses_in
+from adjudication.choices import Choice, blind_choices
+from adjudication.models import Campaign, Judgement
+from adjudication.progress import tally_of
+from corpora.models import Instance, Lexelt
+from frontend.desks.base import IN_HAND, Card, Deal, Desk
+
+
+class JudgingDesk(Desk):
+    templates = ("blind_card", "judging_end")
+
+    def __init__(self, user: User, campaign: Campaign) -> None:
+        super().__init__(user, campaign.corpus.language)
+        self.campaign = campaign
+
+    def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        who, item = (self.campaign, self.user), given["card"]
+        try:
+            if action == "answer":
+                judgement = judging.judge(*who, item, given["senses"], given["token"], given["seconds"])
+                late = judgement.status == Judgement.Status.LATE
+                return {"receipt": judgement.pk, "notice": judging.LATE_NOTICE * late}
+            if action == "undo":
+                judging.undo(*who, given["receipt"])
+            elif action == "skip":
+                leases.skip(*who, item)
+            elif action == "unskip":
+                leases.unskip(*who, item or None)
+            elif action == "flag":
+                judging.flag(*who, item, given["comment"])
+        except Http404 as missing:
+            raise ValidationError("That instance is not one of yours.") from missing
+        return {}
+
+    def deal(self, held: list[int], passed: list[int]) -> Deal:
+        taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD))
+        fresh = [lease for lease in taken if lease.item_id not in (*held, *passed)]
+        instances = Instance.objects.select_related("lexelt").in_bulk([lease.item.instance_id for lease in fresh])
+        cards = [
+            Card(lease.item_id, instances[lease.item.instance_id], {"suggestion": leases.suggestion_for(lease)})
+            for lease in fresh
+        ]
+        tally, valid = tally_of(self.campaign, self.user), [lease.item_id for lease in taken]
+        return Deal(cards, tally.judged, tally.left, {"campaign": self.campaign, "tally": tally}, valid)
+
+    def choices(self, lexelt: Lexelt) -> list[Choice]:
+        return blind_choices(self.campaign, lexelt)
+
+
+class RevisingDesk(JudgingDesk):
+    """Shows one item again, with the answer that the person gave."""
+
+    templates = ("blind_card", "revising_end")
+
+    def __init__(self, user: User, campaign: Campaign, item: int) -> None:
+        super().__init__(user, campaign)
+        self.item, self._acted = leases.lease_on(campaign, user, item).item, False
+
+    def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        self._acted = True
+        return super().act(action, given)
+
+    def deal(self, held: list[int], passed: list[int]) -> Deal:
+        own = self.item.judgements.filter(user=self.user, status__in=judging.STANDING).first()
+        details = {"own": names_of(own.answer, senses_in([own.answer])) if own else []}
+        cards = [] if self._acted or held or passed else [Card(self.item.pk, self.item.instance, details)]
+        tally = tally_of(self.campaign, self.user)
+        return Deal(cards, tally.judged, tally.left, {"campaign": self.campaign})

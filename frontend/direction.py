@@ -1,0 +1,11 @@
+import unicodedata
+
+from corpora.models import Instance
+
+
+def direction_of(instance: Instance) -> str:
+    """By most of its letters. dir="auto" goes by the first, which turns round a sentence that opens with a name."""
+    start, end = instance.spans[0]
+    nearby = instance.text[max(start - 100, 0) : end + 100]
+    kinds = [] if nearby.isascii() else [unicodedata.bidirectional(letter) for letter in nearby]
+    return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "ltr"

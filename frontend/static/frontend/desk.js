@@ -1,0 +1,224 @@
+// The desk holds a few cards, so that the next shows at once. It says "Saved" only when the server has.
+
+import { Outbox, stored } from "./outbox.js";
+import { SenseList } from "./senses.js";
+
+const POLL = 10_000;
+const $ = (id) => document.getElementById(id);
+const desk = $("desk");
+const { mode, user } = desk.dataset;
+const judging = mode === "judge" || mode === "revise";
+const command = (key) => desk.querySelector(`.commands [data-key="${CSS.escape(key)}"]`);
+
+const hand = []; // the first is on the screen
+const history = []; // what can be undone: { card, act }
+const words = new Map();
+let skipped = []; // an adjudicator's skips are not stored
+let shown, lastWord, ending, reason = "", poll;
+let clock = { spent: 0, since: 0 };
+
+function element(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content.firstElementChild;
+}
+
+const senses = new SenseList($("senses"), $("finder"), answer, () => {
+  command("m").setAttribute("aria-pressed", senses.several);
+  $("confirm").hidden = !senses.ticked.length;
+});
+
+const outbox = new Outbox(user, {
+  state: (sent) => ({
+    held: hand.map((card) => card.key),
+    passed: [...skipped, ...outbox.acts.filter((act) => act !== sent && act.leaves).map((act) => act.card)],
+    words: [...words.keys()],
+  }),
+  replied,
+  troubled(cause) {
+    const waiting = outbox.acts.filter((act) => act.action === "answer").length;
+    const fate = waiting ? `${waiting} answer${waiting > 1 ? "s are" : " is"} not saved yet, but kept in this browser. ` : "";
+    warn("connection", `${cause} ${fate}Trying again…`);
+    if (outbox.acts.length) say("Not saved yet", "bad");
+  },
+});
+
+// Showing
+
+function draw() {
+  const [card] = hand;
+  const waiting = outbox.acts.length || !ending;
+  const wanted = card?.element ?? (waiting ? element('<p class="quiet">Loading…</p>') : ending);
+  if (command("z")) command("z").disabled = !history.length;
+  clearTimeout(poll);
+  if (!card && !waiting && mode !== "revise") poll = setTimeout(() => outbox.send(), POLL);
+  if (wanted.isEqualNode($("stage").firstElementChild) && card === shown) return;
+  $("stage").replaceChildren(wanted);
+  window.htmx?.process(wanted);
+  senses.show(words.get(card?.word), [...wanted.querySelectorAll("[data-mark]")]);
+  card?.element.querySelector(".word").classList.toggle("fresh", !!lastWord && card.word !== lastWord);
+  [shown, lastWord, reason, clock] = [card, card?.word ?? lastWord, "", { spent: 0, since: performance.now() }];
+  if (!desk.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary") ?? $("stage")).focus({ preventScroll: true });
+  scrollTo(0, Math.min(scrollY, desk.offsetTop));
+}
+
+function say(text, tone = "quiet") {
+  Object.assign($("saved"), { textContent: text, className: tone });
+}
+
+// A warning stays until its cause is gone or the person dismisses it.
+function warn(kind, text, tone = "error") {
+  $("trouble").querySelector(`[data-kind="${kind}"]`)?.remove();
+  if (!text) return;
+  const note = element(`<p class="callout ${tone}" data-kind="${kind}"><span></span><button type="button" class="link">Dismiss</button></p>`);
+  note.firstChild.textContent = text;
+  note.lastChild.addEventListener("click", () => note.remove());
+  $("trouble").append(note);
+}
+
+function replied(act, reply) {
+  warn("connection", "");
+  if (reply.error) {
+    warn(act?.token, `Not saved${act?.about ? ` for “${act.about}”` : ""}. ${reply.error}`);
+    say("Not saved", "bad");
+    const refused = history.findIndex((step) => step.act === act);
+    if (refused >= 0) history.splice(refused, 1);
+  } else if (act && !outbox.acts.length) say(act.report, "good");
+  if (reply.notice) warn(act.token, `“${act.about}”: ${reply.notice}`, "warning");
+  if (!reply.cards) return draw();
+
+  for (const [key, html] of Object.entries(reply.words)) words.set(Number(key), element(html));
+  const known = new Set([...hand.map((card) => card.key), ...skipped, ...outbox.acts.map((each) => each.card)]);
+  if (reply.valid && !outbox.acts.length) {
+    // The card on the screen stays, as an answer to it may be a keystroke away.
+    hand.push(...hand.splice(1).filter((card) => reply.valid.includes(card.key)));
+  }
+  hand.push(...reply.cards.filter(({ key }) => !known.has(key)).map((card) => ({ ...card, element: element(card.html) })));
+  ending = reply.ending && element(reply.ending);
+  $("done").textContent = reply.done.toLocaleString("en");
+  $("left").textContent = reply.left.toLocaleString("en");
+  Object.assign($("meter"), { max: reply.done + reply.left || 1, value: reply.done });
+  if (!hand.length && !ending && !outbox.acts.length) setTimeout(() => outbox.send());
+  draw();
+  if (mode === "revise" && act?.action === "answer" && !$("trouble").children.length) $("stage").querySelector("[data-leave]")?.click();
+}
+
+// Acting
+
+function send(action, card, report, details = {}) {
+  const sentence = card.element.querySelector(".sentence").textContent.trim().replace(/\s+/g, " ");
+  say("Saving…");
+  return outbox.send({ action, card: card.key, report, about: sentence.length > 60 ? `${sentence.slice(0, 60)}…` : sentence, ...details });
+}
+
+function answer(options) {
+  const card = hand.shift();
+  const seconds = Math.min(Math.round((clock.spent + performance.now() - clock.since) / 100) / 10, 1e6);
+  const report = `✓ Saved: ${options.map((option) => option.querySelector(".definition").firstChild.textContent.trim()).join(" + ")}`;
+  const details = { senses: options.map((option) => option.dataset.sense), seconds, comment: reason, seen: card.seen ?? undefined, leaves: true };
+  history.push({ card, act: send("answer", card, report, details) });
+  draw();
+}
+
+function skip() {
+  const card = hand.shift();
+  history.push({ card, act: judging ? send("skip", card, "Skipped", { leaves: true }) : { action: "skip" } });
+  if (!judging) {
+    skipped.push(card.key);
+    say("Skipped");
+    outbox.send();
+  }
+  draw();
+}
+
+function undo() {
+  const { card, act } = history.pop();
+  hand.splice(0, hand.length, card, ...hand.filter((other) => other.key !== card.key));
+  skipped = skipped.filter((key) => key !== card.key);
+  if (act.action === "answer") send("undo", card, "Undone", { undoes: act.token });
+  else if (judging) send("unskip", card, "Undone");
+  draw();
+}
+
+function toggle(key, name) {
+  const on = desk.classList.toggle(name);
+  command(key).setAttribute("aria-pressed", on);
+  stored.set(`wsdweb ${name}`, on);
+}
+
+function remark() {
+  [$("remark").returnValue, $("remark").querySelector("textarea").value] = ["", reason];
+  $("remark").showModal();
+}
+
+function keepRemark(event) {
+  event.preventDefault();
+  const comment = $("remark").querySelector("textarea").value.trim();
+  $("remark").close();
+  if (judging) return send("flag", hand[0], "⚑ Flagged", { comment });
+  reason = comment;
+  say(reason && `Reason: ${reason}`);
+}
+
+const withCard = (act) => () => hand.length && act();
+const COMMANDS = {
+  m: withCard(() => senses.toggleSeveral()),
+  c: () => toggle("c", "with-context"),
+  e: () => toggle("e", "with-examples"),
+  f: withCard(remark),
+  s: withCard(skip),
+  z: () => history.length && undo(),
+  l: withCard(() => { send("send back", hand.shift(), "Sent back for a second look", { leaves: true }); draw(); }),
+  "?": () => $("help").showModal(),
+  Enter: () => senses.confirm(),
+};
+
+// Keys work in any layout: a letter of another alphabet, or an AZERTY digit, counts as the key that it is on.
+function keyOf({ key, code, shiftKey }) {
+  if (key.length > 1 || /[a-z0-9?/ ]/i.test(key)) return key.length > 1 ? key : key.toLowerCase();
+  return code === "Slash" ? "/?"[Number(shiftKey)] : (/^(?:Key|Digit)(.)$/.exec(code)?.[1].toLowerCase() ?? key);
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.key === "Shift") return;
+  if (target.closest("#remark") && event.key === "Enter" && !event.shiftKey) return keepRemark(event);
+  if ($("help").open && ["?", "Enter"].includes(event.key) && !target.matches("a")) return event.preventDefault(), $("help").close();
+  if (target.closest("dialog") || (target.matches("input, textarea, select") && !target.closest("#finder"))) return;
+  const key = target.closest("#finder") ? event.key : keyOf(event);
+  if (["Enter", " "].includes(key) && target.matches("a, summary, button:not(.option)")) return;
+  if (event.repeat && !key.startsWith("Arrow") && !target.closest("#finder")) return event.preventDefault();
+  if (key === "Escape") return senses.clear(), $("stage").focus({ preventScroll: true });
+  if (senses.press(key)) return event.preventDefault();
+  if (target.closest("#finder") || (key !== "/" && !command(key))) return;
+  event.preventDefault();
+  key === "/" ? hand.length && senses.find() : COMMANDS[key]();
+});
+
+desk.addEventListener("click", ({ target }) => {
+  const button = target.closest(".commands button");
+  if (button) {
+    $("stage").focus({ preventScroll: true });
+    COMMANDS[button.dataset.key]();
+  } else if (target.closest("[data-again]")) {
+    skipped = [];
+    history.length = 0;
+    outbox.send(judging ? { action: "unskip", report: "" } : undefined);
+  }
+});
+$("remark").addEventListener("submit", keepRemark);
+$("help").addEventListener("close", () => (clock = { spent: 0, since: performance.now() }));
+
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) clock.spent += performance.now() - clock.since;
+  clock.since = performance.now();
+  if (!document.hidden && mode !== "revise") outbox.send(); // renews the leases
+});
+
+for (const [key, name] of [["c", "with-context"], ["e", "with-examples"]]) if (stored.get(`wsdweb ${name}`)) toggle(key, name);
+const [readKey, guidelines] = [`wsdweb read ${user} ${location.pathname}`, $("guidelines")?.textContent ?? ""];
+if (mode === "judge" && stored.get(readKey) !== guidelines) {
+  $("help").showModal(); // the first time, and whenever the guidelines have changed
+  stored.set(readKey, guidelines);
+}
+outbox.send();

@@ -1,0 +1,20 @@
+from typing import Any
+
+from django import template
+
+from adjudication.access import assignments
+from adjudication.leases import wanted_from
+from adjudication.models import Campaign
+from frontend.direction import direction_of
+
+register = template.Library()
+register.filter("direction", direction_of)
+
+_MOST_SHOWN = 5
+
+
+@register.filter
+def open_assignments(user: Any) -> list[Campaign]:
+    """The newest campaigns that wait for this member. An administrator is not called to every corpus's."""
+    found = assignments(user).filter(state=Campaign.State.OPEN, corpus__in=user.memberships.values("corpus"))
+    return [campaign for campaign in found[:_MOST_SHOWN] if wanted_from(campaign, user).exists()]

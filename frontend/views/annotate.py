@@ -1,0 +1,55 @@
+"""An annotator's pages. None of them reads gold, predictions or another person's judgements."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from adjudication import access
+from adjudication.answers import senses_in
+from adjudication.api.serializers import WordQuerySerializer
+from adjudication.judging import STANDING
+from adjudication.progress import tally_of
+from corpora.api.base import user_of
+from corpora.parameters import parse
+from frontend.controls import Control
+from frontend.desks.judging import JudgingDesk, RevisingDesk
+from frontend.views.shared import page_of
+
+
+@require_safe
+def assignments(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, access.assignments(request.user), 20)
+    tallies = [(campaign, tally_of(campaign, user_of(request))) for campaign in page]
+    return render(request, "frontend/campaigns/assignments.html", {"page": page, "tallies": tallies})
+
+
+def judge(request: HttpRequest, id: int) -> HttpResponse:
+    return _at(request, JudgingDesk(user_of(request), access.assignment_for(request.user, id)))
+
+
+def revise(request: HttpRequest, id: int, item: int) -> HttpResponse:
+    return _at(request, RevisingDesk(user_of(request), access.assignment_for(request.user, id), item))
+
+
+def _at(request: HttpRequest, desk: JudgingDesk) -> HttpResponse:
+    if request.method == "POST":
+        return desk.reply(request)
+    context = {"campaign": desk.campaign, "mode": "revise" if isinstance(desk, RevisingDesk) else "judge"}
+    return render(request, "frontend/campaigns/judge.html", context)
+
+
+@require_safe
+def answers(request: HttpRequest, id: int) -> HttpResponse:
+    campaign, user = access.assignment_for(request.user, id), user_of(request)
+    own = access.visible_judgements(user).filter(item__campaign=campaign, user=user, status__in=STANDING)
+    words = own.order_by("item__lexelt__name").values_list("item__lexelt__name", flat=True).distinct()
+    word = parse(WordQuerySerializer, request.GET).get("word", "")
+    page = page_of(request, (own.filter(item__lexelt__name=word) if word else own).reverse())
+    senses = senses_in(judgement.answer for judgement in page)
+    context = {
+        "campaign": campaign,
+        "page": page,
+        "answers": [(judgement, [senses[key] for key in judgement.answer]) for judgement in page],
+        "controls": [Control("word", "Word", [("", "All"), *((name, name) for name in words)], word)],
+    }
+    return render(request, "frontend/campaigns/answers.html", context)

@@ -1,0 +1,178 @@
+"""Campaigns as managers, adjudicators and viewers see them."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from adjudication import access, campaigns, judging
+from adjudication.answers import NOT_THIS_WORD
+from adjudication.api.serializers import ITEM_STATES, ImportSerializer, ItemQuerySerializer
+from adjudication.dossiers import dossiers_of, find_items
+from adjudication.importing import import_uploaded, summary_of
+from adjudication.models import Campaign, Item
+from adjudication.progress import progress_of, work_by_person
+from adjudication.reports.agreement import MEASURES
+from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_tables
+from adjudication.reports.sample import COUNTED, GRAINS
+from adjudication.retraining import retrain, run_under_way
+from corpora import members
+from corpora.access import Role, corpus_for
+from corpora.api.base import user_of
+from corpora.parameters import parse
+from ensemble.runs import finished_runs
+from frontend.campaign_forms import PlanForm, SettingsForm
+from frontend.controls import Control
+from frontend.views.shared import corpus_page, is_htmx, page_of
+
+_ESTIMATES_SHOWN = 15
+_LINKED_FILTERS = {
+    "annotator": "by {}",
+    "other": "and by {}",
+    "answer": "has {}",
+    "versus": "and {}",
+    "relation": "{}",
+    "grain": "{}",
+}
+
+
+def campaign_page(request: HttpRequest, template: str, campaign: Campaign, **context: Any) -> HttpResponse:
+    progress = progress_of([campaign])[campaign.pk]
+    judges = campaign.state == Campaign.State.OPEN and access.assignments(request.user).filter(pk=campaign.pk).exists()
+    shared: dict[str, Any] = {"campaign": campaign, "progress": progress, "can_judge": judges, "tab": template}
+    return corpus_page(request, f"campaigns/{template}", campaign.corpus, **shared, **context)
+
+
+@require_safe
+def index(request: HttpRequest, id: int) -> HttpResponse:
+    corpus = corpus_for(request.user, id)
+    page = page_of(request, corpus.campaigns.all())
+    progress = progress_of(list(page))
+    listed = [(campaign, progress[campaign.pk]) for campaign in page]
+    context = {"page": page, "listed": listed, "rules": Campaign.Rule.choices, "latest": finished_runs(corpus).first()}
+    return corpus_page(request, "campaigns/index", corpus, 200, **context)
+
+
+def new(request: HttpRequest, id: int) -> HttpResponse:
+    corpus, asked = (
+        corpus_for(request.user, id, Role.MANAGER),
+        request.GET.dict() | {"words": request.GET.getlist("word")},
+    )
+    form, preview = PlanForm(corpus, request.POST if request.method == "POST" else None, asked), None
+    try:
+        if form.is_valid() and is_htmx(request):
+            preview = campaigns.preview(corpus, **form.settings())
+        elif form.is_valid():
+            return redirect("campaign", campaigns.start(corpus, user_of(request), **form.settings()).pk)
+    except ValidationError as refusal:
+        form.add_error(None, refusal)
+    if is_htmx(request):
+        return render(request, "frontend/campaigns/preview.html", {"form": form, "preview": preview})
+    return corpus_page(request, "campaigns/new", corpus, form=form)
+
+
+@require_POST
+def import_files(request: HttpRequest, id: int) -> HttpResponse:
+    corpus = corpus_for(request.user, id, Role.MANAGER)
+    given = parse(ImportSerializer, request.POST.dict() | {"corpus": id, "files": request.FILES.getlist("files")})
+    made = import_uploaded(corpus, user_of(request), given["files"], given["name"], given["rule"])
+    messages.success(request, summary_of(made))
+    return redirect("campaign-agreement", made[0].pk) if len(made) == 1 else redirect("campaigns", id)
+
+
+def overview(request: HttpRequest, id: int) -> HttpResponse:
+    campaign = access.campaign_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
+    team, link = list(campaign.team.values_list("username", flat=True)), ""
+    current = {name: getattr(campaign, name) for name in campaigns.CHANGEABLE} | {"team": team}
+    form = SettingsForm(campaign.corpus, request.POST if "name" in request.POST else None, initial=current)
+    if "invite" in request.POST:
+        link = request.build_absolute_uri(members.invite(campaign.corpus, Role.ANNOTATOR))
+    elif form.is_valid():
+        campaigns.change(campaign, **form.settings())
+        messages.success(request, "Saved.")
+        return redirect("campaign", id)
+    context = {
+        "form": form,
+        "team": team,
+        "link": link,
+        "states": Item.State.choices,
+        "people": work_by_person(campaign),
+    }
+    return campaign_page(request, "overview", campaign, training=run_under_way(campaign), **context)
+
+
+@require_POST
+def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
+    campaign = access.campaign_for(request.user, id, Role.MANAGER)
+    if action == "delete":
+        campaigns.delete(campaign)
+        return redirect("campaigns", campaign.corpus_id)
+    if action == "retrain":
+        retrain(campaign, user_of(request))
+    elif action in campaigns.MOVES:
+        campaigns.move(campaign, action)
+    else:
+        raise Http404
+    return redirect("campaign", id)
+
+
+def _word_menu(campaign: Campaign, chosen: str) -> Control:
+    names = campaign.corpus.lexelts.filter(pk__in=campaign.items.values("lexelt")).values_list("name", "name")
+    return Control("word", "Word", [("", "All"), *names], chosen)
+
+
+@require_safe
+def judgements(request: HttpRequest, id: int) -> HttpResponse:
+    campaign, filters = access.campaign_for(request.user, id), parse(ItemQuerySerializer, request.GET)
+    page = page_of(request, find_items(campaign, **filters), 25)
+    states = Control("state", "State", [("", "Any with a judgement"), *ITEM_STATES.items()], filters.get("state", ""))
+    linked = [
+        (name, filters[name], text.format(filters[name])) for name, text in _LINKED_FILTERS.items() if name in filters
+    ]
+    linked += [("counted", filters["counted"], COUNTED[filters["counted"]])] if "counted" in filters else []
+    context = {"page": page, "dossiers": dossiers_of(campaign, list(page)), "linked": linked}
+    return campaign_page(
+        request, "judgements", campaign, controls=[_word_menu(campaign, filters.get("word", "")), states], **context
+    )
+
+
+@require_safe
+def agreement(request: HttpRequest, id: int) -> HttpResponse:
+    campaign, given = access.campaign_for(request.user, id), parse(AgreementQuerySerializer, request.GET)
+    tables = [
+        replace(
+            table, rows=table.rows[:_ESTIMATES_SHOWN], note=f"{table.note} The download has all {len(table.rows):,}."
+        )
+        if table.key == "estimates"
+        else table
+        for table in agreement_tables(campaign, **given)
+    ]
+    menus = [
+        Control("counted", "Counting", [*COUNTED.items()], given["counted"]),
+        Control("grain", "Grain", [*GRAINS.items()], given["grain"]),
+        _word_menu(campaign, given["word"]),
+        Control("measure", "Each word's interval", [*MEASURES.items()], given["measure"]),
+    ]
+    download = reverse("api:campaigns-agreement", args=[id])
+    return campaign_page(request, "agreement", campaign, tables=tables, controls=menus, download=download)
+
+
+@require_safe
+def flags(request: HttpRequest, id: int) -> HttpResponse:
+    campaign = access.campaign_for(request.user, id)
+    page = page_of(request, access.visible_flags(request.user).filter(item__campaign=campaign))
+    return campaign_page(
+        request, "flags", campaign, page=page, misplaced=find_items(campaign, state=NOT_THIS_WORD).count()
+    )
+
+
+@require_POST
+def resolve(request: HttpRequest, id: int) -> HttpResponse:
+    flag = get_object_or_404(access.visible_flags(request.user), pk=id)
+    judging.resolve(user_of(request), flag, "reopen" not in request.POST)
+    return redirect("flags", flag.item.campaign_id)
