@@ -4,10 +4,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import labels_at
 from corpora.models import Corpus, Instance, Lexelt, Sense
+from corpora.text.neighbours import expressions
+
+SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
+ORDERS = {"left": "Left neighbour", "right": "Right neighbour", "form": "Target's form"}
 
 
 @dataclass(frozen=True)
@@ -72,15 +78,39 @@ def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
 
 
 def find_instances(
-    corpus: Corpus, word: str = "", pos: str = "", split: str = "", sense: str = "", search: str = ""
+    corpus: Corpus,
+    word: str = "",
+    pos: str = "",
+    split: str = "",
+    sense: str = "",
+    source: str = "",
+    search: str = "",
+    pattern: str = "",
+    sort: str = "",
 ) -> QuerySet[Instance]:
-    wanted = {"lexelt__name": word, "lexelt__pos": pos, "split": split}
+    """`source` is one of `SOURCES`, and `sort` one of `ORDERS`."""
+    wanted = {"lexelt__name": word, "lexelt__pos": pos, "split": split, **_matching(pattern)}
     found = Instance.objects.filter(lexelt__corpus=corpus, **{name: value for name, value in wanted.items() if value})
+    labels = labels_at(corpus.revision).filter(instance=OuterRef("pk"))
     if sense:
-        labels = labels_at(corpus.revision).filter(sense__name=sense, sense__lexelt__corpus=corpus)
-        found = found.filter(pk__in=labels.values("instance"))
+        found = found.filter(Exists(labels.filter(sense__name=sense)))
+    if source == "excluded":
+        found = found.filter(excluded=True)
+    elif source:
+        found = found.filter(
+            ~Exists(labels) & Q(excluded=False) if source == "none" else Exists(labels.filter(source=source))
+        )
     if search := search.strip():
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
         text = Q(text__icontains=search) if search.isascii() else Q(text__iregex=re.escape(search))
         found = found.filter(text | Q(name=search))
-    return found.select_related("lexelt").defer("tags", "parse")
+    order = {"left": ["before"], "right": ["after"], "form": ["form", "after"]}.get(sort, [])
+    return found.select_related("lexelt").defer("tags", "parse").order_by(*order, "id")
+
+
+def _matching(pattern: str) -> dict[str, str]:
+    try:
+        parts = expressions(pattern.strip())._asdict() if pattern.strip() else {}
+    except ValueError as error:
+        raise ValidationError(str(error)) from error
+    return {f"{field}__regex": expression for field, expression in parts.items() if expression != "^"}

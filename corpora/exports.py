@@ -19,7 +19,7 @@ _BATCH = 500
 
 
 def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int) -> Iterator[str]:
-    instances = _records(corpus, split, revision)
+    instances = (record for _, record in published(corpus, split, revision))
     if format == "xml":
         yield from xml_lines(corpus.language, instances)
     elif format == "key":
@@ -28,14 +28,14 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int)
         yield from (csv_lines if format == "csv" else json_lines)(instances)
 
 
-def _records(corpus: Corpus, split: str | None, revision: int) -> Iterator[InstanceRecord]:
-    """An unlabelled instance that has gold is a training instance."""
+def published(corpus: Corpus, split: str | None, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
+    """Excluded instances are left out. An unlabelled instance that has gold is a training instance."""
     for lexelt in corpus.lexelts.all():
         for instance, record in instances_at(lexelt, revision):
             if record.split == Instance.Split.UNLABELLED and record.senses:
                 record.split = Instance.Split.TRAIN
             if not instance.excluded and split in (None, record.split):
-                yield record
+                yield instance, record
 
 
 def download(lines: Iterator[str], name: str, format: str) -> StreamingHttpResponse:

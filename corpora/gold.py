@@ -9,9 +9,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import User
+from corpora.formats.records import LABEL_SOURCES
 from corpora.models import Corpus, Instance, Label, Revision, Sense
 
 REVISION_NAMES = ("imported", "latest")
+_BATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,14 @@ def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]
     return dict(gold)
 
 
+def sources_of(instance_keys: Iterable[int], number: int) -> dict[int, str]:
+    """How each instance that has gold came by it."""
+    keys, sources = list(instance_keys), dict[int, str]()
+    for start in range(0, len(keys), _BATCH):
+        sources |= labels_at(number).filter(instance__in=keys[start : start + _BATCH]).values_list("instance", "source")
+    return sources
+
+
 def history_of(instance: Instance) -> list[Change]:
     """Newest first."""
     changes: dict[int, Change] = {}
@@ -69,19 +79,29 @@ def lock(corpus_id: int) -> Corpus:
 
 @transaction.atomic
 def add_revision(
-    corpus_id: int, senses: Mapping[int, Collection[int]], source: str, author: User | None, reason: str = ""
+    corpus_id: int,
+    senses: Mapping[int, Collection[int]],
+    source: str,
+    author: User | None,
+    reason: str = "",
+    label_sources: Mapping[int, str] | None = None,
 ) -> Revision:
-    """Give each instance in `senses` exactly those senses, all by key."""
+    """Give each instance in `senses` exactly those senses, all by key.
+
+    `label_sources` is for labels that were reached earlier or elsewhere, and that this revision only brings back.
+    """
     corpus = lock(corpus_id)
     corpus.revision += 1
     if source == Revision.Source.IMPORT and corpus.imported == corpus.revision - 1:
         corpus.imported = corpus.revision
     corpus.save(update_fields=["revision", "imported"])
     revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
+    common = {"revision_id": revision.pk, "number": revision.number}
+    own, carried = source if source in LABEL_SOURCES else Revision.Source.IMPORT, label_sources or {}
     labels = (
-        Label(revision_id=revision.pk, number=revision.number, instance_id=instance, sense_id=sense)
+        Label(instance_id=instance, sense_id=sense, source=carried.get(instance, own), **common)
         for instance, chosen in senses.items()
         for sense in [*chosen] or [None]  # type: ignore[list-item]
     )
-    Label.objects.bulk_create(labels, batch_size=2000)
+    Label.objects.bulk_create(labels, batch_size=_BATCH)
     return revision

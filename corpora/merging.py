@@ -10,12 +10,13 @@ from django.db import transaction
 from accounts.models import User
 from corpora.formats.errors import InputError, quote
 from corpora.formats.names import key_spelling
-from corpora.formats.records import CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
+from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
 from corpora.gold import add_revision, lock
 from corpora.history import amend, mark_instances_changed, sense_maps
 from corpora.models import SHARED_SENSES, Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
+from corpora.text.neighbours import neighbours
 
 _BATCH = 2000
 _Words = list[tuple[Lexelt, LexeltRecord]]
@@ -56,7 +57,8 @@ def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> 
         if instance.senses and keys[identity] not in labelled
     }
     if is_new or gold or changes:
-        amend(add_revision(corpus.pk, gold, Revision.Source.IMPORT, author), changes)
+        stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
+        amend(add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, label_sources=stated), changes)
     if new:
         mark_instances_changed(corpus.pk)
     added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map))
@@ -126,6 +128,7 @@ def _listed(sense: SenseRecord) -> dict[str, Any]:
 def _instance(lexelt_id: int, record: InstanceRecord) -> Instance:
     context = record.context
     parts = {name: getattr(context, name) for name in ("text", "spans", "satellites", "tags", "topics", "parse")}
+    parts |= neighbours(context)._asdict()
     return Instance(lexelt_id=lexelt_id, split=record.split, name=record.id, document=record.document, **parts)
 
 

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from corpora.formats.limits import MAX_NAME_LENGTH
+from corpora.formats.records import LABEL_SOURCES
 from corpora.formats.registry import ROLES
 from corpora.text.context import Context, ParsedWord
 from jobs.models import Job
@@ -119,6 +120,9 @@ class Instance(models.Model):
     topics = models.JSONField(default=list)
     parse = models.JSONField(default=list)
     excluded = models.BooleanField(default=False, help_text="From training, scores, queues and releases.")
+    form = models.TextField(default="", help_text="The target in lower case. It and the next two order a concordance.")
+    before = models.TextField(default="", help_text="The words to its left, the nearest first.")
+    after = models.TextField(default="")
 
     class Meta:
         ordering = ["id"]
@@ -168,6 +172,9 @@ class Label(models.Model):
     number = models.PositiveIntegerField(help_text="The revision's, repeated so that finding the last needs no join.")
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="labels", db_index=False)
     sense = models.ForeignKey(Sense, models.RESTRICT, null=True, related_name="labels")
+    source = models.CharField(
+        max_length=20, choices=LABEL_SOURCES, default="import", help_text="It outlasts an undo, a merge or a release."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["instance", "number", "sense"], name="label_given_once")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from corpora.formats.records import InstanceRecord, LexeltRecord
-from corpora.gold import gold_of
+from corpora.gold import gold_of, sources_of
 from corpora.history import as_of
 from corpora.models import Corpus, Instance, Lexelt
 
@@ -14,10 +14,11 @@ def instances_at(lexelt: Lexelt, revision: int) -> Iterator[tuple[Instance, Inst
     """In short queries, so that a slow download holds no cursor open."""
     batch: list[Instance] = []
     while batch := list(lexelt.instances.filter(pk__gt=batch[-1].pk if batch else 0)[:_BATCH]):
-        gold = gold_of(batch, revision)
+        gold, sources = gold_of(batch, revision), sources_of((each.pk for each in batch), revision)
         for each in as_of(batch, lexelt.corpus_id, revision):
             senses = tuple(sense.name for sense in gold.get(each.pk, []))
-            yield each, InstanceRecord(lexelt.name, each.name, each.context, senses, each.document, each.split)
+            given = lexelt.name, each.name, each.context, senses, each.document, each.split
+            yield each, InstanceRecord(*given, label_source=sources.get(each.pk, ""))
 
 
 def stored_words(corpus: Corpus) -> list[LexeltRecord]:

@@ -4,6 +4,7 @@ import django_filters
 from rest_framework import serializers
 
 from corpora.api.base import KeyField, KeyFilter
+from corpora.browse import ORDERS, SOURCES
 from corpora.exports import FORMATS
 from corpora.formats.instance_table import FIELDS
 from corpora.formats.limits import MAX_OCCURRENCES
@@ -23,11 +24,15 @@ class SenseSerializer(serializers.Serializer[Any]):
     id = serializers.CharField(source="sense.name")
     definition = serializers.CharField(source="sense.gloss")
     examples = serializers.ListField(source="sense.examples", child=serializers.CharField())
+    key = serializers.IntegerField(source="sense.pk", help_text="What /senses/ knows it by.")
+    parent = serializers.CharField(source="sense.parent", allow_null=True, help_text="Null: as the sense map has it.")  # type: ignore[assignment]
+    retired = serializers.BooleanField(source="sense.retired")
     train = serializers.IntegerField()
     test = serializers.IntegerField()
 
 
 class WordSerializer(serializers.Serializer[Any]):
+    key = serializers.IntegerField(source="lexelt.pk")
     name = serializers.CharField(source="lexelt.name")
     lemma = serializers.CharField(source="lexelt.lemma")
     pos = serializers.CharField(source="lexelt.pos")
@@ -74,6 +79,8 @@ class ChangeSerializer(serializers.Serializer[Any]):
 
 
 class InstanceSerializer(PassageSerializer):
+    document = serializers.CharField(source="instance.document")
+    excluded = serializers.BooleanField(source="instance.excluded")
     history = ChangeSerializer(many=True)
 
 
@@ -83,12 +90,15 @@ class SearchSerializer(serializers.Serializer[Any]):
     split = serializers.ChoiceField(Instance.Split.choices, required=False)
     sense = serializers.CharField(required=False, trim_whitespace=False, help_text="A gold sense.")
     search = serializers.CharField(required=False, max_length=200, help_text="Text in the context, or an id.")
+    source = serializers.ChoiceField(list(SOURCES), required=False, help_text="How the gold was reached.")  # type: ignore[assignment]
+    pattern = serializers.CharField(required=False, max_length=200, help_text="Such as `the * [bank*] of|on`.")
+    sort = serializers.ChoiceField(list(ORDERS), required=False, help_text="Default: as imported.")
 
 
 class CorpusExportSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(FORMATS, default="xml")
     split = serializers.ChoiceField(Instance.Split.choices, required=False)
-    revision = serializers.CharField(required=False, help_text="imported, latest (the default) or a number.")
+    revision = serializers.CharField(required=False, help_text="imported, latest (the default), a number or a release.")
 
 
 class MembershipSerializer(serializers.ModelSerializer[Membership]):

@@ -78,7 +78,9 @@ def _gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[s
             elif (first.context, first.senses) == (instance.context, instance.senses):
                 repeats += 1
             elif not first_file and first.context.text == instance.context.text:
-                first.senses, repeats = first.senses or instance.senses, repeats + 1  # the corpus's own gold stands
+                repeats += 1
+                if not first.senses:  # the corpus's own gold stands
+                    first.senses, first.label_source = instance.senses, instance.label_source
             else:
                 user = f"{first_file}, line {first.line}" if first_file else "another instance of the corpus"
                 raise InputError(f"the id {quote(instance.id)} is already used by {user}", file.name, instance.line)

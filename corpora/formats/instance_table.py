@@ -33,6 +33,7 @@ FIELDS = {
     "right": ("right",),
     "document": ("document", "doc", "docsrc", "source"),
     "split": ("split",),
+    "label_source": ("label_source",),
     "details": ("details",),
 }
 _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
@@ -78,7 +79,7 @@ def _instance(row: Row) -> InstanceRecord:
     # An id made from the content stays the same when the file is sorted, extended or imported again.
     name = row.name("id") or f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
     document = Source.normalised(row.text("document")).strip()
-    return InstanceRecord(lexelt, name, context, _senses(row), document, split, row.line)
+    return InstanceRecord(lexelt, name, context, _senses(row), document, split, row.line, row.name("label_source"))
 
 
 def _lexelt(row: Row) -> str:
@@ -138,14 +139,14 @@ def _senses(row: Row) -> tuple[str, ...]:
 
 
 def csv_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
-    yield csv_line(["lexelt", "id", "split", "senses", "target", "start", "end", "document", "context", "details"])
+    names = ["lexelt", "id", "split", "senses", "label_source"]
+    yield csv_line([*names, "target", "start", "end", "document", "context", "details"])
     for i in instances:
         plain = not any(_SENSE_SEPARATOR.search(f" {sense} ") or sense.startswith("[") for sense in i.senses)
         senses = " or ".join(i.senses) if plain else json.dumps(i.senses, ensure_ascii=False)
         text, (start, end) = i.context.text, i.context.spans[0]
-        yield csv_line(
-            [i.lexelt, i.id, i.split, senses, text[start:end], start, end, i.document, text, details_text(i.context)]
-        )
+        place = [text[start:end], start, end, i.document, text, details_text(i.context)]
+        yield csv_line([i.lexelt, i.id, i.split, senses, i.label_source, *place])
 
 
 def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
@@ -154,7 +155,8 @@ def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
         names = {"lexelt": i.lexelt, "id": i.id, "split": i.split, "senses": i.senses, "document": i.document}
         details = details_of(replace(i.context, spans=spans[:1]))
         place = {"context": text, "spans": spans, "target": text[slice(*spans[0])]}
-        yield json_line(names | place | ({"details": details} if details else {}))
+        optional = {"label_source": i.label_source, "details": details}
+        yield json_line(names | place | {name: value for name, value in optional.items() if value})
 
 
 def _is_some_table(source: Source) -> bool:

@@ -148,7 +148,8 @@ class _Reader:
         except ValueError as error:
             raise self._error(str(error), opened) from error
         split = split_named(attributes.get("split", "")) or ""
-        return InstanceRecord(lexelt, name, context, senses, attributes.get("docsrc", ""), split, self._line(opened))
+        document, source = attributes.get("docsrc", ""), attributes.get("label_source", "")
+        return InstanceRecord(lexelt, name, context, senses, document, split, self._line(opened), source)
 
     def _line(self, token: Token) -> int:
         """Counts on from the last instance, so that numbering all of them is one pass."""

@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 from corpora.text.context import Context, ParsedWord
 
 SPLITS = ("train", "test", "unlabelled")
+LABEL_SOURCES = {
+    "import": "Imported",
+    "judged": "Judged once",
+    "agreed": "Agreed",
+    "adjudicated": "Adjudicated",
+    "bulk": "Given in bulk",
+}
 
 
 @dataclass(slots=True)
@@ -16,6 +23,8 @@ class InstanceRecord:
     document: str = ""
     split: str = ""
     line: int = 0
+    label_source: str = ""
+    """How its senses were reached: one of `LABEL_SOURCES`, where that is known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,7 @@ def _instance(instance: InstanceRecord) -> str:
     optional = {
         "docsrc": instance.document,
         "split": instance.split,
+        "label_source": instance.label_source,
         "details": details_text(replace(context, tags=other_tags)),
     }
     attributes = "".join(f" {key}={quoteattr(value)}" for key, value in optional.items() if value)

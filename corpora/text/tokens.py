@@ -48,6 +48,10 @@ def tokenise(context: Context) -> Tokens:
     return Tokens(list(accumulate(map(len, parts), initial=first))[1:-1], parts[1::2], len(before) // 2)
 
 
+def split_words(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
 def _as_tagged(context: Context) -> Tokens:
     start, end = context.spans[0]
     before = [token for token in context.tags if start - REACH <= token[0] and token[1] <= start]

@@ -40,7 +40,7 @@ def test_a_bad_file_leaves_no_corpus_and_the_upload_can_be_confirmed_again(api):
 
 def test_a_fault_while_storing_leaves_nothing_and_a_retry_succeeds(api, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(merging, "add_revision", lambda *_: 1 / 0)
+        patch.setattr(merging, "add_revision", lambda *_, **__: 1 / 0)
         failed = upload(api, FILES, name="mine")
     assert "ZeroDivisionError" in failed["job"]["error"]
     assert not Instance.objects.exists()
@@ -80,7 +80,7 @@ def test_an_export_imports_back_the_same(api, sample, user):
 def test_exports_spell_ids_as_the_file_did_and_keep_formulas_inert(api, user):
     corpus = corpus_of(user, train=lexelt("w", instance("id 1", "go on", context="=1+<head>w</head>")))
     assert export(api, corpus, format="key") == "w id_1 go_on\n"
-    assert export(api, corpus, format="csv").splitlines()[1] == "w,id 1,train,go on,w,3,4,,'=1+w,"
+    assert export(api, corpus, format="csv").splitlines()[1] == "w,id 1,train,go on,import,w,3,4,,'=1+w,"
     assert json.loads(export(api, corpus, format="jsonl")).items() >= {"id": "id 1", "spans": [[3, 4]]}.items()
 
 
@@ -100,3 +100,34 @@ def test_deleting_a_corpus_takes_its_runs_jobs_and_files(api, run, settings, dja
     assert not Job.objects.exists()
     assert not Instance.objects.exists()
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+
+
+def test_the_concordance_sorts_by_neighbours_and_filters_by_pattern(api, user):
+    contexts = ["The steep <head>banks</head> of it", "A river <head>Bank</head> on it", "The old <head>bank</head>."]
+    labelled = (instance(n, *"a" * (n < 2), context=text) for n, text in enumerate(contexts))
+    corpus = corpus_of(user, train=lexelt("w", *labelled))
+
+    def found(**query):
+        answer = api.get(f"/api/v1/corpora/{corpus.pk}/instances/", query).json()
+        return answer.get("detail") or "".join(row["id"] for row in answer["results"])
+
+    assert (found(sort="left"), found(sort="form", search="it")) == ("210", "10")
+    assert found(sort="right", source="import") == "01"
+    assert (found(source="none"), found(source="bulk")) == ("2", "")
+    patterns = {"the * []": "02", "[*] of|ON": "01", "[bank]": "12", "r*r [bank*]": "1", "[*] .": "2", "[*] o": ""}
+    assert {pattern: found(pattern=pattern) for pattern in patterns} == patterns
+    assert "square brackets" in found(pattern="(a+)+")
+
+
+def test_files_added_later_join_the_corpus_once(api, user):
+    corpus = corpus_of(user, test=lexelt("w.n", instance("w.1")))
+    files = {
+        "more-train.csv": "lexelt,sense,context\nw.n,a,a [[w]]\nv.n,b,the [[v]]\n",
+        "gold.key": "w.n w.1 a\n",
+        "senses.csv": "lemma,pos,sense,definition\nw,n,a,the first\n",
+    }
+    assert upload(api, files, corpus)["notes"] == ["Added or updated: 2 instances, 3 gold labels, 2 senses."]
+    assert upload(api, files, corpus)["notes"][0] == "The corpus already had all of this."
+    assert Instance.objects.count() == 3
+    assert export(api, corpus, format="key", split="test", revision="imported") == "w.n w.1 a\n"
+    assert export(api, corpus, format="key", revision=1) == ""

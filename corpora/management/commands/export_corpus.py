@@ -14,7 +14,7 @@ class Command(CorpusCommand):
         super().add_arguments(parser)
         parser.add_argument("--split", choices=Instance.Split.values, help="default: all")
         parser.add_argument("--format", choices=FORMATS, default="xml")
-        parser.add_argument("--revision", help="of the gold: imported, latest (the default) or a number")
+        parser.add_argument("--revision", help="of the gold: imported, latest (the default), a number or a release")
 
     def handle(self, *args: Any, name: str, split: str | None, format: str, revision: str, **options: Any) -> None:
         corpus = self.corpus(name)

@@ -53,7 +53,8 @@ FILES = {
     ),
     "rows.jsonl": (
         "train",
-        '{"lexelt": "bank.n", "senses": ["a"], "context": "A bank", "spans": [[2, 6]], "details": {"tags": [[0, 1, "D"]]}}\n',
+        '{"lexelt": "bank.n", "senses": ["a"], "context": "A bank", "spans": [[2, 6]], '
+        '"details": {"tags": [[0, 1, "D"]]}}\n',
     ),
     "key": ("key", "bank.n bank.1 money river/0.5\nbank.n bank.2 U !! unsure\n"),
     "sensemap": ("sensemap", "money 2 firm 1 top\nbranch 2 firm\nriver\n"),

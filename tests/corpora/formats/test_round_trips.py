@@ -80,6 +80,7 @@ def random_corpus(seed):
             tuple(draw.sample(SENSES, draw.randint(1, 2) * (split != "unlabelled"))),
             draw.choice(["", "doc 1", '=d,"q"']),
             split,
+            label_source=draw.choice(["", "agreed"]),
         )
         for lexelt in draw.sample(["art.n", "año", "-x.v", "a&b.a"], 3)
         for split, name in zip(SPLITS * 2, ["1", "1", "007", "id 4", "=é", "1.10"], strict=True)

@@ -117,7 +117,7 @@ def test_semeval_2007_with_its_senses_only_in_the_key():
         instance = f'<instance id="1:0@21@wsj/00/wsj_0037@wsj@en@on" docsrc="wsj">\n{context}\n</instance>'
         return f'<lexelt item="{name}.v" pos="v">\n{instance}\n</lexelt>\n'
 
-    xml = f'<?xml version="1.0"?>\n<!DOCTYPE corpus SYSTEM "x.dtd">\n<corpus lang="english">\n{word("ask")}{word("say")}</corpus>'
+    xml = f'<!DOCTYPE corpus SYSTEM "x.dtd">\n<corpus lang="english">\n{word("ask")}{word("say")}</corpus>'
     key = "say.v 1:0@21@wsj/00/wsj_0037@wsj@en@on 2\nask.v 1:0@21@wsj/00/wsj_0037@wsj@en@on 1.10\n"
     found = [i for word in record(train=xml, key=key).lexelts for i in word.instances]
     assert [(i.senses, i.context.text.split()) for i in found] == [

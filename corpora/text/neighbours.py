@@ -1,0 +1,51 @@
+"""The words beside a target, for sorting a concordance, and patterns over them."""
+
+import re
+from typing import NamedTuple
+
+from corpora.text.context import Context
+from corpora.text.lemmas import normalise
+from corpora.text.markup import blank_markup
+from corpora.text.tokens import split_words
+
+WORDS = 4
+_REACH = 100
+_MOST_STARS = 2
+"""In one word. Each multiplies what a match can cost."""
+
+
+class Neighbours(NamedTuple):
+    """In lower case, the nearest word first, and each word followed by a space."""
+
+    before: str
+    form: str
+    after: str
+
+
+def neighbours(context: Context) -> Neighbours:
+    start, end = context.spans[0]
+    left, form, right = context.text[max(0, start - _REACH) : start], context.text[start:end], context.text[end:]
+    before, after = (split_words(blank_markup(side)) for side in (left, right[:_REACH]))
+    return Neighbours(_joined(before[::-1][:WORDS]), _joined(form[:_REACH].split()), _joined(after[:WORDS]))
+
+
+def _joined(words: list[str]) -> str:
+    return "".join(f"{normalise(word)} " for word in words)
+
+
+def expressions(pattern: str) -> Neighbours:
+    """A pattern such as `the * [bank*] of|on` as a regular expression for each part. Raises ValueError."""
+    if not (parts := re.fullmatch(r"([^\[\]]*)\[([^\[\]]*)\]([^\[\]]*)", pattern)):
+        raise ValueError("Put the target in square brackets, as in “river [*]” or “the * [banks] of|on”.")
+    before, form, after = (part.split() for part in parts.groups())
+    if max(len(before), len(after)) > WORDS:
+        raise ValueError(f"A pattern has at most {WORDS} words on each side of the target.")
+    return Neighbours(*("^" + "".join(map(_word, words)) for words in (before[::-1], form, after)))
+
+
+def _word(written: str) -> str:
+    choices = [normalise(choice).split("*") for choice in written.split("|")]
+    if max(map(len, choices)) > _MOST_STARS + 1:
+        raise ValueError(f"A word in a pattern has at most {_MOST_STARS} stars.")
+    # The lookahead fixes the word's end, so that a later failure never has the word matched again.
+    return f"(?=({'|'.join('[^ ]*'.join(map(re.escape, pieces)) for pieces in choices)}) )[^ ]+ "
