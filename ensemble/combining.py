@@ -16,12 +16,13 @@ from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
 from ensemble.evaluation.folds import NO_FOLD, assign_folds
 from ensemble.learning.config import ConfigError
+from ensemble.learning.fingerprint import library_versions
 from ensemble.learning.output import Answers
 from ensemble.learning.recombine import StoredWord, combine_stored
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System, TrainedWord
 from ensemble.results import Results
 from ensemble.runs import finished_runs
-from ensemble.training import FOLD, library_versions, record_scores, run_of
+from ensemble.training import FOLD, record_scores, run_of
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, JobKind, Stage, register
 

@@ -12,6 +12,8 @@ from corpora import files
 from corpora.access import Role, require, visible_corpora
 from corpora.gold import labels_at, resolve_revision
 from corpora.models import Corpus, Instance
+from ensemble.allowed_models import require_allowed
+from ensemble.encoders.models import why_unavailable
 from ensemble.learning.config import ConfigError, make_config
 from ensemble.models import Run, System
 from ensemble.training import TRAINING
@@ -19,6 +21,7 @@ from jobs import lifecycle
 from jobs.models import Job
 
 MAX_SEED = 2**32 - 1
+NO_ENCODER = "no_encoder"
 
 
 def visible_runs(user: Any) -> QuerySet[Run]:
@@ -49,11 +52,14 @@ def launch(
     revision: str | int | None = None,
     **options: Any,
 ) -> Run:
+    """With no author it is the operator's own command, which may name any model."""
     number = resolve_revision(corpus, revision)
     if not 0 <= seed <= MAX_SEED:
         raise ValidationError(f"The seed must be a number from 0 to {MAX_SEED}.")
+    if author:
+        require_allowed(corpus, options)
     try:
-        config = make_config(preset, seed, **options)
+        config = make_config(preset, seed, corpus.language, **options)
     except ConfigError as error:
         raise ValidationError(str(error)) from error
     if not can_train(corpus, number):
@@ -61,6 +67,8 @@ def launch(
             f"{corpus.name} has no labelled training instance to learn from. "
             "Systems' answer files can still be uploaded, scored and combined."
         )
+    if reason := next(filter(None, map(why_unavailable, config.encoders)), ""):
+        raise ValidationError(f"{reason} The preset “paper” needs no model.", code=NO_ENCODER)
     with lifecycle.starting(TRAINING, corpus.folder) as job:
         return corpus.runs.create(
             job=job, kind=Run.Kind.TRAINING, author=author, config=config.to_dict(), revision=number

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from corpora import files
+from ensemble.encoders import EncoderError
 from ensemble.learning.config import Config, ConfigError
 from ensemble.models import Run, Study
 from ensemble.results import require_finished
@@ -75,6 +76,6 @@ STUDY = register(
             Stage("Retraining", _study_word, lambda job: plan_words(_study_of(job).run), share=4, listed_as="words"),
             Stage("Summing up", _summarise),
         ),
-        user_errors=(ConfigError,),
+        user_errors=(ConfigError, EncoderError),
     )
 )

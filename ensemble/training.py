@@ -1,16 +1,18 @@
-"""The training job: members word by word, then the weights that words share, then combining and storing."""
+"""The training job: encoding, members word by word, then the weights that words share, then combining and storing."""
 
-import platform
-from importlib.metadata import version
+from contextlib import suppress
 
 import numpy as np
 from django.db.models import Count
 
 from corpora import files
+from corpora.history import as_of
 from corpora.models import Instance, Lexelt, Sense
 from ensemble import blocks
 from ensemble.blocks import KEY, Predictions
+from ensemble.encoders import EncoderError, models
 from ensemble.learning.config import Config, ConfigError, describe_systems
+from ensemble.learning.fingerprint import fingerprint, library_versions
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.results import SPLIT_TITLES, Results
 from ensemble.words import StoredCache, load_word
@@ -20,16 +22,46 @@ from jobs.models import Job
 # The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
 
 FOLD = np.dtype("i1")
-_LIBRARIES = ("wsdweb", "numpy", "scipy", "simplemma", "pystemmer", "textblob")
 _INSTANCES_A_BATCH = 1500
+_INSTANCES_AN_ENCODING = 300
 
 
 def run_of(job: Job) -> Run:
     return Run.objects.select_related("corpus").defer("weights").get(job=job)
 
 
-def library_versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+def _plan_downloads(job: Job) -> list[Planned]:
+    return [Planned(name, {"name": name}) for name in run_of(job).config["encoders"] if not models.is_local(name)]
+
+
+def _download(task: Assignment) -> Commit:
+    name = task.payload["name"]
+    models.download(name, lambda share: task.report(share, f"{name}, {share:.0%}"))
+    return lambda: None
+
+
+def _plan_encoding(job: Job) -> list[Planned]:
+    run = run_of(job)
+    instances = Instance.objects.filter(lexelt__corpus=run.corpus_id).values_list("id", flat=True)
+    keys = list(instances) if run.config["encoders"] else []
+    batches = (
+        (start, keys[start : start + _INSTANCES_AN_ENCODING]) for start in range(0, len(keys), _INSTANCES_AN_ENCODING)
+    )
+    return [
+        Planned(f"instances {start + 1:,} to {start + len(batch):,}", {"keys": [batch[0], batch[-1]]}, len(batch))
+        for start, batch in batches
+    ]
+
+
+def _encode(task: Assignment) -> Commit:
+    """Fills the cache of vectors, where training finds them."""
+    from ensemble.learning.encoding import context_vectors
+
+    run = run_of(task.job)
+    found = Instance.objects.filter(lexelt__corpus=run.corpus_id, pk__range=task.payload["keys"])
+    contexts = [each.context for each in as_of(found, run.corpus_id, run.revision) if not each.excluded]
+    context_vectors(contexts, Config.from_dict(run.config), StoredCache(run.corpus))
+    return lambda: None
 
 
 def plan_words(run: Run) -> list[Planned]:
@@ -41,17 +73,29 @@ def _train_word(task: Assignment) -> Commit:
     from ensemble.learning.pipeline import train_word
 
     run, lexelt = run_of(task.job), task.payload["lexelt"]
-    word, instances = load_word(run, lexelt)
-    output = train_word(word, Config.from_dict(run.config), StoredCache(run.corpus))
+    config, (word, instances) = Config.from_dict(run.config), load_word(run, lexelt)
     trained = TrainedWord(
         run=run,
         lexelt_id=lexelt,
-        path=files.save(f"{run.folder}/word-{lexelt}.npz", output.to_bytes()),
         size=len(instances),
         instances=instances.tobytes(),
-        folds=output.folds.astype(FOLD).tobytes(),
+        fingerprint=fingerprint(word, config),
     )
+    if earlier := _earlier_output(trained):
+        data, trained.folds = earlier
+    else:
+        output = train_word(word, config, StoredCache(run.corpus))
+        data, trained.folds = output.to_bytes(), output.folds.astype(FOLD).tobytes()
+    trained.path = files.save(f"{run.folder}/word-{lexelt}.npz", data)
     return trained.save
+
+
+def _earlier_output(word: TrainedWord) -> tuple[bytes, bytes] | None:
+    """The file and folds of a run that trained the very same. They are copied, as that run may be deleted."""
+    if same := TrainedWord.objects.filter(lexelt=word.lexelt_id, fingerprint=word.fingerprint).last():
+        with suppress(FileNotFoundError):
+            return files.load(same.path), bytes(same.folds)
+    return None
 
 
 def _share_weights(task: Assignment) -> Commit:
@@ -61,9 +105,16 @@ def _share_weights(task: Assignment) -> Commit:
     config = Config.from_dict(run.config)
     paths = run.words.values_list("path", flat=True)
     shared = fit_shared((WordOutput.from_bytes(files.load(path)) for path in paths), config)
-    tagged = Instance.objects.filter(lexelt__corpus=run.corpus).exclude(tags=[]).exists()
-    run.analysis = describe_analysis(run.corpus.language, config, tagged)
-    run.weights, run.versions = shared.report(), library_versions()
+    instances = Instance.objects.filter(lexelt__corpus=run.corpus)
+    parsed = instances.exclude(parse=[]).first()
+    run.analysis = describe_analysis(
+        run.corpus.language,
+        config,
+        tagged=instances.exclude(tags=[]).exists(),
+        parse=parsed.context.parse if parsed else (),
+        all_parsed=not instances.filter(parse=[]).exists(),
+    )
+    run.weights, run.versions = shared.report(), library_versions(config)
     run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
 
     def commit() -> None:
@@ -122,6 +173,8 @@ TRAINING = register(
     JobKind(
         "training",
         (
+            Stage("Downloading", _download, _plan_downloads, share=20),
+            Stage("Encoding", _encode, _plan_encoding, share=120),
             Stage(
                 "Training",
                 _train_word,
@@ -134,6 +187,6 @@ TRAINING = register(
             Stage("Combining and storing", _combine_batch, _plan_batches, share=8),
             Stage("Scoring", record_scores, share=1),
         ),
-        user_errors=(ConfigError,),
+        user_errors=(ConfigError, EncoderError),
     )
 )

@@ -79,6 +79,8 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
     if run.kind != Run.Kind.TRAINING or not run.words.filter(lexelt=instance.lexelt_id).exists():
         raise ValidationError("This run trained no classifier for the word, so it has no reasons to show.")
     word, keys = load_word(run, instance.lexelt_id)
+    if instance.pk not in keys or (results.column(results.consensus).best[results.rows.of(instance.pk)] == NONE):
+        raise ValidationError("This run has no answer for the instance, so it has no reasons to show.")
     found = explain(
         word, Config.from_dict(run.config), int(np.searchsorted(keys, instance.pk)), StoredCache(run.corpus)
     )

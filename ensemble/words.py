@@ -1,23 +1,36 @@
 """Hands a stored word to the learner."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from corpora import files
-from corpora.gold import gold_of
+from corpora.gold import labels_at
+from corpora.history import as_of
 from corpora.models import Corpus, Instance, Lexelt, Sense
 from ensemble.blocks import KEY, Keys
 from ensemble.learning.word import Word
 from ensemble.models import CacheEntry, Run, Vector
 
 
-def load_word(run: Run, lexelt_id: int) -> tuple[Word, Keys]:
-    """The word as the run sees it, and its instances' keys. A test instance's gold is never read."""
+def load_word(run: Run, lexelt_id: int, only_labelled: bool = False) -> tuple[Word, Keys]:
+    """The word as it was at the run's revision, and its instances' keys. A test instance's gold is never passed on.
+
+    `only_labelled` leaves out the instances that no model learns from, which may be many.
+    """
     lexelt = Lexelt.objects.get(pk=lexelt_id)
-    instances = list(lexelt.instances.all())
-    gold = gold_of(lexelt.instances.exclude(split=Instance.Split.TEST), run.revision)
+    senses = {sense.pk: sense for sense in as_of(lexelt.senses.all(), run.corpus_id, run.revision) if not sense.retired}
+    labels = labels_at(run.revision).filter(instance__lexelt=lexelt, sense__in=senses)
+    gold = defaultdict(list)
+    for instance, sense in labels.order_by("id").values_list("instance", "sense"):
+        gold[instance].append(senses[sense].name)
+    found = lexelt.instances.filter(pk__in=labels.values("instance")) if only_labelled else lexelt.instances.all()
+    instances = [each for each in as_of(found, run.corpus_id, run.revision) if not each.excluded]
+    training = tuple(() if each.split == Instance.Split.TEST else tuple(gold[each.pk]) for each in instances)
+    inventory = sorted(sense.name for sense in senses.values() if sense.origin == Sense.Origin.INVENTORY)
+    known = set(inventory).union(*training)
     word = Word(
         name=lexelt.name,
         lemma=lexelt.lemma,
@@ -25,8 +38,13 @@ def load_word(run: Run, lexelt_id: int) -> tuple[Word, Keys]:
         language=run.corpus.language,
         ids=tuple(f"{instance.split}:{instance.name}" for instance in instances),
         contexts=tuple(instance.context for instance in instances),
-        gold=tuple(tuple(sense.name for sense in gold.get(instance.pk, [])) for instance in instances),
-        inventory=tuple(lexelt.senses.filter(origin=Sense.Origin.INVENTORY).values_list("name", flat=True)),
+        gold=training,
+        inventory=tuple(inventory),
+        glosses={
+            sense.name: (sense.definition, tuple(sense.examples))
+            for sense in sorted(senses.values(), key=lambda sense: sense.name)
+            if sense.name in known and (sense.definition or sense.examples)
+        },
     )
     return word, np.array([instance.pk for instance in instances], KEY)
 

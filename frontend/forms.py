@@ -2,10 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.core.exceptions import NON_FIELD_ERRORS
 
 from accounts.models import User
 from corpora.models import Corpus
-from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
+from ensemble.allowed_models import allowed_models
+from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option, Preset, describe_encoders, make_config
+from ensemble.runs import NO_ENCODER
 
 
 class AccountForm(UserCreationForm):  # type: ignore[type-arg]
@@ -35,15 +38,26 @@ class LaunchForm(forms.Form):
     seed = forms.IntegerField(min_value=0, required=False, help_text="Fixes the folds and any sampling.")
     revision = forms.CharField(label="Gold revision", required=False, help_text="latest, imported, or a number.")
 
-    def __init__(self, data: Any = None, preset: str = DEFAULT_PRESET) -> None:
+    def __init__(self, corpus: Corpus, data: Any = None, preset: str = "") -> None:
+        self.language = corpus.language
+        preset = (data or {}).get("options_of", preset)
         preset = preset if preset in PRESETS else DEFAULT_PRESET
-        initial = PRESETS[preset].config.to_dict() | {"options_of": preset, "revision": "latest"}
-        super().__init__(data, initial=initial, label_suffix="")
+        self._usual = make_config(preset, language=self.language).to_dict()
+        super().__init__(data, initial=self._usual | {"options_of": preset, "revision": "latest"}, label_suffix="")
         self.fields |= {option.name: _field(option) for option in OPTIONS}
+        self.fields[
+            "encoders"
+        ].help_text += f" Separate them with commas. Allowed: {', '.join(allowed_models(corpus))}."
 
     @property
-    def presets(self) -> dict[str, Any]:
-        return PRESETS
+    def presets(self) -> list[tuple[str, Preset, str]]:
+        """Each with what it gives this corpus's language."""
+        configs = (make_config(name, language=self.language) for name in PRESETS)
+        return [(each.preset, PRESETS[each.preset], describe_encoders(each, self.language)) for each in configs]
+
+    @property
+    def lacks_encoder(self) -> bool:
+        return self.has_error(NON_FIELD_ERRORS, NO_ENCODER)
 
     @property
     def options(self) -> list[forms.BoundField]:
@@ -53,9 +67,16 @@ class LaunchForm(forms.Form):
         given = self.cleaned_data
         chosen = {"preset": given["preset"], "seed": given["seed"] or 0, "revision": given["revision"]}
         if given["options_of"] == given["preset"]:
-            usual = PRESETS[given["preset"]].config.to_dict()
-            chosen |= {o.name: given[o.name] for o in OPTIONS if given[o.name] != usual[o.name]}
+            chosen |= {o.name: given[o.name] for o in OPTIONS if given[o.name] != self._usual[o.name]}
         return chosen
+
+
+class _NamesField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return sorted({name.strip() for name in super().clean(value).split(",")} - {""})
 
 
 def _field(option: Option) -> forms.Field:
@@ -64,4 +85,6 @@ def _field(option: Option) -> forms.Field:
         return forms.MultipleChoiceField(choices=option.choices, widget=forms.CheckboxSelectMultiple, **shared)
     if option.kind == "one":
         return forms.ChoiceField(choices=option.choices, **shared)
+    if option.kind == "names":
+        return _NamesField(**shared)
     return forms.BooleanField(**shared) if option.kind == "flag" else forms.CharField(**shared)

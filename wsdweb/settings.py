@@ -37,6 +37,8 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 
+ALLOWED_MODELS = [name.strip() for name in env.list("WSDWEB_ALLOWED_MODELS", default=[])]
+
 INSTALLED_APPS = [
     "wsdweb",
     "frontend",

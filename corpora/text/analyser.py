@@ -1,6 +1,6 @@
 """The analysis that works with pip alone: as much of lemmas, tags, case and relations as the language has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import NamedTuple, Protocol
@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from corpora.text import rough_tags
 from corpora.text.analysis import Passage
 from corpora.text.basque import basque_case
-from corpora.text.context import Context
+from corpora.text.context import Context, ParsedWord
 from corpora.text.english import english_class, tag_english
 from corpora.text.lemmas import base_form_kind, lemmatiser, normalise
 from corpora.text.parses import passage_from_treebank
@@ -28,6 +28,14 @@ class Parts(NamedTuple):
     lemmas: str | None
     tags: str | None
     relations: str | None
+
+
+def describe_treebank(parse: Sequence[ParsedWord]) -> Parts:
+    return Parts(
+        lemmas="the file's own lemmas" if any(word.lemma for word in parse) else None,
+        tags=FILE_TAGS if any(word.tag or word.universal_tag for word in parse) else None,
+        relations="relations from the file's parse" if any(word.dependency for word in parse) else None,
+    )
 
 
 class Analyser(Protocol):

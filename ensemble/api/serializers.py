@@ -49,7 +49,7 @@ def _option_field(option: Option) -> serializers.Field[Any, Any, Any, Any]:
     if option.kind == "many":
         return serializers.ListField(child=serializers.ChoiceField(option.choices), **shared)
     if option.kind == "names":
-        return serializers.ListField(child=serializers.CharField(max_length=300), max_length=8, **shared)
+        return serializers.ListField(child=serializers.CharField(max_length=300), **shared)
     if option.kind == "one":
         return serializers.ChoiceField(option.choices, **shared)
     return (

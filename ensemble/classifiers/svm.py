@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from ensemble.features.scaling import Scaling
 
 # liblinear has one random generator for the process, so fits at the same time would not be repeatable.
 _LIBLINEAR = threading.Lock()
+# A word with few instances may well have nearly as many senses.
+warnings.filterwarnings("ignore", "The number of unique classes is greater than", module="sklearn")
 
 
 class Svm(AdditiveClassifier):

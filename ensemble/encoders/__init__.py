@@ -6,6 +6,8 @@ SMALL_ENGLISH = "Xenova/all-MiniLM-L6-v2"
 LARGE_ENGLISH = "FacebookAI/roberta-large"
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 PRESET_ENCODERS = (SMALL_ENGLISH, LARGE_ENGLISH, MULTILINGUAL)
+MOST_ENCODERS = 3
+"""In one run, and loaded at one time."""
 
 INSTALL_NEURAL = "Install it with: pip install 'wsdweb[neural]'"
 

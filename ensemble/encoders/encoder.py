@@ -7,7 +7,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from corpora.text.arrays import Floats
-from ensemble.encoders import EncoderError
+from ensemble.encoders import MOST_ENCODERS, EncoderError
 from ensemble.encoders.backend import Backend
 from ensemble.encoders.models import SAFETENSORS, TOKENISER, ModelFiles
 from ensemble.encoders.pieces import Splitter
@@ -48,7 +48,7 @@ def pool(states: Floats, target: slice) -> Floats:
     return np.asarray((means / np.linalg.norm(means, axis=2, keepdims=True)).mean(axis=1), np.float16)
 
 
-@cached(LRUCache(3), key=lambda files: files.identity, condition=threading.Condition())
+@cached(LRUCache(MOST_ENCODERS), key=lambda files: files.identity, condition=threading.Condition())
 def load(files: ModelFiles) -> Encoder:
     """Loaded once for the process, even when several threads ask at once."""
     try:

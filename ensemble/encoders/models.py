@@ -36,7 +36,7 @@ class ModelFiles:
     @cached_property
     def identity(self) -> str:
         """Differs whenever the weights may: a hub model's folder is named after its commit."""
-        if not _is_folder(self.name):
+        if not is_folder(self.name):
             return f"{self.name} {self.folder.name} {self.weights}"
         stats = [(self.folder / file).stat() for file in (CONFIG, TOKENISER, self.weights)]
         return hashlib.sha256(repr([(stat.st_size, stat.st_mtime_ns) for stat in stats]).encode()).hexdigest()
@@ -89,16 +89,16 @@ def locate(name: str) -> ModelFiles:
     return files
 
 
-def _is_folder(name: str) -> bool:
+def is_folder(name: str) -> bool:
     try:
-        return Path(name).expanduser().is_dir()
+        return bool(name) and Path(name).expanduser().is_dir()
     except (OSError, RuntimeError):
         return False
 
 
 def _on_disk(name: str) -> ModelFiles | None:
     """Raises only for a folder that won't do, or for a name that is neither a folder's nor a model's."""
-    if _is_folder(name):
+    if is_folder(name):
         folder = Path(name).expanduser()
         return ModelFiles(name, folder, _choose_weights(name, _present(folder)))
     from huggingface_hub import try_to_load_from_cache
@@ -166,7 +166,8 @@ def _reporter(progress: Callable[[float], None]) -> Any:
             super().__init__(total=total, initial=initial, file=io.StringIO())
 
         def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            progress(min(1.0, self.n / self.total) if self.total else 0.0)
+            before, self.n = self.n, self.n + (n or 0)
+            if self.total and 100 * self.n // self.total > 100 * before // self.total:
+                progress(min(1.0, self.n / self.total))
 
     return Reporter

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
-from ensemble.encoders import LARGE_ENGLISH, MULTILINGUAL, SMALL_ENGLISH
+from ensemble.encoders import LARGE_ENGLISH, MOST_ENCODERS, MULTILINGUAL, SMALL_ENGLISH
 from ensemble.features.catalogue import FEATURE_CLASSES, FULL_SET, SUBSETS, TAG_FORMS, in_classes, in_subset
 
 BASELINE = "most_frequent"
@@ -255,6 +255,8 @@ def _checked(option: Option, value: Any) -> Any:
         names = list(value) if isinstance(value, list | tuple | set) else [value]
         if not all(isinstance(name, str) for name in names):
             raise ConfigError(f"{option.label}: give a list of names.")
+        if len(names) > MOST_ENCODERS:
+            raise ConfigError(f"{option.label}: name at most {MOST_ENCODERS}.")
         return tuple(sorted({name.strip() for name in names} - {""}))
     several = option.kind == "many" and isinstance(value, Iterable) and not isinstance(value, str)
     given, known = list(value) if several else [value], [name for name, _ in option.choices]

@@ -12,13 +12,6 @@ from ensemble.learning.config import Config
 from ensemble.learning.word import Word
 
 
-def encode(word: Word, config: Config, cache: VectorCache, start: int = 0, stop: int | None = None) -> None:
-    """Fill the cache for the word's instances [start:stop], and for its glosses when `start` is 0."""
-    if config.encoders:
-        windows = [window for _, window in _gloss_windows(word)] if start == 0 else []
-        _vectors([*windows, *map(window_of, word.contexts[start:stop])], config, cache)
-
-
 def context_vectors(contexts: Sequence[Context], config: Config, cache: VectorCache) -> Vectors:
     return _vectors(list(map(window_of, contexts)), config, cache) if config.encoders else ()
 

@@ -18,7 +18,6 @@ from ensemble.learning.combination import (
     weigh_word,
 )
 from ensemble.learning.config import BASELINE, CONSENSUS, Config, describe_systems
-from ensemble.learning.encoding import encode
 from ensemble.learning.fitting import fit_members
 from ensemble.learning.output import SCOPES, Answers, WordOutput
 from ensemble.learning.preparation import Cache, MemoryCache, PreparedWord, describe_analysis, prepare
@@ -33,7 +32,6 @@ __all__ = [
     "combine_word",
     "cross_validate",
     "describe_analysis",
-    "encode",
     "fit_shared",
     "recipe_of",
     "run_in_memory",

@@ -1,16 +1,16 @@
 """The work that is done once for each word, whatever the folds: analysis, features and labels."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypedDict
 
 import numpy as np
 
-from corpora.text.analyser import Analyser, BuiltInAnalyser
+from corpora.text.analyser import Analyser, BuiltInAnalyser, describe_treebank
 from corpora.text.analysis import Analysis
 from corpora.text.arrays import Bools, Ints
-from corpora.text.context import Context
+from corpora.text.context import Context, ParsedWord
 from corpora.text.spacy_analyser import SpacyAnalyser
 from ensemble.encoders.vectors import VectorCache
 from ensemble.evaluation.folds import assign_folds
@@ -86,22 +86,34 @@ def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
     )
 
 
-def describe_analysis(language: str, config: Config, tagged: bool) -> AnalysisDescription:
-    """What a run reads of this language, and the kinds of feature that it lacks. `tagged`: the file came with tags."""
-    parts = _analyser(language, config).describe(tagged)
+def describe_analysis(
+    language: str, config: Config, tagged: bool, parse: Sequence[ParsedWord] = (), all_parsed: bool = False
+) -> AnalysisDescription:
+    """What a run reads of this language, and the kinds of feature that it lacks.
+
+    `tagged`: the file came with tags. `parse` is that of an instance that came parsed, which only spaCy overrides.
+    """
+    parts = analyser_for(language, config).describe(tagged)
+    notes = [describe_encoders(config, language)]
+    if parse and not config.spacy_model:
+        if all_parsed:
+            parts = describe_treebank(parse)
+        else:
+            notes.insert(0, f"Instances that came parsed have {', '.join(filter(None, describe_treebank(parse)))}.")
+    read = ["Words", *filter(None, parts)]
     labels = ("Lemmas", "Part-of-speech tags", FEATURE_CLASSES["syntactic"])
     return {
-        "summary": f"{'; '.join(['Words', *filter(None, parts)])}. {describe_encoders(config, language)}".strip(),
+        "summary": " ".join([f"{'; '.join(read)}.", *notes]).strip(),
         "missing": [label for label, part in zip(labels, parts, strict=True) if not part],
     }
 
 
-def _analyser(language: str, config: Config) -> Analyser:
+def analyser_for(language: str, config: Config) -> Analyser:
     return SpacyAnalyser(config.spacy_model) if config.spacy_model else BuiltInAnalyser(language)
 
 
 def _analyse(contexts: list[Context], word: Word, config: Config, cache: Cache) -> Analysis:
-    analyser = _analyser(word.language, config)
+    analyser = analyser_for(word.language, config)
     digest = hashlib.sha256(f"{analyser.identity} {word.pos}".encode())
     for context in contexts:
         digest.update(repr(context).encode())

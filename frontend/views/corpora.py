@@ -43,7 +43,7 @@ def sample(request: HttpRequest) -> HttpResponse:
 def dashboard(request: HttpRequest, id: int) -> HttpResponse:
     posted = request.method == "POST"
     corpus = corpus_for(request.user, id, Role.MANAGER if posted else Role.VIEWER)
-    form = LaunchForm(request.POST if posted else None, request.GET.get("preset", ""))
+    form = LaunchForm(corpus, request.POST if posted else None, request.GET.get("preset", ""))
     if is_htmx(request):
         return render(request, "frontend/parts/options.html", {"form": form})
     if form.is_valid():

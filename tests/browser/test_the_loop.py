@@ -19,7 +19,7 @@ def adjudicate(page, keys):
         )
 
 
-def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, page):
+def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_encoder, page):
     folder = public_data / "senseval2-english"
     roles = {
         "eng-lex-sample.training.xml": "train",

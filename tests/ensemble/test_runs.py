@@ -70,7 +70,9 @@ def test_a_test_key_changes_no_prediction(api, user):
 
 
 @pytest.mark.parametrize("preset", ["standard", "paper", "swarthmore"])
-def test_words_with_next_to_nothing_get_an_answer_or_an_abstention(api, user, preset):
+def test_words_with_next_to_nothing_get_an_answer_or_an_abstention(api, user, preset, request):
+    if preset == "standard":
+        request.getfixturevalue("small_encoder")
     training = lexelt("one", instance("o1", "x")) + lexelt("same", *(instance(f"s{n}", "y") for n in range(6)))
     test = lexelt("one", instance("o9")) + lexelt("same", instance("s9")) + lexelt("unseen", instance("u9"))
     run = train(corpus_of(user, "und", train=training, test=test), user, preset)
@@ -97,7 +99,7 @@ def test_a_bad_word_loses_no_other_and_a_retry_completes_the_run(api, run, user,
     [
         ({"members": []}, "choose at least one"),
         ({"members": ["oracle"]}, "not a valid choice"),
-        ({"spacy_model": "no_such_model"}, "spaCy"),
+        ({"spacy_model": "no_such_model"}, "does not allow"),
         ({"revision": "7"}, "from 1 to 1"),
         ({"seed": -1}, "seed"),
     ],

@@ -1,8 +1,10 @@
 import json
 from argparse import ArgumentParser, BooleanOptionalAction
+from pathlib import Path
 from typing import Any
 
 from corpora.commands import CorpusCommand
+from ensemble.encoders.models import is_folder
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS
 from ensemble.models import Run
 from ensemble.query import Query
@@ -41,6 +43,11 @@ class Command(CorpusCommand):
 
     def handle(self, *args: Any, name: str, preset: str, seed: int, workers: int, **options: Any) -> None:
         changes = {option.name: options[option.name] for option in OPTIONS}
+        # A server that uses the run later has another working folder.
+        if changes["encoders"]:
+            changes["encoders"] = list(map(_absolute, changes["encoders"]))
+        if changes["spacy_model"]:
+            changes["spacy_model"] = _absolute(changes["spacy_model"])
         with without_broker():
             run = launch(self.corpus(name), None, preset, seed, options["revision"], **changes)
         Run.objects.filter(pk=run.pk).update(final=options["final"])
@@ -49,6 +56,10 @@ class Command(CorpusCommand):
         results = Results(run)
         scores = score_rows(results, Query())
         self.stdout.write(json.dumps(_record(run, scores)) if options["json"] else _table(results, scores))
+
+
+def _absolute(model: str) -> str:
+    return str(Path(model).expanduser().absolute()) if is_folder(model) else model
 
 
 def _record(run: Run, scores: list[dict[str, Any]]) -> dict[str, Any]:

@@ -1,0 +1,50 @@
+"""Tells whether training a word again would give what it gave before."""
+
+import hashlib
+import platform
+from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from ensemble.encoders.models import locate
+from ensemble.learning.config import Config
+from ensemble.learning.word import Word
+
+_LIBRARIES = ("wsdweb", "numpy", "scipy", "scikit-learn", "simplemma", "pystemmer", "textblob")
+_LEARNING_CODE = (
+    "corpora/text",
+    *(f"ensemble/{name}" for name in ("classifiers", "combiners", "encoders", "evaluation", "features", "learning")),
+)
+
+
+def fingerprint(word: Word, config: Config) -> str:
+    """Of everything that `train_word` depends on."""
+    from ensemble.learning.preparation import analyser_for
+
+    models = [analyser_for(word.language, config).identity, *(locate(name).identity for name in config.encoders)]
+    digest = hashlib.sha256(_code_digest() + ascii((config, library_versions(config), models)).encode())
+    for part in vars(word).values():
+        for each in part if isinstance(part, tuple) else [part]:
+            digest.update(ascii(each).encode())
+        digest.update(b"\n")
+    return digest.hexdigest()
+
+
+@cache
+def library_versions(config: Config | None = None) -> dict[str, str]:
+    optional: tuple[str, ...] = (
+        ("tokenizers", "onnxruntime", "torch", "transformers") if config and config.encoders else ()
+    )
+    optional += ("spacy",) if config and config.spacy_model else ()
+    names = (*_LIBRARIES, *filter(find_spec, optional))
+    return {"python": platform.python_version()} | {name: version(name) for name in names}
+
+
+@cache
+def _code_digest() -> bytes:
+    root, digest = Path(__file__).parents[2], hashlib.sha256()
+    for path in sorted(path for folder in _LEARNING_CODE for path in (root / folder).rglob("*")):
+        if path.suffix in (".py", ".json", ".txt"):
+            digest.update(path.read_bytes())
+    return digest.digest()
