@@ -1,6 +1,7 @@
 """Every feature template, and the ways of choosing among them."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from corpora.text.analysis import Analysis
 from corpora.text.arrays import Bools
 from corpora.text.word_classes import CONTENT
 from ensemble.features.templates import (
+    GRAM_LAYERS,
     Bag,
     Capitalisation,
+    Characters,
     Frame,
     Nearest,
     Ngram,
@@ -21,6 +24,8 @@ from ensemble.features.templates import (
 )
 
 WHOLE_CONTEXT = 100
+GRAM_LENGTH = 4
+GRAM_REACH = 20
 _FUNCTION_WORDS = "PBXDCITUWK"
 _ANY_CLASS = CONTENT + _FUNCTION_WORDS + ",."
 _BIGRAMS = ((-2, -1), (-1, 1), (1, 2))
@@ -75,6 +80,9 @@ TEMPLATES: tuple[Template, ...] = (
     Frame("frame", "tag", ("determiner", "governing preposition")),
     Satellite("satellite", "lemma"),
     Topic("topic", "topic"),
+    Characters("context characters", "word", Bag("", "letters", GRAM_REACH, by_distance=True)),
+    Characters("target characters", "word", Ngram("", "letters", (0,))),
+    *(Characters("adjacent characters", "word", Ngram("", "letters", (offset,))) for offset in (-1, 1)),
 )
 FEATURE_TYPES = tuple(dict.fromkeys(template.feature_type for template in TEMPLATES))
 
@@ -100,6 +108,18 @@ def with_derived_layers(analysis: Analysis, tag_form: str = "full") -> Analysis:
         .with_layer("suffix", "word", lambda word: word[-3:])
         .with_layer("tag", "tag", lambda tag: tag[:letters])
     )
+
+
+def with_character_grams(analysis: Analysis) -> Analysis:
+    """For a language whose words nothing can take apart. Brackets mark where a word starts and ends."""
+    for place, layer in enumerate(GRAM_LAYERS):
+        analysis = analysis.with_layer(layer, "word", partial(_gram, place))
+    return analysis
+
+
+def _gram(place: int, word: str) -> str:
+    gram = f"‹{word}›"[place : place + GRAM_LENGTH]
+    return gram if len(gram) == GRAM_LENGTH else ""
 
 
 def _bag(layer: str) -> Callable[[Template], bool]:

@@ -1,7 +1,7 @@
 """The shapes that a feature can have. A template finds all its occurrences in a word's contexts at once."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -10,6 +10,9 @@ from corpora.text.analysis import NO_TOKEN, Analysis
 from corpora.text.arrays import Bools, Floats, Ints
 from corpora.text.relations import RELATIONS
 from corpora.text.word_classes import CONTENT
+
+GRAM_LAYERS = tuple(f"gram {place}" for place in range(8))
+"""A word's first character n-gram, its second, and so on."""
 
 
 class Occurrences(NamedTuple):
@@ -68,6 +71,27 @@ class Bag(Template):
         near = (distances > 0) & (distances <= self.reach) & _is_of_class(analysis.classes, self.classes)
         found = self._at(analysis, np.flatnonzero(near)[:, None])
         return found._replace(closeness=1 / distances[found.tokens[:, 0]]) if self.by_distance else found
+
+
+@dataclass(frozen=True)
+class Characters(Template):
+    """What another template finds, in each of the layers of character n-grams, where the analysis has them."""
+
+    inner: "Bag | Ngram"
+    feature_class = "bag"
+
+    @property
+    def label(self) -> str:
+        return self.inner.label
+
+    def find(self, analysis: Analysis) -> Occurrences:
+        if GRAM_LAYERS[0] not in analysis.layers:
+            return self._at(analysis, np.empty((0, 1), int))
+        rows, tokens, _, closeness = replace(self.inner, layer="word").find(analysis)
+        symbols = np.stack([analysis.read(layer, tokens) for layer in GRAM_LAYERS])
+        found = symbols[:, :, 0] > 0
+        words = np.nonzero(found)[1]
+        return Occurrences(rows[words], tokens[words], symbols[found], np.broadcast_to(closeness, len(rows))[words])
 
 
 @dataclass(frozen=True)

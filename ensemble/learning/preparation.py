@@ -14,7 +14,13 @@ from corpora.text.context import Context, ParsedWord
 from corpora.text.spacy_analyser import SpacyAnalyser
 from ensemble.encoders.vectors import VectorCache
 from ensemble.evaluation.folds import assign_folds
-from ensemble.features.catalogue import FEATURE_CLASSES, in_classes, in_subset, with_derived_layers
+from ensemble.features.catalogue import (
+    FEATURE_CLASSES,
+    in_classes,
+    in_subset,
+    with_character_grams,
+    with_derived_layers,
+)
 from ensemble.features.collocations import Collocation, find_collocations
 from ensemble.features.extract import Features, extract
 from ensemble.features.space import Glosses
@@ -73,6 +79,8 @@ def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
     order = sorted(range(len(word.ids)), key=word.ids.__getitem__)
     contexts = [word.contexts[index] for index in order]
     analysis = with_derived_layers(_analyse(contexts, word, config, cache), config.tag_form)
+    if _reads_characters(word.language, config):
+        analysis = with_character_grams(analysis)
     senses = word.senses
     return PreparedWord(
         word,
@@ -101,6 +109,8 @@ def describe_analysis(
         else:
             notes.insert(0, f"Instances that came parsed have {', '.join(filter(None, describe_treebank(parse)))}.")
     read = ["Words", *filter(None, parts)]
+    if _reads_characters(language, config) and "bag" in config.features:
+        read.append("character n-grams")
     labels = ("Lemmas", "Part-of-speech tags", FEATURE_CLASSES["syntactic"])
     return {
         "summary": " ".join([f"{'; '.join(read)}.", *notes]).strip(),
@@ -110,6 +120,10 @@ def describe_analysis(
 
 def analyser_for(language: str, config: Config) -> Analyser:
     return SpacyAnalyser(config.spacy_model) if config.spacy_model else BuiltInAnalyser(language)
+
+
+def _reads_characters(language: str, config: Config) -> bool:
+    return not config.spacy_model and not any(BuiltInAnalyser(language).describe(tagged=False))
 
 
 def _analyse(contexts: list[Context], word: Word, config: Config, cache: Cache) -> Analysis:
