@@ -25,6 +25,9 @@ Importer = Callable[[Upload, list[Source], Assignment], Callable[[], list[str]]]
 LATER_ROLES: dict[str, Importer] = {}
 """Roles whose files belong to an app above this one, which adds its importer here."""
 
+CHECKS: list[Callable[[Upload], None]] = []
+"""With these, an app above this one refuses a confirmation."""
+
 
 def source_of(file: UploadedFile, upload: Upload) -> Source:
     return Source(file.name, files.load(file.path), upload.encoding, file.columns)
@@ -69,8 +72,6 @@ def _import_corpus(task: Assignment) -> Commit:
         else:
             upload.corpus, upload.notes = store_corpus(upload.name, record, upload.owner), record.notes
         upload.save(update_fields=["corpus", "notes"])
-        if not upload.files.filter(role__in=LATER_ROLES).exists():
-            _release_files(upload)
 
     return commit
 
@@ -90,13 +91,14 @@ def _import_later_roles(task: Assignment) -> Commit:
     def commit() -> None:
         upload.notes += [note for store in stores for note in store()]
         upload.save(update_fields=["notes"])
-        _release_files(upload)
 
     return commit
 
 
-def _release_files(upload: Upload) -> None:
-    transaction.on_commit(lambda: files.delete_folder(upload.folder), robust=True)
+def _release_files(task: Assignment) -> Commit:
+    """Last of all, as an import that stops can be confirmed again."""
+    folder = Upload.objects.get(job=task.job).folder
+    return lambda: transaction.on_commit(lambda: files.delete_folder(folder), robust=True)
 
 
 def _preview_forms(task: Assignment) -> Commit:
@@ -105,14 +107,10 @@ def _preview_forms(task: Assignment) -> Commit:
     return lambda: Upload.objects.filter(pk=upload.pk).update(forms=forms)
 
 
-IMPORT = register(
-    JobKind(
-        "import",
-        [
-            Stage("Importing", _import_corpus, _plan_corpus, share=3),
-            Stage("Importing answers and judgements", _import_later_roles, _plan_later_roles),
-        ],
-        user_errors=(InputError,),
-    )
-)
+IMPORT_STAGES = [
+    Stage("Importing", _import_corpus, _plan_corpus, share=3),
+    Stage("Importing answers and judgements", _import_later_roles, _plan_later_roles),
+    Stage("Tidying up", _release_files, share=0.05),
+]
+IMPORT = register(JobKind("import", IMPORT_STAGES, user_errors=(InputError,)))
 PREVIEW = register(JobKind("preview", [Stage("Searching the text", _preview_forms)], user_errors=(InputError,)))

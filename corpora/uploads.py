@@ -19,7 +19,7 @@ from corpora.formats.registry import ROLES, Proposal, propose
 from corpora.formats.source import Source, check_encoding
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.store import MAX_CORPUS_NAME, check_name
-from corpora.tasks import IMPORT, LATER_ROLES, PREVIEW, source_of
+from corpora.tasks import CHECKS, IMPORT, LATER_ROLES, PREVIEW, source_of
 from jobs import lifecycle
 from jobs.kinds import JobKind, discover
 from jobs.models import Job
@@ -113,6 +113,8 @@ def confirm(upload: Upload, choices: Choices) -> Job:
             raise ValidationError("A corpus needs at least one file of training, test or unlabelled data, or of text.")
     elif not upload.files.exclude(role="skip").exists():
         raise ValidationError("Every file is left out. Give at least one a role.")
+    for check in CHECKS:
+        check(upload)
     return _start(upload, IMPORT)
 
 

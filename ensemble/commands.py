@@ -10,6 +10,9 @@ from ensemble.runs import finished_runs
 
 
 class RunCommand(CorpusCommand):
+    needs_models = False
+    """Whether the default passes over runs that only combine stored answers."""
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--run", type=int, metavar="ID", help="default: the latest that finished")
@@ -20,4 +23,5 @@ class RunCommand(CorpusCommand):
             raise CommandError(f"{corpus_name} has no finished run. Make one with `wsdweb train`.")
         if run_id is not None and run_id not in runs:
             raise CommandError(f"{corpus_name} has no finished run {run_id}. It has: {', '.join(map(str, runs))}.")
-        return runs[max(runs) if run_id is None else run_id]
+        latest = max(runs, key=lambda key: (self.needs_models and runs[key].kind == Run.Kind.TRAINING, key))
+        return runs[latest if run_id is None else run_id]

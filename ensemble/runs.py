@@ -1,5 +1,6 @@
 """Finding, launching and deleting runs."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -44,6 +45,11 @@ def can_train(corpus: Corpus, revision: int) -> bool:
     return labels_at(revision).filter(revision__corpus=corpus).exclude(instance__split=Instance.Split.TEST).exists()
 
 
+def require_encoders(names: Iterable[str]) -> None:
+    if reason := next(filter(None, map(why_unavailable, names)), ""):
+        raise ValidationError(f"{reason} The preset “paper” needs no model.", code=NO_ENCODER)
+
+
 def launch(
     corpus: Corpus,
     author: User | None,
@@ -67,8 +73,7 @@ def launch(
             f"{corpus.name} has no labelled training instance to learn from. "
             "Systems' answer files can still be uploaded, scored and combined."
         )
-    if reason := next(filter(None, map(why_unavailable, config.encoders)), ""):
-        raise ValidationError(f"{reason} The preset “paper” needs no model.", code=NO_ENCODER)
+    require_encoders(config.encoders)
     with lifecycle.starting(TRAINING, corpus.folder) as job:
         return corpus.runs.create(
             job=job, kind=Run.Kind.TRAINING, author=author, config=config.to_dict(), revision=number

@@ -1,8 +1,10 @@
 """Makes this app's jobs known to a worker."""
 
-from corpora.tasks import LATER_ROLES
-from ensemble import combining, studies, training
+from corpora.tasks import CHECKS, IMPORT_STAGES, LATER_ROLES
+from ensemble import additions, combining, studies, training
 from ensemble.answer_files import import_answers
 
 KINDS = (training.TRAINING, combining.COMBINATION, studies.STUDY)
 LATER_ROLES["answers"] = import_answers
+IMPORT_STAGES.insert(-1, additions.ANSWERING)
+CHECKS.append(additions.check_run)

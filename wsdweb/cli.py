@@ -13,6 +13,7 @@ usage: wsdweb COMMAND [options]
   import_corpus       make a corpus from SENSEVAL files
   import_answers      add other systems' answer files to a corpus
   train               train an ensemble on a corpus
+  predict             tag new text with a run
   export_predictions  write a run's predictions
   export_corpus       write a corpus's instances or gold
   export_folds        write a run's cross-validation folds

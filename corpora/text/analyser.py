@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from typing import NamedTuple, Protocol
 
@@ -50,14 +51,18 @@ class Analyser(Protocol):
         """`pos` is the target's part of speech (n, v, a, r), or empty if unknown."""
 
 
+@cache
+def _libraries() -> str:
+    return " ".join(version(name) for name in ("simplemma", "pystemmer", "textblob"))
+
+
 @dataclass(frozen=True)
 class BuiltInAnalyser:
     language: str
 
     @property
     def identity(self) -> str:
-        libraries = " ".join(version(name) for name in ("simplemma", "pystemmer", "textblob"))
-        return f"built-in {REVISION} {self.language} {libraries}"
+        return f"built-in {REVISION} {self.language} {_libraries()}"
 
     @property
     def has_tagger(self) -> bool:

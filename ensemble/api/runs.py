@@ -21,6 +21,7 @@ from ensemble.api.results import ResultActions
 from ensemble.combining import launch_combination
 from ensemble.models import Run, Study, System
 from ensemble.studies import launch_study
+from ensemble.tagging import tag_text
 from jobs.models import Job
 
 
@@ -39,6 +40,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
 
     queryset = Run.objects.none()
     filterset_class = RunFilter
+    throttle_scope = ""
 
     def get_queryset(self) -> QuerySet[Run]:
         return runs.visible_runs(self.request.user)
@@ -47,7 +49,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
         return shapes.RunSerializer if self.action == "list" else shapes.RunDetailSerializer
 
     def check_object_permissions(self, request: Request, run: Run) -> None:
-        require(request.user, run.corpus, _needed(request))
+        require(request.user, run.corpus, Role.VIEWER if self.action == "predict" else _needed(request))
 
     @extend_schema(request=shapes.NewRunSerializer, responses={202: shapes.RunDetailSerializer})
     def create(self, request: Request) -> Response:
@@ -79,6 +81,13 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
         """Launch a new run with this one's configuration and the latest gold."""
         run = runs.retrain(self.get_object(), user_of(request))
         return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=shapes.TextSerializer, responses=shapes.TaggingSerializer)
+    @action(detail=True, methods=["post"], throttle_scope="predict")
+    def predict(self, request: Request, pk: str) -> Response:
+        """Tag new text, which is not stored. For a large text, confirm an upload with this run as its `run`."""
+        tagging = tag_text(self.get_object(), **validated(shapes.TextSerializer, request))
+        return Response(shapes.TaggingSerializer(tagging).data)
 
     def perform_destroy(self, instance: Run) -> None:
         runs.delete_run(instance)

@@ -12,6 +12,7 @@ from ensemble.disagreements import Case
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
 from ensemble.models import Run, Study, System
 from ensemble.studies import KINDS
+from ensemble.tagging import Tag
 from ensemble.verdicts import Verdict
 from jobs.serializers import JobSerializer
 
@@ -168,6 +169,51 @@ class NeighbourSerializer(PassageSerializer):
 class ReasonsSerializer(serializers.Serializer[Any]):
     members = ReasonSerializer(many=True)
     similar = NeighbourSerializer(many=True)
+
+
+def _span(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2, **options)
+
+
+class TextSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(
+        trim_whitespace=False, allow_blank=True, help_text="Targets may be marked, as [[word]] or <head>word</head>."
+    )
+    word = serializers.CharField(default="", help_text="Look only for this lexelt, and take a target to be it.")
+    span = _span(required=False, help_text="The one target, as [start, end] in code points. Marks are then text.")
+    satellites = serializers.ListField(
+        child=_span(), default=list, max_length=10, help_text="The other words of that target's phrase, as spans."
+    )
+
+    def validate_span(self, span: list[int]) -> tuple[int, ...]:
+        return tuple(span)
+
+    def validate_satellites(self, satellites: list[list[int]]) -> list[tuple[int, ...]]:
+        return list(map(tuple, satellites))
+
+
+class TagSerializer(serializers.Serializer[Any]):
+    form = serializers.CharField(source="target.form")
+    span = _span(source="target.span", help_text="[start, end] in code points, into the text without its marks.")
+    lexelt = serializers.CharField(source="target.word.name", allow_null=True)
+    sense = _sense("sense")
+    definition = serializers.CharField(source="sense.gloss", allow_null=True)
+    confidence = serializers.FloatField(allow_null=True)
+    votes = serializers.SerializerMethodField(help_text="Each member's sense.")
+    distribution = serializers.SerializerMethodField()
+    note = serializers.CharField(help_text="Why it has no sense, if it has none.")
+
+    def get_votes(self, tag: Tag) -> dict[str, str]:
+        return {member: sense.name for member, sense in tag.votes}
+
+    def get_distribution(self, tag: Tag) -> dict[str, float]:
+        return {sense.name: probability for sense, probability in tag.distribution}
+
+
+class TaggingSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(help_text="Without its marks.")
+    tags = TagSerializer(many=True)
+    note = serializers.CharField(help_text="Why there is no tag, if there is none.")
 
 
 class TableChoiceSerializer(serializers.Serializer[Any]):

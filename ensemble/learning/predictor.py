@@ -30,6 +30,7 @@ class Predictor:
         self._config, self._recipe = config, recipe_of(config)
         self._prepared = prepare(_labelled_part(word), config, cache)
         self._training = np.flatnonzero(self._prepared.folds != NO_FOLD)
+        self.senses, self.size = word.senses, len(self._training)
         self._frequencies = normalised(self._prepared.gold[self._training].astype(float)).sum(axis=0)
         self._members = fit_members(self._prepared, config, self._training)
         for name in config.members:

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.accuracy import run
 from corpora.text.analyser import BuiltInAnalyser
+from corpora.text.context import ParsedWord
 from ensemble.learning import members
 from ensemble.learning.config import PRESETS, describe_systems, make_config
 from ensemble.learning.pipeline import (
@@ -200,6 +201,13 @@ def test_a_run_says_what_its_language_lacks():
         "summary": "Words; lemmas from simplemma; the file's own tags.",
         "missing": ["Syntactic relations"],
     }
+
+
+def test_a_run_on_a_treebank_says_that_it_read_the_parse():
+    parse = [ParsedWord(0, 4, 0, "bank", "bank", "NOUN", "", "", "root")]
+    own = "the file's own lemmas; the file's own tags; relations from the file's parse"
+    assert describe_analysis("de", PAPER, False, parse, all_parsed=True) == {"summary": f"Words; {own}.", "missing": []}
+    assert "simplemma. Instances that came parsed have" in describe_analysis("de", PAPER, False, parse)["summary"]
 
 
 @pytest.mark.parametrize("language", ["en", "es", "eu", "und"])

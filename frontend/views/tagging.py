@@ -1,0 +1,68 @@
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from corpora import uploads
+from corpora.access import Role
+from corpora.api.base import status_of, user_of
+from corpora.models import Instance, Sense
+from ensemble.classifiers import CLASSIFIERS
+from ensemble.predictors import require_models
+from ensemble.runs import run_for
+from ensemble.tagging import Tag, Tagging, tag_text
+from frontend.views.shared import run_page
+
+
+@dataclass(frozen=True)
+class _Shown:
+    tag: Tag
+    before: str
+    """The text since the last target."""
+    passage: Instance
+    camps: list[tuple[Sense, list[str]]]
+    """The members' labels by the sense that they chose, the largest camp first."""
+
+
+def predict(request: HttpRequest, id: int) -> HttpResponse:
+    run = run_for(request.user, id)
+    require_models(run)
+    text, word = request.POST.get("text", "").replace("\r\n", "\n"), request.POST.get("word", "")
+    context: dict[str, Any] = {"text": text, "word": word, "words": run.words.values_list("lexelt__name", flat=True)}
+    if request.method == "POST":
+        try:
+            tagging = tag_text(run, text, word)
+        except ValidationError as refusal:
+            return run_page(request, "predict", run, status=status_of(refusal), error=refusal.messages[0], **context)
+        rest = tagging.text[tagging.tags[-1].target.span[1] :] if tagging.tags else ""
+        context |= {"note": tagging.note, "found": _shown(tagging), "rest": rest}
+    return run_page(request, "predict", run, **context)
+
+
+def _shown(tagging: Tagging) -> list[_Shown]:
+    shown, position = [], 0
+    for tag in tagging.tags:
+        camps = defaultdict(list)
+        for member, sense in tag.votes:
+            camps[sense].append(CLASSIFIERS[member].label)
+        context, (start, end) = tag.target.context(), tag.target.span
+        passage = Instance(text=context.text, spans=context.spans)
+        shown.append(
+            _Shown(tag, tagging.text[position:start], passage, sorted(camps.items(), key=lambda c: -len(c[1])))
+        )
+        position = end
+    return shown
+
+
+@require_POST
+def add_text(request: HttpRequest, id: int) -> HttpResponse:
+    run = run_for(request.user, id, Role.MANAGER)
+    require_models(run)
+    sent, paths = request.FILES.getlist("files"), request.POST.getlist("paths")
+    received = uploads.receive(user_of(request), sent, run.corpus, paths, "text")
+    uploads.confirm(received, uploads.Choices(run=run.pk))
+    return redirect("upload", received.pk)
