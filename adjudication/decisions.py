@@ -133,7 +133,8 @@ def undo(user: User, decision: Decision) -> int:
     if revision.author_id != user.pk and role_in(user, corpus) != Role.MANAGER:
         raise PermissionDenied("Only its author or a manager can undo a decision.")
     before = _restorable(corpus, revision)
-    undoing = gold.add_revision(corpus.pk, before, Revision.Source.UNDO, user, f"Undoes revision {revision.number}.")
+    reason, sources = f"Undoes revision {revision.number}.", gold.sources_of(before, revision.number - 1)
+    undoing = gold.add_revision(corpus.pk, before, Revision.Source.UNDO, user, reason, sources)
     standing(corpus).filter(revision=revision, instance__in=before).update(undone_by=undoing)
     decision.refresh_from_db(fields=["undone_by"])
     others = standing(corpus).filter(instance__in=before).select_related("revision").order_by("id")

@@ -1,7 +1,7 @@
 """Every judgement, and every change to the gold, as streams of lines."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count
 from typing import Any
 
@@ -56,7 +56,7 @@ def judgement_records(
     found = Judgement.objects.filter(item__campaign__in=[campaign] if campaign else corpus.campaigns.all())
     if public:  # a judgement that comes while this streams would have no pseudonym
         found = found.filter(item__instance__excluded=False, pk__lte=found.aggregate(last=Max("id"))["last"] or 0)
-    people, titles, last = pseudonyms(corpus) if public else {}, _distinct_names(corpus), 0
+    people, titles, last = pseudonyms(corpus) if public else {}, distinct_names(corpus), 0
     while batch := list(found.filter(pk__gt=last).values_list("id", *_JUDGEMENT_COLUMNS.values())[:_BATCH]):
         records = [dict(zip(_JUDGEMENT_COLUMNS, row[1:], strict=True)) for row in batch]
         senses, last = senses_in(record["senses"] for record in records), batch[-1][0]
@@ -68,7 +68,7 @@ def judgement_records(
             }
 
 
-def _distinct_names(corpus: Corpus) -> dict[int, str]:
+def distinct_names(corpus: Corpus) -> dict[int, str]:
     """An import tells campaigns apart by their names."""
     names: dict[int, str] = {}
     for key, name in corpus.campaigns.order_by("id").values_list("id", "name"):
@@ -90,9 +90,13 @@ def history_records(corpus: Corpus) -> Iterator[dict[str, Any]]:
 
 
 def export_judgements(
-    corpus: Corpus, format: str, campaign: Campaign | None = None, public: bool = False
+    corpus: Corpus,
+    format: str,
+    campaign: Campaign | None = None,
+    public: bool = False,
+    keep: Callable[[dict[str, Any]], bool] | None = None,
 ) -> Iterator[str]:
-    return _lines(_JUDGEMENT_COLUMNS, judgement_records(corpus, campaign, public), format)
+    return _lines(_JUDGEMENT_COLUMNS, filter(keep, judgement_records(corpus, campaign, public)), format)
 
 
 def export_history(corpus: Corpus, format: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from corpora import gold
 from corpora.formats.archives import Unpacker
 from corpora.formats.errors import InputError, quote
 from corpora.formats.judgement_table import JudgementRecord, read_judgements
+from corpora.formats.manifest import NAME as MANIFEST
 from corpora.formats.names import key_spelling, loose_spelling
 from corpora.formats.source import Source
 from corpora.models import Corpus, Instance, Label, Upload
@@ -41,10 +42,11 @@ def import_uploaded(
 
 
 def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) -> Callable[[], list[str]]:
-    """For files that came in an upload. They make gold only in a corpus that has none."""
+    """For files that came in an upload. They make gold only in a corpus that has none, and never in a release."""
     corpus, records = upload.corpus, read_all(sources)
     assert corpus
-    rule = Campaign.Rule.NEVER if Label.objects.filter(revision__corpus=corpus).exists() else Campaign.Rule.UNANIMOUS
+    settled = Label.objects.filter(revision__corpus=corpus).exists() or upload.files.filter(name__endswith=MANIFEST)
+    rule = Campaign.Rule.NEVER if settled else Campaign.Rule.UNANIMOUS
     return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule))]
 
 

@@ -124,7 +124,10 @@ def _write(campaign: Campaign, source: str, written: dict[Item, Answer]) -> None
     undoing = source == Revision.Source.UNDO
     reason = f"Campaign “{campaign.name}”" + (": the judgements behind the label changed." if undoing else ".")
     senses = {item.instance_id: answer for item, answer in written.items()}
-    revision = gold.add_revision(campaign.corpus_id, senses, source, None, reason)
+    restored: dict[int, str] = {}
+    for seen in {item.seen for item in written if undoing}:
+        restored |= gold.sources_of((item.instance_id for item in written if item.seen == seen), seen)
+    revision = gold.add_revision(campaign.corpus_id, senses, source, None, reason, restored)
     for item in written:
         item.revision = None if undoing else revision
 

@@ -7,6 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from adjudication import campaigns
 from adjudication.importing import import_with_corpus
 from adjudication.models import Campaign, Item, Lease, Origin
+from adjudication.releases.guidelines import import_guidelines
+from adjudication.releases.publishing import RELEASE
 from adjudication.selection import Selection
 from corpora.tasks import LATER_ROLES
 from ensemble.models import Run
@@ -65,4 +67,6 @@ def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
 
 
 LATER_ROLES["judgements"] = import_with_corpus
+LATER_ROLES["guidelines"] = import_guidelines
+register(RELEASE)
 register(replace(TRAINING, stages=(*TRAINING.stages, Stage("Reordering campaigns", _reorder_all, _plan, share=0.5))))

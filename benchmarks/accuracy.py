@@ -141,17 +141,15 @@ def report(seed: int) -> None:
         *beside(TABLE_5, test=True),
         (lead, across(partial(Result.lead, test=True))),
         ("Consensus on words with training data", across(lambda it: percent(it.test[CONSENSUS][it.test_trained]))),
-        *((f"`{name}` preset", across(partial(consensus, test=True), name)) for name in ("standard", "swarthmore")),
+        ("`swarthmore` preset", across(partial(consensus, test=True), "swarthmore")),
     ]
     print_table("Test sets (Table 5)", CORPORA, rows)
 
+    alone = {"members": ("plain_bayes",), "combiners": ("average",), "consensus": "average"}
     rows = [
         ("Enhanced", across(partial(Result.accuracy, system="naive_bayes"))),
-        ("Plain, on the same features", across(consensus, "standard", members=("plain_bayes",))),
-        (
-            "Plain, on a bag of words",
-            across(consensus, "standard", members=("plain_bayes",), subsets=("word_bag",), collocations="off"),
-        ),
+        ("Plain, on the same features", across(consensus, "paper", **alone)),
+        ("Plain, on a bag of words", across(consensus, "paper", **alone, subsets=("word_bag",), collocations="off")),
     ]
     print_table("Naive Bayes, cross-validated", CORPORA, rows)
     variants = ((label, across(consensus, "swarthmore", **options)) for label, options in SWARTHMORE_VARIANTS.items())

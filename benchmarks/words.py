@@ -21,7 +21,7 @@ def load_words(folder: str) -> list[KeyedWord]:
             lexelt.lemma,
             lexelt.pos,
             corpus.language,
-            ids=tuple(f"{instance.split} {instance.id}" for instance in lexelt.instances),
+            ids=tuple(f"{instance.split}:{instance.id}" for instance in lexelt.instances),
             contexts=tuple(instance.context for instance in lexelt.instances),
             gold=tuple(instance.senses if instance.split == "train" else () for instance in lexelt.instances),
             inventory=tuple(lexelt.senses),

@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from corpora.models import Corpus, Instance, Membership, Upload
+from corpora.models import Corpus, Instance, Membership, Sense, Upload
 
 Role = Membership.Role
 _RANKS: list[str] = [Role.VIEWER, Role.ADJUDICATOR, Role.MANAGER]
@@ -43,9 +43,17 @@ def corpus_for(user: Any, corpus_id: int, needed: str = Role.VIEWER) -> Corpus:
     return corpus
 
 
-def instance_for(user: Any, instance_id: int | str) -> Instance:
+def instance_for(user: Any, instance_id: int | str, needed: str = Role.VIEWER) -> Instance:
     instances = Instance.objects.filter(lexelt__corpus__in=visible_corpora(user)).select_related("lexelt__corpus")
-    return get_object_or_404(instances, pk=instance_id)
+    instance = get_object_or_404(instances, pk=instance_id)
+    if needed != Role.VIEWER:
+        require(user, instance.lexelt.corpus, needed)
+    return instance
+
+
+def visible_senses(user: Any) -> QuerySet[Sense]:
+    senses = Sense.objects.filter(lexelt__corpus__in=visible_corpora(user)).exclude(origin=Sense.Origin.OUTSIDE)
+    return senses.select_related("lexelt__corpus")
 
 
 def visible_uploads(user: Any) -> QuerySet[Upload]:

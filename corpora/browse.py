@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -41,6 +42,8 @@ class WordSummary:
 def summarise_words(corpus: Corpus, lexelts: list[Lexelt]) -> list[WordSummary]:
     instances = Instance.objects.filter(lexelt__in=lexelts).order_by().values_list("lexelt", "split")
     sizes = Counter({(lexelt, split): size for lexelt, split, size in instances.annotate(Count("id"))})
+    for lexelt_id, size in _joined_training(corpus, [each.pk for each in lexelts if sizes[each.pk, "unlabelled"]]):
+        sizes.update({(lexelt_id, "train"): size, (lexelt_id, "unlabelled"): -size})
     labels = labels_at(corpus.revision).filter(sense__lexelt__in=lexelts).values_list("sense", "instance__split")
     uses: Counter[tuple[int, bool]] = Counter()
     for sense_id, split, size in labels.annotate(Count("id")):
@@ -74,7 +77,20 @@ def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
     lexelts = Lexelt.objects.filter(corpus__in=corpora).order_by().values_list("corpus")
     for corpus_id, size in lexelts.annotate(Count("id")):
         sizes[corpus_id]["words"] = size
+    for corpus in (each for each in corpora if sizes[each.pk]["unlabelled"]):
+        joined = sum(size for _, size in _joined_training(corpus, corpus.lexelts.all()))
+        sizes[corpus.pk].update(train=joined, unlabelled=-joined)
     return sizes
+
+
+def _has_gold(corpus: Corpus, **conditions: str) -> Exists:
+    return Exists(labels_at(corpus.revision).filter(instance=OuterRef("pk"), **conditions))
+
+
+def _joined_training(corpus: Corpus, lexelts: Iterable[Lexelt | int]) -> list[tuple[int, int]]:
+    """By word, the instances that came unlabelled and have gold now."""
+    found = Instance.objects.filter(_has_gold(corpus), lexelt__in=lexelts, split="unlabelled")
+    return list(found.order_by().values_list("lexelt").annotate(Count("id")))
 
 
 def find_instances(
@@ -89,17 +105,19 @@ def find_instances(
     sort: str = "",
 ) -> QuerySet[Instance]:
     """`source` is one of `SOURCES`, and `sort` one of `ORDERS`."""
-    wanted = {"lexelt__name": word, "lexelt__pos": pos, "split": split, **_matching(pattern)}
+    wanted = {"lexelt__name": word, "lexelt__pos": pos, **_matching(pattern)}
     found = Instance.objects.filter(lexelt__corpus=corpus, **{name: value for name, value in wanted.items() if value})
-    labels = labels_at(corpus.revision).filter(instance=OuterRef("pk"))
+    if split:
+        joined = Q(_has_gold(corpus), split="unlabelled")
+        found = found.filter(Q(split=split) | joined if split == "train" else Q(split=split) & ~joined)
     if sense:
-        found = found.filter(Exists(labels.filter(sense__name=sense)))
+        found = found.filter(_has_gold(corpus, sense__name=sense))
     if source == "excluded":
         found = found.filter(excluded=True)
+    elif source == "none":
+        found = found.filter(~_has_gold(corpus), excluded=False)
     elif source:
-        found = found.filter(
-            ~Exists(labels) & Q(excluded=False) if source == "none" else Exists(labels.filter(source=source))
-        )
+        found = found.filter(_has_gold(corpus, source=source))
     if search := search.strip():
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
         text = Q(text__icontains=search) if search.isascii() else Q(text__iregex=re.escape(search))

@@ -1,7 +1,7 @@
 """What the commands that take a corpus share."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from corpora import uploads
 from corpora.formats.archives import Unpacker, unpack_paths
 from corpora.formats.errors import InputError
 from corpora.formats.records import SPLITS
-from corpora.formats.registry import ROLES, Proposal, propose
+from corpora.formats.registry import ROLES, Proposal, propose_all
 from corpora.formats.source import Source
 from corpora.models import Corpus, Upload
 from jobs.commands import JobCommand, usable_cores
@@ -41,17 +41,15 @@ class CorpusCommand(JobCommand):
     ) -> tuple[Corpus, list[str]]:
         """`paths` are by role; an empty role is worked out. Returns the corpus, and the names of its new files."""
         choices, unpacker = choices or uploads.Choices(), Unpacker()
-        sources = [
-            (source, self._proposal(source, role, bool(adds_to)))
-            for role, given in paths.items()
-            for name, data in unpack_paths(given, unpacker)
-            for source in [Source(name, data, choices.encoding or "", columns or {})]
-        ]
+        sources: list[tuple[Source, Proposal]] = []
+        for role, given in paths.items():
+            own = [Source(*file, choices.encoding or "", columns or {}) for file in unpack_paths(given, unpacker)]
+            sources += zip(own, [Proposal(role)] * len(own) if role else self._propose(own, adds_to), strict=True)
         upload = uploads.create(owner, sources, adds_to)
         if columns:
             choices = replace(choices, columns={file.pk: columns for file in upload.files.filter(role__in=SPLITS)})
         names = [source.name for source, _ in sources]
-        del sources
+        sources, own = [], []  # the job reads them again
         try:
             with without_broker():
                 self.finish(uploads.confirm(upload, choices), usable_cores() if choices.run else 1)
@@ -63,12 +61,10 @@ class CorpusCommand(JobCommand):
         assert upload.corpus
         return upload.corpus, names
 
-    def _proposal(self, source: Source, role: str, is_addition: bool) -> Proposal:
-        if role:
-            return Proposal(role)
-        proposal = propose(replace(source), is_addition=is_addition)
-        self.stderr.write(f"{source.name}: {ROLES[proposal.role].lower()}. {proposal.problem or proposal.summary}")
-        return proposal
+    def _propose(self, sources: list[Source], adds_to: Corpus | None) -> Iterator[Proposal]:
+        for source, found in zip(sources, propose_all(sources, is_addition=bool(adds_to)), strict=True):
+            self.stderr.write(f"{source.name}: {ROLES[found.role].lower()}. {found.problem or found.summary}")
+            yield found
 
     def write_lines(self, lines: Iterable[str]) -> None:
         for line in lines:

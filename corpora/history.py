@@ -50,10 +50,14 @@ def _kind(subject: Sense | Instance) -> str:
     return "sense" if isinstance(subject, Sense) else "instance"
 
 
+def imported_sense_map(corpus: Corpus) -> SenseMap:
+    links = corpus.sense_links.values_list("child", "parent", "children")
+    return SenseMap({child: (parent, children) for child, parent, children in links})
+
+
 def sense_maps(corpus: Corpus, senses: Iterable[Sense]) -> dict[int, SenseMap]:
     """By lexelt: the imported map, under the parents that the word's own senses name."""
-    links = corpus.sense_links.values_list("child", "parent", "children")
-    imported = SenseMap({child: (parent, children) for child, parent, children in links})
+    imported = imported_sense_map(corpus)
     words: dict[int, list[Sense]] = defaultdict(list)
     for sense in senses:
         words[sense.lexelt_id].append(sense)

@@ -13,7 +13,7 @@ from corpora.formats.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
 from corpora.gold import add_revision, lock
-from corpora.history import amend, mark_instances_changed, sense_maps
+from corpora.history import amend, imported_sense_map, mark_instances_changed, sense_maps
 from corpora.models import SHARED_SENSES, Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
 from corpora.text.neighbours import neighbours
@@ -56,9 +56,9 @@ def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> 
         for identity, instance in records.items()
         if instance.senses and keys[identity] not in labelled
     }
-    if is_new or gold or changes:
+    if is_new or new or gold or changes:
         stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
-        amend(add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, label_sources=stated), changes)
+        amend(add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated), changes)
     if new:
         mark_instances_changed(corpus.pk)
     added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map))
@@ -133,7 +133,7 @@ def _instance(lexelt_id: int, record: InstanceRecord) -> Instance:
 
 
 def _links(corpus: Corpus, given: SenseMap) -> int:
-    merged = SenseMap({c: (p, n) for c, p, n in corpus.sense_links.values_list("child", "parent", "children")})
+    merged = imported_sense_map(corpus)
     known = set(merged.parents)
     for child, (parent, children) in given.parents.items():
         if problem := link(merged, child, parent, children):

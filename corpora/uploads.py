@@ -1,7 +1,8 @@
 """An upload's life: received with a role proposed for each file, confirmed, and imported by a job."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from django.core.exceptions import ValidationError
@@ -15,7 +16,7 @@ from corpora.formats.errors import InputError, quote
 from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
 from corpora.formats.names import language_code
 from corpora.formats.records import SPLITS
-from corpora.formats.registry import ROLES, Proposal, propose
+from corpora.formats.registry import ROLES, Proposal, propose, propose_all
 from corpora.formats.source import Source, check_encoding
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.store import MAX_CORPUS_NAME, check_name
@@ -38,16 +39,14 @@ def receive(
         sources = [
             Source(*unpacked) for name, file in named if not is_litter(name) for unpacked in unpacker.unpack(name, file)
         ]
+        proposals = list(propose_all(sources, role, bool(adds_to)))
     except InputError as error:
         raise ValidationError(str(error)) from error
     if not sources:
         raise ValidationError("Choose at least one file.")
     folders = {PurePosixPath(source.name).parts[0] for source in sources}
-    name = folders.pop().split(".")[0][:100] if len(folders) == 1 else ""
-    name = _printable(name)
-    # A source keeps its decoded text, so each is a copy that is dropped once it has been looked at.
-    proposed = ((source, propose(replace(source), role, bool(adds_to))) for source in sources)
-    return create(owner, proposed, adds_to, name)
+    name = re.sub(r"(\.[A-Za-z]\w*)+$", "", folders.pop())[:100] if len(folders) == 1 else ""
+    return create(owner, zip(sources, proposals, strict=True), adds_to, _printable(name))
 
 
 def create(

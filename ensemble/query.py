@@ -74,7 +74,7 @@ def _share(help_text: str) -> serializers.FloatField:
 
 
 class ScoringSerializer(serializers.Serializer[Any]):
-    revision = _text("The gold to score against: imported, latest or a number. Default: the run's own.")
+    revision = _text("The gold to score against: imported, latest, a number or a release. Default: the run's own.")
     grain = _choice(GRAINS, "Default: fine.")
 
 

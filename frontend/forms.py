@@ -36,7 +36,9 @@ class LaunchForm(forms.Form):
     preset = forms.ChoiceField(choices=[(name, preset.label) for name, preset in PRESETS.items()])
     options_of = forms.CharField(widget=forms.HiddenInput, required=False)
     seed = forms.IntegerField(min_value=0, required=False, help_text="Fixes the folds and any sampling.")
-    revision = forms.CharField(label="Gold revision", required=False, help_text="latest, imported, or a number.")
+    revision = forms.CharField(
+        label="Gold revision", required=False, help_text="latest, imported, a number or a release."
+    )
 
     def __init__(self, corpus: Corpus, data: Any = None, preset: str = "") -> None:
         self.language = corpus.language

@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from corpora.models import Instance
 from corpora.text.context import Span
 from corpora.text.markup import blank_markup
+from frontend.direction import direction_of
 
 _SENTENCE_END = re.compile(r"""\n|(?<=[.!?])["”’)]*\s+(?=["“‘(¿¡]*\s*[^\W\da-z])""")
 _LONGEST_SIDE = 400
@@ -61,7 +62,9 @@ def whole(instance: Instance) -> SafeString:
     parts = (("around", 0, start), ("sentence", start, end), ("around", end, len(text)))
     return mark_safe(
         "".join(
-            format_html('<p class="{}" dir="auto">{}</p>', role, _marked(text, instance, left, right))
+            format_html(
+                '<p class="{}" dir="{}">{}</p>', role, direction_of(instance), _marked(text, instance, left, right)
+            )
             for role, left, right in parts
             if text[left:right].strip()
         )

@@ -10,7 +10,7 @@ USAGE = """\
 usage: wsdweb COMMAND [options]
 
   serve               run the web server and the workers
-  import_corpus       make a corpus from SENSEVAL files
+  import_corpus       make a corpus from SENSEVAL files, tables or plain text
   import_answers      add other systems' answer files to a corpus
   train               train an ensemble on a corpus
   predict             tag new text with a run
@@ -21,6 +21,7 @@ usage: wsdweb COMMAND [options]
   import_judgements   add judgements that were made elsewhere
   export_judgements   write every judgement of a corpus
   export_history      write every change to a corpus's gold
+  release             name a gold revision, and save it as one archive
   score               score an answer file against a key
   setup_link          print a link that makes the first account
   changepassword      set a user's password

@@ -6,6 +6,9 @@ from accounts.api import TokenViewSet
 from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, JudgementViewSet
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
+from adjudication.api.lexicon import BulkLabelView, ExclusionView, TargetView, TestSplitView
+from adjudication.api.releases import ReleaseViewSet
+from adjudication.api.senses import SenseViewSet
 from corpora.api.corpora import CorpusViewSet, InstanceViewSet, MembershipViewSet
 from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
@@ -23,6 +26,8 @@ for prefix, viewset in {
     "systems": SystemViewSet,
     "studies": StudyViewSet,
     "decisions": DecisionViewSet,
+    "senses": SenseViewSet,
+    "releases": ReleaseViewSet,
     "campaigns": CampaignViewSet,
     "assignments": AssignmentViewSet,
     "judgements": JudgementViewSet,
@@ -38,6 +43,10 @@ api = [
     path("corpora/<int:id>/judgements/", JudgementsExportView.as_view(), name="corpora-judgements"),
     path("corpora/<int:id>/history/", HistoryExportView.as_view(), name="corpora-history"),
     path("corpora/<int:id>/send-back/", SendBackView.as_view(), name="corpora-send-back"),
+    path("corpora/<int:id>/bulk/", BulkLabelView.as_view(), name="corpora-bulk"),
+    path("corpora/<int:id>/exclude/", ExclusionView.as_view(), name="corpora-exclude"),
+    path("corpora/<int:id>/test-split/", TestSplitView.as_view(), name="corpora-test-split"),
+    path("instances/<int:id>/target/", TargetView.as_view(), name="instances-target"),
     path("tables/", TablesView.as_view(), name="tables"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -44,7 +45,13 @@ class WordSample:
 
 class Sample:
     def __init__(
-        self, campaign: Campaign, counted: str = "first", word: str = "", grain: str = "fine", checks: bool = False
+        self,
+        campaign: Campaign,
+        counted: str = "first",
+        word: str = "",
+        grain: str = "fine",
+        checks: bool = False,
+        until: datetime | None = None,
     ) -> None:
         self.campaign, self.counted, self.word, self.grain = campaign, counted, word, grain
         self.senses = Sense.objects.filter(lexelt__corpus=campaign.corpus_id).defer("examples").in_bulk()
@@ -55,6 +62,7 @@ class Sample:
         found = Judgement.objects.filter(item__campaign=campaign, **_FILTERS[counted]).order_by("item", "id")
         found = found.filter(item__instance__excluded=False)
         found = found.filter(item__lexelt__name=word) if word else found
+        found = found.filter(created_at__lte=until) if until else found
         found = found if checks else found.exclude(item__origin=Origin.CHECK)
         self.answers: dict[int, dict[str, Answer]] = defaultdict(dict)
         """By item and annotator."""

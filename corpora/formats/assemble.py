@@ -45,7 +45,19 @@ def assemble(
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
             notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
-    return CorpusRecord(language, lexelts, _sense_map(files), notes)
+    return CorpusRecord(language, lexelts, _sense_map(files), notes, _origin(files, sampling or Sampling()))
+
+
+def _origin(files: list[ReadFile], sampling: Sampling) -> str:
+    listed = sum(len(file.contents.instances) for file in files)
+    steps = [f"Instances imported as their files had them: {listed:,}."] * bool(listed)
+    if documents := sum(len(file.contents.documents) for file in files):
+        drawn = f"up to {sampling.per_word:,} at random (seed {sampling.seed})" if sampling.per_word else "all"
+        steps.append(f"Documents searched: {documents:,}. Repeated sentences were dropped.")
+        steps.append(f"Occurrences kept for each word: {drawn}.")
+        if left_out := [f"{form} ({word})" for word, forms in sampling.left_out.items() for form in forms]:
+            steps.append(f"Forms left out: {', '.join(left_out)}.")
+    return " ".join(steps)
 
 
 def matched_forms(

@@ -111,3 +111,5 @@ class CorpusRecord:
     sense_map: SenseMap
     notes: list[str]
     """What the user should know of the import, such as key lines that matched nothing."""
+    origin: str = ""
+    """How its instances were chosen, for a release's data card."""

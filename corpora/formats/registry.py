@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 import corpora.formats
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.errors import InputError, quote
+from corpora.formats.manifest import stated_roles
 from corpora.formats.names import SPLIT_NAMES
 from corpora.formats.records import SPLITS, Contents
 from corpora.formats.source import Source
@@ -28,6 +29,7 @@ ROLES = {
     "inventory": "Sense definitions",
     "answers": "A system's answers",
     "judgements": "Annotators' judgements",
+    "guidelines": "Guidelines",
     "skip": "Leave out",
 }
 
@@ -88,11 +90,22 @@ def _format_in_role(source: Source, role: str) -> Format:
     return format
 
 
+def propose_all(sources: Sequence[Source], role: str = "", is_addition: bool = False) -> Iterator[Proposal]:
+    stated = {} if role else stated_roles(sources, ROLES)
+    for source in sources:
+        if stated.get(source.name) in ("skip", "guidelines"):
+            yield Proposal(stated[source.name], summary="Part of the release")
+        else:  # a source keeps its decoded text, so a copy is looked at and dropped
+            yield propose(replace(source), stated.get(source.name, role), is_addition)
+
+
 def propose(source: Source, role: str = "", is_addition: bool = False) -> Proposal:
     """What a file holds and, unless it is given, the role that it most likely has, by its content and its name."""
     format, proposal = None, Proposal(role or "skip")
     try:
         proposal = replace(proposal, preview=_preview(source))
+        if role == "guidelines":
+            return proposal
         format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
         if format is None:
             return replace(proposal, summary="Not a format that wsdweb reads")

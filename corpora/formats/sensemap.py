@@ -1,5 +1,6 @@
 """Sense maps: `sense n parent n grandparent …`, where n counts that parent's children."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from corpora.formats.answers import field_lines
@@ -34,6 +35,11 @@ def link(sense_map: SenseMap, child: str, parent: str, children: int) -> str:
     if known != parent:
         return f"{quote(child)} has two parents, {quote(known)} and {quote(parent)}"
     return ""
+
+
+def sense_map_lines(sense_map: SenseMap) -> Iterator[str]:
+    for sense in sorted(sense_map.parents):
+        yield " ".join([sense, *(f"{children} {parent}" for parent, children in sense_map.ancestors(sense))]) + "\n"
 
 
 def _is_chain(fields: list[str]) -> bool:

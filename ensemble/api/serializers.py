@@ -16,7 +16,7 @@ from ensemble.tagging import Tag
 from ensemble.verdicts import Verdict
 from jobs.serializers import JobSerializer
 
-_REVISION = "The gold to learn from: imported, latest (the default) or a number."
+_REVISION = "The gold to learn from: imported, latest (the default), a number or a release."
 
 
 def _sense(source: str) -> serializers.CharField:

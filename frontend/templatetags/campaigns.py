@@ -5,10 +5,8 @@ from django import template
 from adjudication.access import assignments
 from adjudication.leases import wanted_from
 from adjudication.models import Campaign
-from frontend.direction import direction_of
 
 register = template.Library()
-register.filter("direction", direction_of)
 
 _MOST_SHOWN = 5
 

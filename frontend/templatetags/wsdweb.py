@@ -10,6 +10,7 @@ from corpora.models import SHARED_SENSES, Instance, Sense
 from ensemble.reports.tables import Cell, Heading, Table, show
 from ensemble.studies import KINDS
 from frontend import passages
+from frontend.direction import direction_of
 
 register = template.Library()
 
@@ -17,6 +18,7 @@ SENSE_COLOURS = 9
 
 for _layout in (passages.sentence, passages.whole, passages.sides, passages.excerpt):
     register.filter(_layout)
+register.filter("direction", direction_of)
 
 
 @register.filter

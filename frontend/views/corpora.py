@@ -9,11 +9,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import needs_setup
+from adjudication.api.lexicon import TestSplitSerializer
+from adjudication.lexicon.held_out import set_aside
 from corpora import browse
 from corpora.access import Role, corpus_for, visible_corpora, visible_uploads
 from corpora.api.base import user_of
-from corpora.api.serializers import SearchSerializer
-from corpora.gold import gold_of
 from corpora.models import Corpus
 from corpora.parameters import parse
 from corpora.store import delete_corpus, load_sample
@@ -59,6 +59,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         form=form,
         sizes=browse.split_sizes([corpus])[corpus.pk],
         trainable=runs.can_train(corpus, corpus.revision),
+        lacks_test=corpus.lexelts.exclude(instances__split="test").exists(),
         page=page,
         words=browse.summarise_words(corpus, list(page)),
         **_runs(corpus),
@@ -78,15 +79,11 @@ def _runs(corpus: Corpus) -> dict[str, Any]:
     return {"runs": found, "busy": busy, "needs_worker": waiting and not live_slots()}
 
 
-@require_safe
-def concordance(request: HttpRequest, id: int) -> HttpResponse:
-    corpus, filters = corpus_for(request.user, id), parse(SearchSerializer, request.GET)
-    page = page_of(request, browse.find_instances(corpus, **filters))
-    gold, lexelts = gold_of(page, corpus.revision), list(corpus.lexelts.all())
-    words = browse.summarise_words(corpus, [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")])
-    lines = [(instance, gold.get(instance.pk, [])) for instance in page]
-    context = {"page": page, "lines": lines, "lexelts": lexelts, "word": words and words[0], "filters": filters}
-    return corpus_page(request, "concordance", corpus, 200, **context)
+@require_POST
+def set_test_split(request: HttpRequest, id: int) -> HttpResponse:
+    corpus = corpus_for(request.user, id, Role.MANAGER)
+    messages.success(request, str(set_aside(user_of(request), corpus, **parse(TestSplitSerializer, request.POST))))
+    return redirect("corpus", id)
 
 
 @require_POST

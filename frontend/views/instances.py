@@ -1,14 +1,19 @@
 from dataclasses import asdict, replace
 
+from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
+from adjudication.api.lexicon import SelectionSerializer, TargetSerializer
 from adjudication.choices import choices_for
-from corpora.access import instance_for
+from adjudication.lexicon.instances import correct_target, set_excluded
+from corpora.access import Role, instance_for
+from corpora.api.base import user_of
 from corpora.gold import history_of
 from corpora.models import Instance
+from corpora.parameters import parse
 from ensemble import disagreements as cases
 from ensemble.query import FilterSerializer, Query, ReportQuerySerializer, parse_query
 from ensemble.reports.catalogue import results_of
@@ -72,6 +77,7 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         "instance",
         corpus,
         instance=found,
+        selectable=found.text.replace("\r", " "),  # a browser would count CRLF as one character
         history=history,
         gold=history[0].senses if history else [],
         undoable=decision,
@@ -81,6 +87,20 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         legend=dict.fromkeys(sense for verdict in verdicts for sense, p in verdict.distribution if p >= 0.05),
         choices=choices_for(found.lexelt, corpus.revision, found),
     )
+
+
+@require_POST
+def amend(request: HttpRequest, id: int, action: str) -> HttpResponse:
+    found, user = instance_for(request.user, id, Role.MANAGER), user_of(request)
+    if action == "target":
+        correct_target(user, found, **parse(TargetSerializer, request.POST))
+        messages.success(request, "The target is corrected.")
+    elif action in ("exclude", "bring-back"):
+        given = parse(SelectionSerializer, request.POST.dict() | {"instances": [id]})
+        set_excluded(user, found.lexelt.corpus, excluded=action == "exclude", **given)
+    else:
+        raise Http404
+    return redirect("instance", id)
 
 
 @require_safe

@@ -40,7 +40,7 @@ def test_a_bad_file_leaves_no_corpus_and_the_upload_can_be_confirmed_again(api):
 
 def test_a_fault_while_storing_leaves_nothing_and_a_retry_succeeds(api, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(merging, "add_revision", lambda *_, **__: 1 / 0)
+        patch.setattr(merging, "add_revision", lambda *_: 1 / 0)
         failed = upload(api, FILES, name="mine")
     assert "ZeroDivisionError" in failed["job"]["error"]
     assert not Instance.objects.exists()

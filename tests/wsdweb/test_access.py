@@ -10,6 +10,7 @@ from django.urls import get_resolver
 from accounts.models import User
 from adjudication import campaigns, judging, leases
 from adjudication.decisions import decide
+from adjudication.releases.publishing import publish
 from corpora.models import Instance, Upload
 from ensemble.studies import launch_study
 from tests.support import SAMPLE, member, upload
@@ -49,6 +50,8 @@ def paths(api, run, user):
         "systems": run.corpus.systems.get(run=None).pk,
         "studies": launch_study(run, "levels").pk,
         "decisions": decide(user, case, ["U"]).pk,
+        "senses": case.lexelt.senses.first().pk,
+        "releases": publish(user, run.corpus, "v1", "CC0").pk,
         "tokens": user.tokens.get().pk,
     }
     filled = {}

@@ -30,7 +30,9 @@ class Command(CorpusCommand):
         parser.add_argument("--preset", default=DEFAULT_PRESET, help=f"{', '.join(PRESETS)} (default: %(default)s)")
         parser.add_argument("--seed", type=int, default=0, metavar="N")
         parser.add_argument("--workers", type=count, default=0, metavar="N", help="default: one for each core")
-        parser.add_argument("--revision", help="the gold to learn from: imported, latest (the default) or a number")
+        parser.add_argument(
+            "--revision", help="the gold to learn from: imported, latest (default), a number or a release"
+        )
         parser.add_argument("--final", action="store_true", help="show test scores although the corpus hides them")
         parser.add_argument("--json", action="store_true")
         group = parser.add_argument_group("changes to the preset")

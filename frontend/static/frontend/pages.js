@@ -8,7 +8,7 @@ const on = (type, selector, handle) =>
   });
 
 on("change", "form[data-live] :is(select, [type=checkbox], [type=number])", (field) => {
-  field.form.elements[field.dataset.clears]?.remove();
+  field.form.elements[field.dataset.clears]?.removeAttribute("name");
   field.form.requestSubmit();
 });
 
@@ -56,6 +56,26 @@ on("click", "[data-tick-all]", (button) => {
   const tick = boxes.some((box) => !box.checked);
   for (const box of boxes) box.checked = tick;
   offerCombiners(button.form);
+});
+
+// Selecting lines of a concordance, and a target in its context
+
+let lastTicked;
+
+on("click", "[data-selection] [type=checkbox]", (box, event) => {
+  const lines = [...box.form.querySelectorAll("[name=instances]")];
+  const ends = [lines.indexOf(lastTicked), lines.indexOf(box)].sort((a, b) => a - b);
+  const range = event.shiftKey && ends[0] >= 0 ? lines.slice(ends[0], ends[1] + 1) : [];
+  for (const line of "tickPage" in box.dataset ? lines : range) line.checked = box.checked;
+  lastTicked = box;
+  const count = box.form.elements.all?.checked ? "All" : lines.filter((line) => line.checked).length;
+  box.form.querySelector("[data-ticked]").textContent = count ? `${count} selected` : "";
+});
+
+on("select", "[data-offsets]", ({ form, value, selectionStart, selectionEnd }) => {
+  // The server counts code points, and the browser UTF-16 units.
+  form.elements.start.value = [...value.slice(0, selectionStart)].length;
+  form.elements.end.value = [...value.slice(0, selectionEnd)].length;
 });
 
 // Dropping files and folders

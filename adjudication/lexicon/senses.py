@@ -1,0 +1,201 @@
+"""Changing a word's senses. Each change is a gold revision, so earlier runs keep the senses that they had."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.models import User
+from adjudication.answers import NOT_THIS_WORD
+from adjudication.models import Item, Judgement, Origin
+from adjudication.sending_back import send_back
+from corpora import gold
+from corpora.access import Role, require
+from corpora.formats.errors import InputError, quote
+from corpora.formats.limits import MAX_SENSES_PER_WORD
+from corpora.formats.names import key_spelling
+from corpora.formats.source import Source
+from corpora.history import amend, sense_maps
+from corpora.merging import check_sense_maps
+from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Revision, Sense
+
+
+@dataclass
+class Edit:
+    """One change to a word's senses: drafted, and then its outcome."""
+
+    corpus: Corpus
+    lexelt: Lexelt
+    reason: str = ""
+    senses: dict[Sense, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
+    labels: dict[int, list[int]] = field(default_factory=dict)
+    sent_back: set[int] = field(default_factory=set)
+
+    @property
+    def changed(self) -> list[Sense]:
+        return list(self.senses)
+
+    def __str__(self) -> str:
+        return self.reason + f" Instances sent back for judgement: {len(self.sent_back):,}." * bool(self.sent_back)
+
+
+def add(user: User, lexelt: Lexelt, id: str, requeue: bool = False, **values: Any) -> Edit:
+    """`requeue` has the word's unassignable instances judged again, as the new sense may fit them."""
+    with _editing(user, lexelt) as edit:
+        sense = _new(edit, id, values)
+        edit.reason = f"{lexelt.name}: added {sense.name}."
+        edit.sent_back = set(
+            unassignables(lexelt, edit.corpus.revision).values_list("id", flat=True) if requeue else ()
+        )
+    return edit
+
+
+def change(user: User, sense: Sense, **values: Any) -> Edit:
+    """`values` may have `definition`, `examples`, `parent` and `retired`. A retired sense's instances are sent back."""
+    with _editing(user, sense.lexelt) as edit:
+        _check_own(sense)
+        if "parent" in values and key_spelling(values["parent"]) == parents_in(sense.lexelt).get(sense.name, ""):
+            del values["parent"]
+        edit.senses[sense] = {k: v for k, v in _checked(edit, values).items() if getattr(sense, k) != v}
+        if edit.senses[sense].get("retired"):
+            _unlabel(edit, sense)
+        verbs = [
+            ("retired" if value else "brought back") if name == "retired" else f"changed the {name} of"
+            for name, value in edit.senses[sense].items()
+        ]
+        edit.reason = f"{sense.lexelt.name}: {' and '.join(verbs)} {sense.name}." if verbs else "Nothing changed."
+    return edit
+
+
+def merge(user: User, sense: Sense, into: str) -> Edit:
+    """The sense is retired under the other, so that at coarse grain its old judgements and predictions still count."""
+    with _editing(user, sense.lexelt) as edit:
+        _check_own(sense, in_use=True)
+        kept = _named(edit, into)
+        _check_own(kept, in_use=True)
+        if kept == sense:
+            raise ValidationError("Choose another sense to merge it into.")
+        tree = sense_maps(edit.corpus, listed(sense.lexelt))[sense.lexelt_id]
+        if key_spelling(sense.name) in dict(tree.ancestors(key_spelling(kept.name))):
+            edit.senses[kept]["parent"] = parents_in(sense.lexelt).get(sense.name, "")
+        edit.senses[sense] = {"retired": True, "parent": kept.name}
+        for instance, senses in gold.gold_of(_labelled(sense, edit.corpus.revision), edit.corpus.revision).items():
+            edit.labels[instance] = sorted({kept.pk if each == sense else each.pk for each in senses})
+        edit.reason = f"{sense.lexelt.name}: merged {sense.name} into {kept.name}; relabelled {len(edit.labels):,}."
+    return edit
+
+
+def split(user: User, sense: Sense, parts: Sequence[Mapping[str, Any]]) -> Edit:
+    """The parts become its children, it is retired, and its instances are sent back."""
+    with _editing(user, sense.lexelt) as edit:
+        _check_own(sense, in_use=True)
+        if len(parts) < 2:
+            raise ValidationError("A sense splits into two or more.")
+        made = [_new(edit, part["id"], {"definition": part["definition"], "parent": sense.name}) for part in parts]
+        edit.senses[sense]["retired"] = True
+        _unlabel(edit, sense)
+        edit.reason = f"{sense.lexelt.name}: split {sense.name} into {', '.join(each.name for each in made)}."
+    return edit
+
+
+def listed(lexelt: Lexelt) -> QuerySet[Sense]:
+    """Retired ones too."""
+    return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE)
+
+
+def unassignables(lexelt: Lexelt, revision: int) -> QuerySet[Instance]:
+    labels = gold.labels_at(revision).filter(sense__lexelt=lexelt, sense__name="U")
+    return Instance.objects.filter(pk__in=labels.values("instance"))
+
+
+def parents_in(lexelt: Lexelt) -> dict[str, str]:
+    """By sense, its own parent or else the sense map's, in key spelling."""
+    senses = list(listed(lexelt))
+    links = sense_maps(lexelt.corpus, senses)[lexelt.pk].parents if senses else {}
+    return {sense.name: links[name][0] for sense in senses if (name := key_spelling(sense.name)) in links}
+
+
+def revisions_of(senses: QuerySet[Sense]) -> QuerySet[Revision]:
+    """Those that changed any of the senses, newest first."""
+    return Revision.objects.filter(amendments__sense__in=senses).distinct().select_related("author")
+
+
+@contextmanager
+def _editing(user: User, lexelt: Lexelt) -> Iterator[Edit]:
+    with transaction.atomic():
+        edit = Edit(gold.lock(lexelt.corpus_id), lexelt)
+        require(user, edit.corpus, Role.MANAGER)
+        yield edit
+        if not any(edit.senses.values()):
+            return
+        sources = gold.sources_of(edit.labels, edit.corpus.revision)
+        revision = gold.add_revision(edit.corpus.pk, edit.labels, Revision.Source.SENSES, user, edit.reason, sources)
+        amend(revision, edit.senses.items())
+        try:
+            check_sense_maps(edit.corpus)
+        except InputError as error:
+            raise ValidationError(str(error)) from error
+        if edit.sent_back:
+            send_back(user, edit.corpus, edit.sent_back, edit.reason.removesuffix("."))
+
+
+def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
+    """It starts outside the inventory, which is where earlier revisions must find it."""
+    name = Source.normalised(name).strip()
+    if name in (*SHARED_SENSES, NOT_THIS_WORD) or not name.strip("?") or not name.isprintable() or "!!" in name:
+        raise ValidationError(f"{quote(name)} cannot be a sense's id, as key files give it another meaning.")
+    known = {key_spelling(sense.name): sense for sense in edit.lexelt.senses.all()}
+    sense = known.get(key_spelling(name))
+    if sense and (sense.origin != Sense.Origin.OUTSIDE or sense in edit.senses):
+        raise ValidationError(f"{edit.lexelt.name} already has a sense {quote(sense.name)}.")
+    position = listed(edit.lexelt).count() + len(edit.senses)
+    if position >= MAX_SENSES_PER_WORD:
+        raise ValidationError(f"A word has at most {MAX_SENSES_PER_WORD:,} senses.")
+    sense = sense or edit.lexelt.senses.create(name=name, origin=Sense.Origin.OUTSIDE, position=position)
+    given = {key: value for key, value in _checked(edit, values).items() if value}
+    edit.senses[sense] = given | {"origin": Sense.Origin.INVENTORY, "position": position}
+    return sense
+
+
+def _checked(edit: Edit, values: dict[str, Any]) -> dict[str, Any]:
+    if values.get("parent"):
+        _check_own(parent := _named(edit, values["parent"]))
+        return values | {"parent": parent.name}
+    return values
+
+
+def _named(edit: Edit, name: str) -> Sense:
+    for sense in listed(edit.lexelt):
+        if key_spelling(sense.name) == key_spelling(name):
+            return sense
+    raise ValidationError(f"{quote(name)} is not a sense of {edit.lexelt.name}.")
+
+
+def _check_own(sense: Sense, in_use: bool = False) -> None:
+    sense.refresh_from_db()
+    if sense.name in SHARED_SENSES:
+        raise ValidationError(f"{sense.name} means the same for every word, and cannot be changed or built on.")
+    if in_use and sense.retired:
+        raise ValidationError(f"{quote(sense.name)} is retired. Bring it back first.", "conflict")
+
+
+def _labelled(sense: Sense, revision: int) -> QuerySet[Instance]:
+    return Instance.objects.filter(pk__in=gold.labels_at(revision).filter(sense=sense).values("instance"))
+
+
+def _unlabel(edit: Edit, sense: Sense) -> None:
+    """Its instances are those whose gold has it, and those still unsettled that someone gave it."""
+    edit.labels = {key: [] for key in _labelled(sense, edit.corpus.revision).values_list("id", flat=True)}
+    pending = Judgement.objects.filter(
+        item__lexelt=sense.lexelt_id,
+        item__state__in=[Item.State.OPEN, Item.State.CONFLICT],
+        item__instance__excluded=False,
+        status=Judgement.Status.CURRENT,
+    ).exclude(item__origin=Origin.CHECK)
+    judged = {instance for instance, answer in pending.values_list("item__instance", "answer") if sense.pk in answer}
+    edit.sent_back = judged | edit.labels.keys()

@@ -1,0 +1,1 @@
+"""Publishing a gold revision as one archive that can be cited, and imported back."""

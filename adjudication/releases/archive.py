@@ -1,0 +1,80 @@
+"""A release's files, as a zip whose bytes depend on nothing but their text."""
+
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import IO, Any
+
+from django.utils.text import slugify
+
+from adjudication.exports import export_judgements
+from adjudication.releases.card import card_lines
+from adjudication.releases.edition import Edition
+from corpora.exports import export_corpus, published
+from corpora.formats import manifest
+from corpora.formats.sense_list import sense_list_lines
+from corpora.formats.sensemap import sense_map_lines
+from corpora.formats.xml_writer import xml_lines
+from corpora.models import Instance, Release
+
+_Files = Iterator[tuple[str, str, Iterable[str]]]
+"""Each file's name, its role in an import, and its lines."""
+
+
+def file_stem(release: Release) -> str:
+    return f"{slugify(release.corpus.name, allow_unicode=True) or 'corpus'}-{release.name}"
+
+
+def write_archive(release: Release, target: IO[bytes], report: Callable[[float, str], None]) -> None:
+    edition = Edition(release)
+    files = [*_instances(edition), *_senses(edition), *_annotation(edition), ("README.md", "skip", card_lines(edition))]
+    corpus, roles = release.corpus, {name: role for name, role, _ in files}
+    facts = {"corpus": corpus.name, "release": release.name, "language": corpus.language, "licence": release.licence}
+    files.append((manifest.NAME, "skip", [manifest.manifest_text(facts, roles)]))
+    with zipfile.ZipFile(target, "w") as archive:
+        for number, (name, _, lines) in enumerate(files):
+            if number < 10 or number % 100 == 0:
+                report(number / len(files), name)
+            entry = zipfile.ZipInfo(f"{file_stem(release)}/{name}")  # dated 1980, on every system
+            entry.compress_type, entry.create_system, entry.external_attr = zipfile.ZIP_DEFLATED, 3, 0o100644 << 16
+            with archive.open(entry, "w") as file:
+                file.writelines(line.encode() for line in lines)
+
+
+def _instances(edition: Edition) -> _Files:
+    """As in SENSEVAL, the test split's answers are only in its key, so that the XML can be handed out alone."""
+    corpus, revision = edition.corpus, edition.release.revision
+    for split in filter(edition.size, Instance.Split.values):
+        records = (record for _, record in published(corpus, split, revision))
+        shown = (replace(record, senses=()) for record in records) if split == Instance.Split.TEST else records
+        yield f"{split}.xml", split, xml_lines(corpus.language, shown)
+        if edition.size(split, labelled=True):
+            role = "key" if split == Instance.Split.TEST else "skip"
+            yield f"{split}.key", role, export_corpus(corpus, "key", split, revision)
+
+
+def _senses(edition: Edition) -> _Files:
+    if senses := edition.sense_records():
+        yield "senses.csv", "inventory", sense_list_lines(senses)
+    if (shared := edition.shared_sense_map()) is not None:
+        yield from [("sensemap", "sensemap", sense_map_lines(shared))] * bool(shared.parents)
+        return
+    for number, (word, own) in enumerate(edition.sense_maps.items(), 1):
+        if own.parents:
+            yield f"sensemaps/{number}-{slugify(word.lemma, allow_unicode=True)[:40]}", "skip", sense_map_lines(own)
+    if edition.imported_sense_map.parents:
+        yield "sensemaps/imported", "sensemap", sense_map_lines(edition.imported_sense_map)
+
+
+def _annotation(edition: Edition) -> _Files:
+    def belongs(judgement: dict[str, Any]) -> bool:
+        return judgement["created_at"] <= edition.until and (judgement["lexelt"], judgement["id"]) in edition.names
+
+    lines = export_judgements(edition.corpus, "csv", public=True, keep=belongs)
+    if (first := list(islice(lines, 2)))[1:]:
+        yield "judgements.csv", "judgements", chain(first, lines)
+    for number, (title, campaign) in enumerate(edition.campaigns.items(), 1):
+        if campaign.guidelines.strip():
+            name = f"guidelines/{number}-{slugify(title, allow_unicode=True)[:40]}.md"
+            yield name, "guidelines", [f"# {title}\n\n{campaign.guidelines.strip()}\n"]

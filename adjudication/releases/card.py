@@ -1,0 +1,113 @@
+"""A release's data card, in Markdown."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+
+from adjudication.models import Campaign, Origin
+from adjudication.releases.edition import Edition
+from adjudication.reports import agreement
+from adjudication.reports.sample import Sample
+from corpora.formats.records import LABEL_SOURCES, SPLITS
+from corpora.models import SHARED_SENSES, Revision
+
+_FILES = """
+## Files
+
+`SPLIT.xml` is SENSEVAL lexical-sample XML, and `SPLIT.key` its answers; the test split's answers are only in its key.
+Each labelled instance's `label_source` is one of: {sources}.
+`senses.csv` is the inventory. `sensemap` has the parents for coarse scores or, where words share sense ids,
+`sensemaps/` has them by word. `judgements.csv` has every judgement under a pseudonym, and `guidelines/` what
+annotators were told. `U` means unassignable and `P` a proper name. A file that would be empty is left out.
+"""
+
+
+def card_lines(edition: Edition) -> Iterator[str]:
+    release, corpus = edition.release, edition.corpus
+    yield f"# {_plain(corpus.name)}, release {_plain(release.name)}\n\n"
+    yield from (f"{text.strip()}\n\n" for text in (corpus.description, release.notes) if text.strip())
+    yield f"- Licence: {_plain(release.licence)}\n- Language: {corpus.language}\n"
+    yield f"- Gold revision {release.revision}, released on {release.created_at:%Y-%m-%d}\n"
+    yield f"- Made with wsdweb {version('wsdweb')}\n"
+    yield from _counts(edition)
+    yield from _choice(edition)
+    yield from _agreement(edition)
+    yield _FILES.format(sources=", ".join(f"`{name}` ({label.lower()})" for name, label in LABEL_SOURCES.items()))
+
+
+def _counts(edition: Edition) -> Iterator[str]:
+    counts, words, sources = edition.counts, edition.senses, LABEL_SOURCES | {"": "No label"}
+    yield f"\n## Counts\n\nWords: {len(words):,}. Instances: {counts.total():,}.\n\n"
+    yield from _table(
+        ["Split", "Instances", *sources.values()],
+        (
+            [split, edition.size(split), *(sum(counts[w.name, split, source] for w in words) for source in sources)]
+            for split in filter(edition.size, SPLITS)
+        ),
+    )
+    yield "\n"
+    yield from _table(
+        ["Word", "Senses", *SPLITS],
+        (
+            [
+                word.name,
+                sum(not sense.retired and sense.name not in SHARED_SENSES for sense in senses),
+                *(sum(counts[word.name, split, source] for source in sources) for split in SPLITS),
+            ]
+            for word, senses in words.items()
+        ),
+    )
+
+
+def _choice(edition: Edition) -> Iterator[str]:
+    corpus, revision = edition.corpus, edition.release.revision
+    yield "\n## How the instances were chosen\n\n"
+    revisions = corpus.revisions.filter(number__lte=revision).exclude(reason="").order_by("number")
+    drawn = revisions.filter(source=Revision.Source.IMPORT) | revisions.filter(
+        source=Revision.Source.INSTANCES, labels=None
+    )
+    yield from (f"- {_plain(each.reason)}\n" for each in drawn)
+    if excluded := edition.excluded:
+        yield f"- Excluded by a manager, and not in this release: {excluded:,}.\n"
+    for title, campaign in edition.campaigns.items():
+        yield f"- Campaign “{_plain(title)}”: {_terms(campaign)}\n"
+    if changes := revisions.filter(source=Revision.Source.SENSES):
+        yield "\n## Changes to the senses\n\n"
+        yield from (f"- Revision {each.number}, {_plain(each.reason)}\n" for each in changes)
+
+
+def _terms(campaign: Campaign) -> str:
+    if campaign.order == Origin.IMPORTED:
+        return "judged elsewhere, and imported."
+    rule = campaign.get_rule_display()
+    return (
+        f"{campaign.split or 'all but the test'} split; order: {campaign.get_order_display().lower()}; "
+        f"judges for each instance: {campaign.judges}; gold when {rule[0].lower()}{rule[1:]}."
+    )
+
+
+def _agreement(edition: Edition) -> Iterator[str]:
+    yield "\n## Agreement\n"
+    samples = {title: Sample(campaign, until=edition.until) for title, campaign in edition.campaigns.items()}
+    if not (measured := {title: each for title, each in samples.items() if each.agreement.overall.instances}):
+        yield "\nNo instance has two blind judgements, so agreement was not measured.\n"
+    for title, sample in measured.items():
+        table = agreement.overall(sample)
+        yield f"\n### {_plain(title)}\n\nAnnotators: {len(sample.annotators)}. {table.note}\n\n"
+        yield from _table([each.label for each in table.headings], ([cell.value for cell in row] for row in table.rows))
+
+
+def _table(header: list[str], rows: Iterable[list[object]]) -> Iterator[str]:
+    yield f"| {' | '.join(header)} |\n|---{'|--:' * (len(header) - 1)}|\n"
+    yield from (f"| {' | '.join(map(_cell, row))} |\n" for row in rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "–" if math.isnan(value) else f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) else _plain(str(value))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"([\\`*<>|\[\]])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,84 @@
+"""A corpus as it stood at a release's revision."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from django.utils import timezone
+
+from adjudication.exports import distinct_names
+from adjudication.models import Campaign
+from corpora.exports import published
+from corpora.formats.names import key_spelling
+from corpora.formats.records import SenseMap, SenseRecord
+from corpora.history import as_of, imported_sense_map, sense_maps
+from corpora.models import Instance, Lexelt, Release, Sense
+
+
+class Edition:
+    def __init__(self, release: Release) -> None:
+        self.release, self.corpus = release, release.corpus
+        following = self.corpus.revisions.filter(number=release.revision + 1).first()
+        self.until = min(release.created_at, following.created_at if following else timezone.now())
+        """Judgements and campaigns from after this are no part of it."""
+        self.counts: Counter[tuple[str, str, str]] = Counter()
+        """By word, split and label source, which is empty for no label."""
+        self.names: set[tuple[str, str]] = set()
+        for _, record in published(self.corpus, None, release.revision):
+            self.counts[record.lexelt, record.split, record.label_source] += 1
+            self.names.add((record.lexelt, record.id))
+        self.excluded = Instance.objects.filter(lexelt__corpus=self.corpus).count() - self.counts.total()
+        self.imported_sense_map = imported_sense_map(self.corpus)
+
+    def size(self, split: str, labelled: bool = False) -> int:
+        return sum(n for (_, own, source), n in self.counts.items() if own == split and (source or not labelled))
+
+    @cached_property
+    def senses(self) -> dict[Lexelt, list[Sense]]:
+        by_word, present = defaultdict(list), {word for word, _, _ in self.counts}
+        for sense in as_of(Sense.objects.filter(lexelt__corpus=self.corpus), self.corpus.pk, self.release.revision):
+            if sense.origin != Sense.Origin.OUTSIDE:
+                by_word[sense.lexelt_id].append(sense)
+        return {word: by_word[word.pk] for word in self.corpus.lexelts.all() if word.name in present}
+
+    @cached_property
+    def campaigns(self) -> dict[str, Campaign]:
+        """Oldest first, by the names that their judgements carry."""
+        titles, earlier = distinct_names(self.corpus), self.corpus.campaigns.filter(created_at__lte=self.until)
+        return {titles[campaign.pk]: campaign for campaign in earlier.order_by("id")}
+
+    def sense_records(self) -> list[SenseRecord]:
+        """A parent that is not one of the word's senses is left to the sense map."""
+        records = []
+        for word, senses in self.senses.items():
+            names = {key_spelling(sense.name): sense.name for sense in senses}
+            for sense in senses:
+                parent, _ = self.sense_maps[word].parents.get(key_spelling(sense.name), ("", 0))
+                text = sense.name, sense.definition, tuple(sense.examples), names.get(parent, "")
+                forms = tuple(word.forms) if sense is senses[0] else ()
+                records.append(SenseRecord(word.lemma, word.pos, *text, forms, sense.retired))
+        return records
+
+    @cached_property
+    def sense_maps(self) -> dict[Lexelt, SenseMap]:
+        """Each word's own links."""
+        whole = sense_maps(self.corpus, (sense for senses in self.senses.values() for sense in senses))
+        return {
+            word: SenseMap({name: whole[word.pk].parents[name] for name in self._linked(senses, whole.get(word.pk))})
+            for word, senses in self.senses.items()
+        }
+
+    @staticmethod
+    def _linked(senses: list[Sense], whole: SenseMap | None) -> list[str]:
+        names = [key_spelling(sense.name) for sense in senses]
+        above = [ancestor for name in names for ancestor, _ in whole.ancestors(name)] if whole else []
+        return [name for name in names + above if whole and name in whole.parents]
+
+    def shared_sense_map(self) -> SenseMap | None:
+        """SENSEVAL's one map for all words. There is none where words use the same id with different parents."""
+        links: dict[str, tuple[str, int] | None] = {}
+        for word, senses in self.senses.items():
+            own = self.sense_maps[word].parents
+            for name in {*own, *(key_spelling(sense.name) for sense in senses)}:
+                if links.setdefault(name, own.get(name)) != own.get(name):
+                    return None
+        return SenseMap({name: link for name, link in links.items() if link})

@@ -1,0 +1,73 @@
+"""Naming a release, and the job that writes its archive once."""
+
+import hashlib
+import re
+import tempfile
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import FileResponse
+
+from accounts.models import User
+from adjudication.releases.archive import file_stem, write_archive
+from corpora import files, gold
+from corpora.access import Role, require, visible_corpora
+from corpora.models import Corpus, Release
+from jobs import lifecycle
+from jobs.kinds import Assignment, Commit, JobKind, Stage
+
+
+def visible_releases(user: Any) -> QuerySet[Release]:
+    return Release.objects.filter(corpus__in=visible_corpora(user)).select_related("corpus", "job")
+
+
+@transaction.atomic
+def publish(user: User | None, corpus: Corpus, name: str, licence: str, notes: str = "", revision: str = "") -> Release:
+    """The command line has no user."""
+    corpus = gold.lock(corpus.pk)
+    if user:
+        require(user, corpus, Role.MANAGER)
+    if not re.fullmatch(r"\w[\w.+-]*", name) or name.isdigit() or name.lower() in gold.REVISION_NAMES:
+        raise ValidationError(
+            "A release's name is letters, digits, dots and hyphens, such as v1 or 1.0. "
+            "A whole number, “latest” and “imported” already name revisions."
+        )
+    if corpus.releases.filter(name=name).exists():
+        raise ValidationError(f"There is already a release {name}, and a release never changes.", "conflict")
+    given = {"name": name, "licence": licence, "notes": notes, "revision": gold.resolve_revision(corpus, revision)}
+    with lifecycle.starting(RELEASE, corpus.folder) as job:
+        return corpus.releases.create(author=user, job=job, **given)
+
+
+@transaction.atomic
+def withdraw(release: Release) -> None:
+    folder = _folder(release)
+    release.job.delete()
+    transaction.on_commit(lambda: files.delete_folder(folder))
+
+
+def download(release: Release) -> FileResponse:
+    if not release.path:
+        raise ValidationError("The archive is not written yet.", "conflict")
+    return FileResponse(default_storage.open(release.path), as_attachment=True, filename=f"{file_stem(release)}.zip")
+
+
+def _folder(release: Release) -> str:
+    return f"{release.corpus.folder}/releases/{release.pk}"
+
+
+def _write(task: Assignment) -> Commit:
+    release = Release.objects.select_related("corpus").get(job=task.job)
+    with tempfile.TemporaryFile() as archive:
+        write_archive(release, archive, task.report)
+        archive.seek(0)
+        sha256 = hashlib.file_digest(archive, "sha256").hexdigest()
+        path = default_storage.save(f"{_folder(release)}/archive.zip", File(archive))
+    return lambda: Release.objects.filter(pk=release.pk).update(path=path, sha256=sha256)
+
+
+RELEASE = JobKind("release", [Stage("Writing the archive", _write)])

@@ -1,0 +1,99 @@
+"""A corpus's instances, a line each, and what can be done to many of them at once."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+
+from adjudication import decisions
+from adjudication.answers import NOT_THIS_WORD
+from adjudication.api.lexicon import BulkLabelSerializer, SelectionSerializer
+from adjudication.lexicon.instances import set_excluded
+from adjudication.sending_back import send_back
+from corpora import browse
+from corpora.access import Role, corpus_for
+from corpora.api.base import user_of
+from corpora.api.serializers import SearchSerializer
+from corpora.formats.records import LABEL_SOURCES
+from corpora.gold import gold_of, sources_of
+from corpora.models import SHARED_SENSES, Corpus, Revision
+from corpora.parameters import parse
+from frontend.controls import Control
+from frontend.views.shared import corpus_page, page_of
+
+_SPLITS = {"train": "Training", "test": "Test", "unlabelled": "Unlabelled"}
+
+
+def concordance(request: HttpRequest, id: int) -> HttpResponse:
+    posted = request.method == "POST"
+    corpus = corpus_for(request.user, id, Role.ADJUDICATOR if posted else Role.VIEWER)
+    filters, refusal = parse(SearchSerializer, request.GET), ""
+    if posted:
+        messages.success(request, _change(request, corpus, filters))
+        return redirect(request.get_full_path())
+    try:
+        page = page_of(request, browse.find_instances(corpus, **filters))
+    except ValidationError as error:
+        page, refusal = page_of(request, []), " ".join(error.messages)
+    lexelts = list(corpus.lexelts.all())
+    word = next(iter(browse.summarise_words(corpus, [x for x in lexelts if x.name == filters.get("word")])), None)
+    gold, sources = gold_of(page, corpus.revision), sources_of((each.pk for each in page), corpus.revision)
+    own = [count.sense for count in word.senses if not count.sense.retired] if word else []
+    last = decisions.standing(corpus).filter(revision__author=user_of(request)).select_related("revision").first()
+    return corpus_page(
+        request,
+        "concordance",
+        corpus,
+        400 if refusal else 200,
+        page=page,
+        lines=[(each, gold.get(each.pk, []), LABEL_SOURCES.get(sources.get(each.pk, ""))) for each in page],
+        lexelts=lexelts,
+        word=word,
+        filters=filters,
+        refusal=refusal,
+        controls=_controls(filters, word),
+        answers={sense.name: sense.gloss for sense in own} | SHARED_SENSES | {NOT_THIS_WORD: "Another word"},
+        most=decisions.MOST_IN_BULK,
+        undoable=last if last and last.revision.source == Revision.Source.BULK else None,
+    )
+
+
+def _controls(filters: dict[str, str], word: browse.WordSummary | None) -> list[Control]:
+    senses = [count.sense.name for count in word.senses] if word else []
+    menus = {
+        "sense": ("Sense", "All", {name: name for name in (*senses, filters.get("sense")) if name}),
+        "split": ("Split", "All", _SPLITS),
+        "source": ("Label", "Any", browse.SOURCES),
+        "sort": ("Sort by", "As imported", browse.ORDERS),
+    }
+    return [
+        Control(name, label, [("", default), *choices.items()], filters.get(name, ""))
+        for name, (label, default, choices) in menus.items()
+        if choices
+    ]
+
+
+def _change(request: HttpRequest, corpus: Corpus, filters: dict[str, str]) -> str:
+    user, action = user_of(request), request.POST.get("action")
+    matching = browse.find_instances(corpus, **filters).values_list("id", flat=True)
+    keys = list(matching[: decisions.MOST_IN_BULK + 1] if "all" in request.POST else request.POST.getlist("instances"))
+    if not 0 < len(keys) <= decisions.MOST_IN_BULK:
+        raise ValidationError(f"Tick from 1 to {decisions.MOST_IN_BULK:,} lines first.")
+    posted = request.POST.dict() | {"instances": keys, "senses": [request.POST.get("senses", "")]}
+    if action == "label":
+        if not request.POST.get("senses"):
+            raise ValidationError("Choose the sense to give them.")
+        made = decisions.decide_in_bulk(user, corpus, **parse(BulkLabelSerializer, posted))
+        return f"{_lines(len(made))} labelled, as gold revision {made[0].revision.number}."
+    given = parse(SelectionSerializer, posted)
+    if action == "send-back":
+        return f"{_lines(len(keys))} sent to the campaign “{send_back(user, corpus, **given)[0].name}”."
+    if action in ("exclude", "bring-back"):
+        changed = set_excluded(user, corpus, excluded=action == "exclude", **given)
+        return f"{_lines(changed)} {'excluded' if action == 'exclude' else 'brought back'}."
+    raise ValidationError("Choose what to do with the ticked lines.")
+
+
+def _lines(count: int) -> str:
+    return f"{count:,} instance{pluralize(count)}"

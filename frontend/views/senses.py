@@ -1,0 +1,67 @@
+"""A word's senses, and a manager's changes to them."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from adjudication.api import senses as shapes
+from adjudication.lexicon import senses
+from corpora import browse
+from corpora.access import Role, corpus_for, require, visible_senses
+from corpora.api.base import user_of
+from corpora.models import SHARED_SENSES
+from corpora.parameters import parse
+from frontend.views.shared import corpus_page
+
+
+def inventory(request: HttpRequest, id: int) -> HttpResponse:
+    posted = request.method == "POST"
+    corpus = corpus_for(request.user, id, Role.MANAGER if posted else Role.VIEWER)
+    if posted:
+        given = parse(shapes.NewSenseSerializer, request.POST)
+        lexelt = get_object_or_404(corpus.lexelts, pk=given.pop("word"))
+        return _done(request, senses.add(user_of(request), lexelt, **given))
+    lexelts, wanted = list(corpus.lexelts.all()), request.GET.get("word")
+    chosen = next((lexelt for lexelt in lexelts if not wanted or lexelt.name == wanted), None)
+    if chosen is None:
+        raise Http404
+    counts, parents = browse.summarise_words(corpus, [chosen])[0].senses, senses.parents_in(chosen)
+    own = [count for count in counts if count.sense.name not in SHARED_SENSES]
+    return corpus_page(
+        request,
+        "senses",
+        corpus,
+        lexelts=lexelts,
+        lexelt=chosen,
+        rows=[(count.sense, count.train + count.test, parents.get(count.sense.name, "")) for count in own],
+        unassignables=senses.unassignables(chosen, corpus.revision).count(),
+        history=senses.revisions_of(senses.listed(chosen))[:100],
+    )
+
+
+@require_POST
+def change(request: HttpRequest, id: int, action: str) -> HttpResponse:
+    sense, user, posted = get_object_or_404(visible_senses(request.user), pk=id), user_of(request), request.POST
+    require(user, sense.lexelt.corpus, Role.MANAGER)
+    match action:
+        case "edit":
+            typed = {name: posted.get(name, "").replace("\r\n", "\n") for name in ("definition", "parent", "examples")}
+            examples = [line for line in typed["examples"].splitlines() if line.strip()]
+            given = parse(shapes.SenseChangeSerializer, typed | {"examples": examples})
+            return _done(request, senses.change(user, sense, **{"definition": "", "parent": ""} | given))
+        case "retire" | "bring-back":
+            return _done(request, senses.change(user, sense, retired=action == "retire"))
+        case "merge":
+            return _done(request, senses.merge(user, sense, **parse(shapes.MergeSerializer, posted)))
+        case "split":
+            rows = zip(posted.getlist("id"), posted.getlist("definition"), strict=False)
+            parts = [parse(shapes.PartSerializer, {"id": id, "definition": text}) for id, text in rows if id or text]
+            return _done(request, senses.split(user, sense, parts))
+    raise Http404
+
+
+def _done(request: HttpRequest, edit: senses.Edit) -> HttpResponse:
+    messages.success(request, str(edit))
+    return redirect(reverse("senses", args=[edit.corpus.pk], query={"word": edit.lexelt.name}))

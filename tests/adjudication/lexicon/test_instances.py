@@ -1,0 +1,117 @@
+import json
+from collections import defaultdict
+
+import pytest
+
+from corpora.browse import find_instances, split_sizes
+from corpora.gold import gold_of, sources_of
+from corpora.models import Corpus, Instance
+from tests.raw_text import text_files
+from tests.support import streamed, train, upload
+
+
+@pytest.fixture
+def raw(api):
+    return Corpus.objects.get(pk=upload(api, text_files(), name="Raw", language="en")["corpus"])
+
+
+def post(api, corpus, action, **body):
+    response = api.post(f"/api/v1/corpora/{corpus.pk}/{action}/", body, format="json")
+    corpus.refresh_from_db()
+    return response
+
+
+def keys(corpus, **filters):
+    return list(find_instances(corpus, **filters).values_list("id", flat=True))
+
+
+def exported(api, corpus, **query):
+    lines = streamed(api.get(f"/api/v1/corpora/{corpus.pk}/export/", {"format": "jsonl", **query})).splitlines()
+    return {record["id"]: record for record in map(json.loads, lines)}
+
+
+def test_labels_in_bulk_are_one_step_that_one_undo_takes_back(api, sample, user):
+    chosen, before = keys(sample, word="bank.n", pattern="the [bank]"), exported(api, sample)
+    single = api.post("/api/v1/decisions/", {"instance": chosen[0], "senses": ["bank.row"]}, format="json")
+    assert single.status_code == 201
+    decided = exported(api, sample)
+    made = post(api, sample, "bulk", instances=chosen, senses=["bank.river"]).json()
+    assert len(chosen) > 5
+    assert keys(sample, source="bulk", sense="bank.river") == chosen
+    assert api.post(f"/api/v1/decisions/{made['id']}/undo/").status_code == 200
+    assert exported(api, sample) == decided != before
+    assert sources_of(chosen[:2], sample.revision + 1) == {chosen[0]: "adjudicated", chosen[1]: "import"}
+
+
+def test_labels_in_bulk_never_overwrite_unseen_or_span_words(api, sample):
+    chosen, seen = keys(sample, word="bank.n")[:3], sample.revision
+    post(api, sample, "bulk", instances=chosen[:1], senses=["bank.row"])
+    assert post(api, sample, "bulk", instances=chosen, senses=["bank.river"], seen=seen).status_code == 409
+    assert "one word" in post(api, sample, "bulk", instances=keys(sample), senses=["U"]).text
+
+
+def test_an_instance_joins_training_when_it_gets_gold(api, raw):
+    total, chosen = len(keys(raw)), keys(raw, word="bank.n")[:7]
+    post(api, raw, "bulk", instances=chosen, senses=["money"])
+    assert keys(raw, split="train") == chosen
+    assert len(keys(raw, split="unlabelled")) == total - 7
+    sizes = split_sizes([raw])[raw.pk]
+    assert (sizes["train"], sizes["unlabelled"]) == (7, total - 7)
+    assert len(exported(api, raw, split="train")) == 7
+
+
+def test_an_excluded_instance_leaves_exports_and_scores_and_returns_with_its_gold(api, run, user):
+    def scored(run, revision=""):
+        query = {"split": "test", "min_dissenters": 0, "labelled": True, "revision": revision}
+        return api.get(f"/api/v1/runs/{run.pk}/disagreements/", query).json()["count"]
+
+    corpus, before, size = run.corpus, exported(api, run.corpus), scored(run)
+    chosen = [keys(corpus, split=split)[0] for split in ("train", "test")]
+    assert post(api, corpus, "exclude", instances=chosen, reason="Garbled").json()["changed"] == 2
+    assert len(exported(api, corpus)) == len(before) - 2
+    assert exported(api, corpus, revision="imported") == before
+    assert (scored(run), scored(run, "latest"), scored(train(corpus, user))) == (size, size - 1, size - 1)
+    assert post(api, corpus, "bulk", instances=chosen[:1], senses=["U"]).status_code == 409
+    post(api, corpus, "exclude", instances=chosen, excluded=False)
+    assert exported(api, corpus) == before
+
+
+def test_a_corrected_target_keeps_its_gold_and_its_past(api, sample):
+    case, before = Instance.objects.first(), exported(api, sample)
+    first_word = case.text.index(" ", 1)
+    route = f"/api/v1/instances/{case.pk}/target/"
+    assert api.post(route, {"start": 0, "end": first_word + 1}).json() == {"spans": [[0, first_word]]}
+    assert exported(api, sample)[case.name] == before[case.name] | {"spans": [[0, first_word]]}
+    assert exported(api, sample, revision="imported") == before
+    assert case.pk in keys(Corpus.objects.get(), pattern=f"[{case.text[:first_word]}]")
+    for start, end in ((5, 5), (9, 3), (0, len(case.text) + 1), (first_word, first_word + 1)):
+        assert api.post(route, {"start": start, "end": end}).status_code == 400
+
+
+def test_the_test_split_is_seeded_and_keeps_documents_whole(api, raw):
+    def drawn(corpus, seed):
+        assert post(api, corpus, "test-split", percent=30, seed=seed).status_code == 200
+        return {instance.name for instance in find_instances(corpus, split="test")}
+
+    twins = [Corpus.objects.get(pk=upload(api, text_files(), name=name, language="en")["corpus"]) for name in "AB"]
+    assert drawn(raw, 1) == drawn(twins[0], 1) != drawn(twins[1], 2)
+    splits = defaultdict(set)
+    for instance in find_instances(raw):
+        splits[instance.lexelt.name, instance.document].add(instance.split)
+    assert {len(own) for own in splits.values()} == {1}
+    assert 0.24 < len(keys(raw, split="test")) / len(keys(raw)) < 0.36
+    assert post(api, raw, "test-split").status_code in (400, 409)
+
+
+def test_the_test_split_s_labels_change_no_prediction(api, raw, user):
+    def predictions():
+        return streamed(api.get(f"/api/v1/runs/{train(raw, user).pk}/export/?format=csv&split=unlabelled"))
+
+    post(api, raw, "test-split", percent=40)
+    free = keys(raw, word="bank.n", split="unlabelled")
+    post(api, raw, "bulk", instances=free[:8], senses=["money"])
+    post(api, raw, "bulk", instances=free[8:16], senses=["river"])
+    before, held = predictions(), keys(raw, word="bank.n", split="test")
+    post(api, raw, "bulk", instances=held, senses=["other"])
+    assert len(gold_of(Instance.objects.filter(pk__in=held), raw.revision)) > 16
+    assert predictions() == before

@@ -1,0 +1,119 @@
+import pytest
+
+from adjudication.decisions import decide
+from adjudication.models import Item, Origin
+from corpora.browse import find_instances
+from corpora.gold import sources_of
+from corpora.models import Corpus, Sense
+from tests.campaign_support import Annotator, start
+from tests.support import member, streamed, train
+
+
+def route(name, action=""):
+    return f"/api/v1/senses/{Sense.objects.get(name=name).pk}/{action and action + '/'}"
+
+
+def labelled(corpus, sense):
+    corpus.refresh_from_db()
+    return set(find_instances(corpus, sense=sense).values_list("id", flat=True))
+
+
+def split_river(api):
+    parts = [{"id": "bank.left", "definition": "on the left"}, {"id": "bank.right"}]
+    return api.post(route("bank.river", "split"), {"parts": parts}, format="json")
+
+
+def test_a_merge_relabels_and_keeps_how_each_label_was_reached(api, sample, user):
+    branch, finance = labelled(sample, "bank.branch"), labelled(sample, "bank.finance")
+    decided = find_instances(sample, sense="bank.river").first()
+    decide(user, decided, ["bank.branch", "bank.finance"])
+    assert api.post(route("bank.branch", "merge"), {"into": "bank.finance"}).status_code == 200
+    assert labelled(sample, "bank.finance") == branch | finance | {decided.pk}
+    assert not labelled(sample, "bank.branch")
+    sources = sources_of(branch | {decided.pk}, sample.revision)
+    assert sources == dict.fromkeys(branch, "import") | {decided.pk: "adjudicated"}
+    assert "merged bank.branch into bank.finance" in api.get(route("bank.branch", "history")).text
+
+
+def test_a_split_sends_the_sense_s_instances_back_and_offers_only_the_parts(api, sample):
+    river = labelled(sample, "bank.river")
+    assert set(split_river(api).json()["sent_back"]) == river
+    assert set(find_instances(Corpus.objects.get(), source="none").values_list("id", flat=True)) == river
+    assert set(Item.objects.filter(origin=Origin.SENT_BACK).values_list("instance", flat=True)) == river
+    annotator = Annotator(member(sample, "annotator"))
+    [item] = annotator.take(sample.campaigns.get(split=""))
+    assert "retired" in annotator.say(item, "bank.river").json()["detail"]
+    assert annotator.say(item, "bank.left").status_code == 201
+
+
+def test_a_split_also_sends_back_what_only_a_judgement_gave_that_sense(api, sample):
+    campaign = start(api, sample, name="Pilot", words=["bank.n"], order="random", budget=40)
+    annotator, river = Annotator(member(sample, "annotator")), labelled(sample, "bank.river")
+    judged = {Item.objects.get(pk=annotator.answer_next(campaign, "bank.river")).instance_id for _ in range(10)}
+    assert judged - river
+    assert set(split_river(api).json()["sent_back"]) == river | judged
+
+
+def test_an_earlier_run_keeps_its_senses_scores_and_predictions(api, client, run, user):
+    def seen():
+        board = api.get(f"/api/v1/runs/{run.pk}/reports/leaderboard/?grain=coarse").json()
+        return board, streamed(api.get(f"/api/v1/runs/{run.pk}/export/"))
+
+    before, case = seen(), min(labelled(run.corpus, "bank.river"))
+    split_river(api)
+    api.post(route("bank.row", "merge"), {"into": "bank.reserve"})
+    api.patch(route("bank.branch"), {"parent": "", "definition": "a new wording"})
+    assert seen() == before
+    assert "bank.river" in before[1]
+    client.force_login(user)
+    assert client.get(f"/instances/{case}/?run={run.pk}").status_code == 200
+    later = streamed(api.get(f"/api/v1/runs/{train(run.corpus, user).pk}/export/"))
+    assert "bank.river" not in later
+    assert "bank.row" not in later
+
+
+def test_parents_make_the_coarse_grain(api, run, user):
+    def coarse():
+        query = "grain=coarse&revision=latest&word=bank.n&outcome=wrong&min_dissenters=0"
+        return api.get(f"/api/v1/runs/{run.pk}/disagreements/?{query}").json()["count"]
+
+    assert coarse() > 0
+    for name in ("bank.river", "bank.reserve", "bank.row"):
+        assert api.patch(route(name), {"parent": "bank.finance"}).status_code == 200
+    assert coarse() == 0
+
+
+def test_a_new_sense_requeues_the_unassignables_only_if_asked(api, sample, user):
+    case = find_instances(sample, word="bank.n", split="train").first()
+    decide(user, case, ["U"])
+    new = {"word": case.lexelt_id, "definition": "a tilt in a turn"}
+    assert api.post("/api/v1/senses/", new | {"id": "bank.tilt"}).json()["sent_back"] == []
+    assert api.post("/api/v1/senses/", new | {"id": "bank.shot", "requeue": True}).json()["sent_back"] == [case.pk]
+    assert decide(user, case, ["bank.shot"])
+
+
+def test_a_retired_sense_comes_back_without_its_labels(api, sample):
+    rows = labelled(sample, "bank.row")
+    assert set(api.patch(route("bank.row"), {"retired": True}).json()["sent_back"]) == rows
+    assert api.patch(route("bank.row"), {"retired": False}).json()["summary"] == "bank.n: brought back bank.row."
+    assert not labelled(sample, "bank.row")
+
+
+@pytest.mark.parametrize(
+    ("action", "body", "cause"),
+    [
+        ("", {"parent": "bank.row"}, "ancestor"),
+        ("", {"parent": "draw.pull"}, "is not a sense of bank.n"),
+        ("merge", {"into": "bank.river"}, "another sense"),
+        ("split", {"parts": [{"id": "one"}]}, "two or more"),
+        ("split", {"parts": [{"id": "one"}, {"id": "one"}]}, "already has a sense"),
+        ("split", {"parts": [{"id": "one"}, {"id": "bank.row"}]}, "already has a sense"),
+        ("split", {"parts": [{"id": "one"}, {"id": "U"}]}, "cannot be a sense's id"),
+    ],
+)
+def test_a_refused_change_leaves_nothing(api, sample, action, body, cause):
+    api.patch(route("bank.row"), {"parent": "bank.river"})
+    before = sample.revisions.count(), list(Sense.objects.values())
+    refused = (api.post if action else api.patch)(route("bank.river", action), body, format="json")
+    assert cause in refused.json()["detail"]
+    assert (sample.revisions.count(), list(Sense.objects.values())) == before

@@ -1,0 +1,143 @@
+import hashlib
+import io
+import zipfile
+
+import pytest
+
+from adjudication.decisions import decide, decide_in_bulk
+from adjudication.lexicon import held_out, instances, senses
+from adjudication.models import Item
+from corpora.browse import find_instances
+from corpora.models import Corpus, Release
+from tests.campaign_support import Annotator, start
+from tests.raw_text import text_files
+from tests.support import do_jobs, member, upload
+
+
+def release(api, corpus, name="v1", **terms):
+    made = api.post("/api/v1/releases/", {"corpus": corpus.pk, "name": name, "licence": "CC0", **terms})
+    assert made.status_code == 202, made.json()
+    do_jobs()
+    return download(api, made.json()["id"])
+
+
+def download(api, key):
+    response = api.get(f"/api/v1/releases/{key}/archive/")
+    assert response.status_code == 200, api.get(f"/api/v1/releases/{key}/").json()
+    return b"".join(response.streaming_content)
+
+
+def files_of(archive):
+    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        return {name.partition("/")[2]: opened.read(name).decode() for name in opened.namelist()}
+
+
+@pytest.fixture
+def made(api, user):
+    """From raw text, with labels reached in every way, a split sense, a test split and an exclusion."""
+    corpus = Corpus.objects.get(pk=upload(api, text_files(), name="Raw", language="en", per_word=40)["corpus"])
+    held_out.set_aside(user, corpus, 20)
+    one, two = (Annotator(member(corpus, "annotator")) for _ in range(2))
+    plan = {"order": "random", "words": ["bank.n"], "guidelines": "A *canal* has banks too."}
+    pilot = start(api, corpus, name="Pilot", budget=12, **plan)
+    one.finish(pilot, lambda item: [["money"], ["river"], ["other"]][item % 3])
+    two.finish(pilot, lambda item: [["money"], ["river"], ["other"], ["U"]][item % 3 if item % 4 else 3])
+    decide(user, pilot.items.filter(state=Item.State.CONFLICT).first().instance, ["river"])
+    one.finish(start(api, corpus, name="Test", split="test", judges=1, **plan), lambda item: ["money"])
+    draws = [each.pk for each in find_instances(corpus, word="draw.v", split="unlabelled")]
+    decide_in_bulk(user, corpus, draws[:5], ["pull"])
+    instances.set_excluded(user, corpus, draws[:1], True)
+    parts = [{"id": "store", "definition": "a stock"}, {"id": "row", "definition": "=a line"}]
+    senses.split(user, corpus.lexelts.get(name="bank.n").senses.get(name="other"), parts)
+    return Corpus.objects.get(pk=corpus.pk)
+
+
+def test_the_archive_says_what_it_holds_and_names_nobody(api, made):
+    files = files_of(release(api, made, notes="From the sample."))
+    assert set(files) == {
+        *("train.xml", "train.key", "test.xml", "test.key", "unlabelled.xml", "senses.csv", "sensemap"),
+        *("judgements.csv", "README.md", "wsdweb-release.json"),
+        *("guidelines/1-pilot.md", "guidelines/2-test.md", "guidelines/3-second-look-bankn-split-other-into-store.md"),
+    }
+    for source in ("agreed", "adjudicated", "bulk"):
+        assert f'label_source="{source}"' in files["train.xml"]
+    assert 'label_source="judged"' in files["test.xml"]
+    assert "<answer" not in files["test.xml"]
+    assert "row 2 other" in files["sensemap"]
+    for fact in (
+        "Licence: CC0",
+        "From the sample.",
+        "Instances: 79",
+        "up to 40 at random",
+        "20% as a test",
+        "Krippendorff",
+    ):
+        assert fact in files["README.md"]
+    assert "annotator1" in files["judgements.csv"]
+    assert "manager" not in files["judgements.csv"]
+
+
+def test_real_names_stay_out(api, sample):
+    person = member(sample, "annotator")
+    person.username = "someone"
+    person.save()
+    Annotator(person).finish(start(api, sample, name="Pilot", order="random", budget=3))
+    files = files_of(release(api, sample))
+    assert files["judgements.csv"].count("annotator1") == 3
+    assert "someone" not in "".join(files.values())
+
+
+def test_it_is_the_same_bytes_each_time_whatever_happens_later(api, made, user):
+    first, stored = release(api, made), Release.objects.get()
+    assert hashlib.sha256(first).hexdigest() == stored.sha256
+    Annotator(member(made, "annotator")).finish(start(api, made, name="More", order="random", budget=3, judges=1))
+    senses.merge(user, made.lexelts.get(name="bank.n").senses.get(name="money"), "river")
+    instances.set_excluded(user, made, [find_instances(made).first().pk], True)
+    assert download(api, stored.pk) == first
+    kept = {name: text for name, text in files_of(first).items() if name.endswith((".xml", ".key", "senses.csv"))}
+    assert api.delete(f"/api/v1/releases/{stored.pk}/").status_code == 204
+    assert kept.items() <= files_of(release(api, made, revision=stored.revision)).items()
+
+
+def test_making_it_twice_gives_the_same_bytes(api, made):
+    first = release(api, made)
+    api.delete(f"/api/v1/releases/{Release.objects.get().pk}/")
+    assert release(api, made) == first
+
+
+@pytest.mark.parametrize("corpus", ["made", "sample"])
+def test_it_imports_back_whole(api, corpus, request):
+    def contents(archive):
+        files = files_of(archive)
+        del files["README.md"], files["wsdweb-release.json"]
+        judged = sorted(line.rpartition(",")[0] for line in files.pop("judgements.csv", "").splitlines())
+        return judged, sorted(files.pop(name) for name in list(files) if "guidelines/" in name), files
+
+    archive = release(api, request.getfixturevalue(corpus))
+    imported = upload(api, {"release.zip": archive}, name="Again")
+    assert imported["job"]["state"] == "finished", imported["job"]
+    assert contents(release(api, Corpus.objects.get(name="Again"))) == contents(archive)
+
+
+def test_a_release_that_lacks_a_file_is_refused(api, sample):
+    files = files_of(release(api, sample))
+    del files["test.key"]
+    with pytest.raises(AssertionError, match=r"not whole: test\.key is missing"):
+        upload(api, files, name="Again")
+
+
+def test_runs_and_scores_name_the_release(api, run, user):
+    release(api, run.corpus, "1.0")
+    decide(user, find_instances(run.corpus).first(), ["U"])
+    assert (
+        api.post("/api/v1/runs/", {"corpus": run.corpus_id, "preset": "paper", "revision": "1.0"}).json()["revision"]
+        == 1
+    )
+    board = f"/api/v1/runs/{run.pk}/reports/leaderboard/?split=train&revision="
+    assert api.get(board + "1.0").json() == api.get(board + "imported").json() != api.get(board + "latest").json()
+
+
+@pytest.mark.parametrize(("name", "status"), [("v1", 409), ("7", 400), ("Latest", 400), ("../up", 400)])
+def test_a_name_that_would_mislead_is_refused(api, sample, name, status):
+    release(api, sample)
+    assert api.post("/api/v1/releases/", {"corpus": sample.pk, "name": name, "licence": "CC0"}).status_code == status

@@ -1,0 +1,3 @@
+def click(page, name):
+    page.get_by_role("link", name=name, exact=True).or_(page.get_by_role("button", name=name, exact=True)).first.click()
+    page.wait_for_load_state()
