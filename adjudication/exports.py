@@ -1,7 +1,7 @@
 """Every judgement, and every change to the gold, as streams of lines."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from typing import Any
 
@@ -90,13 +90,13 @@ def history_records(corpus: Corpus) -> Iterator[dict[str, Any]]:
 
 
 def export_judgements(
-    corpus: Corpus,
-    format: str,
-    campaign: Campaign | None = None,
-    public: bool = False,
-    keep: Callable[[dict[str, Any]], bool] | None = None,
+    corpus: Corpus, format: str, campaign: Campaign | None = None, public: bool = False
 ) -> Iterator[str]:
-    return _lines(_JUDGEMENT_COLUMNS, filter(keep, judgement_records(corpus, campaign, public)), format)
+    return judgement_lines(judgement_records(corpus, campaign, public), format)
+
+
+def judgement_lines(records: Iterator[dict[str, Any]], format: str) -> Iterator[str]:
+    return _lines(_JUDGEMENT_COLUMNS, records, format)
 
 
 def export_history(corpus: Corpus, format: str) -> Iterator[str]:

@@ -64,10 +64,9 @@ def change(user: User, sense: Sense, **values: Any) -> Edit:
         edit.senses[sense] = {k: v for k, v in _checked(edit, values).items() if getattr(sense, k) != v}
         if edit.senses[sense].get("retired"):
             _unlabel(edit, sense)
-        verbs = [
-            ("retired" if value else "brought back") if name == "retired" else f"changed the {name} of"
-            for name, value in edit.senses[sense].items()
-        ]
+        changed = edit.senses[sense]
+        verbs = [f"changed the {', '.join(fields)} of"] if (fields := [k for k in changed if k != "retired"]) else []
+        verbs += ["retired" if changed["retired"] else "brought back"] if "retired" in changed else []
         edit.reason = f"{sense.lexelt.name}: {' and '.join(verbs)} {sense.name}." if verbs else "Nothing changed."
     return edit
 

@@ -4,11 +4,11 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO
 
 from django.utils.text import slugify
 
-from adjudication.exports import export_judgements
+from adjudication.exports import judgement_lines
 from adjudication.releases.card import card_lines
 from adjudication.releases.edition import Edition
 from corpora.exports import export_corpus, published
@@ -68,10 +68,7 @@ def _senses(edition: Edition) -> _Files:
 
 
 def _annotation(edition: Edition) -> _Files:
-    def belongs(judgement: dict[str, Any]) -> bool:
-        return judgement["created_at"] <= edition.until and (judgement["lexelt"], judgement["id"]) in edition.names
-
-    lines = export_judgements(edition.corpus, "csv", public=True, keep=belongs)
+    lines = judgement_lines(edition.judgements(), "csv")
     if (first := list(islice(lines, 2)))[1:]:
         yield "judgements.csv", "judgements", chain(first, lines)
     for number, (title, campaign) in enumerate(edition.campaigns.items(), 1):

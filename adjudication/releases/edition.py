@@ -1,17 +1,19 @@
 """A corpus as it stood at a release's revision."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from django.utils import timezone
 
-from adjudication.exports import distinct_names
+from adjudication.exports import distinct_names, judgement_records
 from adjudication.models import Campaign
 from corpora.exports import published
 from corpora.formats.names import key_spelling
 from corpora.formats.records import SenseMap, SenseRecord
 from corpora.history import as_of, imported_sense_map, sense_maps
-from corpora.models import Instance, Lexelt, Release, Sense
+from corpora.models import SHARED_SENSES, Instance, Lexelt, Release, Sense
 
 
 class Edition:
@@ -22,10 +24,10 @@ class Edition:
         """Judgements and campaigns from after this are no part of it."""
         self.counts: Counter[tuple[str, str, str]] = Counter()
         """By word, split and label source, which is empty for no label."""
-        self.names: set[tuple[str, str]] = set()
+        self._splits: dict[tuple[str, str], list[str]] = defaultdict(list)
         for _, record in published(self.corpus, None, release.revision):
             self.counts[record.lexelt, record.split, record.label_source] += 1
-            self.names.add((record.lexelt, record.id))
+            self._splits[record.lexelt, record.id].append(record.split)
         self.excluded = Instance.objects.filter(lexelt__corpus=self.corpus).count() - self.counts.total()
         self.imported_sense_map = imported_sense_map(self.corpus)
 
@@ -36,7 +38,9 @@ class Edition:
     def senses(self) -> dict[Lexelt, list[Sense]]:
         by_word, present = defaultdict(list), {word for word, _, _ in self.counts}
         for sense in as_of(Sense.objects.filter(lexelt__corpus=self.corpus), self.corpus.pk, self.release.revision):
-            if sense.origin != Sense.Origin.OUTSIDE:
+            # A word gets its U or P when someone first needs it, which is no change to its inventory.
+            implied = sense.name in SHARED_SENSES and sense.origin == Sense.Origin.GOLD
+            if sense.origin != Sense.Origin.OUTSIDE and not implied:
                 by_word[sense.lexelt_id].append(sense)
         return {word: by_word[word.pk] for word in self.corpus.lexelts.all() if word.name in present}
 
@@ -45,6 +49,12 @@ class Edition:
         """Oldest first, by the names that their judgements carry."""
         titles, earlier = distinct_names(self.corpus), self.corpus.campaigns.filter(created_at__lte=self.until)
         return {titles[campaign.pk]: campaign for campaign in earlier.order_by("id")}
+
+    def judgements(self) -> Iterator[dict[str, Any]]:
+        """Each names the split that its instance has in the release."""
+        for record in judgement_records(self.corpus, public=True):
+            if record["created_at"] <= self.until and (splits := self._splits.get((record["lexelt"], record["id"]))):
+                yield record if record["split"] in splits else record | {"split": splits[0]}
 
     def sense_records(self) -> list[SenseRecord]:
         """A parent that is not one of the word's senses is left to the sense map."""

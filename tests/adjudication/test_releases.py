@@ -79,12 +79,12 @@ def test_the_archive_says_what_it_holds_and_names_nobody(api, made):
 
 def test_real_names_stay_out(api, sample):
     person = member(sample, "annotator")
-    person.username = "someone"
+    person.username = "real-name"
     person.save()
     Annotator(person).finish(start(api, sample, name="Pilot", order="random", budget=3))
     files = files_of(release(api, sample))
     assert files["judgements.csv"].count("annotator1") == 3
-    assert "someone" not in "".join(files.values())
+    assert "real-name" not in "".join(files.values())
 
 
 def test_it_is_the_same_bytes_each_time_whatever_happens_later(api, made, user):

@@ -48,7 +48,7 @@ def test_editing_a_sense_can_clear_its_parent_and_examples(browser, sample):
     shown = browser.post(page, {"definition": "a tier", "examples": "", "parent": ""}, follow=True)
     sense.refresh_from_db()
     assert (sense.examples, sense.parent) == ([], "")
-    assert shown.text.count("changed the parent of bank.row") == 3  # the message, and twice in the history
+    assert "changed the definition, parent, examples of bank.row" in shown.text
 
 
 def test_right_to_left_text_is_set_so_even_when_it_opens_in_latin(browser, api):

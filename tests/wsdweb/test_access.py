@@ -11,8 +11,9 @@ from accounts.models import User
 from adjudication import campaigns, judging, leases
 from adjudication.decisions import decide
 from adjudication.releases.publishing import publish
-from corpora.models import Instance, Upload
+from corpora.models import Instance, Release, Upload
 from ensemble.studies import launch_study
+from jobs.runner import drain
 from tests.support import SAMPLE, member, upload
 
 PUBLIC = {"/", "/health/", "/sign-in/", "/api/v1/schema/", "/api/v1/docs/"}
@@ -54,6 +55,7 @@ def paths(api, run, user):
         "releases": publish(user, run.corpus, "v1", "CC0").pk,
         "tokens": user.tokens.get().pk,
     }
+    drain(Release.objects.get().job_id)
     filled = {}
     for route in routes():
         path = re.sub(

@@ -81,7 +81,7 @@ def test_a_corrected_target_keeps_its_gold_and_its_past(api, sample):
     first_word = case.text.index(" ", 1)
     route = f"/api/v1/instances/{case.pk}/target/"
     assert api.post(route, {"start": 0, "end": first_word + 1}).json() == {"spans": [[0, first_word]]}
-    assert exported(api, sample)[case.name] == before[case.name] | {"spans": [[0, first_word]]}
+    assert exported(api, sample)[case.name] == before[case.name] | {"spans": [[0, first_word]], "target": "Inside"}
     assert exported(api, sample, revision="imported") == before
     assert case.pk in keys(Corpus.objects.get(), pattern=f"[{case.text[:first_word]}]")
     for start, end in ((5, 5), (9, 3), (0, len(case.text) + 1), (first_word, first_word + 1)):

@@ -67,14 +67,14 @@ def test_an_earlier_run_keeps_its_senses_scores_and_predictions(api, client, run
     assert "bank.river" in before[1]
     client.force_login(user)
     assert client.get(f"/instances/{case}/?run={run.pk}").status_code == 200
-    later = streamed(api.get(f"/api/v1/runs/{train(run.corpus, user).pk}/export/"))
+    later = streamed(api.get(f"/api/v1/runs/{train(Corpus.objects.get(), user).pk}/export/"))
     assert "bank.river" not in later
     assert "bank.row" not in later
 
 
 def test_parents_make_the_coarse_grain(api, run, user):
     def coarse():
-        query = "grain=coarse&revision=latest&word=bank.n&outcome=wrong&min_dissenters=0"
+        query = "grain=coarse&revision=latest&gold=bank.row&outcome=wrong&min_dissenters=0"
         return api.get(f"/api/v1/runs/{run.pk}/disagreements/?{query}").json()["count"]
 
     assert coarse() > 0
@@ -88,7 +88,9 @@ def test_a_new_sense_requeues_the_unassignables_only_if_asked(api, sample, user)
     decide(user, case, ["U"])
     new = {"word": case.lexelt_id, "definition": "a tilt in a turn"}
     assert api.post("/api/v1/senses/", new | {"id": "bank.tilt"}).json()["sent_back"] == []
-    assert api.post("/api/v1/senses/", new | {"id": "bank.shot", "requeue": True}).json()["sent_back"] == [case.pk]
+    assert api.post("/api/v1/senses/", new | {"id": "bank.shot", "requeue": True}).json()["sent_back"] == sorted(
+        labelled(sample, "U") & set(case.lexelt.instances.values_list("id", flat=True))
+    )
     assert decide(user, case, ["bank.shot"])
 
 
