@@ -1,9 +1,15 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from rest_framework import mixins, serializers, viewsets
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from accounts.models import ApiToken
+from accounts.administration import accounts_for
+from accounts.links import new_reset_path
+from accounts.models import ApiToken, User
 from accounts.tokens import create_token
 
 
@@ -31,3 +37,27 @@ class TokenViewSet(
 
     def get_queryset(self) -> QuerySet[ApiToken]:
         return ApiToken.objects.filter(user=self.request.user.pk)
+
+
+class AccountSerializer(serializers.ModelSerializer[User]):
+    administrator = serializers.BooleanField(source="is_superuser")
+
+    class Meta:
+        model = User
+        fields = ["id", "username", "administrator", "date_joined", "last_login"]
+
+
+class AccountViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
+    """Everyone's accounts. For administrators."""
+
+    queryset = User.objects.none()
+    serializer_class = AccountSerializer
+
+    def get_queryset(self) -> QuerySet[User]:
+        return accounts_for(self.request.user)
+
+    @extend_schema(request=None, responses={201: inline_serializer("ResetLink", {"url": serializers.CharField()})})
+    @action(detail=True, methods=["post"])
+    def reset(self, request: Request, pk: str) -> Response:
+        """Make a link with which this user chooses a new password. It works once."""
+        return Response({"url": request.build_absolute_uri(new_reset_path(self.get_object()))}, status.HTTP_201_CREATED)

@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,9 +15,11 @@ from accounts.tokens import digest
 LIFETIME = timedelta(days=7)
 
 
-def create_link(purpose: str) -> tuple[OneTimeLink, str]:
+def create_link(purpose: str, user: User | None = None) -> tuple[OneTimeLink, str]:
     secret = secrets.token_urlsafe(24)
-    link = OneTimeLink.objects.create(purpose=purpose, digest=digest(secret), expires_at=timezone.now() + LIFETIME)
+    link = OneTimeLink.objects.create(
+        purpose=purpose, user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME
+    )
     return link, secret
 
 
@@ -47,3 +50,26 @@ def create_first_account(secret: str, user: User) -> None:
     spend_link(OneTimeLink.Purpose.SETUP, secret)
     user.is_superuser = True
     user.save()
+
+
+@transaction.atomic
+def new_reset_path(user: User) -> str:
+    """The path of a link with which the user chooses a password. It replaces any earlier link of theirs."""
+    user.reset_links.all().delete()
+    return f"/reset/{create_link(OneTimeLink.Purpose.RESET, user)[1]}/"
+
+
+def user_to_reset(secret: str) -> User | None:
+    return User.objects.filter(reset_links__in=live_links(OneTimeLink.Purpose.RESET, secret), is_active=True).first()
+
+
+@transaction.atomic
+def reset_password(secret: str, user: User, password: str) -> None:
+    spend_link(OneTimeLink.Purpose.RESET, secret)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+
+
+def public_address(path: str) -> str:
+    """For a command, which has no request to learn the server's address from."""
+    return f"{settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}"

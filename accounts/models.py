@@ -22,8 +22,10 @@ class OneTimeLink(models.Model):
     class Purpose(models.TextChoices):
         SETUP = "setup"
         INVITATION = "invitation"
+        RESET = "reset"
 
     purpose = models.CharField(max_length=20, choices=Purpose)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="reset_links")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)

@@ -1,14 +1,24 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.core.exceptions import NON_FIELD_ERRORS
 
 from accounts.models import User
+from accounts.rates import spend_sign_in
 from corpora.models import Corpus
 from ensemble.allowed_models import allowed_models
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option, Preset, describe_encoders, make_config
 from ensemble.runs import NO_ENCODER
+
+PASSWORD_ADVICE = "At least eight characters, and not a common one."
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        assert self.request
+        spend_sign_in(self.cleaned_data.get("username", ""), self.request.META.get("REMOTE_ADDR", ""))
+        return super().clean()
 
 
 class AccountForm(UserCreationForm):  # type: ignore[type-arg]
@@ -19,7 +29,7 @@ class AccountForm(UserCreationForm):  # type: ignore[type-arg]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, label_suffix="", **options)
-        self.fields["password1"].help_text = "At least eight characters, and not a common one."
+        self.fields["password1"].help_text = PASSWORD_ADVICE
         self.fields["password2"].help_text = ""
 
 

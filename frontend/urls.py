@@ -1,4 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from frontend.views import (
@@ -14,6 +14,7 @@ from frontend.views import (
     reports,
     runs,
     senses,
+    server,
     systems,
     uploads,
 )
@@ -21,9 +22,12 @@ from frontend.views import (
 urlpatterns = [
     path("", corpora.home, name="home"),
     path("", include("frontend.text_urls")),
-    path("sign-in/", LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("setup/<slug:secret>/", accounts.setup, name="setup"),
+    path("reset/<slug:secret>/", accounts.reset, name="reset"),
+    path("server/", server.server, name="server"),
+    path("accounts/<int:id>/reset/", server.reset_link, name="reset-link"),
     path("join/<slug:secret>/", members.join, name="join"),
     path("settings/", accounts.settings, name="settings"),
     path("settings/tokens/<int:id>/revoke/", accounts.revoke_token, name="revoke-token"),

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
+from jobs.kinds import Outage
 from jobs.lifecycle import without_broker
 from jobs.local import run_to_end
 from jobs.models import Job, Unit
@@ -36,7 +37,7 @@ class JobCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        except self.user_errors as error:
+        except (Outage, *self.user_errors) as error:
             raise CommandError(str(error)) from error
 
     def finish(self, job: Job, processes: int = 1) -> None:

@@ -10,6 +10,13 @@ from django.utils.module_loading import autodiscover_modules
 from jobs.models import Job
 
 
+class Outage(Exception):
+    """Something that all work needs has failed, such as the storage. The message is for the user.
+
+    It stops a whole job: one that went on would finish without units that have nothing wrong with them.
+    """
+
+
 @dataclass(frozen=True)
 class Planned:
     label: str

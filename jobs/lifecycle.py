@@ -81,6 +81,7 @@ def _enter_stage(job: Job, first: int) -> None:
             )
             job.stage, job.woken_at = number, timezone.now()
             job.save(update_fields=["stage", "woken_at"])
+            log.info("Job %s (%s): %s, in %s units", job.pk, job.kind, stage.label, len(planned))
             wake(job.pk, len(planned))
             return
     _end(job, Job.State.FINISHED)
@@ -89,6 +90,14 @@ def _enter_stage(job: Job, first: int) -> None:
 def _end(job: Job, state: str, error: str = "") -> None:
     job.state, job.error, job.finished_at = state, error, timezone.now()
     job.save(update_fields=["state", "error", "finished_at"])
+    job.units.filter(state=Unit.State.RUNNING).update(state=Unit.State.PENDING, lease=None, fraction=0)
+    log.info("Job %s (%s) %s. %s", job.pk, job.kind, state, error)
+
+
+def halt(job: Job, cause: str) -> None:
+    """The caller holds the job's lock."""
+    if job.active:
+        _end(job, Job.State.FAILED, cause)
 
 
 @transaction.atomic

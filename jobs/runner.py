@@ -9,15 +9,16 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from jobs.kinds import Assignment, Commit, kind_of
-from jobs.lifecycle import advance, locked
+from jobs.kinds import Assignment, Commit, Outage, kind_of
+from jobs.lifecycle import advance, halt, locked
 from jobs.models import Job, Unit
 
-LEASE = timedelta(seconds=20)
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 MAX_ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
@@ -62,14 +63,22 @@ def perform(unit: Unit) -> None:
         _held(unit).update(state=Unit.State.PENDING, lease=None)
     except kind.user_errors as error:
         _fail(unit, str(error))
+    except Outage as error:
+        log.error("Job %s stopped on %a: %s", unit.job_id, unit.label, error)
+        _halt(unit, str(error))
+    except (OperationalError, InterfaceError) as error:
+        log.warning("Job %s could not use the database on %a: %s", unit.job_id, unit.label, error)
+        if connection.connection and not connection.is_usable():
+            connection.close()  # the next query opens another
+        if unit.attempts < MAX_ATTEMPTS:
+            _held(unit).update(state=Unit.State.PENDING, lease=None)
+        else:
+            _halt(unit, f"The database failed: {error}")
     except Exception as error:
         if not Job.objects.filter(pk=unit.job_id).exists():
             return  # its subject was deleted while we worked
-        log.exception("Job %s failed on %s", unit.job_id, unit.label)
-        if isinstance(error, (OperationalError, InterfaceError)) and unit.attempts < MAX_ATTEMPTS:
-            _held(unit).update(state=Unit.State.PENDING, lease=None)
-        else:
-            _fail(unit, f"{type(error).__name__}: {error}")
+        log.exception("Job %s failed on %a", unit.job_id, unit.label)
+        _fail(unit, f"{type(error).__name__}: {error}")
 
 
 def _held(unit: Unit) -> QuerySet[Unit]:
@@ -95,6 +104,12 @@ def _finish(unit: Unit, commit: Commit) -> None:
 def _fail(unit: Unit, cause: str) -> None:
     if (job := locked(unit.job_id)) and _held(unit).update(state=Unit.State.FAILED, error=cause):
         advance(job)
+
+
+@transaction.atomic
+def _halt(unit: Unit, cause: str) -> None:
+    if (job := locked(unit.job_id)) and _held(unit).exists():
+        halt(job, cause)
 
 
 @contextmanager

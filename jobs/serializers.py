@@ -25,3 +25,28 @@ class JobSerializer(serializers.Serializer[Any]):
 
     def to_representation(self, instance: Job) -> dict[str, Any]:
         return super().to_representation(progress_of(instance))
+
+
+class WorkerStateSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    slots = serializers.IntegerField(help_text="How many units it does at once.")
+    seen_at = serializers.DateTimeField()
+    alive = serializers.BooleanField()
+
+
+class JobStateSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    kind = serializers.CharField()
+    scope = serializers.CharField(help_text="What it belongs to, such as corpora/3.")
+    state = serializers.ChoiceField(Job.State.choices)
+    stage = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    running = serializers.IntegerField(help_text="Units in a worker's hands.")
+    waiting = serializers.IntegerField(help_text="Units of this stage that no worker has yet.")
+    error = serializers.CharField()
+
+
+class OverviewSerializer(serializers.Serializer[Any]):
+    workers = WorkerStateSerializer(many=True)
+    queue = JobStateSerializer(many=True)
+    failed = JobStateSerializer(many=True)

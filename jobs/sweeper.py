@@ -1,5 +1,6 @@
 """Mends what a dead worker or a lost message left undone."""
 
+import logging
 from datetime import timedelta
 
 from django.db import transaction
@@ -10,6 +11,8 @@ from jobs.models import Job, Unit
 from jobs.runner import MAX_ATTEMPTS
 
 OVERDUE = timedelta(seconds=6)
+
+log = logging.getLogger(__name__)
 
 
 def sweep() -> None:
@@ -26,7 +29,8 @@ def _sweep_job(job_id: int) -> None:
     expired = job.units.filter(state=Unit.State.RUNNING, lease_until__lt=now)
     cause = f"The worker stopped {MAX_ATTEMPTS} times while doing this. It may have run out of memory."
     expired.filter(attempts__gte=MAX_ATTEMPTS).update(state=Unit.State.FAILED, error=cause)
-    expired.update(state=Unit.State.PENDING, lease=None, fraction=0)
+    if lost := expired.update(state=Unit.State.PENDING, lease=None, fraction=0):
+        log.warning("Job %s lost the workers of %s units, which are handed out again", job_id, lost)
     Job.objects.filter(pk=job_id).update(woken_at=now)
     if waiting := job.units.filter(state=Unit.State.PENDING).count():
         wake(job_id, waiting)

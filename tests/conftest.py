@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from django.core.cache import cache
 
 from benchmarks.deployment import deployment
 from benchmarks.public_data import DATA
@@ -19,6 +20,11 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("WSDWEB_FAIL_ON_SKIP"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _fresh_rates():
+    cache.clear()
 
 
 def _server(variable, name):

@@ -24,12 +24,15 @@ usage: wsdweb COMMAND [options]
   release             name a gold revision, and save it as one archive
   score               score an answer file against a key
   setup_link          print a link that makes the first account
-  changepassword      set a user's password
+  reset_link          print a link with which a user chooses a new password
 
 `wsdweb COMMAND --help` lists the options. `wsdweb help` lists Django's commands too.
 """
 
-_WITHOUT_STATE = {"help", "check", "makemigrations", "migrate", "showmigrations", "sqlmigrate", "spectacular"}
+_LEAVE_THE_SCHEMA = {
+    *("help", "check", "check_worker", "restore", "spectacular"),
+    *("makemigrations", "migrate", "showmigrations", "sqlmigrate"),
+}
 
 
 def main() -> None:
@@ -60,28 +63,21 @@ def _dispatch(command: str, arguments: list[str]) -> None:
 
 def _run_django_command(command: str, arguments: list[str]) -> None:
     import django
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
     from django.db import OperationalError
 
+    from wsdweb.database import migrate
+
     try:
         django.setup()
-        if command in get_commands() and command not in _WITHOUT_STATE and not {"-h", "--help"} & set(arguments):
-            _migrate()
-    except OperationalError as error:
-        sys.exit(f"Cannot use the database: {error}")
     except OSError as error:
         sys.exit(f"Cannot use the data folder ({error}). Set WSDWEB_DATA_DIR to a folder that you can write to.")
-    execute_from_command_line(["wsdweb", command, *arguments])
-
-
-def _migrate() -> None:
-    from django.conf import settings
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-    from filelock import FileLock
-
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    try:
+        if command in get_commands() and command not in _LEAVE_THE_SCHEMA and not {"-h", "--help"} & set(arguments):
+            migrate()
+        execute_from_command_line(["wsdweb", command, *arguments])
+    except OperationalError as error:
+        sys.exit(f"Cannot use the database: {error}")

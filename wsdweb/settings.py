@@ -1,17 +1,36 @@
 """Settings, all from the environment. docs/deployment.md lists the variables."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
 env = environ.Env()
+
+
+def _matching(name: str, default: str, pattern: str) -> str:
+    value = env.str(name, "") or default
+    if not re.fullmatch(pattern, value):
+        raise ImproperlyConfigured(f"{name} is “{value}”, where something like {default} was expected.")
+    return str(value)
+
+
+def _number(name: str, default: int) -> int:
+    return int(_matching(name, str(default), r"[1-9]\d*"))
+
+
+def _rate(name: str, default: str) -> str:
+    return _matching(name, default, r"[1-9]\d*/(s|sec|second|min|minute|hour|day)")
+
 
 DATA_DIR = Path(env.str("WSDWEB_DATA_DIR", "") or platformdirs.user_data_dir("wsdweb")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -35,7 +54,11 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("WSDWEB_ALLOWED_HO
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
+if SECURE_SSL_REDIRECT:
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+TRUSTED_PROXY = env.str("WSDWEB_TRUSTED_PROXY", "")
 
 ALLOWED_MODELS = [name.strip() for name in env.list("WSDWEB_ALLOWED_MODELS", default=[])]
 
@@ -61,6 +84,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "wsdweb.middleware.ServerMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -96,15 +120,29 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=4194304",
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
+RESERVED_BYTES = _number("WSDWEB_RESERVED_MB", 100) << 20
+if env.str("WSDWEB_S3_BUCKET", ""):
+    if not find_spec("storages"):
+        raise ImproperlyConfigured("WSDWEB_S3_BUCKET needs wsdweb's extra “s3”: pip install 'django-storages[s3]'")
+    _bucket, _, _prefix = env.str("WSDWEB_S3_BUCKET").partition("/")
+    _s3 = {"bucket_name": _bucket, "location": _prefix, "endpoint_url": env.str("WSDWEB_S3_ENDPOINT", "") or None}
+    STORAGES = {
+        # A unit that is done twice must not write over the file that its twin has committed.
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3 | {"file_overwrite": False}},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 STATIC_URL = "/static/"
 # Served from the installed packages, so that no deployment has a collectstatic step.
 WHITENOISE_USE_FINDERS = True
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8 << 20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000
 
@@ -130,7 +168,15 @@ REST_FRAMEWORK = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "corpora.api.negotiation.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "corpora.api.base.handle_exception",
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.ScopedRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {
+        "sign-in": _rate("WSDWEB_SIGN_IN_RATE", "10/min"),
+        "sign-in-address": _rate("WSDWEB_ADDRESS_SIGN_IN_RATE", "100/min"),
+        "predict": _rate("WSDWEB_PREDICT_RATE", "1200/min"),
+    },
 }
+# Holds the rates' counts, which a flood of made-up names must not push out.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}}
 SPECTACULAR_SETTINGS = {
     "TITLE": "wsdweb",
     "DESCRIPTION": "Word sense disambiguation by consensus. Send `Authorization: Bearer TOKEN`.",
@@ -143,6 +189,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": f"{STATIC_URL}frontend/icon.svg",
 }
 
+LEASE_SECONDS = _number("WSDWEB_LEASE_SECONDS", 20)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -153,6 +200,8 @@ CELERY_TASK_DEFAULT_QUEUE = env.str("WSDWEB_QUEUE", "wsdweb")
 if env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = env.str("REDIS_URL")
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+    # A request must not wait for a broker that is away: the workers' sweep sends what was not sent.
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0, "socket_connect_timeout": 2}
 else:
     (DATA_DIR / "broker").mkdir(exist_ok=True)
     CELERY_BROKER_URL = "filesystem://localhost"
@@ -165,13 +214,16 @@ else:
     # This transport waits out a long timeout whenever the prefetch window is full.
     CELERY_WORKER_PREFETCH_MULTIPLIER = 64
 
+_LOG_LEVEL = _matching("WSDWEB_LOG_LEVEL", "WARNING", "(?i)DEBUG|INFO|WARNING|ERROR").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"format": "{asctime} {levelname} {process} {name}: {message}", "style": "{"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": env.str("WSDWEB_LOG_LEVEL", "WARNING")},
+    "root": {"handlers": ["console"], "level": "DEBUG" if _LOG_LEVEL == "DEBUG" else "WARNING"},
     "loggers": {
+        "jobs": {"level": _LOG_LEVEL},
+        "wsdweb": {"level": _LOG_LEVEL},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

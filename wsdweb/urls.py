@@ -2,7 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
-from accounts.api import TokenViewSet
+from accounts.api import AccountViewSet, TokenViewSet
 from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, JudgementViewSet
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
@@ -13,7 +13,8 @@ from corpora.api.corpora import CorpusViewSet, InstanceViewSet, MembershipViewSe
 from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
 from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
-from wsdweb.health import health
+from wsdweb.api import WorkersView
+from wsdweb.health import health, ready
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -33,6 +34,7 @@ for prefix, viewset in {
     "judgements": JudgementViewSet,
     "flags": FlagViewSet,
     "tokens": TokenViewSet,
+    "accounts": AccountViewSet,
 }.items():
     router.register(prefix, viewset, basename=prefix)
 
@@ -48,8 +50,14 @@ api = [
     path("corpora/<int:id>/test-split/", TestSplitView.as_view(), name="corpora-test-split"),
     path("instances/<int:id>/target/", TargetView.as_view(), name="instances-target"),
     path("tables/", TablesView.as_view(), name="tables"),
+    path("workers/", WorkersView.as_view(), name="workers"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
 ]
 
-urlpatterns = [path("health/", health), path("api/v1/", include((api, "api"))), path("", include("frontend.urls"))]
+urlpatterns = [
+    path("health/", health),
+    path("ready/", ready),
+    path("api/v1/", include((api, "api"))),
+    path("", include("frontend.urls")),
+]

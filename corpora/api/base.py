@@ -38,7 +38,8 @@ class KeyFilter(django_filters.NumberFilter):  # type: ignore[misc]
 
 
 def status_of(refusal: Refusal) -> int:
-    return status.HTTP_409_CONFLICT if getattr(refusal, "code", "") == "conflict" else status.HTTP_400_BAD_REQUEST
+    by_code = {"conflict": status.HTTP_409_CONFLICT, "throttled": status.HTTP_429_TOO_MANY_REQUESTS}
+    return by_code.get(getattr(refusal, "code", ""), status.HTTP_400_BAD_REQUEST)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

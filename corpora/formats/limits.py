@@ -1,7 +1,20 @@
-"""How much input is accepted. docs/formats.md states the same figures."""
+"""How much input is accepted. docs/deployment.md states the same figures."""
 
-MAX_UNPACKED_BYTES = 1 << 30
-MAX_FILES = 5_000
+import os
+
+
+def _setting(name: str, default: int) -> int:
+    """Read here, as `wsdweb score` runs without Django's settings."""
+    written = os.environ.get(name) or str(default)
+    if not written.isdecimal() or not int(written):
+        raise SystemExit(f"{name} is “{written}”, where something like {default} was expected.")
+    return int(written)
+
+
+MAX_UPLOAD_BYTES = _setting("WSDWEB_MAX_UPLOAD_MB", 1024) << 20
+MAX_UNPACKED_BYTES = _setting("WSDWEB_MAX_UNPACKED_MB", 1024) << 20
+MAX_FILE_BYTES = _setting("WSDWEB_MAX_FILE_MB", 256) << 20
+MAX_FILES = _setting("WSDWEB_MAX_FILES", 5_000)
 MAX_ARCHIVE_DEPTH = 3
 MAX_CONTEXT_LENGTH = 100_000
 MAX_NAME_LENGTH = 255

@@ -1,17 +1,28 @@
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.links import create_first_account, live_links
+from accounts.links import create_first_account, live_links, reset_password, user_to_reset
 from accounts.models import OneTimeLink
 from accounts.tokens import create_token
 from corpora.api.base import user_of
-from frontend.forms import AccountForm
+from frontend.forms import PASSWORD_ADVICE, AccountForm, SignInForm
+
+
+class SignIn(LoginView):
+    template_name = "frontend/sign_in.html"
+    form_class = SignInForm
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        status = 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200
+        return self.render_to_response(self.get_context_data(form=form), status=status)
 
 
 def spent_link(request: HttpRequest, advice: str) -> HttpResponse:
@@ -31,6 +42,20 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
         login(request, form.instance)
         return redirect("home")
     return render(request, "frontend/setup.html", {"form": form})
+
+
+@login_not_required
+def reset(request: HttpRequest, secret: str) -> HttpResponse:
+    if (user := user_to_reset(secret)) is None:
+        return spent_link(request, "Ask an administrator for a new one.")
+    form = SetPasswordForm(user, request.POST if request.method == "POST" else None, label_suffix="")
+    if form.is_valid():
+        reset_password(secret, user, form.cleaned_data["new_password1"])
+        login(request, user)
+        messages.success(request, "Your password is changed.")
+        return redirect("home")
+    form.fields["new_password1"].help_text, form.fields["new_password2"].help_text = PASSWORD_ADVICE, ""
+    return render(request, "frontend/reset.html", {"form": form})
 
 
 @never_cache

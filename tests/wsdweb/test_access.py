@@ -16,7 +16,7 @@ from ensemble.studies import launch_study
 from jobs.runner import drain
 from tests.support import SAMPLE, member, upload
 
-PUBLIC = {"/", "/health/", "/sign-in/", "/api/v1/schema/", "/api/v1/docs/"}
+PUBLIC = {"/", "/health/", "/ready/", "/sign-in/", "/api/v1/schema/", "/api/v1/docs/"}
 WORDS = {"name": "leaderboard", "report": "leaderboard", "kind": "levels", "action": "retry", "secret": "unknown"}
 # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
 OPEN_TO_VIEWERS = {("post", "export"), ("post", "predict")}
@@ -53,6 +53,7 @@ def paths(api, run, user):
         "decisions": decide(user, case, ["U"]).pk,
         "senses": case.lexelt.senses.first().pk,
         "releases": publish(user, run.corpus, "v1", "CC0").pk,
+        "accounts": user.pk,
         "tokens": user.tokens.get().pk,
     }
     drain(Release.objects.get().job_id)
@@ -88,7 +89,7 @@ def test_to_an_outsider_the_corpus_does_not_exist(paths):
     outsider = User.objects.create_user("outsider")
     for method, path, response in attempts(outsider, paths, ("get", "post", "patch", "delete")):
         if paths[path]:
-            assert response.status_code in (404, 405), (method, path)
+            assert response.status_code in (403 if "accounts" in path else 404, 405), (method, path)
         elif method == "get" and path.startswith("/api/") and "results" in response.text[:80]:
             assert response.json()["count"] == 0, path
         elif method == "get":

@@ -31,7 +31,7 @@ def alive(processes):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
     server = installed.serve()
-    wait_for(lambda: json.load(urlopen(f"{installed.url}/health/"))["worker_slots"] == 2, "the workers")
+    wait_for(lambda: json.load(urlopen(f"{installed.url}/ready/"))["worker_slots"] == 2, "the workers")
     assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
     workers = server.children(recursive=True)
     assert len(workers) >= 3

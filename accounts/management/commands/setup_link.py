@@ -1,9 +1,8 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from accounts.links import new_setup_path
+from accounts.links import new_setup_path, public_address
 
 
 class Command(BaseCommand):
@@ -12,5 +11,5 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if (path := new_setup_path()) is None:
-            raise CommandError("The first account exists. `wsdweb changepassword USER` sets a forgotten password.")
-        self.stdout.write(f"{settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}")
+            raise CommandError("The first account exists. For a forgotten password, use `wsdweb reset_link USER`.")
+        self.stdout.write(public_address(path))

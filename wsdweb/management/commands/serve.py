@@ -10,11 +10,15 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
+from waitress.task import ErrorTask
+from waitress.utilities import RequestEntityTooLarge
 
 from accounts.links import new_setup_path
-from corpora.formats.limits import MAX_UNPACKED_BYTES
+from corpora.formats.limits import MAX_UPLOAD_BYTES
 from jobs.commands import JobCommand, count, usable_cores
+from wsdweb.middleware import UPLOAD_TOO_LARGE
 
 
 class Command(JobCommand):
@@ -31,14 +35,17 @@ class Command(JobCommand):
         everywhere = host in ("0.0.0.0", "::")
         shown_host = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if everywhere and not settings.PUBLIC_URL else shown_host)
+        proxy = settings.TRUSTED_PROXY
+        HTTPChannel.error_task_class = PlainRefusal
         try:
             server = create_server(
                 application,
                 host=host,
                 port=port,
                 threads=8,
-                max_request_body_size=MAX_UNPACKED_BYTES,
+                max_request_body_size=MAX_UPLOAD_BYTES,
                 url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
+                **({"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}),
             )
         except (OSError, ValueError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
@@ -60,6 +67,15 @@ class Command(JobCommand):
         if path := new_setup_path():
             self.stdout.write(f"\nMake the first account through this link, which works once:\n\n  {address}{path}\n")
         self.stdout.flush()
+
+
+class PlainRefusal(ErrorTask):
+    """Waitress refuses a large upload by its header, before Django sees it, and would say “exceeds max_body”."""
+
+    def execute(self) -> None:
+        if isinstance(self.request.error, RequestEntityTooLarge):
+            self.request.error.body = UPLOAD_TOO_LARGE
+        super().execute()
 
 
 class WorkerPool:

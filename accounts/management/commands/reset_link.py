@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from accounts.links import new_reset_path, public_address
+from accounts.models import User
+
+
+class Command(BaseCommand):
+    help = "Print a link with which a user chooses a new password."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username", metavar="USER")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        if (user := User.objects.filter(username=username).first()) is None:
+            raise CommandError(f"There is no user called “{username}”.")
+        self.stdout.write(public_address(new_reset_path(user)))

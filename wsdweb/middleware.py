@@ -1,0 +1,60 @@
+"""What every request passes through: a line in the log, a limit on its size, and plain words for an outage."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from corpora.formats import limits
+from jobs.kinds import Outage
+
+UPLOAD_TOO_LARGE = (
+    f"An upload is at most {limits.MAX_UPLOAD_BYTES >> 20:,} MiB. "
+    "Put the files in a zip archive, or send some now and add the others to the corpus later."
+)
+
+log = logging.getLogger("wsdweb.requests")
+
+
+class ServerMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
+        response = _refuse_if_large(request) or self.get_response(request)
+        if match := request.resolver_match:
+            path = f"/{match.route}" if "secret" in match.kwargs else request.path
+            milliseconds = (time.perf_counter() - started) * 1000
+            address = request.META.get("REMOTE_ADDR")
+            log.info("%s %s %a %s %.0f ms", address, request.method, path, response.status_code, milliseconds)
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, (Outage, OperationalError, InterfaceError)):
+            return None
+        log.error("A request failed", exc_info=error)
+        text = str(error) if isinstance(error, Outage) else "The database is unreachable, busy or full. Try again soon."
+        return _refusal(request, "The server can't do that now", text, 503)
+
+
+def _refuse_if_large(request: HttpRequest) -> HttpResponse | None:
+    """Django limits forms, but the API would read JSON of any size into memory."""
+    length = request.META.get("CONTENT_LENGTH", "")
+    size, most = int(length) if str(length).isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if size > limits.MAX_UPLOAD_BYTES:
+        return _refusal(request, "That is too large", UPLOAD_TOO_LARGE, 413)
+    if size > most and request.content_type != "multipart/form-data":
+        return _refusal(request, "That is too large", f"A request without files is at most {most >> 20} MiB.", 413)
+    return None
+
+
+def _refusal(request: HttpRequest, heading: str, text: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": text}, status=status)
+    # Rendered without the request, whose user would be read from the database.
+    return HttpResponse(render_to_string("frontend/notice.html", {"heading": heading, "text": text}), status=status)
