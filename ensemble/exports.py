@@ -1,19 +1,23 @@
 """A system's predictions, and a run's folds, as streams of lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from rest_framework import serializers
 
 from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.records import SPLITS
 from corpora.formats.writers import csv_line, json_line
-from corpora.models import Instance, Lexelt, Sense
-from ensemble.arrays import Mask
-from ensemble.blocks import KEY, Keys, Predictions
+from corpora.gold import labels_at
+from corpora.models import Instance, Lexelt
+from ensemble.arrays import NONE
+from ensemble.blocks import ANSWER, BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.results import Results
 from ensemble.training import FOLD
@@ -50,49 +54,88 @@ class Prediction:
 def export_predictions(
     results: Results, system: str, split: str, format: str, min_confidence: float = 0, min_agreeing: int = 0
 ) -> Iterator[str]:
-    """Below either threshold the system abstains. A request that cannot be met is refused before the first line."""
-    chosen, rows = results.system(system), results.in_split(split)
-    if not rows.any():
+    """Below either threshold the system abstains. A request that cannot be met is refused before the first line.
+
+    It reads a batch of a word at a time and none of the results' arrays, so any size starts at once.
+    """
+    chosen, batches = results.system(system), _batches(results, split)
+    if (first := next(batches, None)) is None:
         raise ValidationError(f"{results.corpus.name} has no {split} instances. Choose another split.")
-    answered = results.column(chosen).confidence >= min_confidence
-    if min_agreeing:
-        answered &= results.votes().agreeing >= min_agreeing
-    return _lines(_in_batches(results, chosen, np.flatnonzero(rows), answered), format)
+
+    def predictions() -> Iterator[Prediction]:
+        for lexelt, instances in chain([first], batches):
+            keys = np.array([instance[0] for instance in instances], KEY)
+            agreed = keys[_agreeing(results, lexelt.pk, keys) >= min_agreeing] if min_agreeing else keys
+            answers = _answers(results, _blocks([chosen], [lexelt.pk], keys), agreed, format == "jsonl")
+            confident = {key: answer for key, answer in answers.items() if answer[1] >= min_confidence}
+            for key, name, own_split in instances:
+                yield Prediction(key, lexelt.name, name, own_split, *confident.get(key, ()))
+
+    return _lines(predictions(), format)
 
 
-def _in_batches(results: Results, system: System, rows: Keys, answered: Mask) -> Iterator[Prediction]:
-    for start in range(0, len(rows), 900):
-        yield from predictions_at(results, system, rows[start : start + 900], answered)
+def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[int, str, str]]]]:
+    """The instances that `Results.in_split` marks, as their keys, ids and stored splits."""
+    labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
+    included = Q(excluded=False) if split == "test" and results.run.hides_test else Q(excluded=False) | labelled
+    wanted = {
+        "train": Q(split="train") & included | Q(split="unlabelled") & labelled,
+        "test": Q(split="test") & included,
+        "unlabelled": Q(split="unlabelled", excluded=False) & ~labelled,
+    }[split]
+    for lexelt in results.corpus.lexelts.only("name", "corpus"):
+        found, last = lexelt.instances.filter(wanted).values_list("id", "name", "split"), 0
+        while batch := list(found.filter(pk__gt=last)[:BLOCK_SIZE]):
+            yield lexelt, batch
+            if len(batch) < BLOCK_SIZE:
+                break
+            last = batch[-1][0]
 
 
-def predictions_at(results: Results, system: System, rows: Keys, answered: Mask | None = None) -> list[Prediction]:
+def _blocks(systems: Iterable[System], lexelts: Iterable[int], keys: Keys) -> QuerySet[PredictionBlock]:
+    return PredictionBlock.objects.filter(
+        system__in=systems, lexelt__in=lexelts, first__lte=keys[-1], last__gte=keys[0]
+    )
+
+
+def _agreeing(results: Results, lexelt: int, keys: Keys) -> Keys:
+    """As `Results.votes` counts them."""
+    members = list(results.group().values())
+    best = {system.pk: np.full(len(keys), NONE) for system in [results.consensus, *members]}
+    for system, data in _blocks([results.consensus, *members], [lexelt], keys).values_list("system", "answers"):
+        answers = np.frombuffer(data, ANSWER)
+        _, rows, firsts = np.intersect1d(keys, answers["instance"], return_indices=True)
+        best[system][rows] = answers["sense"][firsts]
+    final = best[results.consensus.pk]
+    return sum(((best[member.pk] == final) & (final != NONE) for member in members), np.zeros(len(keys), KEY))
+
+
+def _answers(
+    results: Results, blocks: Iterable[PredictionBlock], keys: Keys, distributions: bool = True
+) -> dict[int, tuple[Any, ...]]:
+    """By instance key, the fields of a prediction from `sense` on. An abstention is absent."""
+    found, senses = {}, results.senses
+    for block in map(Predictions.from_block, blocks):
+        wanted = block.answers[np.isin(block.answers["instance"], keys)].tolist()
+        for key, own in groupby(wanted, itemgetter(0)):
+            answers = list(own)
+            weights = tuple((senses[sense].name, weight) for _, sense, weight, _, _ in answers)
+            spread = {senses[s].name: p for s, p in block.distribution_of(key).items()} if distributions else None
+            found[key] = weights[0][0], answers[0][3], weights, spread
+    return found
+
+
+def predictions_at(results: Results, system: System, rows: Keys) -> list[Prediction]:
     """For ascending rows."""
     if not len(rows):
         return []
-    keys, lexelts = results.rows.instances[rows].tolist(), results.rows.lexelts[rows].tolist()
-    names = {
-        key: (name, split)
-        for key, name, split in Instance.objects.filter(pk__in=keys).values_list("id", "name", "split")
-    }
-    stored = PredictionBlock.objects.filter(
-        system=system, lexelt__in={*lexelts}, first__lte=keys[-1], last__gte=keys[0]
-    )
-    block_of = {key: block for block in map(Predictions.from_block, stored) for key in block.instances.tolist()}
-    predictions = []
-    for row, key, lexelt in zip(rows.tolist(), keys, lexelts, strict=True):
-        block = block_of.get(key) if answered is None or answered[row] else None
-        answer = _answer(block, key, results.senses) if block else ()
-        predictions.append(Prediction(key, results.lexelts[lexelt].name, *names[key], *answer))
-    return predictions
-
-
-def _answer(block: Predictions, instance: int, senses: dict[int, Sense]) -> tuple[Any, ...]:
-    answers = block.answers_between(instance, instance).tolist()
-    if not answers:
-        return ()
-    weights = tuple((senses[sense].name, weight) for _, sense, weight, _, _ in answers)
-    distribution = {senses[sense].name: p for sense, p in block.distribution_of(instance).items()}
-    return weights[0][0], answers[0][3], weights, distribution
+    keys, lexelts = results.rows.instances[rows], results.rows.lexelts[rows].tolist()
+    instances = Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "lexelt", "name", "split")
+    answers = _answers(results, _blocks([system], {*lexelts}, keys), keys)
+    return [
+        Prediction(key, results.lexelts[lexelt].name, name, split, *answers.get(key, ()))
+        for key, lexelt, name, split in instances
+    ]
 
 
 def _lines(predictions: Iterator[Prediction], format: str) -> Iterator[str]:

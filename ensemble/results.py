@@ -58,9 +58,12 @@ class Results:
     def __init__(self, run: Run, revision: str | int | None = None, grain: str = "fine") -> None:
         self.run, self.corpus, self.grain = run, run.corpus, grain
         self.revision = resolve_revision(run.corpus, revision, default=run.revision)
-        self.rows = arrays.rows_of(run.corpus)
         self._columns: dict[int, Column] = {}
         self._credits: dict[int, Credit] = {}
+
+    @cached_property
+    def rows(self) -> arrays.Rows:
+        return arrays.rows_of(self.corpus)
 
     @cached_property
     def systems(self) -> dict[str, System]:
