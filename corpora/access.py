@@ -3,10 +3,10 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from corpora.models import Corpus, Instance, Membership, Sense, Upload
+from corpora.models import Corpus, Instance, Membership, Sense, Upload, UploadedFile
 
 Role = Membership.Role
 _RANKS: list[str] = [Role.VIEWER, Role.ADJUDICATOR, Role.MANAGER]
@@ -57,7 +57,9 @@ def visible_senses(user: Any) -> QuerySet[Sense]:
 
 
 def visible_uploads(user: Any) -> QuerySet[Upload]:
-    uploads = Upload.objects.select_related("job", "corpus", "adds_to")
+    """Not those whose files are still being stored, or never were as the server died."""
+    received = Exists(UploadedFile.objects.filter(upload=OuterRef("pk")))
+    uploads = Upload.objects.filter(received).select_related("job", "corpus", "adds_to")
     if user.is_superuser:
         return uploads
     managed = Corpus.objects.filter(memberships__user=user.pk, memberships__role=Role.MANAGER)

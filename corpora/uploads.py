@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import PurePosixPath
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
+from django.utils import timezone
 
 from accounts.models import User
 from corpora import files
@@ -52,6 +54,8 @@ def receive(
 def create(
     owner: User | None, sources: Iterable[tuple[Source, Proposal]], adds_to: Corpus | None = None, name: str = ""
 ) -> Upload:
+    for interrupted in Upload.objects.filter(files=None, created_at__lt=timezone.now() - timedelta(days=1)):
+        discard(interrupted)
     upload = Upload.objects.create(owner=owner, adds_to=adds_to, corpus=adds_to, name=name)
     try:
         rows = [
