@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from accounts.rates import spend
 from corpora import uploads
 from corpora.access import Role
 from corpora.api.base import status_of, user_of
@@ -35,6 +36,7 @@ def predict(request: HttpRequest, id: int) -> HttpResponse:
     context: dict[str, Any] = {"text": text, "word": word, "words": run.words.values_list("lexelt__name", flat=True)}
     if request.method == "POST":
         try:
+            spend("predict", request.user.pk, "texts to tag")
             tagging = tag_text(run, text, word)
         except ValidationError as refusal:
             return run_page(request, "predict", run, status=status_of(refusal), error=refusal.messages[0], **context)
