@@ -37,7 +37,9 @@ class JobCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        except (Outage, *self.user_errors) as error:
+        except Outage as error:
+            raise CommandError(str(error)) from error
+        except self.user_errors as error:
             raise CommandError(str(error)) from error
 
     def finish(self, job: Job, processes: int = 1) -> None:

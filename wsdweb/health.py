@@ -24,7 +24,7 @@ def health(request: HttpRequest) -> JsonResponse:
 @require_safe
 def ready(request: HttpRequest) -> JsonResponse:
     """Anyone may ask, so a failure's cause goes to the log alone."""
-    checks = {"database": live_slots, "broker": _reach_broker, "storage": files.check}
+    checks: dict[str, Callable[[], object]] = {"database": live_slots, "broker": _reach_broker, "storage": files.check}
     states = {part: _state(part, check) for part, check in checks.items()}
     slots = live_slots() if states["database"] == "up" else None
     return JsonResponse({**states, "worker_slots": slots}, status=503 if "down" in states.values() else 200)

@@ -26,7 +26,7 @@ class Spelling:
         return lambda: self.written.append(letter)
 
     def start(self, letters="abc"):
-        first = Stage("Letters", self.work, lambda _: [Planned(x, {"letter": x}) for x in letters], 3, True)
+        first = Stage("Letters", self.work, lambda _: [Planned(x, {"letter": x}) for x in letters], 3, True, "letters")
         kind = register(JobKind("spelling", (first, Stage("Stop", self.work)), user_errors=(LookupError,)))
         with lifecycle.without_broker(), lifecycle.starting(kind) as job:
             return job

@@ -111,7 +111,7 @@ def test_an_annotator_reaches_nothing_but_their_assignments(paths, run):
     annotator = member(run.corpus, "annotator")
     for method, path, response in attempts(annotator, paths, ("get", "post", "patch", "delete")):
         if paths[path] and ("/assignments/" not in path or "/items/" in path):
-            assert response.status_code in (404, 405), (method, path)
+            assert response.status_code in (403 if "accounts" in path else 404, 405), (method, path)
         elif method == "get" and path.startswith("/api/") and "results" in response.text[:80]:
             assert response.json()["count"] == path.endswith("/assignments/"), path
 

@@ -73,8 +73,8 @@ class PlainRefusal(ErrorTask):
     """Waitress refuses a large upload by its header, before Django sees it, and would say “exceeds max_body”."""
 
     def execute(self) -> None:
-        if isinstance(self.request.error, RequestEntityTooLarge):
-            self.request.error.body = UPLOAD_TOO_LARGE
+        if isinstance(error := vars(self.request).get("error"), RequestEntityTooLarge):
+            error.body = UPLOAD_TOO_LARGE
         super().execute()
 
 
