@@ -11,11 +11,12 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import psutil
 import psycopg
+import requests
 
 T = TypeVar("T")
 
@@ -78,6 +79,30 @@ class Deployment:
             "print(create_token(User.objects.create_superuser('operator'), 'script')[1])"
         )
         return self.run("shell", "-v0", "-c", script).stdout.strip()
+
+    def client(self) -> "Client":
+        return Client(self, self.administrator_token())
+
+
+class Client:
+    """Calls a running server's API. A refusal is an OSError with the status and the message."""
+
+    def __init__(self, installed: Deployment, token: str) -> None:
+        self._installed, self.token = installed, token
+
+    def __call__(self, path: str, body: object = None, files: dict[str, bytes] | None = None, method: str = "") -> Any:
+        parts = [("files", named) for named in (files or {}).items()]
+        response = self.request(
+            method or ("GET" if body is None and not files else "POST"), path, json=body, files=parts
+        )
+        return response.json() if response.headers.get("Content-Type") == "application/json" else response.text
+
+    def request(self, method: str, path: str, **options: Any) -> requests.Response:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        response = requests.request(method, f"{self._installed.url}/api/v1/{path}", headers=headers, **options)
+        if not response.ok:
+            raise OSError(f"{method} {path}: {response.status_code} {response.text[:1000]}")
+        return response
 
 
 def kill_with_children(process: psutil.Process) -> None:

@@ -1,8 +1,6 @@
 """Small corpora, and shortcuts through the product's own functions."""
 
-import json
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
@@ -90,15 +88,3 @@ def upload(api, files, corpus=None, **confirmation):
 def streamed(response):
     assert response.status_code == 200, response.content
     return b"".join(response.streaming_content).decode()
-
-
-def remote(installed, token):
-    """Calls a running server's API."""
-
-    def call(path, body=None):
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        data = None if body is None else json.dumps(body).encode()
-        with urlopen(Request(f"{installed.url}/api/v1/{path}", data, headers)) as response:
-            return json.load(response) if response.headers.get_content_subtype() == "json" else response.read().decode()
-
-    return call

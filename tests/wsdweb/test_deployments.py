@@ -12,13 +12,12 @@ import pytest
 import yaml
 
 from benchmarks.deployment import deployment, wait_for
-from tests.support import remote
 
 ROOT = Path(__file__).parents[2]
 
 
 def train_the_sample(installed):
-    call = remote(installed, installed.administrator_token())
+    call = installed.client()
     run = call("runs/", {"corpus": call("corpora/sample/", {})["id"], "preset": "paper"})["id"]
     wait_for(lambda: call(f"runs/{run}/")["state"] not in ("queued", "running"), "the run")
     return call(f"runs/{run}/export/").splitlines()
