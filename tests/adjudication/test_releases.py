@@ -1,3 +1,4 @@
+import csv
 import hashlib
 import io
 import zipfile
@@ -110,13 +111,24 @@ def test_it_imports_back_whole(api, corpus, request):
     def contents(archive):
         files = files_of(archive)
         del files["README.md"], files["wsdweb-release.json"]
+        # An import orders senses by frequency, and learns a word's forms from its targets.
+        listed = sorted(row[:6] + row[7:] for row in csv.reader(files.pop("senses.csv").splitlines()))
         judged = sorted(line.rpartition(",")[0] for line in files.pop("judgements.csv", "").splitlines())
-        return judged, sorted(files.pop(name) for name in list(files) if "guidelines/" in name), files
+        return (
+            listed,
+            judged,
+            sorted(files.pop(name) for name in list(files) if "guidelines/" in name),
+            {name: text.splitlines() for name, text in files.items()},
+        )
 
     archive = release(api, request.getfixturevalue(corpus))
     imported = upload(api, {"release.zip": archive}, name="Again")
     assert imported["job"]["state"] == "finished", imported["job"]
-    assert contents(release(api, Corpus.objects.get(name="Again"))) == contents(archive)
+    *again, files = contents(release(api, Corpus.objects.get(name="Again")))
+    *first, first_files = contents(archive)
+    assert (again, files.keys()) == (first, first_files.keys())
+    for name, lines in files.items():
+        assert lines == first_files[name], name
 
 
 def test_a_release_that_lacks_a_file_is_refused(api, sample):
