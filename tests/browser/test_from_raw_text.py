@@ -26,6 +26,7 @@ def test_raw_text_becomes_a_release_that_imports_back(page, tmp_path):
     page.get_by_label("bank.n").check()
     click(page, "Start the campaign")
     page.goto(page.url.replace("/campaigns/", "/assignments/"))
+    click(page, "Close")
     for done in range(12):
         expect(page.locator("#done")).to_have_text(str(done))
         page.keyboard.press(str(done % 3 + 1))
