@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from corpora.formats.contract import Format
 from corpora.formats.errors import quote
 from corpora.formats.instance_table import FIELDS
+from corpora.formats.records import Contents
 from corpora.formats.source import Source
 from corpora.formats.tables import Row, Table
 
@@ -91,3 +93,10 @@ def _seconds(row: Row) -> float | None:
     if (written := row.text("seconds").strip()) and not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", written):
         raise row.error(f"seconds must be a number, not {quote(written)}")
     return float(written.replace(",", ".")) if written else None
+
+
+def _count(source: Source) -> Contents:
+    return Contents(judgements=sum(1 for _ in read_judgements(source)))
+
+
+FORMATS = [Format("table of judgements", ("judgements",), _is_judgement_table, _count, priority=1)]

@@ -89,6 +89,8 @@ class Contents:
     sense_map: SenseMap = field(default_factory=SenseMap)
     documents: list[Document] = field(default_factory=list)
     language: str = ""
+    judgements: int = 0
+    """Only how many, as they are read once their corpus is stored."""
 
 
 @dataclass(slots=True)

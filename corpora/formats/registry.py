@@ -173,6 +173,8 @@ def _summary(contents: Contents) -> str:
         return f"{sum(len(document.text) for document in contents.documents):,} characters"
     if contents.answers:
         return f"{len(contents.answers):,} lines"
+    if contents.judgements:
+        return f"{contents.judgements:,} judgements"
     if contents.senses:
         return f"{len(contents.senses):,} senses"
     return f"{len(contents.sense_map.parents):,} senses with a parent"
