@@ -10,6 +10,7 @@ from corpora.formats.instance_table import FIELDS
 from corpora.formats.records import Contents
 from corpora.formats.source import Source
 from corpora.formats.tables import Row, Table
+from corpora.formats.writers import reinstated
 
 _FIELDS = {
     "lexelt": ("lexelt", "word", "lemma"),
@@ -77,8 +78,7 @@ def read_judgements(source: Source) -> Iterator[JudgementRecord]:
 
 
 def _name(row: Row, field: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    return re.sub(r"^'(?=[=+@-])", "", row.name(field))
+    return reinstated(row.name(field))
 
 
 def _truth(row: Row, field: str) -> bool | None:

@@ -136,3 +136,18 @@ def test_the_leaderboard_of_the_real_submissions_has_the_official_scores(api, us
         row = ours[expected["grain"]][expected["submission"].removesuffix(".gz")]
         for name in ("correct", "attempted", "total"):
             assert row[name] == pytest.approx(float(expected[name]), abs=0.05), expected
+
+
+def test_dawid_skene_combines_uploads_where_there_is_no_gold_and_discounts_those_who_guess(api, user):
+    unkeyed = corpus_of(user, test=lexelt("w", *(instance(f"w.{n}") for n in range(41))))
+    truth = "ab" * 20
+    guesses = {f"guess{n}": ("a" * 2**n + "b" * 2**n) * 20 for n in (1, 2, 3)}
+    files = {"one": f"{truth}a", "two": f"{truth}a"} | {name: f"{own[:40]}b" for name, own in guesses.items()}
+    upload(api, {name: answers(senses) for name, senses in files.items()}, unkeyed)
+    systems = System.objects.filter(name__in=files)
+
+    def combined(combiner):
+        run = combine(api, unkeyed, systems, combiner)
+        return "".join(line[-1] for line in streamed(api.get(f"/api/v1/runs/{run.pk}/export/")).splitlines())
+
+    assert (combined("vote")[-1], combined("dawid_skene")) == ("b", f"{truth}a")
