@@ -1,6 +1,5 @@
 """A context as HTML, with its target marked and its corpus markup left out."""
 
-import re
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -10,9 +9,9 @@ from django.utils.safestring import SafeString, mark_safe
 from corpora.models import Instance
 from corpora.text.context import Span
 from corpora.text.markup import blank_markup
+from corpora.text.sentences import sentence_starts, unwrapped
 from frontend.direction import direction_of
 
-_SENTENCE_END = re.compile(r"""\n|(?<=[.!?])["”’)]*\s+(?=["“‘(¿¡]*\s*[^\W\da-z])""")
 _LONGEST_SIDE = 400
 _SHORTEST_SIDE = 12
 
@@ -45,9 +44,8 @@ def _word_edges(text: str, start: int, end: int, reach: int) -> Span:
 def _sentence(text: str, instance: Instance) -> Span:
     start, end = instance.spans[0]
     left, right = _word_edges(text, start, end, _LONGEST_SIDE)
-    breaks = list(_SENTENCE_END.finditer(text, left, right))
-    left = max((found.end() for found in breaks if found.end() <= start), default=left)
-    return left, min((found.end() for found in breaks if found.start() >= end), default=right)
+    breaks = [left + place for place in sentence_starts(unwrapped(text)[left:right])]
+    return max(place for place in breaks if place <= start), min((p for p in breaks if p >= end), default=right)
 
 
 def sentence(instance: Instance) -> SafeString:
@@ -81,6 +79,13 @@ def sides(instance: Instance, reach: int = 90) -> tuple[SafeString, SafeString, 
         _marked(text, instance, start, end),
         _marked(text, instance, end, right),
     )
+
+
+def glimpse(instance: Instance) -> SafeString:
+    """For one line that is cut off at its end, so the target comes early."""
+    text, (start, end) = blank_markup(instance.text), instance.spans[0]
+    left, right = _word_edges(text, start, end, 2 * _SHORTEST_SIDE)[0], _sentence(text, instance)[1]
+    return mark_safe("… " * (left > 0) + _marked(text, instance, left, right))
 
 
 def excerpt(instance: Instance, evidence: Iterable[Span] = (), reach: int = 60) -> SafeString:

@@ -16,7 +16,7 @@ register = template.Library()
 
 SENSE_COLOURS = 9
 
-for _layout in (passages.sentence, passages.whole, passages.sides, passages.excerpt):
+for _layout in (passages.sentence, passages.whole, passages.sides, passages.glimpse, passages.excerpt):
     register.filter(_layout)
 register.filter("direction", direction_of)
 
