@@ -6,7 +6,7 @@ from adjudication.decisions import standing
 from adjudication.models import Origin
 from adjudication.selection import doubt_of
 from adjudication.suspects import suspicion_of
-from corpora.models import Instance
+from corpora.models import Amendment, Instance
 from ensemble.blocks import Keys
 from ensemble.disagreements import select
 from ensemble.evaluation.ranking import highest_first
@@ -15,12 +15,18 @@ from ensemble.results import Results
 
 
 def waiting(results: Results, query: Query, order: str = Origin.LEAST_CONSENSUS) -> Keys:
-    """The rows that nobody has decided. The test split is left alone unless it is asked for."""
+    """The rows that nobody has decided.
+
+    An imported test split is left alone unless it is asked for. One that was set aside here never comes, as it is
+    judged blind and no model may choose it.
+    """
     rows = select(results, query)
     if not query.split and (results.rows.splits != Instance.Split.TEST).any():
         rows = rows[results.rows.splits[rows] != Instance.Split.TEST]
-    decided = [*standing(results.corpus).values_list("instance", flat=True)]
-    rows = rows[~np.isin(results.rows.instances[rows], decided)]
+    moved = Amendment.objects.filter(revision__corpus=results.corpus, before__has_key="split")
+    barred = (standing(results.corpus), moved.filter(instance__split=Instance.Split.TEST))
+    keys = [key for each in barred for key in each.values_list("instance", flat=True)]
+    rows = rows[~np.isin(results.rows.instances[rows], keys)]
     if order == Origin.SUSPECT:
         latest = Results(results.run, "latest")
         rows = rows[latest.labelled[rows]]

@@ -3,7 +3,8 @@ from django.core.exceptions import ValidationError
 
 from adjudication import decisions
 from adjudication.decisions import decide_in_bulk, used_by
-from corpora.gold import gold_of
+from corpora.gold import add_revision, gold_of
+from corpora.history import amend
 from corpora.models import Instance, Label
 from ensemble.words import load_word
 from tests.support import api_as, do_jobs, member, train
@@ -119,3 +120,13 @@ def test_a_bulk_label_is_for_one_word_and_overwrites_nothing_unseen(api, sample,
     decide(api, case, "P")
     with pytest.raises(ValidationError, match="changed since you looked"):
         decide_in_bulk(user, sample, [case.pk], ["U"], seen=1)
+
+
+def test_the_queue_never_offers_a_test_split_that_was_set_aside(api, run, case, user):
+    def offered():
+        found = api.get(f"/api/v1/runs/{run.pk}/queue/", {"split": "test", "page_size": 1000}).json()["results"]
+        return {each["instance"] for each in found}
+
+    imported = offered()
+    amend(add_revision(run.corpus_id, {}, "instances", user), [(case, {"split": "test"})])
+    assert offered() == imported != set()
