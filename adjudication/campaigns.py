@@ -16,7 +16,7 @@ from adjudication.settling import settle
 from corpora import gold
 from corpora.access import Role
 from corpora.formats.errors import quote
-from corpora.models import Corpus, Instance
+from corpora.models import Corpus, Instance, Sense
 from ensemble.runs import finished_runs
 
 State = Campaign.State
@@ -32,6 +32,8 @@ class Preview:
     """The instances that match, before the budget."""
     instances: int
     words: int
+    undefined: list[str]
+    """The words none of whose senses has a definition to show."""
     in_random_order: int
     for_everyone: int
     checks: int
@@ -79,10 +81,13 @@ def preview(corpus: Corpus, team: Sequence[str] = (), **settings: Any) -> Previe
     rows = selection.ranking()
     items = selection.first_items(rows[: campaign.budget])
     asked = [item for item in items if item.origin != Origin.CHECK]
+    words = {item.lexelt_id for item in asked}
+    defined = Sense.objects.filter(lexelt__corpus=corpus).exclude(definition="").values("lexelt")
     return Preview(
         available=len(rows),
         instances=len(asked),
-        words=len({item.lexelt_id for item in asked}),
+        words=len(words),
+        undefined=[word.name for word in corpus.lexelts.exclude(pk__in=defined) if word.pk in words],
         in_random_order=sum(item.origin == Origin.RANDOM for item in asked),
         for_everyone=sum(item.everyone for item in asked),
         checks=len(items) - len(asked),

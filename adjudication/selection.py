@@ -1,6 +1,6 @@
 """Which instances a campaign asks about, and in what order."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 
 import numpy as np
@@ -13,11 +13,8 @@ from corpora.models import Label, Revision
 from ensemble import arrays
 from ensemble.arrays import NONE, Floats, Mask
 from ensemble.blocks import Keys
-from ensemble.evaluation.ranking import doubt, highest_first
+from ensemble.evaluation.ranking import doubt, has_enough_gold, mixed_order
 from ensemble.results import Results
-
-ENOUGH_GOLD = 10
-"""A word is in random order until its run has learned from this many instances, of two senses or more."""
 
 
 def doubt_of(results: Results) -> Floats:
@@ -39,12 +36,10 @@ class Selection:
     def ranking(self) -> Keys:
         """The rows that it could ask about, the most deserving first, whatever its budget."""
         rows = np.flatnonzero(self._candidates())
-        place, ranked = self._chance.copy(), rows[self._ranked[rows]]
-        if self.results and len(ranked):
+        worth = self._chance
+        if self.results and self._ranked[rows].any():
             worth = (suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of)(self.results)
-            # As shares of their own list, ranked and random words are spread evenly through each other.
-            place[ranked[highest_first(worth[ranked])]] = np.arange(len(ranked)) / len(ranked)
-        return rows[np.argsort(place[rows], kind="stable")]
+        return rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]
 
     def first_items(self, rows: Keys) -> list[Item]:
         """The items for a new campaign: these rows, a random share of them for everyone, and the check items."""
@@ -123,9 +118,10 @@ class Selection:
             return answered
         learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
         rows = (learned != NONE) & (self.rows.splits != "test")
-        lexelts = self.rows.lexelts[rows].tolist()
-        kinds = Counter(lexelt for lexelt, _ in set(zip(lexelts, learned[rows].tolist(), strict=True)))
-        ready = [lexelt for lexelt, size in Counter(lexelts).items() if size >= ENOUGH_GOLD and kinds[lexelt] > 1]
+        labels = defaultdict(list)
+        for lexelt, label in zip(self.rows.lexelts[rows].tolist(), learned[rows].tolist(), strict=True):
+            labels[lexelt].append(label)
+        ready = [lexelt for lexelt, own in labels.items() if has_enough_gold(own)]
         return answered & np.isin(self.rows.lexelts, ready)
 
     def _known(self, chosen: Keys) -> Mask:

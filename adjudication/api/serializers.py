@@ -71,6 +71,7 @@ class PreviewSerializer(serializers.Serializer[Any]):
     available = serializers.IntegerField(help_text="The instances that fit, before the budget.")
     instances = serializers.IntegerField()
     words = serializers.IntegerField()
+    undefined = names("The words none of whose senses has a definition.")
     in_random_order = serializers.IntegerField()
     for_everyone = serializers.IntegerField()
     checks = serializers.IntegerField()

@@ -8,7 +8,7 @@ import numpy as np
 
 from adjudication.models import Origin
 from adjudication.reports.sample import COUNTED, Answer, Sample
-from corpora.models import Instance, Lexelt
+from corpora.models import Instance
 from ensemble.evaluation.agreement import NO_ANSWER, maximum_linkage, pairwise_agreement
 from ensemble.evaluation.annotators import RESAMPLES
 from ensemble.reports.tables import Cell, Heading, Table
@@ -29,7 +29,7 @@ _CHOSEN: dict[str, str] = {
     Origin.SENT_BACK: "sent back for another look",
     Origin.IMPORTED: "chosen elsewhere",
 }
-_MOST_CONFUSIONS = 25
+_MOST_CONFUSIONS = 20
 
 
 def basis(sample: Sample) -> str:
@@ -131,19 +131,12 @@ def confusions(sample: Sample) -> Table:
         for item in word.items
         for pair in combinations(sorted(set(sample.answers[item].values())), 2)
     )
-
-    glosses = {(sense.lexelt_id, sense.name): sense.gloss for sense in sample.senses.values()}
-
-    def gloss(word: Lexelt, answer: Answer) -> str:
-        text = " + ".join(filter(None, (glosses.get((word.pk, name)) for name in answer)))
-        return f"{sample.name(answer)}: {text[:48]}{'…' * (len(text) > 48)}" if text else sample.name(answer)
-
     rows = [
         [
             Cell(word.name),
             Cell(count, sample.link(word=word.name, answer=sample.name(one), versus=sample.name(other))),
-            Cell(gloss(word, one)),
-            Cell(gloss(word, other)),
+            Cell(sample.describe(word, one)),
+            Cell(sample.describe(word, other)),
         ]
         for (word, one, other), count in counts.most_common(_MOST_CONFUSIONS)
     ]

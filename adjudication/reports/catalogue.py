@@ -1,5 +1,6 @@
 """A campaign's report. The page and the API both ask here."""
 
+from dataclasses import replace
 from typing import Any
 
 from rest_framework import serializers
@@ -8,6 +9,8 @@ from adjudication.models import Campaign
 from adjudication.reports import agreement, people
 from adjudication.reports.sample import COUNTED, GRAINS, Sample
 from ensemble.reports.tables import Table
+
+_ESTIMATES_SHOWN = 10
 
 
 class AgreementQuerySerializer(serializers.Serializer[Any]):
@@ -19,21 +22,35 @@ class AgreementQuerySerializer(serializers.Serializer[Any]):
     )
 
 
-def agreement_tables(
-    campaign: Campaign, counted: str = "first", word: str = "", grain: str = "fine", measure: str = "alpha"
-) -> list[Table]:
+def agreement_tables(campaign: Campaign, measure: str = "alpha", **counting: Any) -> list[Table]:
+    """Each says what it counts, as it may be downloaded by itself."""
+    return _tables(Sample(campaign, **counting), measure)
+
+
+def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) -> tuple[str, list[Table]]:
+    """What is counted, said once, and the tables with the long one cut short."""
+    sample = Sample(campaign, **counting)
+    basis, tables = agreement.basis(sample), []
+    for table in _tables(sample, measure):
+        rows = table.rows[:_ESTIMATES_SHOWN] if table.key == "estimates" else table.rows
+        more = f" The download has all {len(table.rows):,}." * (len(rows) < len(table.rows))
+        tables.append(replace(table, rows=rows, note=table.note.removeprefix(basis) + more))
+    return basis * bool(sample.answers), tables
+
+
+def _tables(sample: Sample, measure: str) -> list[Table]:
     """Those that have anything to show. Most need an instance that two people have judged."""
-    sample = Sample(campaign, counted, word, grain)
     if sample.agreement.overall.instances:
         tables = [
             agreement.overall(sample),
             people.annotators(sample),
             agreement.matrix(sample),
             agreement.by_pair(sample),
-            agreement.confusions(sample),
             agreement.by_word(sample, measure),
+            agreement.confusions(sample),
             people.estimates(sample),
         ]
     else:
-        tables = [people.annotators(sample), *([agreement.matrix(sample)] if sample.words and campaign.run else [])]
+        beside_classifiers = sample.words and sample.campaign.run
+        tables = [people.annotators(sample), *([agreement.matrix(sample)] if beside_classifiers else [])]
     return [table for table in tables if table.rows]

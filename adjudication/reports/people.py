@@ -60,7 +60,7 @@ def estimates(sample: Sample) -> Table:
             Cell(word.lexelt.name),
             Cell(names[sample.instances[item]], f"/instances/{sample.instances[item]}/"),
             Cell(len(sample.answers[item])),
-            Cell(sample.name(word.answers[best])),
+            Cell(sample.describe(word.lexelt, word.answers[best])),
             Cell(probability),
         ]
         for word, truth in zip(sample.words, sample.truth.senses, strict=True)

@@ -28,6 +28,7 @@ COUNTED = {
     "random": "First, blind judgements of randomly drawn instances",
     "current": "Current judgements, changed or prompted ones too",
 }
+_GLOSS_LENGTH = 48
 _FILTERS: dict[str, dict[str, Any]] = {
     "first": {"first": True, "suggested": False},
     "random": {"first": True, "suggested": False, "item__origin": Origin.RANDOM},
@@ -104,6 +105,15 @@ class Sample:
     @staticmethod
     def name(answer: Answer) -> str:
         return " + ".join(answer)
+
+    def describe(self, word: Lexelt, answer: Answer) -> str:
+        text = " + ".join(filter(None, (self._glosses.get((word.pk, name)) for name in answer)))
+        short = text[:_GLOSS_LENGTH] + "…" * (len(text) > _GLOSS_LENGTH)
+        return self.name(answer) + f" ({short})" * bool(text)
+
+    @cached_property
+    def _glosses(self) -> dict[tuple[int, str], str]:
+        return {(sense.lexelt_id, sense.name): sense.gloss for sense in self.senses.values()}
 
     def items_where(
         self, annotator: str = "", other: str = "", relation: str = "", answer: str = "", versus: str = ""

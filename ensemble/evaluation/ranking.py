@@ -1,13 +1,13 @@
 """Which instances most deserve a person's time: those the ensemble doubts, and those whose label it contradicts."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Collection, Hashable
 
+import numpy as np
+
+from corpora.text.arrays import Bools, Floats, Ints
 from ensemble.evaluation.agreement import NO_ANSWER
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-
+ENOUGH_GOLD = 10
 DOUBTS = ("vote entropy", "margin", "confidence")
 LEAST_CONSENSUS = "margin"
 """The one that teaches the ensemble most for each judgement, in benchmarks/judgements_spent.py."""
@@ -51,3 +51,15 @@ def suspicion(of_label: Floats, confidence: Floats, senses: Ints) -> Floats:
 
 def highest_first(values: Floats) -> Ints:
     return np.argsort(-values, kind="stable")
+
+
+def has_enough_gold(labels: Collection[Hashable]) -> bool:
+    """Whether a word's doubts are worth following, given the label of each instance that its run learned from."""
+    return len(labels) >= ENOUGH_GOLD and len(set(labels)) > 1
+
+
+def mixed_order(worth: Floats, ranked: Bools, chance: Floats) -> Ints:
+    """The `ranked` instances by their worth and the others by `chance` in [0, 1), spread evenly through each other."""
+    place, rows = chance.copy(), np.flatnonzero(ranked)
+    place[rows[highest_first(worth[rows])]] = np.arange(len(rows)) / max(len(rows), 1)
+    return np.argsort(place, kind="stable")

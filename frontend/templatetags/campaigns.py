@@ -16,3 +16,10 @@ def open_assignments(user: Any) -> list[Campaign]:
     """The newest campaigns that wait for this member. An administrator is not called to every corpus's."""
     found = assignments(user).filter(state=Campaign.State.OPEN, corpus__in=user.memberships.values("corpus"))
     return [campaign for campaign in found[:_MOST_SHOWN] if wanted_from(campaign, user).exists()]
+
+
+@register.filter
+def phrase(sense_id: str, lemma: str) -> str:
+    """The words of a WordNet sense key that is not the lemma's own, such as `carry_out%2:30:00::`."""
+    words, is_key, _ = sense_id.partition("%")
+    return words.replace("_", " ") if is_key and words != lemma else ""

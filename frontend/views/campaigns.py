@@ -1,6 +1,5 @@
 """Campaigns as managers, adjudicators and viewers see them."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -18,7 +17,7 @@ from adjudication.importing import import_uploaded, summary_of
 from adjudication.models import Campaign, Item
 from adjudication.progress import progress_of, work_by_person
 from adjudication.reports.agreement import MEASURES
-from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_tables
+from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_page
 from adjudication.reports.sample import COUNTED, GRAINS
 from adjudication.retraining import retrain, run_under_way
 from corpora import members
@@ -30,7 +29,6 @@ from frontend.campaign_forms import PlanForm, SettingsForm
 from frontend.controls import Control
 from frontend.views.shared import corpus_page, is_htmx, page_of
 
-_ESTIMATES_SHOWN = 15
 _LINKED_FILTERS = {
     "annotator": "by {}",
     "other": "and by {}",
@@ -144,14 +142,7 @@ def judgements(request: HttpRequest, id: int) -> HttpResponse:
 @require_safe
 def agreement(request: HttpRequest, id: int) -> HttpResponse:
     campaign, given = access.campaign_for(request.user, id), parse(AgreementQuerySerializer, request.GET)
-    tables = [
-        replace(
-            table, rows=table.rows[:_ESTIMATES_SHOWN], note=f"{table.note} The download has all {len(table.rows):,}."
-        )
-        if table.key == "estimates"
-        else table
-        for table in agreement_tables(campaign, **given)
-    ]
+    basis, tables = agreement_page(campaign, **given)
     menus = [
         Control("counted", "Counting", [*COUNTED.items()], given["counted"]),
         Control("grain", "Grain", [*GRAINS.items()], given["grain"]),
@@ -159,7 +150,7 @@ def agreement(request: HttpRequest, id: int) -> HttpResponse:
         Control("measure", "Each word's interval", [*MEASURES.items()], given["measure"]),
     ]
     download = reverse("api:campaigns-agreement", args=[id])
-    return campaign_page(request, "agreement", campaign, tables=tables, controls=menus, download=download)
+    return campaign_page(request, "agreement", campaign, basis=basis, tables=tables, controls=menus, download=download)
 
 
 @require_safe

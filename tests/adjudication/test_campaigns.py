@@ -1,9 +1,9 @@
 import pytest
 
 from adjudication.models import Item
-from adjudication.selection import ENOUGH_GOLD
 from corpora.gold import add_revision, gold_of
 from corpora.models import Instance
+from ensemble.evaluation.ranking import ENOUGH_GOLD
 from tests.campaign_support import Annotator, outcome, start
 from tests.support import corpus_of, do_jobs, instance, lexelt, member, train
 

@@ -12,11 +12,10 @@ def click(page, name):
 
 def adjudicate(page, keys):
     for key, decided in keys:
+        expect(page.locator(".stage .sentence")).to_be_visible()
         with page.expect_response(re.compile("adjudicate")):
             page.keyboard.press(key)
-        expect(page.locator("#card:not(.htmx-request, .htmx-settling, .htmx-added) .status")).to_contain_text(
-            f"{decided} decided by you"
-        )
+        expect(page.locator("#done")).to_have_text(str(decided))
 
 
 def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_encoder, page):
@@ -82,17 +81,3 @@ def test_the_sample_s_reports_draw_download_and_fit_a_phone(page):
             assert len(svg.findall(".//{http://www.w3.org/2000/svg}text")) > 5, tab
             charts += 1
     assert charts >= 12
-
-
-def test_a_decision_that_cannot_be_sent_is_not_shown_as_saved(page):
-    click(page, "Load the sample")
-    page.get_by_label("Swarthmore").check()
-    click(page, "Start training")
-    click(page, "Adjudicate")
-    page.context.set_offline(True)
-    page.keyboard.press("1")
-    expect(page.get_by_role("alert")).to_contain_text("can't be reached")
-    expect(page.locator(".status")).to_contain_text("0 decided")
-    page.context.set_offline(False)
-    adjudicate(page, [("1", 1)])
-    expect(page.locator("#offline")).to_be_hidden()

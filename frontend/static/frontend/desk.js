@@ -55,11 +55,11 @@ function draw() {
   if (wanted.isEqualNode($("stage").firstElementChild) && card === shown) return;
   $("stage").replaceChildren(wanted);
   window.htmx?.process(wanted);
-  senses.show(words.get(card?.word), [...wanted.querySelectorAll("[data-mark]")]);
+  senses.show(words.get(card?.word), wanted);
   card?.element.querySelector(".word").classList.toggle("fresh", !!lastWord && card.word !== lastWord);
   [shown, lastWord, reason, clock] = [card, card?.word ?? lastWord, "", { spent: 0, since: performance.now() }];
   if (!desk.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary") ?? $("stage")).focus({ preventScroll: true });
-  scrollTo(0, Math.min(scrollY, desk.offsetTop));
+  scrollTo(0, history.length ? desk.offsetTop - 8 : Math.min(scrollY, desk.offsetTop)); // once at work, the senses get the room
 }
 
 function say(text, tone = "quiet") {
@@ -114,7 +114,7 @@ function send(action, card, report, details = {}) {
 function answer(options) {
   const card = hand.shift();
   const seconds = Math.min(Math.round((clock.spent + performance.now() - clock.since) / 100) / 10, 1e6);
-  const report = `✓ Saved: ${options.map((option) => option.querySelector(".definition").firstChild.textContent.trim()).join(" + ")}`;
+  const report = `✓ Saved: ${options.map((option) => option.querySelector(".name").textContent).join(" + ")}`;
   const details = { senses: options.map((option) => option.dataset.sense), seconds, comment: reason, seen: card.seen ?? undefined, leaves: true };
   history.push({ card, act: send("answer", card, report, details) });
   draw();
@@ -169,6 +169,7 @@ const COMMANDS = {
   s: withCard(skip),
   z: () => history.length && undo(),
   l: withCard(() => { send("send back", hand.shift(), "Sent back for a second look", { leaves: true }); draw(); }),
+  o: () => $("stage").querySelector(".why summary")?.click(),
   "?": () => $("help").showModal(),
   Enter: () => senses.confirm(),
 };
@@ -190,7 +191,7 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat && !key.startsWith("Arrow") && !target.closest("#finder")) return event.preventDefault();
   if (key === "Escape") return senses.clear(), $("stage").focus({ preventScroll: true });
   if (senses.press(key)) return event.preventDefault();
-  if (target.closest("#finder") || (key !== "/" && !command(key))) return;
+  if (target.closest("#finder") || (!["/", "o"].includes(key) && !command(key))) return;
   event.preventDefault();
   key === "/" ? hand.length && senses.find() : COMMANDS[key]();
 });

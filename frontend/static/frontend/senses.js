@@ -18,13 +18,16 @@ export class SenseList {
   get #search() { return this.#finder.firstElementChild; }
   get ticked() { return this.#options.filter((option) => option.getAttribute("aria-pressed") === "true"); }
 
-  // `marks` are a card's badges, each for the sense that it names.
-  show(list, marks) {
+  // The card's badges go to the senses that they name, and the senses that the card shows get their keys.
+  show(list, card) {
     if (this.#holder.firstElementChild !== list) this.#holder.replaceChildren(...(list ? [list] : []));
+    const [marks, chips] = ["[data-mark]", ".sides .sense"].map((selector) => [...card.querySelectorAll(selector)]);
     for (const option of this.#options) {
       const own = marks.filter((mark) => mark.dataset.mark === option.dataset.sense).map((mark) => mark.cloneNode(true));
       for (const mark of own) mark.hidden = false;
       option.querySelector(".marks").replaceChildren(...own);
+      const named = chips.filter((chip) => chip.querySelector("b:first-child")?.textContent === option.dataset.sense);
+      for (const chip of named) chip.prepend(option.querySelector("kbd").cloneNode(true));
     }
     this.clear();
   }
