@@ -162,7 +162,8 @@ def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
 
 
 def _checked(edit: Edit, values: dict[str, Any]) -> dict[str, Any]:
-    if values.get("parent"):
+    """A parent is another of the word's senses, or a group that the sense map already has for it."""
+    if values.get("parent") and values["parent"] not in parents_in(edit.lexelt).values():
         _check_own(parent := _named(edit, values["parent"]))
         return values | {"parent": parent.name}
     return values

@@ -78,8 +78,8 @@ def test_parents_make_the_coarse_grain(api, run, user):
         return api.get(f"/api/v1/runs/{run.pk}/disagreements/?{query}").json()["count"]
 
     assert coarse() > 0
-    for name in ("bank.river", "bank.reserve", "bank.row"):
-        assert api.patch(route(name), {"parent": "bank.finance"}).status_code == 200
+    for name, parent in {"bank.river": "bank.money", "bank.reserve": "bank.finance", "bank.row": "bank.river"}.items():
+        assert api.patch(route(name), {"parent": parent}).status_code == 200
     assert coarse() == 0
 
 
