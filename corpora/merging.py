@@ -39,7 +39,8 @@ class Added:
 @transaction.atomic
 def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> Added:
     """An instance that has ever had gold keeps its own."""
-    is_new = not lock(corpus.pk).revision
+    revision = lock(corpus.pk).revision + 1
+    is_new = revision == 1
     words = _lexelts(corpus, record)
     sense_keys, changes = _senses(corpus, words, is_new)
     stored = Instance.objects.filter(lexelt__corpus=corpus).values_list("lexelt", "split", "name", "id")
@@ -48,7 +49,7 @@ def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> 
     new = [identity for identity in records if identity not in keys]
     for start in range(0, len(new), _BATCH):
         batch = new[start : start + _BATCH]
-        created = Instance.objects.bulk_create(_instance(identity[0], records[identity]) for identity in batch)
+        created = Instance.objects.bulk_create(_instance(key[0], records[key], revision) for key in batch)
         keys |= {identity: instance.pk for identity, instance in zip(batch, created, strict=True)}
     labelled = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
     gold = {
@@ -125,11 +126,13 @@ def _listed(sense: SenseRecord) -> dict[str, Any]:
     return {"origin": Sense.Origin.INVENTORY} | {k: v for k, v in (given | {"retired": sense.retired}).items() if v}
 
 
-def _instance(lexelt_id: int, record: InstanceRecord) -> Instance:
+def _instance(lexelt_id: int, record: InstanceRecord, revision: int) -> Instance:
     context = record.context
     parts = {name: getattr(context, name) for name in ("text", "spans", "satellites", "tags", "topics", "parse")}
     parts |= neighbours(context)._asdict()
-    return Instance(lexelt_id=lexelt_id, split=record.split, name=record.id, document=record.document, **parts)
+    return Instance(
+        lexelt_id=lexelt_id, added=revision, split=record.split, name=record.id, document=record.document, **parts
+    )
 
 
 def _links(corpus: Corpus, given: SenseMap) -> int:

@@ -112,6 +112,7 @@ class Instance(models.Model):
     lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="instances")
     split = models.CharField(max_length=10, choices=Split)
     name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="The id that the file gave it.")
+    added = models.PositiveIntegerField(default=1, help_text="The revision that brought it.")
     document = models.TextField(blank=True)
     text = models.TextField()
     spans = models.JSONField()

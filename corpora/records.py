@@ -13,7 +13,7 @@ _BATCH = 500
 def instances_at(lexelt: Lexelt, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
     """In short queries, so that a slow download holds no cursor open."""
     batch: list[Instance] = []
-    while batch := list(lexelt.instances.filter(pk__gt=batch[-1].pk if batch else 0)[:_BATCH]):
+    while batch := list(lexelt.instances.filter(added__lte=revision, pk__gt=batch[-1].pk if batch else 0)[:_BATCH]):
         gold, sources = gold_of(batch, revision), sources_of((each.pk for each in batch), revision)
         for each in as_of(batch, lexelt.corpus_id, revision):
             senses = tuple(sense.name for sense in gold.get(each.pk, []))

@@ -28,7 +28,8 @@ class Edition:
         for _, record in published(self.corpus, None, release.revision):
             self.counts[record.lexelt, record.split, record.label_source] += 1
             self._splits[record.lexelt, record.id].append(record.split)
-        self.excluded = Instance.objects.filter(lexelt__corpus=self.corpus).count() - self.counts.total()
+        present = Instance.objects.filter(lexelt__corpus=self.corpus, added__lte=release.revision)
+        self.excluded = present.count() - self.counts.total()
         self.imported_sense_map = imported_sense_map(self.corpus)
 
     def size(self, split: str, labelled: bool = False) -> int:

@@ -94,6 +94,7 @@ def test_it_is_the_same_bytes_each_time_whatever_happens_later(api, made, user):
     Annotator(member(made, "annotator")).finish(start(api, made, name="More", order="random", budget=3, judges=1))
     senses.merge(user, made.lexelts.get(name="bank.n").senses.get(name="money"), "river")
     instances.set_excluded(user, made, [find_instances(made).first().pk], True)
+    assert "1 instance" in upload(api, {"later.txt": "A new bank opened."}, made)["notes"][0]
     assert download(api, stored.pk) == first
     kept = {name: text for name, text in files_of(first).items() if name.endswith((".xml", ".key", "senses.csv"))}
     assert api.delete(f"/api/v1/releases/{stored.pk}/").status_code == 204
