@@ -11,9 +11,10 @@ from ensemble.features.counts import Query, Training
 
 
 class Gloss(VectorClassifier):
-    """score(s) = sharpness · cos(x, Σ_i y_is x_i + gloss · Σ_g x_g), where g are the sense's definition and examples.
+    """score(s) = -sharpness · |x - c_s|² / 2, where c_s is the mean of the sense's instances, definition and examples.
 
-    So a sense with no training instance can be chosen. With no glosses, this is the nearest centroid.
+    So a sense with no training instance can be chosen. With no glosses, this is the nearest centroid. A cosine would
+    fail the commonest sense, whose centroid is near the origin of the centred space.
     """
 
     name = "gloss"
@@ -24,15 +25,17 @@ class Gloss(VectorClassifier):
 
     def fit(self, training: Training) -> Self:
         super().fit(training)
-        sums = training.labels.T @ training.points
+        sums, counts = training.labels.T @ training.points, training.sense_counts
         if glosses := training.glosses:
             self.gloss_points = training.space.points(glosses.vectors)
-            sums += self.constants["gloss"] * one_hot(glosses.senses, len(sums)).T @ self.gloss_points
-        self.centroids = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-6)
+            weights = self.constants["gloss"] * one_hot(glosses.senses, len(sums))
+            sums, counts = sums + weights.T @ self.gloss_points, counts + weights.sum(axis=0)
+        self.centroids = sums / counts[:, None]
         return self
 
     def score(self, query: Query) -> Floats:
-        return np.asarray(self.constants["sharpness"] * (query.points @ self.centroids.T))
+        nearness = query.points @ self.centroids.T - (self.centroids**2).sum(axis=1) / 2
+        return np.asarray(self.constants["sharpness"] * nearness)
 
     def precedents(self, query: Query, sense: int) -> list[Precedent]:
         found = strongest_precedents(query.cosines[0] * (self.training.labels[:, sense] > 0))

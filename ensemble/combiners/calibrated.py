@@ -13,6 +13,9 @@ FLOOR = 1e-3
 MOST_INSTANCES = 1000
 """Of one word in a tally. The few coefficients need no more, and no word should outweigh the rest."""
 SENSE_TRAITS = 2
+SHARPENING = 1.04
+"""The members that answer had a fold more to learn from than those that θ was fitted on. Set by cross-validation."""
+MOST_DOUBT = 0.4
 
 
 def traits(panel: Panel) -> Floats:
@@ -28,9 +31,18 @@ def candidates(panel: Panel) -> Bools:
     return np.asarray(np.isfinite(panel.scores).any(axis=0))
 
 
+def overruled(panel: Panel) -> Floats:
+    """(m, S) where a phrase left one candidate, each other sense's share of training; elsewhere zeros."""
+    open_senses = candidates(panel)
+    return normalised(panel.frequencies * (~open_senses & (open_senses.sum(axis=1, keepdims=True) == 1)))
+
+
 @dataclass(frozen=True)
 class ConditionalLogit(Estimator):
-    """Maximises Σ_d log P(any gold sense | d) - stiffness · |θ - θ₀|² / 2, where θ₀ is the members' geometric mean."""
+    """Maximises Σ_d log P(any gold sense | d) - stiffness · |θ - θ₀|² / 2, where θ₀ is the members' geometric mean.
+
+    After θ comes the doubt: how often a lone candidate was wrong.
+    """
 
     stiffness: float = 5.0
     by_level = False
@@ -40,7 +52,7 @@ class ConditionalLogit(Estimator):
         some = slice(None, None, max(1, -(-len(held_out.gold) // MOST_INSTANCES)))
         panel = Panel(held_out.panel.members, held_out.panel.scores[:, some], held_out.panel.frequencies)
         kept = candidates(panel)
-        kept &= kept.sum(axis=1, keepdims=True) > 1
+        kept &= (kept.sum(axis=1, keepdims=True) > 1) | overruled(panel).any(axis=1, keepdims=True)
         first = kept.cumsum(axis=1) == 1
         return np.column_stack([first[kept], held_out.gold[some][kept], traits(panel)[kept]]).astype(np.float32)
 
@@ -48,11 +60,14 @@ class ConditionalLogit(Estimator):
         members = (tally.shape[1] - 2 - SENSE_TRAITS) // 2
         usual = np.concatenate([np.full(members, 1 / members), np.zeros(members + SENSE_TRAITS)])
         if not len(tally):
-            return usual
-        return _Likelihood(tally, usual, self.stiffness).maximise()
+            return np.append(usual, 0)
+        likelihood = _Likelihood(tally, usual, self.stiffness)
+        lone = likelihood.right[likelihood.starts[likelihood.sizes == 1]]
+        doubt = min(MOST_DOUBT, (1 - lone).sum() / (len(lone) + 1))
+        return np.append(SHARPENING * likelihood.maximise(), doubt)
 
     def by_member(self, weights: Floats) -> Floats:
-        return weights[: (len(weights) - SENSE_TRAITS) // 2]
+        return weights[: (len(weights) - 1 - SENSE_TRAITS) // 2]
 
 
 class _Likelihood:
@@ -95,7 +110,7 @@ class _Likelihood:
 
 
 class Calibrated(Combiner):
-    """P(s | d) ∝ exp(θ · traits(s, d))"""
+    """P(s | d) ∝ exp(θ · traits(s, d)). A lone candidate gives up the doubt to the senses that were overruled."""
 
     name = "calibrated"
     label = "Calibrated stacking"
@@ -104,5 +119,7 @@ class Calibrated(Combiner):
     estimators = (ConditionalLogit("logit", "Conditional logit"),)
 
     def combine(self, panel: Panel, lessons: Lessons) -> Floats:
-        scores = np.where(candidates(panel), (traits(panel) * lessons.weights["logit"]).sum(axis=2), -np.inf)
-        return normalised(np.exp(scores - scores.max(axis=1, keepdims=True, initial=-1e9)))
+        weights, doubt = lessons.weights["logit"][:-1], lessons.weights["logit"][-1]
+        scores = np.where(candidates(panel), (traits(panel) * weights).sum(axis=2), -np.inf)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True, initial=-1e9))
+        return normalised(odds + doubt / (1 - doubt) * overruled(panel))

@@ -37,3 +37,9 @@ def test_where_every_member_abstains_so_does_it():
     panel = Panel(("a", "b"), np.full((2, 1, 3), -np.inf), np.zeros(3))
     weights = ESTIMATOR.solve(ESTIMATOR.tally(HeldOut(panel, np.ones((1, 3), bool))))
     assert Calibrated().combine(panel, Lessons({ESTIMATOR.name: weights})).tolist() == [[0, 0, 0]]
+
+
+def test_a_sense_that_a_phrase_decides_is_only_as_sure_as_phrases_have_been():
+    panel = Panel(("a",), logarithm(np.eye(3)[[[0] * 99]]), np.array([5.0, 3, 1]))
+    weights = ESTIMATOR.solve(ESTIMATOR.tally(HeldOut(panel, np.eye(3, dtype=bool)[[0] * 79 + [1] * 20])))
+    assert Calibrated().combine(panel, Lessons({ESTIMATOR.name: weights}))[0] == pytest.approx([0.8, 0.15, 0.05])
