@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import User
+from corpora.bulk import insert_rows
 from corpora.formats.records import LABEL_SOURCES
 from corpora.models import Corpus, Instance, Label, Revision, Sense
 
@@ -96,12 +97,11 @@ def add_revision(
         corpus.imported = corpus.revision
     corpus.save(update_fields=["revision", "imported"])
     revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
-    common = {"revision_id": revision.pk, "number": revision.number}
     own, carried = source if source in LABEL_SOURCES else Revision.Source.IMPORT, label_sources or {}
     labels = (
-        Label(instance_id=instance, sense_id=sense, source=carried.get(instance, own), **common)
+        (revision.pk, revision.number, instance, sense, str(carried.get(instance, own)))
         for instance, chosen in senses.items()
         for sense in [*chosen] or [None]  # type: ignore[list-item]
     )
-    Label.objects.bulk_create(labels, batch_size=_BATCH)
+    insert_rows(Label, ("revision_id", "number", "instance_id", "sense_id", "source"), labels)
     return revision

@@ -1,5 +1,6 @@
 """Stores what a record has and its corpus lacks: words, senses, instances, gold and the sense map."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from accounts.models import User
+from corpora.bulk import insert_rows
 from corpora.formats.errors import InputError, quote
 from corpora.formats.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
@@ -16,9 +18,14 @@ from corpora.gold import add_revision, lock
 from corpora.history import amend, imported_sense_map, mark_instances_changed, sense_maps
 from corpora.models import SHARED_SENSES, Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
-from corpora.text.neighbours import neighbours
+from corpora.text.neighbours import Neighbours, neighbours
 
 _BATCH = 2000
+_LISTS = ("spans", "satellites", "tags", "topics", "parse")
+_COLUMNS = ("lexelt_id", "split", "name", "added", "document", "text", "excluded", *_LISTS, *Neighbours._fields)
+
+InstanceRows = dict[tuple[str, str, str], tuple[Any, ...]]
+"""By word, split and id, the rest of the columns."""
 _Words = list[tuple[Lexelt, LexeltRecord]]
 _SenseChanges = list[tuple[Sense, dict[str, Any]]]
 
@@ -37,7 +44,7 @@ class Added:
 
 
 @transaction.atomic
-def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> Added:
+def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None, rows: InstanceRows | None = None) -> Added:
     """An instance that has ever had gold keeps its own."""
     revision = lock(corpus.pk).revision + 1
     is_new = revision == 1
@@ -47,10 +54,13 @@ def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None) -> 
     keys = {(lexelt, split, name): key for lexelt, split, name, key in stored}
     records = {(lexelt.pk, i.split, i.id): i for lexelt, word in words for i in word.instances}
     new = [identity for identity in records if identity not in keys]
-    for start in range(0, len(new), _BATCH):
-        batch = new[start : start + _BATCH]
-        created = Instance.objects.bulk_create(_instance(key[0], records[key], revision) for key in batch)
-        keys |= {identity: instance.pk for identity, instance in zip(batch, created, strict=True)}
+    rows, names = rows or instance_rows(record), {lexelt.pk: word.name for lexelt, word in words}
+    insert_rows(
+        Instance,
+        _COLUMNS,
+        ((word, split, name, revision, *rows[names[word], split, name]) for word, split, name in new),
+    )
+    keys |= {(lexelt, split, name): key for lexelt, split, name, key in stored.all()}
     labelled = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
     gold = {
         keys[identity]: [sense_keys[identity[0], key_spelling(sense)] for sense in instance.senses]
@@ -126,13 +136,15 @@ def _listed(sense: SenseRecord) -> dict[str, Any]:
     return {"origin": Sense.Origin.INVENTORY} | {k: v for k, v in (given | {"retired": sense.retired}).items() if v}
 
 
-def _instance(lexelt_id: int, record: InstanceRecord, revision: int) -> Instance:
+def instance_rows(record: CorpusRecord) -> InstanceRows:
+    """The slow part of storing instances. A large import does it first, as on SQLite every writer waits for it."""
+    return {(word.name, i.split, i.id): _row(i) for word in record.lexelts for i in word.instances}
+
+
+def _row(record: InstanceRecord) -> tuple[Any, ...]:
     context = record.context
-    parts = {name: getattr(context, name) for name in ("text", "spans", "satellites", "tags", "topics", "parse")}
-    parts |= neighbours(context)._asdict()
-    return Instance(
-        lexelt_id=lexelt_id, added=revision, split=record.split, name=record.id, document=record.document, **parts
-    )
+    lists = (json.dumps(values) if (values := getattr(context, name)) else "[]" for name in _LISTS)
+    return record.document, context.text, False, *lists, *neighbours(context)
 
 
 def _links(corpus: Corpus, given: SenseMap) -> int:

@@ -15,7 +15,7 @@ from corpora.formats.errors import InputError
 from corpora.formats.records import CorpusRecord
 from corpora.formats.registry import read_file
 from corpora.formats.source import Source
-from corpora.merging import add_to_corpus
+from corpora.merging import InstanceRows, add_to_corpus
 from corpora.models import Corpus, Membership, Upload
 from jobs.models import Job
 
@@ -38,14 +38,16 @@ def check_name(name: str) -> None:
 
 
 @transaction.atomic
-def store_corpus(name: str, record: CorpusRecord, owner: User | None, description: str = "") -> Corpus:
+def store_corpus(
+    name: str, record: CorpusRecord, owner: User | None, description: str = "", rows: InstanceRows | None = None
+) -> Corpus:
     try:
         corpus = Corpus.objects.create(name=name, language=record.language, notes=record.notes, description=description)
     except IntegrityError as error:
         raise InputError(f"There is already a corpus called “{name}”. Choose another name.") from error
     if owner:
         corpus.memberships.create(user=owner, role=Membership.Role.MANAGER)
-    add_to_corpus(corpus, record, owner)
+    add_to_corpus(corpus, record, owner, rows)
     return corpus
 
 

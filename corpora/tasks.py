@@ -12,7 +12,7 @@ from corpora.formats.harvest import Sampling
 from corpora.formats.records import LexeltRecord
 from corpora.formats.registry import read_file
 from corpora.formats.source import Source
-from corpora.merging import add_to_corpus
+from corpora.merging import add_to_corpus, instance_rows
 from corpora.models import Upload, UploadedFile
 from corpora.records import stored_words
 from corpora.store import store_corpus
@@ -65,12 +65,13 @@ def _import_corpus(task: Assignment) -> Commit:
     read, language, stored = _read(upload, task)
     record = assemble(read, language, Sampling(upload.per_word, upload.seed, upload.left_out), stored, _searching(task))
     task.report(0.6, "Storing")
+    rows = instance_rows(record)
 
     def commit() -> None:
         if upload.adds_to:
-            upload.notes = [str(add_to_corpus(upload.adds_to, record, upload.owner)), *record.notes]
+            upload.notes = [str(add_to_corpus(upload.adds_to, record, upload.owner, rows)), *record.notes]
         else:
-            upload.corpus, upload.notes = store_corpus(upload.name, record, upload.owner), record.notes
+            upload.corpus, upload.notes = store_corpus(upload.name, record, upload.owner, rows=rows), record.notes
         upload.save(update_fields=["corpus", "notes"])
 
     return commit

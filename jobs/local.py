@@ -10,7 +10,7 @@ from multiprocessing.connection import wait
 
 import django
 from django.core.exceptions import ValidationError
-from django.db import connections
+from django.db import OperationalError, connections
 from tqdm import tqdm
 
 
@@ -32,7 +32,8 @@ def run_to_end(job_id: int, processes: int, show_progress: bool = True) -> None:
                 connections.close_all()  # a connection must not cross a fork
                 children.append(context.Process(target=_work, args=[job_id]))
                 children[-1].start()
-            sweep()
+            with suppress(OperationalError):  # on SQLite, a long commit may hold the lock
+                sweep()
             progress = progress_of(job)
             meter.show(progress.fraction, f"{progress.stage}: {progress.activity}".removesuffix(": "))
             wait([child.sentinel for child in children], timeout=0.5)

@@ -4,6 +4,7 @@ import logging
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from jobs.lifecycle import advance, locked, wake
@@ -16,8 +17,10 @@ log = logging.getLogger(__name__)
 
 
 def sweep() -> None:
-    due = Job.objects.filter(state__in=Job.ACTIVE, woken_at__lt=timezone.now() - OVERDUE)
-    for job_id in list(due.values_list("id", flat=True)):
+    now = timezone.now()
+    neglected = Q(units__state=Unit.State.PENDING) | Q(units__state=Unit.State.RUNNING, units__lease_until__lt=now)
+    due = Job.objects.filter(neglected, state__in=Job.ACTIVE, woken_at__lt=now - OVERDUE)
+    for job_id in due.values_list("id", flat=True).distinct():
         _sweep_job(job_id)
 
 
