@@ -2,6 +2,7 @@ import os
 
 import pytest
 from django.core.cache import cache
+from django.test import override_settings
 
 from benchmarks.deployment import deployment
 from benchmarks.public_data import DATA
@@ -86,3 +87,17 @@ def small_encoder():
         pytest.skip(reason)
     models.download(SMALL_ENGLISH, lambda _: None)
     return SMALL_ENGLISH
+
+
+@pytest.fixture(scope="module")
+def _furnished(django_db_setup, django_db_blocker, tmp_path_factory):
+    from tests.world import HOSTILE, discarded, furnish
+
+    with override_settings(MEDIA_ROOT=tmp_path_factory.mktemp("files")), django_db_blocker.unblock(), discarded():
+        yield furnish(HOSTILE)
+
+
+@pytest.fixture
+def world(_furnished, db):
+    """One of everything, with hostile text in every field that a user fills."""
+    return _furnished

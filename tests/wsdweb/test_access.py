@@ -1,127 +1,189 @@
-"""Walks the URL configuration itself, so that a new route cannot go unchecked."""
-
-import re
+"""Walks the URL configuration itself as every kind of user. A route with no rule here fails."""
 
 import pytest
-from django.db import transaction
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test import Client
-from django.urls import get_resolver
+from django.test.utils import CaptureQueriesContext
 
-from accounts.models import User
-from adjudication import campaigns, judging, leases
-from adjudication.decisions import decide
-from adjudication.releases.publishing import publish
-from corpora.models import Instance, Release, Upload
-from ensemble.studies import launch_study
-from jobs.runner import drain
-from tests.support import SAMPLE, member, upload
+from tests.world import discarded, routes, text_of
 
-PUBLIC = {"/", "/health/", "/ready/", "/sign-in/", "/api/v1/schema/", "/api/v1/docs/"}
-WORDS = {"name": "leaderboard", "report": "leaderboard", "kind": "levels", "action": "retry", "secret": "unknown"}
-# A viewer's own affairs: a token for the export line, and tagging text that is not stored.
-OPEN_TO_VIEWERS = {("post", "export"), ("post", "predict")}
-PRIVATE = "uploads|tokens|assignments"
+NOBODY = frozenset()
+ADMINISTRATORS = frozenset({"administrator"})
+MANAGERS = ADMINISTRATORS | {"manager"}
+ADJUDICATORS = MANAGERS | {"adjudicator"}
+VIEWERS = ADJUDICATORS | {"viewer"}
+JUDGES = ADJUDICATORS | {"annotator"}
+MEMBERS = VIEWERS | JUDGES
+SIGNED_IN = MEMBERS | {"outsider"}
+ANYONE = SIGNED_IN | {"stranger"}
+ITS_OWNER = frozenset({"manager"})
+ITS_AUTHOR = frozenset({"annotator"})
+WHO_HELD_IT = JUDGES - ADMINISTRATORS
 
-
-def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        written = prefix + re.sub(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>", r"{\1\2}", str(pattern.pattern).strip("^$"))
-        yield from routes(pattern.url_patterns, written) if hasattr(pattern, "url_patterns") else [written]
-
-
-@pytest.fixture
-def paths(api, run, user):
-    """Every route, filled in with the objects of one corpus; and whether it names any of them."""
-    upload(api, {"theirs": (SAMPLE / "test.key").read_text()}, run.corpus)
-    case = Instance.objects.first()
-    campaign = campaigns.start(run.corpus, user, name="Pilot", budget=5)
-    item = leases.take(campaign, user)[0].item_id
-    keys = {
-        "campaigns": campaign.pk,
-        "assignments": campaign.pk,
-        "items": item,
-        "words": campaign.items.get(pk=item).lexelt_id,
-        "judgements": judging.judge(campaign, user, item, ["U"]).pk,
-        "flags": judging.flag(campaign, user, item).pk,
-        "corpora": run.corpus_id,
-        "runs": run.pk,
-        "instances": case.pk,
-        "members": run.corpus.memberships.get().pk,
-        "uploads": Upload.objects.get().pk,
-        "systems": run.corpus.systems.get(run=None).pk,
-        "studies": launch_study(run, "levels").pk,
-        "decisions": decide(user, case, ["U"]).pk,
-        "senses": case.lexelt.senses.first().pk,
-        "releases": publish(user, run.corpus, "v1", "CC0").pk,
-        "accounts": user.pk,
-        "tokens": user.tokens.get().pk,
-    }
-    drain(Release.objects.get().job_id)
-    filled = {}
-    for route in routes():
-        path = re.sub(
-            r"(\w+)/\{(?:id|pk|instance|instance_id|item)\}", lambda found: f"{found[1]}/{keys[found[1]]}", route
-        )
-        path = path.replace("words/{word}", f"words/{keys['words']}")
-        filled[path.format(**WORDS)] = path != route
-    assert len(filled) > 70
-    return filled
-
-
-def attempts(user, paths, methods):
-    client = Client()
-    for path in paths:
-        for method in methods:
-            if user:
-                client.force_login(user)
-            with transaction.atomic():
-                yield method, path, getattr(client, method)(path)
-                transaction.set_rollback(True)
-
-
-def test_a_stranger_is_asked_to_sign_in(paths):
-    for method, path, response in attempts(None, paths.keys() - PUBLIC, ("get", "post")):
-        sent_away = response.status_code == 302 and response.url.startswith("/sign-in/")
-        assert sent_away or response.status_code == (404 if "unknown" in path else 401), (method, path)
-
-
-def test_to_an_outsider_the_corpus_does_not_exist(paths):
-    outsider = User.objects.create_user("outsider")
-    for method, path, response in attempts(outsider, paths, ("get", "post", "patch", "delete")):
-        if paths[path]:
-            assert response.status_code in (403 if "accounts" in path else 404, 405), (method, path)
-        elif method == "get" and path.startswith("/api/") and "results" in response.text[:80]:
-            assert response.json()["count"] == 0, path
-        elif method == "get":
-            assert "Sample<" not in response.text, path
-
-
-def test_a_viewer_reads_but_changes_nothing(paths, run):
-    own = [path for path, names_objects in paths.items() if names_objects]
-    for method, path, response in attempts(member(run.corpus, "viewer"), own, ("get", "post", "delete")):
-        action = path.split("/")[-2]
-        if method == "get":
-            private = action in ("adjudicate", "queue", "conflicts", "new") or re.search(PRIVATE, path)
-            assert response.status_code in ((403, 404, 405) if private else (200, 302, 405)), path
-        elif (method, action) not in OPEN_TO_VIEWERS and (method == "post" or path.startswith("/api/")):
-            assert response.status_code in (403, 404, 405), (method, path)
-
-
-def test_an_annotator_reaches_nothing_but_their_assignments(paths, run):
-    annotator = member(run.corpus, "annotator")
-    for method, path, response in attempts(annotator, paths, ("get", "post", "patch", "delete")):
-        if paths[path] and ("/assignments/" not in path or "/items/" in path):
-            assert response.status_code in (403 if "accounts" in path else 404, 405), (method, path)
-        elif method == "get" and path.startswith("/api/") and "results" in response.text[:80]:
-            assert response.json()["count"] == path.endswith("/assignments/"), path
+# Who may read, who may write, and the routes. `~` stands for /api/v1, and `#` for a key.
+RULES = [
+    (ANYONE, NOBODY, "/ /health/ /ready/ ~/schema/ ~/docs/"),
+    (ANYONE, ANYONE, "/sign-in/ /setup/{secret}/ /reset/{secret}/ /join/{secret}/"),
+    (
+        SIGNED_IN,
+        NOBODY,
+        "/tables/ /assignments/ ~/ ~/tables/ ~/corpora/ ~/members/ ~/systems/ ~/assignments/",
+    ),
+    (SIGNED_IN, SIGNED_IN, "/settings/ ~/tokens/"),
+    (SIGNED_IN, MANAGERS, "~/uploads/ ~/runs/ ~/studies/ ~/senses/ ~/releases/ ~/campaigns/"),
+    (SIGNED_IN, ADJUDICATORS, "~/decisions/"),
+    (SIGNED_IN, WHO_HELD_IT, "~/judgements/ ~/flags/"),
+    (NOBODY, SIGNED_IN, "/sign-out/ /sample/ ~/corpora/sample/"),
+    (NOBODY, ITS_OWNER, "/settings/tokens/#/revoke/ ~/tokens/#/"),
+    (MEMBERS, NOBODY, "~/judgements/#/"),
+    (NOBODY, ITS_AUTHOR, "~/judgements/#/undo/"),
+    (JUDGES, NOBODY, "/assignments/#/answers/ ~/assignments/#/ ~/assignments/#/words/{word}/"),
+    (JUDGES, JUDGES, "/assignments/#/"),
+    (WHO_HELD_IT, WHO_HELD_IT, "/assignments/#/items/{item}/"),
+    (NOBODY, JUDGES, "~/assignments/#/next/ ~/assignments/#/skip/ ~/assignments/#/unskip/"),
+    (
+        VIEWERS,
+        NOBODY,
+        """
+        /corpora/#/runs/ /corpora/#/gold/ /corpora/#/campaigns/ /instances/#/
+        /campaigns/#/judgements/ /campaigns/#/agreement/ /campaigns/#/flags/
+        /runs/#/ /runs/#/reports/{name}/ /runs/#/instances/ /runs/#/instances/{instance_id}/reasons/
+        /runs/#/suspects/ /runs/#/details/
+        ~/corpora/#/export/ ~/corpora/#/instances/ ~/corpora/#/revisions/ ~/corpora/#/words/
+        ~/corpora/#/judgements/ ~/corpora/#/history/ ~/instances/#/ ~/studies/#/ ~/decisions/#/
+        ~/runs/#/disagreements/ ~/runs/#/export/ ~/runs/#/folds/ ~/runs/#/predictions/ ~/runs/#/scores/
+        ~/runs/#/instances/{instance}/ ~/runs/#/instances/{instance}/reasons/ ~/runs/#/reports/{report}/
+        ~/runs/#/suspects/ ~/senses/#/history/ ~/releases/#/archive/
+        ~/campaigns/#/agreement/ ~/campaigns/#/export/ ~/campaigns/#/items/ ~/campaigns/#/people/
+        """,
+    ),
+    # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
+    (VIEWERS, VIEWERS, "/runs/#/export/ /runs/#/predict/"),
+    (NOBODY, VIEWERS, "~/runs/#/predict/"),
+    (VIEWERS, ADJUDICATORS, "/corpora/#/instances/"),
+    (
+        VIEWERS,
+        MANAGERS,
+        """
+        /corpora/#/ /corpora/#/senses/ /corpora/#/releases/ /corpora/#/systems/ /corpora/#/settings/ /campaigns/#/
+        /runs/#/studies/{kind}/
+        ~/corpora/#/ ~/members/#/ ~/runs/#/ ~/systems/#/ ~/senses/#/ ~/releases/#/ ~/campaigns/#/
+        """,
+    ),
+    (ADJUDICATORS, NOBODY, "~/runs/#/queue/"),
+    (ADJUDICATORS, ADJUDICATORS, "/runs/#/adjudicate/ /campaigns/#/conflicts/"),
+    (
+        NOBODY,
+        ADJUDICATORS,
+        """
+        /instances/#/decide/ /decisions/#/undo/ /flags/#/resolve/
+        ~/decisions/#/undo/ ~/flags/#/resolve/ ~/corpora/#/send-back/ ~/corpora/#/bulk/
+        """,
+    ),
+    (MANAGERS, MANAGERS, "/uploads/#/ /corpora/#/campaigns/new/ ~/uploads/#/"),
+    (
+        NOBODY,
+        MANAGERS,
+        """
+        /uploads/ /uploads/#/{action}/ /corpora/#/test-split/ /corpora/#/delete/ /corpora/#/campaigns/import/
+        /campaigns/#/{action}/ /members/#/ /systems/#/delete/ /instances/#/{action}/ /senses/#/{action}/
+        /releases/#/{action}/ /runs/#/{action}/ /runs/#/add-text/
+        ~/uploads/#/cancel/ ~/uploads/#/confirm/ ~/uploads/#/preview/ ~/uploads/#/retry/
+        ~/corpora/#/invitations/ ~/corpora/#/exclude/ ~/corpora/#/test-split/ ~/instances/#/target/
+        ~/runs/combine/ ~/runs/#/cancel/ ~/runs/#/final/ ~/runs/#/retrain/ ~/runs/#/retry/
+        ~/studies/#/cancel/ ~/studies/#/retry/ ~/senses/#/merge/ ~/senses/#/split/
+        ~/releases/#/cancel/ ~/releases/#/retry/ ~/campaigns/import/ ~/campaigns/preview/
+        ~/campaigns/#/close/ ~/campaigns/#/pause/ ~/campaigns/#/resume/ ~/campaigns/#/retrain/
+        """,
+    ),
+    (ADMINISTRATORS, NOBODY, "/server/ ~/workers/ ~/accounts/"),
+    (NOBODY, ADMINISTRATORS, "/accounts/#/reset/ ~/accounts/#/reset/"),
+]
+RULE_OF = {
+    route.replace("~", "/api/v1").replace("#", "{id}"): (readers, writers)
+    for readers, writers, listed in RULES
+    for route in listed.split()
+}
 
 
-def test_an_administrator_sees_every_corpus(client, sample):
-    client.force_login(User.objects.create_superuser("root"))
-    assert client.get(f"/corpora/{sample.pk}/").status_code == 200
+def body_for(route, keys):
+    """Where the body, and not the path, names what is acted on."""
+    corpus, files = {"corpus": keys["corpora"]}, {"files": SimpleUploadedFile("more.csv", b"lexelt,id\n")}
+    return {
+        "/uploads/": corpus | files,
+        "/runs/{id}/studies/{kind}/": {"action": "start"},
+        "/api/v1/uploads/": corpus | files,
+        "/api/v1/runs/": corpus | {"preset": "paper"},
+        "/api/v1/runs/combine/": corpus | {"systems": [keys["systems"]] * 2},
+        "/api/v1/studies/": {"run": keys["runs"], "kind": "levels"},
+        "/api/v1/senses/": {"word": keys["words"], "id": "new"},
+        "/api/v1/releases/": corpus | {"name": "v2", "licence": "CC0"},
+        "/api/v1/campaigns/": corpus,
+        "/api/v1/campaigns/preview/": corpus,
+        "/api/v1/campaigns/import/": corpus | files,
+        "/api/v1/decisions/": {"instance": keys["instances"], "senses": ["P"]},
+        "/api/v1/judgements/": {"item": keys["items"], "senses": ["P"]},
+        "/api/v1/flags/": {"item": keys["items"]},
+    }.get(route, {})
 
 
-def test_a_session_needs_the_csrf_token(user):
+def test_every_route_has_a_rule():
+    assert set(routes()) == set(RULE_OF)
+
+
+@pytest.mark.parametrize("role", sorted(ANYONE))
+def test_each_role_can_do_what_its_rules_allow_and_no_more(world, role):
+    faults = []
+    for route, (readers, writers) in RULE_OF.items():
+        for path in world.paths(route):
+            for method in ("get", "post", "patch", "delete") if "/api/" in route else ("get", "post"):
+                body = body_for(route, world.keys) if method == "post" else None
+                response, wrote = attempt(world.client(role), method, path, body)
+                status, allowed = response.status_code, role in (readers if method == "get" or not writers else writers)
+                if status == 405:
+                    right = method != "get" or not readers
+                elif allowed:
+                    may_write = method != "get" and writers
+                    right = status < 500 and not is_refusal(response) and (may_write or not wrote)
+                else:
+                    right = is_refusal(response) and not wrote
+                    if role == "outsider" and ADMINISTRATORS not in (readers, writers):
+                        right &= status == 404  # to them, the corpus does not exist
+                if not right:
+                    faults.append((method, path, status, wrote))
+    assert faults == []
+
+
+def attempt(client, method, path, body):
+    with discarded(), CaptureQueriesContext(connection) as queries:
+        response = getattr(client, method)(path, body)
+        text_of(response)
+    writes = [query["sql"][:60] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+    return response, writes
+
+
+def is_refusal(response):
+    return response.status_code in (401, 403, 404) or response.get("Location", "").startswith("/sign-in/?next=")
+
+
+@pytest.mark.parametrize("role", ["stranger", "outsider", "annotator"])
+def test_a_list_or_a_page_that_names_no_corpus_shows_nothing_of_one(world, role):
+    open_to_them = [route for route, (readers, _) in RULE_OF.items() if role in readers and "{" not in route]
+    shown = {route: text_of(world.client(role).get(route)) for route in open_to_them}
+    own = ("/assignments/", "/judgements/", "/flags/") if role == "annotator" else ()
+    naming_it = [route for route, text in shown.items() if "Ours" in text and not route.endswith(own)]
+    assert naming_it == (["/"] if own else [])  # an annotator's home lists their campaigns
+    counts = {route: text[:10] for route, text in shown.items() if text.startswith('{"count"')}
+    theirs = ("/corpora/", "/members/", "/uploads/", "/tokens/") if role == "outsider" else own
+    assert {route for route, count in counts.items() if count != '{"count":0' and not route.endswith(theirs)} == set()
+
+
+def test_no_route_takes_a_session_s_write_without_its_csrf_token(world):
     client = Client(enforce_csrf_checks=True)
-    client.force_login(user)
-    assert [client.post(path).status_code for path in ("/sample/", "/api/v1/corpora/sample/")] == [403, 403]
+    client.force_login(world.users["administrator"])
+    for route in (route for route, (_, writers) in RULE_OF.items() if writers):
+        for method in ("post", "patch", "delete"):
+            response = getattr(client, method)(world.paths(route)[0])
+            assert response.status_code == 403, route
+            assert "CSRF" in response.text or "out of date" in response.text, route

@@ -1,0 +1,174 @@
+"""An installation with one of everything, and the URL configuration filled in with it."""
+
+import re
+from contextlib import contextmanager
+from dataclasses import dataclass
+from xml.sax.saxutils import escape
+
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import models, transaction
+from django.db.models.functions import Concat
+from django.test import Client
+from django.urls import get_resolver
+
+from accounts.links import create_link, new_reset_path
+from accounts.models import User
+from adjudication import campaigns, judging, leases
+from adjudication.decisions import decide
+from adjudication.releases.publishing import publish
+from corpora.members import invite
+from corpora.models import Corpus, Instance, Membership
+from ensemble.reports.catalogue import REPORTS
+from ensemble.studies import launch_study
+from tests.support import SAMPLE, api_as, do_jobs, train, upload
+
+PASSWORD = "a long password"
+HOSTILE = "=1+1'\"><x-evil>"
+"""A formula to a spreadsheet, and in a page the end of an attribute and a new element."""
+
+_CHOICES = {
+    "reports/{name}": [*REPORTS],
+    "reports/{report}": [*REPORTS],
+    "studies/{kind}": ["levels"],
+    "instances/{id}/{action}": ["target", "exclude", "bring-back"],
+    "senses/{id}/{action}": ["edit", "retire", "bring-back", "merge", "split"],
+    "releases/{id}/{action}": ["cancel", "retry", "delete"],
+    "uploads/{id}/{action}": ["cancel", "retry", "discard"],
+    "runs/{id}/{action}": ["cancel", "retry", "retrain", "final", "delete"],
+    "campaigns/{id}/{action}": [*campaigns.MOVES, "retrain", "delete"],
+}
+
+
+def routes(patterns=None, prefix="/"):
+    """As in /runs/{id}/export/."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        written = re.sub(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>", r"{\1\2}", str(pattern.pattern).strip("^$"))
+        written = prefix + written.replace("{pk}", "{id}")
+        yield from routes(pattern.url_patterns, written) if hasattr(pattern, "url_patterns") else [written]
+
+
+@dataclass
+class World:
+    users: dict
+    """By role. The outsider manages another corpus."""
+    keys: dict
+    """By the part of a path that comes before the key or the secret."""
+
+    sessions: dict
+
+    def client(self, role):
+        """Signed in, unless the role is that of a stranger."""
+        client = Client()
+        client.cookies.load(self.sessions.get(role, {}))
+        return client
+
+    def paths(self, route):
+        """One for each report or action that the route stands for."""
+        chosen = next((values for end, values in _CHOICES.items() if route.endswith(f"{end}/")), None)
+        variants = [re.sub(r"\{\w+\}/$", f"{value}/", route) for value in chosen] if chosen else [route]
+        return [re.sub(r"([\w-]+)/\{\w+\}", lambda at: f"{at[1]}/{self.keys[at[1]]}", each) for each in variants]
+
+
+def sample_files(mark=""):
+    """Two of the sample's words. `mark` goes before each word, sense and id, and into each context."""
+    files = {}
+    for name in ("train.xml", "test.xml", "test.key", "senses.csv"):
+        text = (SAMPLE / name).read_text()
+        words = re.findall(r'<lexelt item="(\w+)', (SAMPLE / "train.xml").read_text())
+        kept, dropped = "|".join(words[:2]), "|".join(words[2:])
+        text = re.sub(rf'(?s:<lexelt item="({dropped}).*?</lexelt>)|(?m:^({dropped})\b.*\n)', "", text)
+        if name.endswith(".xml"):
+            escaped = escape(mark, {'"': "&quot;"})
+            text = re.sub(rf'(?<==")(?=({kept})\.)', escaped, text).replace("<context>", f"<context>{escaped} ")
+        elif name.endswith(".key"):
+            text = re.sub(rf"(?<![\w.])(?=({kept})\.)", mark, text)
+        else:
+            quoted = mark.replace('"', '""')
+            text = re.sub(r"(?m)^(\w+),(\w),([\w.]+)", rf'"{quoted}\1",\2,"{quoted}\3"', text)
+        files[name] = text
+    return files
+
+
+def furnish(mark=""):
+    roles = ["administrator", "outsider", *Membership.Role.values]
+    users = {role: User.objects.create_user(role, password=PASSWORD, is_superuser=role == roles[0]) for role in roles}
+    manager, annotator, adjudicator = users["manager"], users["annotator"], users["adjudicator"]
+    api, files = api_as(manager), sample_files(mark)
+    corpus = Corpus.objects.get(pk=upload(api, files, name="Ours")["corpus"])
+    theirs = upload(api_as(users["outsider"]), {"few.csv": "lemma,context\nowl,an [[owl]]\n"}, name="Theirs")
+    assert theirs["corpus"], theirs
+    for role in ("viewer", "annotator", "adjudicator"):
+        corpus.memberships.create(user=users[role], role=role)
+    upload(api, {"rival": files["test.key"]}, corpus, roles={"rival": "answers"})
+    run = train(corpus, manager, members=["naive_bayes", "cosine", "decision_list"])
+    study, case = launch_study(run, "levels"), Instance.objects.filter(lexelt__corpus=corpus).first()
+    decision = decide(adjudicator, case, ["U"], "A reason")
+
+    campaign = campaigns.start(corpus, manager, name="Pilot", budget=5, judges=3, guidelines="Read it twice.")
+    for user, sense in ((manager, "P"), (adjudicator, "U"), (annotator, "U")):
+        for lease in leases.take(campaign, user, 2):
+            judgement = judging.judge(campaign, user, lease.item_id, [sense])
+    flag = judging.flag(campaign, annotator, judgement.item_id, "A comment")
+    release = publish(manager, corpus, "v1", "CC0")
+    do_jobs()
+    waiting = api.post("/api/v1/uploads/", {"files": [SimpleUploadedFile("more.xml", files["test.xml"].encode())]})
+    api.post(f"/api/v1/uploads/{waiting.json()['id']}/confirm/", {"name": "More"}, format="json")
+    api.post(f"/api/v1/uploads/{waiting.json()['id']}/cancel/")
+    keys = {
+        "accounts": annotator.pk,
+        "assignments": campaign.pk,
+        "campaigns": campaign.pk,
+        "corpora": corpus.pk,
+        "decisions": decision.pk,
+        "flags": flag.pk,
+        "instances": case.pk,
+        "items": judgement.item_id,
+        "join": invite(corpus, "viewer").split("/")[2],
+        "judgements": judgement.pk,
+        "members": corpus.memberships.get(role="viewer").pk,
+        "releases": release.pk,
+        "reset": new_reset_path(users["viewer"]).split("/")[2],
+        "runs": run.pk,
+        "senses": case.lexelt.senses.first().pk,
+        "setup": create_link("setup")[1],
+        "studies": study.pk,
+        "systems": corpus.systems.get(run=None).pk,
+        "tokens": manager.tokens.get().pk,
+        "uploads": waiting.json()["id"],
+        "words": judgement.item.lexelt_id,
+    }
+    if mark:
+        _mark_free_text(mark)
+    return World(users, keys, {role: _session_of(user) for role, user in users.items()})
+
+
+def _session_of(user):
+    client = Client()
+    client.force_login(user)
+    return {"sessionid": client.cookies["sessionid"].value}
+
+
+def _mark_free_text(mark):
+    """Every text column, so that a new one is covered, but for those that the program reads or the files gave."""
+    ours = ("accounts", "adjudication", "corpora", "ensemble", "jobs")
+    read = {"password", "digest", "kind", "scope", "path", "shared_path", "key", "fingerprint", "sha256", "encoding"}
+    read |= {"language", "pos", "Lexelt.name", "Sense.name", "Sense.parent", "Instance.name", "Instance.text"}
+    for model in (model for app in ours for model in apps.get_app_config(app).get_models()):
+        rows = model.objects.filter(run=None) if model.__name__ == "System" else model.objects.all()
+        for column in model._meta.fields:
+            free = isinstance(column, (models.CharField, models.TextField)) and not column.choices
+            fits = (column.max_length or 100) > 2 * len(mark)
+            if free and fits and not read & {column.name, f"{model.__name__}.{column.name}"}:
+                rows.update(**{column.name: Concat(models.Value(mark), column.name, output_field=column)})
+
+
+@contextmanager
+def discarded():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def text_of(response):
+    return (b"".join(response.streaming_content) if response.streaming else response.content).decode(errors="replace")
