@@ -52,6 +52,10 @@ def load(path: str) -> bytes:
         return bytes(file.read())
 
 
+def delete(path: str) -> None:
+    default_storage.delete(path)
+
+
 def _listing(folder: str) -> tuple[list[str], list[str]]:
     try:
         with _storage():
@@ -74,6 +78,6 @@ def delete_folder(folder: str) -> None:
     for inner in folders:
         delete_folder(inner)
     for path in paths:
-        default_storage.delete(path)
+        delete(path)
     with suppress(OSError):  # a worker may just have written there
-        default_storage.delete(folder)
+        delete(folder)

@@ -25,12 +25,14 @@ usage: wsdweb COMMAND [options]
   score               score an answer file against a key
   setup_link          print a link that makes the first account
   reset_link          print a link with which a user chooses a new password
+  backup              write everything to one file, while the server runs
+  restore             fill a new installation from that file
 
 `wsdweb COMMAND --help` lists the options. `wsdweb help` lists Django's commands too.
 """
 
 _LEAVE_THE_SCHEMA = {
-    *("help", "check", "check_worker", "restore", "spectacular"),
+    *("help", "check", "check_worker", "backup", "restore", "spectacular"),
     *("makemigrations", "migrate", "showmigrations", "sqlmigrate"),
 }
 
