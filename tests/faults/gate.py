@@ -1,0 +1,52 @@
+"""Holds a worker between a unit's work and its commit, so that a fault strikes at a known moment."""
+
+import os
+import time
+from contextlib import contextmanager
+
+from django.apps import AppConfig
+from django.conf import settings
+
+from benchmarks.deployment import wait_for
+
+
+class Gate:
+    def __init__(self, data_folder):
+        self._folder = data_folder / "gate"
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def closed(self, stage):
+        (self._folder / stage).touch()
+        try:
+            yield
+        finally:
+            for path in self._folder.iterdir():
+                path.unlink(missing_ok=True)
+
+    def held(self, count=1):
+        """Waits for that many processes to arrive, and gives their ids."""
+        wait_for(lambda: len([*self._folder.glob("*.pid")]) >= count, "a unit to reach the gate")
+        return [int(path.stem) for path in self._folder.glob("*.pid")]
+
+    def pass_through(self, stage):
+        if (self._folder / stage).exists():
+            (self._folder / f"{os.getpid()}.pid").touch()
+        while (self._folder / stage).exists():
+            time.sleep(0.05)
+
+
+class GateConfig(AppConfig):
+    name = "tests.faults"
+
+    def ready(self):
+        from jobs import runner
+        from jobs.kinds import kind_of
+
+        finish = runner._finish
+
+        def finish_after_the_gate(unit, commit):
+            Gate(settings.DATA_DIR).pass_through(kind_of(unit.job).stages[unit.stage].label)
+            finish(unit, commit)
+
+        runner._finish = finish_after_the_gate
