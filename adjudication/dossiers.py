@@ -63,7 +63,7 @@ def find_items(
 def dossiers_of(campaign: Campaign, items: Sequence[Item]) -> list[Dossier]:
     instances = Instance.objects.select_related("lexelt").in_bulk([item.instance_id for item in items])
     gold = gold_of(instances.values(), campaign.corpus.revision)
-    judgements = list(Judgement.objects.filter(item__in=items, status__in=STANDING))
+    judgements = list(Judgement.objects.filter(item__in=items, status__in=STANDING).order_by("annotator"))
     senses = senses_in(judgement.answer for judgement in judgements)
     opinions, flags = defaultdict(list), defaultdict(list)
     for judgement in judgements:

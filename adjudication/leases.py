@@ -29,8 +29,8 @@ def _live(now: datetime) -> QuerySet[Lease]:
 
 def wanted_from(campaign: Campaign, user: User) -> QuerySet[Item]:
     """The items that could still use this person's judgement, including those that others hold for now."""
-    done = Lease.objects.filter(item=OuterRef("pk"), user=user).exclude(state=HELD)
-    return campaign.live_items.filter(~Exists(done), room__gt=0)
+    done = campaign.leases.filter(user=user).exclude(state=HELD).values("item")
+    return campaign.live_items.filter(room__gt=0).exclude(pk__in=done).order_by()
 
 
 def _free_for(campaign: Campaign, user: User, now: datetime) -> QuerySet[Item]:

@@ -12,6 +12,8 @@ from adjudication.access import everyone_in
 from adjudication.leases import wanted_from
 from adjudication.models import IS_LIVE, Campaign, Flag, Item, Judgement, Lease, Origin
 
+MOST_COUNTED = 500
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -61,9 +63,11 @@ def progress_of(campaigns: Sequence[Campaign]) -> dict[int, Progress]:
     }
 
 
-def tally_of(campaign: Campaign, user: User) -> Tally:
+def tally_of(campaign: Campaign, user: User, exact: bool = False) -> Tally:
+    """It follows every answer, so unless `exact` it counts no further than MOST_COUNTED."""
     states = dict(campaign.leases.filter(user=user).order_by().values_list("state").annotate(Count("id")))
-    left = 0 if campaign.state == Campaign.State.CLOSED else wanted_from(campaign, user).count()
+    wanted = wanted_from(campaign, user)[: None if exact else MOST_COUNTED]
+    left = 0 if campaign.state == Campaign.State.CLOSED else wanted.count()
     return Tally(states.get(Lease.State.ANSWERED, 0), states.get(Lease.State.SKIPPED, 0), left)
 
 

@@ -1,6 +1,6 @@
 """Labelled instances, by how strongly the held-out consensus contradicts their label."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -48,12 +48,16 @@ def _label_probability(results: Results) -> Floats:
 
 def suspicion_of(results: Results) -> Floats:
     """By row. It means nothing where there is no gold."""
-    in_use = defaultdict(set)
-    for number in np.unique(results.gold.set_of[results.in_split("train") & results.labelled]).tolist():
-        for sense in results.gold.sets[number]:
-            in_use[results.senses[sense].lexelt_id].add(sense)
-    senses = np.array([len(in_use[lexelt]) for lexelt in results.rows.lexelts.tolist()])
-    return suspicion(_label_probability(results), results.column(results.consensus).confidence, senses)
+    learned, sets = results.in_split("train") & results.labelled, results.gold.sets
+    uses, lexelts = Counter[int](), results.rows.lexelts
+    for number, count in Counter(results.gold.set_of[learned].tolist()).items():
+        uses.update(dict.fromkeys(sets[number], count))
+    of_senses = np.array([results.senses[key].lexelt_id for key in uses], int)
+    senses = np.bincount(of_senses, minlength=lexelts.max(initial=0) + 1)
+    sizes = np.bincount(lexelts[learned], minlength=len(senses))
+    alone = np.isin(results.gold.set_of, [n for n, own in enumerate(sets) if all(uses[key] < 2 for key in own)])
+    confidence, unseen = results.column(results.consensus).confidence, alone / np.maximum(sizes[lexelts], 1)
+    return suspicion(_label_probability(results), confidence, senses[lexelts], unseen)
 
 
 def rank_suspects(results: Results, word: str = "", pos: str = "") -> Keys:

@@ -16,7 +16,7 @@ from adjudication.answers import NOT_THIS_WORD, names_of, senses_in
 from adjudication.api.serializers import names
 from adjudication.choices import Choice, blind_choices
 from adjudication.models import MAX_COMMENT_LENGTH, Campaign, Flag, Judgement, Lease
-from adjudication.progress import tally_of
+from adjudication.progress import MOST_COUNTED, tally_of
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
 from corpora.api.serializers import spans
 from corpora.models import Lexelt
@@ -25,7 +25,7 @@ from corpora.models import Lexelt
 class TallySerializer(serializers.Serializer[Any]):
     judged = serializers.IntegerField()
     skipped = serializers.IntegerField()
-    left = serializers.IntegerField()
+    left = serializers.IntegerField(help_text=f"Counted up to {MOST_COUNTED}.")
 
 
 class AssignmentSerializer(serializers.ModelSerializer[Campaign]):

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import Count, Max
 from rest_framework import serializers
 
-from adjudication.models import Campaign
+from adjudication.models import Campaign, Judgement
 from adjudication.reports import agreement, people
 from adjudication.reports.sample import COUNTED, GRAINS, Sample
+from ensemble.memo import memoised
 from ensemble.reports.tables import Table
 
 _ESTIMATES_SHOWN = 10
@@ -29,7 +31,14 @@ def agreement_tables(campaign: Campaign, measure: str = "alpha", **counting: Any
 
 def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) -> tuple[str, list[Table]]:
     """What is counted, said once, and the tables with the long one cut short."""
-    sample = Sample(campaign, **counting)
+    judged = Judgement.objects.filter(item__campaign=campaign).values_list("status").order_by("status")
+    # A judgement is only ever added or given another status, and senses and instances change by a revision.
+    state = (*judged.annotate(Count("id"), Max("id")), campaign.run_id, campaign.corpus.revision)
+    key = ("agreement", campaign.pk, campaign.created_at, state, measure, *sorted(counting.items()))
+    return memoised(key, lambda: _page(Sample(campaign, **counting), measure))
+
+
+def _page(sample: Sample, measure: str) -> tuple[str, list[Table]]:
     basis, tables = agreement.basis(sample), []
     for table in _tables(sample, measure):
         rows = table.rows[:_ESTIMATES_SHOWN] if table.key == "estimates" else table.rows

@@ -27,6 +27,7 @@ _FIELDS = {
 }
 _NEEDED = ("id", "annotator", "senses")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
+_NOT_MEASURED = ("", "na", "n/a", "nan")
 _LONGEST_NAME = 150
 
 
@@ -90,9 +91,11 @@ def _truth(row: Row, field: str) -> bool | None:
 
 
 def _seconds(row: Row) -> float | None:
-    if (written := row.text("seconds").strip()) and not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", written):
+    if (written := row.text("seconds").strip()).lower() in _NOT_MEASURED:
+        return None
+    if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?([eE][-+]?0?[0-9])?", written):
         raise row.error(f"seconds must be a number, not {quote(written)}")
-    return float(written.replace(",", ".")) if written else None
+    return float(written.replace(",", "."))
 
 
 def _count(source: Source) -> Contents:

@@ -53,6 +53,7 @@ class _Word:
         self.answers = np.bincount(judges, minlength=self._judges)
         shape = (self._judges * self._size, chosen.shape[1])
         self._said = sparse.csr_array((np.ones(len(senses)), (judges * self._size + senses, instances)), shape)
+        self._said_of = self._said.T.tocsr()
         votes = np.zeros((chosen.shape[1], self._size))
         np.add.at(votes, (instances, senses), 1)
         self._answered = votes.any(axis=1, keepdims=True)
@@ -72,5 +73,5 @@ class _Word:
         confusion = np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
         frequency = np.log(self.truth.sum(axis=0) + strength / size + _TINY)
         before = self.truth
-        self._take(softmax(self._said.T @ confusion + frequency, axis=1) * self._answered)
+        self._take(softmax(self._said_of @ confusion + frequency, axis=1) * self._answered)
         return float(np.abs(self.truth - before).max(initial=0))

@@ -12,7 +12,8 @@ DOUBTS = ("vote entropy", "margin", "confidence")
 LEAST_CONSENSUS = "margin"
 """The one that teaches the ensemble most for each judgement, in benchmarks/judgements_spent.py."""
 _TIE_BREAK = 1e-6
-_LEAST_PROBABILITY = 1e-12
+_LEAST_PROBABILITY = 1e-3
+"""No model is trusted to rule a sense out more firmly than this."""
 
 
 def doubt(choices: Ints, confidence: Floats, margin: Floats, measure: str = LEAST_CONSENSUS) -> Floats:
@@ -38,15 +39,15 @@ def vote_entropy(choices: Ints) -> Floats:
     return entropy
 
 
-def suspicion(of_label: Floats, confidence: Floats, senses: Ints) -> Floats:
+def suspicion(of_label: Floats, confidence: Floats, senses: Ints, unseen: Floats) -> Floats:
     """(n,) higher where a label is likelier to be wrong, and minus infinity where the consensus has no answer.
 
     `of_label` is the held-out probability p of the label, and `senses` the number S of senses in use for the word.
-    A slip lands on any of the S - 1 others, so but for a constant the log odds of one are log((1 - p) / (S - 1) p).
+    A slip lands on any of the S - 1 others, so but for a constant the odds of one are (1 - p) / ((S - 1) p).
+    No held-out model knows a sense that occurs only once, so `unseen`, its share of the word's labels, is added to p.
     """
-    p = of_label.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-    odds = np.log((1 - p) / (p * np.maximum(senses - 1, 1)))
-    return np.where(np.isnan(confidence), -np.inf, odds + _TIE_BREAK * confidence)
+    odds = (1 - of_label) / ((of_label + unseen + _LEAST_PROBABILITY) * np.maximum(senses - 1, 1))
+    return np.where(np.isnan(confidence), -np.inf, odds * (1 + _TIE_BREAK * confidence))
 
 
 def highest_first(values: Floats) -> Ints:

@@ -52,6 +52,8 @@ class Deal:
     """For the template that shows when the cards run out."""
     valid: list[int] | None = None
     """If given, the screen drops any others that it holds."""
+    more: bool = False
+    """Whether more may be left than were counted."""
 
 
 class Desk(ABC):
@@ -94,6 +96,7 @@ class Desk(ABC):
                 "valid": deal.valid,
                 "done": deal.done,
                 "left": deal.left,
+                "more": deal.more,
                 "ending": _render(self.templates[1], deal.ending)
                 if len(deal.cards) + len(given["held"]) < IN_HAND
                 else "",

@@ -11,7 +11,7 @@ from adjudication import judging, leases
 from adjudication.answers import names_of, senses_in
 from adjudication.choices import Choice, blind_choices
 from adjudication.models import Campaign, Judgement
-from adjudication.progress import tally_of
+from adjudication.progress import MOST_COUNTED, tally_of
 from corpora.models import Instance, Lexelt
 from frontend.desks.base import IN_HAND, Card, Deal, Desk
 
@@ -50,8 +50,12 @@ class JudgingDesk(Desk):
             Card(lease.item_id, instances[lease.item.instance_id], {"suggestion": leases.suggestion_for(lease)})
             for lease in fresh
         ]
-        tally, valid = tally_of(self.campaign, self.user), [lease.item_id for lease in taken]
-        return Deal(cards, tally.judged, tally.left, {"campaign": self.campaign, "tally": tally}, valid)
+        return self._with_tally(cards, [lease.item_id for lease in taken])
+
+    def _with_tally(self, cards: list[Card], valid: list[int] | None = None) -> Deal:
+        tally = tally_of(self.campaign, self.user)
+        ending = {"campaign": self.campaign, "tally": tally}
+        return Deal(cards, tally.judged, tally.left, ending, valid, more=tally.left == MOST_COUNTED)
 
     def choices(self, lexelt: Lexelt) -> list[Choice]:
         return blind_choices(self.campaign, lexelt)
@@ -74,5 +78,4 @@ class RevisingDesk(JudgingDesk):
         own = self.item.judgements.filter(user=self.user, status__in=judging.STANDING).first()
         details = {"own": names_of(own.answer, senses_in([own.answer])) if own else []}
         cards = [] if self._acted or held or passed else [Card(self.item.pk, self.item.instance, details)]
-        tally = tally_of(self.campaign, self.user)
-        return Deal(cards, tally.judged, tally.left, {"campaign": self.campaign})
+        return self._with_tally(cards)

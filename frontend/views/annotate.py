@@ -19,7 +19,7 @@ from frontend.views.shared import page_of
 @require_safe
 def assignments(request: HttpRequest) -> HttpResponse:
     page = page_of(request, access.assignments(request.user), 20)
-    tallies = [(campaign, tally_of(campaign, user_of(request))) for campaign in page]
+    tallies = [(campaign, tally_of(campaign, user_of(request), exact=True)) for campaign in page]
     return render(request, "frontend/campaigns/assignments.html", {"page": page, "tallies": tallies})
 
 

@@ -70,3 +70,17 @@ def test_each_count_links_to_the_instances_behind_it(api, client, user, sample, 
     ]
     assert len(counts) == 3 + 3 + 3 + 1 + 1
     assert [client.get(cell.link).context["page"].paginator.count for cell in counts] == [c.value for c in counts]
+
+
+def test_the_page_follows_an_answer_that_is_changed_or_undone(api, client, user, sample, people):
+    def shown():
+        return client.get(f"/campaigns/{campaign.pk}/agreement/?counted=current").context["tables"][0].rows[0][1].value
+
+    campaign = start(api, sample, budget=1)
+    item, _ = [person.answer_next(campaign, "U") for person in people[:2]]
+    client.force_login(user)
+    assert shown() == 1
+    changed = people[0].say(item, "P").json()["id"]
+    assert shown() == 0
+    people[0].post(f"judgements/{changed}/undo")
+    assert shown() == 1

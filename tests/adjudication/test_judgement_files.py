@@ -89,3 +89,8 @@ def test_the_history_has_every_change_to_the_gold(api, small):
         ("1", "undo", ["1.10"]),
         ("2", "import", ["river side"]),
     ]
+
+
+def test_seconds_are_read_as_statistics_programs_write_them(api, small):
+    send(api, small, "lexelt;id;annotator;senses;seconds\nbank;1;A;U;2,5\nbank;1;B;U;1.25E+01\nbank;1;C;U;NA\n")
+    assert [each["seconds"] for each in records(api, small, "judgements")] == [2.5, 12.5, None]

@@ -96,8 +96,8 @@ function replied(act, reply) {
   hand.push(...reply.cards.filter(({ key }) => !known.has(key)).map((card) => ({ ...card, element: element(card.html) })));
   ending = reply.ending && element(reply.ending);
   $("done").textContent = reply.done.toLocaleString("en");
-  $("left").textContent = reply.left.toLocaleString("en");
-  Object.assign($("meter"), { max: reply.done + reply.left || 1, value: reply.done });
+  $("left").textContent = reply.left.toLocaleString("en") + (reply.more ? "+" : "");
+  Object.assign($("meter"), { max: reply.done + reply.left || 1, value: reply.more ? 0 : reply.done });
   if (!hand.length && !ending && !outbox.acts.length) setTimeout(() => outbox.send());
   draw();
   if (mode === "revise" && act?.action === "answer" && !$("trouble").children.length) $("stage").querySelector("[data-leave]")?.click();
@@ -181,7 +181,7 @@ function keyOf({ key, code, shiftKey }) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const { target } = event;
+  const target = event.target.closest("dialog:not([open])") ? $("stage") : event.target; // focus lingers in a closed one
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.key === "Shift") return;
   if (target.closest("#remark") && event.key === "Enter" && !event.shiftKey) return keepRemark(event);
   if ($("help").open && ["?", "Enter"].includes(event.key) && !target.matches("a")) return event.preventDefault(), $("help").close();

@@ -102,12 +102,15 @@ export class SenseList {
     for (const option of this.#options) option.classList.toggle("dimmed", !option.dataset.key.startsWith(prefix));
   }
 
+  // Examples are searched only if no definition matches.
   #filter() {
     const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
     const words = plain(this.#search.value).split(/\s+/);
-    for (const option of this.#options) {
-      const text = plain(option.querySelector(".meaning").textContent);
-      option.parentElement.hidden = !words.every((word) => text.includes(word));
-    }
+    const matching = (part, begins) => this.#options.filter((option) => {
+      const text = ` ${plain(option.querySelector(part).textContent)}`;
+      return words.every((word) => text.includes(begins + word));
+    });
+    const found = [matching(".definition", " "), matching(".definition", ""), matching(".meaning", "")].find((some) => some.length);
+    for (const option of this.#options) option.parentElement.hidden = !found?.includes(option);
   }
 }

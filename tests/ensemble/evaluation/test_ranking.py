@@ -21,5 +21,10 @@ def test_the_most_doubted_comes_first_and_the_unanswered_last(measure):
 
 
 def test_an_unlikely_label_is_more_suspect_where_there_are_few_senses():
-    ranked = highest_first(suspicion(np.array([0.9, 0.02, 0.02]), np.full(3, 0.9), np.array([2, 40, 2])))
+    ranked = highest_first(suspicion(np.array([0.9, 0.02, 0.02]), np.full(3, 0.9), np.array([2, 40, 2]), np.zeros(3)))
     assert ranked.tolist() == [2, 1, 0]
+
+
+def test_a_sense_that_no_model_saw_is_less_suspect_than_one_that_they_know_and_reject():
+    odds = suspicion(np.array([0, 0.001]), np.full(2, 0.9), np.full(2, 5), unseen=np.array([1 / 100, 0]))
+    assert highest_first(odds).tolist() == [1, 0]
