@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import psutil
 
 from benchmarks.deployment import Deployment
-from benchmarks.public_data import paths
+from benchmarks.public_data import UNSTATED_LANGUAGES, paths
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ def cost_of(installed: Deployment, *command: object) -> Cost:
 
 def import_flags(folder: str) -> list[object]:
     """The arguments of `import_corpus` for a public corpus."""
-    return [part for role, found in paths(folder).items() for part in (f"--{role}", *found)]
+    language = ["--language", UNSTATED_LANGUAGES[folder]] if folder in UNSTATED_LANGUAGES else []
+    return [*language, *(part for role, found in paths(folder).items() for part in (f"--{role}", *found))]
 
 
 def print_machine() -> None:

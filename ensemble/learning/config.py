@@ -225,6 +225,11 @@ def describe_encoders(config: Config, language: str) -> str:
         return f"Contextual vectors from {' and '.join(config.encoders)}."
     if preset.encoders_for(language):
         return "No encoder, as chosen."
+    if preset.encoders and language == "und":
+        return (
+            "No encoder: this preset's reads only English, and the corpus states no language. "
+            f"If it is English, import it with the language “en”, or name the encoder {SMALL_ENGLISH}."
+        )
     if preset.encoders:
         return (
             "No encoder: this preset's reads only English. For contextual vectors in this language, "

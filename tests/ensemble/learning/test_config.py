@@ -4,7 +4,15 @@ import sys
 
 import pytest
 
-from ensemble.learning.config import OPTIONS, PRESETS, Config, ConfigError, describe_systems, make_config
+from ensemble.learning.config import (
+    OPTIONS,
+    PRESETS,
+    Config,
+    ConfigError,
+    describe_encoders,
+    describe_systems,
+    make_config,
+)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -58,3 +66,17 @@ def test_what_cannot_work_is_refused_with_the_reason(arguments, reason):
 def test_reading_the_options_loads_no_heavy_library():
     script = "import sys, ensemble.learning.config; print({'scipy.sparse', 'simplemma', 'nltk'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("preset", "language", "said"),
+    [
+        ("standard", "en", "from Xenova/all-MiniLM-L6-v2"),
+        ("standard", "es", "choose the preset “best”"),
+        ("standard", "und", "states no language"),
+        ("best", "en", "from FacebookAI/roberta-large"),
+        ("best", "eu", "from FacebookAI/xlm-roberta-base"),
+    ],
+)
+def test_a_preset_says_which_encoder_a_language_gets(preset, language, said):
+    assert said in describe_encoders(make_config(preset, language=language), language)

@@ -1,0 +1,50 @@
+"""Training one word of 20,000 instances.
+
+python -m benchmarks.large_word [--presets NAME…]
+
+The contexts are those of both English corpora, whatever their word. Their senses are dealt into twenty.
+"""
+
+import argparse
+import tempfile
+import zlib
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.deployment import deployment
+from benchmarks.measure import cost_of, print_machine, print_table
+from benchmarks.words import load_words
+from corpora.formats.writers import json_line
+
+INSTANCES = 20_000
+SENSES = 20
+
+
+def write_word(path: Path) -> None:
+    labelled = (
+        (context, gold[0])
+        for folder in ("senseval2-english", "senseval3-english")
+        for word in load_words(folder)
+        for context, gold in zip(word.contexts, map(max, word.gold, word.key), strict=True)
+        if gold
+    )
+    with path.open("w", encoding="utf-8") as file:
+        for number, (context, sense) in enumerate(islice(labelled, INSTANCES)):
+            record = {"lexelt": "word.n", "id": str(number), "context": context.text, "spans": context.spans}
+            file.write(json_line(record | {"senses": [f"s{zlib.crc32(sense.encode()) % SENSES}"]}))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Training one word of 20,000 instances.")
+    parser.add_argument("--presets", nargs="+", default=["paper", "standard"])
+    presets = parser.parse_args().presets
+    print_machine()
+    with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as installed:
+        write_word(word := Path(folder, "word.jsonl"))
+        installed.run("import_corpus", "large", "--language", "en", "--train", word)
+        rows = ((f"`{it}`", cost_of(installed, "wsdweb", "train", "large", "--preset", it).cells) for it in presets)
+        print_table(f"One word, {INSTANCES:,} instances", ["Seconds", "Largest process (MB)"], rows)
+
+
+if __name__ == "__main__":
+    main()
