@@ -161,10 +161,9 @@ def _restorable(corpus: Corpus, revision: Revision) -> dict[int, list[int]]:
     obstacles = {
         "Undo the later decision on it first.": set(later.values_list("instance", flat=True)),
         "Its gold has changed since. Decide it again instead.": {k for k in keys if made.get(k) != now.get(k)},
-        "The sense that it had has been retired. Decide it again instead.": {
-            key for key, senses in before.items() if any(sense.retired for sense in senses)
-        },
     }
+    if any(sense.retired for key in keys.difference(*obstacles.values()) for sense in before.get(key, [])):
+        raise ValidationError("That would bring back a sense that has been retired. Decide again instead.", "conflict")
     if free := keys.difference(*obstacles.values()):
         return {key: [sense.pk for sense in before.get(key, [])] for key in sorted(free)}
     raise ValidationError(next((why for why, hit in obstacles.items() if hit), "It is already undone."), "conflict")

@@ -50,12 +50,13 @@ def pseudonyms(corpus: Corpus) -> dict[str, str]:
 
 
 def judgement_records(
-    corpus: Corpus, campaign: Campaign | None = None, public: bool = False
+    corpus: Corpus, campaign: Campaign | None = None, public: bool = False, with_excluded: bool = False
 ) -> Iterator[dict[str, Any]]:
     """Oldest first, the replaced and undone ones too. `public` gives pseudonyms, and leaves out excluded instances."""
     found = Judgement.objects.filter(item__campaign__in=[campaign] if campaign else corpus.campaigns.all())
     if public:  # a judgement that comes while this streams would have no pseudonym
-        found = found.filter(item__instance__excluded=False, pk__lte=found.aggregate(last=Max("id"))["last"] or 0)
+        found = found.filter(pk__lte=found.aggregate(last=Max("id"))["last"] or 0)
+        found = found if with_excluded else found.filter(item__instance__excluded=False)
     people, titles, last = pseudonyms(corpus) if public else {}, distinct_names(corpus), 0
     while batch := list(found.filter(pk__gt=last).values_list("id", *_JUDGEMENT_COLUMNS.values())[:_BATCH]):
         records = [dict(zip(_JUDGEMENT_COLUMNS, row[1:], strict=True)) for row in batch]

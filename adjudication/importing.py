@@ -8,6 +8,7 @@ from itertools import chain, islice
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
+from django.utils import timezone
 
 from accounts.models import User
 from adjudication.answers import Inventory, keys_of
@@ -45,9 +46,10 @@ def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) 
     """For files that came in an upload. They make gold only in a corpus that has none, and never in a release."""
     corpus, records = upload.corpus, read_all(sources)
     assert corpus
-    settled = Label.objects.filter(revision__corpus=corpus).exists() or upload.files.filter(name__endswith=MANIFEST)
+    released = upload.files.filter(name__endswith=MANIFEST).exists()
+    settled = released or Label.objects.filter(revision__corpus=corpus).exists()
     rule = Campaign.Rule.NEVER if settled else Campaign.Rule.UNANIMOUS
-    return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule))]
+    return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule, released=released))]
 
 
 def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
@@ -64,6 +66,7 @@ def import_judgements(
     records: Sequence[JudgementRecord],
     name: str = "",
     rule: str = Campaign.Rule.NEVER,
+    released: bool = False,
 ) -> list[Campaign]:
     """A campaign for each that the records name, and one called `name` for the rest. A repeat of one adds nothing."""
     corpus, groups = gold.lock(corpus.pk), defaultdict(list)
@@ -82,20 +85,23 @@ def import_judgements(
         draft = _Draft(campaign, names)
         judgements = [judgement for record in own if (judgement := draft.judgement(record))]
         if any((each.item.instance_id, each.annotator, *each.answer) not in known for each in judgements):
-            _store(campaign, list(draft.items.values()), judgements)
+            _store(campaign, list(draft.items.values()), judgements, released)
             made.append(campaign)
     return made
 
 
-def _store(campaign: Campaign, items: list[Item], judgements: list[Judgement]) -> None:
-    """With no rule, gold that one of its judges gave is taken to have been settled where they worked."""
+def _store(campaign: Campaign, items: list[Item], judgements: list[Judgement], released: bool) -> None:
+    """With no rule, gold that one of its judges gave was settled where they worked. So was all of a release's."""
+    ruled = gold.sources_of((item.instance_id for item in items if released), campaign.corpus.revision)
     campaign.save()
     labelled = gold.gold_of(Instance.objects.filter(lexelt__corpus=campaign.corpus), campaign.corpus.revision)
     for judgement in judgements:
         item, known = judgement.item, keys_of(labelled.get(judgement.item.instance_id, []))
         if item.origin == Origin.CHECK:
             item.answer = known
-        elif campaign.rule == Campaign.Rule.NEVER and known and known == judgement.answer:
+        elif item.instance_id in ruled or (
+            campaign.rule == Campaign.Rule.NEVER and known and known == judgement.answer
+        ):
             item.state, item.answer = Item.State.LABELLED, known
     Item.objects.bulk_create(items, 1000)
     Judgement.objects.bulk_create(judgements, 1000)
@@ -138,7 +144,9 @@ class _Draft:
         first = record.first is not False and who not in self._firsts
         self._firsts |= {who} if first else set()
         details = {"status": status, "first": first, "suggested": record.suggested, "seconds": record.seconds}
-        return Judgement(item=item, annotator=record.annotator, answer=answer, **details)
+        return Judgement(
+            item=item, annotator=record.annotator, answer=answer, created_at=record.made or timezone.now(), **details
+        )
 
     def _item(self, record: JudgementRecord) -> Item:
         instance, lexelt = self._names.instance(record)

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from corpora.models import Corpus, Instance, Lexelt, Revision, Sense
 from ensemble.models import Run
@@ -179,7 +180,7 @@ class Judgement(models.Model):
     suggested = models.BooleanField(default=False, help_text="Whether a suggestion was shown.")
     seconds = models.FloatField(null=True)
     token = models.CharField(max_length=64, blank=True, help_text="The sender's name for the request.")
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]

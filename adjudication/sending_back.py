@@ -47,7 +47,7 @@ def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], 
     held_here = corpus.campaigns.exclude(order=Origin.IMPORTED)
     like = held_here.filter(pk__in=earlier.values("campaign")).first() or held_here.first() or Campaign()
     terms = {name: getattr(like, name) for name in _INHERITED} | ({"retrain_every": None} if split else {})
-    name = f"Second look: {reason}"[:100] if reason else "Second look"
+    name = f"Second look{' at the test split' * bool(split)}{f': {reason}' * bool(reason)}"[:100]
     identity = {"name": " ".join(name.split()), "order": Origin.SENT_BACK, "split": split, "state": Campaign.State.OPEN}
     campaign = corpus.campaigns.filter(**identity).exclude(pk__in=earlier.values("campaign")).first()
     if campaign is None:

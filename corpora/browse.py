@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import labels_at
-from corpora.models import Corpus, Instance, Lexelt, Sense
+from corpora.models import Amendment, Corpus, Instance, Lexelt, Sense
 from corpora.text.neighbours import expressions
 
 SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
@@ -81,6 +81,12 @@ def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
         joined = sum(size for _, size in _joined_training(corpus, corpus.lexelts.all()))
         sizes[corpus.pk].update(train=joined, unlabelled=-joined)
     return sizes
+
+
+def count_excluded(corpus: Corpus) -> int:
+    """Among those that ever were, which is quicker than among all."""
+    exclusions = Amendment.objects.filter(revision__corpus=corpus, before__has_key="excluded", instance__excluded=True)
+    return exclusions.values("instance").distinct().count()
 
 
 def _has_gold(corpus: Corpus, **conditions: str) -> Exists:

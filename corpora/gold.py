@@ -40,8 +40,12 @@ def resolve_revision(corpus: Corpus, written: str | int | None, default: int | N
 
 
 def labels_at(number: int) -> QuerySet[Label]:
+    return _last_labels(number).filter(sense__isnull=False)
+
+
+def _last_labels(number: int) -> QuerySet[Label]:
     later = Label.objects.filter(instance=OuterRef("instance"), number__gt=OuterRef("number"), number__lte=number)
-    return Label.objects.filter(~Exists(later), number__lte=number, sense__isnull=False)
+    return Label.objects.filter(~Exists(later), number__lte=number)
 
 
 def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]]:
@@ -56,10 +60,11 @@ def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]
 
 
 def sources_of(instance_keys: Iterable[int], number: int) -> dict[int, str]:
-    """How each instance that has gold came by it."""
+    """How each instance came by its gold. One with a source and no gold was found not to be its word."""
+    ruled = _last_labels(number).exclude(sense=None, source=Revision.Source.IMPORT)
     keys, sources = list(instance_keys), dict[int, str]()
     for start in range(0, len(keys), _BATCH):
-        sources |= labels_at(number).filter(instance__in=keys[start : start + _BATCH]).values_list("instance", "source")
+        sources |= ruled.filter(instance__in=keys[start : start + _BATCH]).values_list("instance", "source")
     return sources
 
 

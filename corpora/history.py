@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.db.models.fields.json import KT
 
 from corpora.formats.names import key_spelling
 from corpora.formats.records import SenseMap
@@ -44,6 +45,12 @@ def as_of(subjects: Iterable[Amendable], corpus_id: int, revision: int) -> list[
             if key in by_key:
                 vars(by_key[key]).update(before)
     return list(by_key.values())
+
+
+def splits_before_moves(corpus_id: int, revision: int) -> QuerySet[Amendment, Any]:
+    """For each instance that has changed split since the revision: `instance`, and the split that it `had`."""
+    later = Amendment.objects.filter(revision__corpus=corpus_id, revision__number__gt=revision, before__has_key="split")
+    return later.values("instance", had=KT("before__split"))
 
 
 def _kind(subject: Sense | Instance) -> str:

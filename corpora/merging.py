@@ -65,7 +65,7 @@ def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None, row
     gold = {
         keys[identity]: [sense_keys[identity[0], key_spelling(sense)] for sense in instance.senses]
         for identity, instance in records.items()
-        if instance.senses and keys[identity] not in labelled
+        if (instance.senses or instance.is_another_word) and keys[identity] not in labelled
     }
     if is_new or new or gold or changes:
         stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}

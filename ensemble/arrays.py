@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from corpora.formats.names import key_spelling
 from corpora.formats.records import SenseMap
 from corpora.gold import labels_at
-from corpora.history import sense_maps
+from corpora.history import sense_maps, splits_before_moves
 from corpora.models import Corpus, Instance, Sense
 from ensemble import memo
 from ensemble.blocks import ANSWER, Keys
@@ -88,6 +88,20 @@ def rows_of(corpus: Corpus) -> Rows:
         return Rows(*map(np.array, zip(*found.values_list("id", "lexelt", "split", "excluded"), strict=True)))
 
     return memo.memoised(("rows", identity(corpus)), load)
+
+
+def rows_at(corpus: Corpus, revision: int) -> Rows:
+    """With the splits of that revision."""
+
+    def load() -> Rows:
+        rows, moved = rows_of(corpus), dict(splits_before_moves(corpus.pk, revision).values_list("instance", "had"))
+        if not moved:
+            return rows
+        splits = rows.splits.astype("U10")
+        splits[rows.of([*moved])] = [*moved.values()]
+        return replace(rows, splits=splits)
+
+    return memo.memoised(("rows", identity(corpus), revision), load)
 
 
 def gold_at(corpus: Corpus, revision: int) -> Gold:

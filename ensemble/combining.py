@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from corpora.gold import resolve_revision
+from corpora.history import splits_before_moves
 from corpora.models import Corpus, Instance
 from ensemble import blocks
 from ensemble.arrays import NONE
@@ -64,6 +65,9 @@ def launch_combination(
     label = f"{method.label} of {len(chosen)} system{'s' * (len(chosen) > 1)}"
     config = {"label": label, "combiner": combiner, "weight_level": weight_level, "systems": [s.name for s in chosen]}
     number = resolve_revision(corpus, revision)
+    oldest = min((system.run.revision for system in chosen if system.run), default=number)
+    if splits_before_moves(corpus.pk, min(oldest, number)).filter(revision__number__lte=max(oldest, number)).exists():
+        raise ValidationError("A test split was set aside between these systems' training and now. Train again.")
     with lifecycle.starting(COMBINATION, corpus.folder) as job:
         run = corpus.runs.create(job=job, kind=Run.Kind.COMBINATION, author=author, config=config, revision=number)
         run.sources.set(chosen)

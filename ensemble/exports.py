@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
 from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.records import SPLITS
 from corpora.formats.writers import csv_line, json_line
 from corpora.gold import labels_at
+from corpora.history import splits_before_moves
 from corpora.models import Instance, Lexelt
 from ensemble.arrays import NONE
 from ensemble.blocks import ANSWER, BLOCK_SIZE, KEY, Keys, Predictions
@@ -68,23 +70,25 @@ def export_predictions(
             agreed = keys[_agreeing(results, lexelt.pk, keys) >= min_agreeing] if min_agreeing else keys
             answers = _answers(results, _blocks([chosen], [lexelt.pk], keys), agreed, format == "jsonl")
             confident = {key: answer for key, answer in answers.items() if answer[1] >= min_confidence}
-            for key, name, own_split in instances:
-                yield Prediction(key, lexelt.name, name, own_split, *confident.get(key, ()))
+            for key, name in instances:
+                yield Prediction(key, lexelt.name, name, split, *confident.get(key, ()))
 
     return _lines(predictions(), format)
 
 
-def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[int, str, str]]]]:
-    """The instances that `Results.in_split` marks, as their keys, ids and stored splits."""
+def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[int, str]]]]:
+    """The instances that `Results.in_split` marks, as their keys and ids."""
     labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
     included = Q(excluded=False) if split == "test" and results.run.hides_test else Q(excluded=False) | labelled
     wanted = {
-        "train": Q(split="train") & included | Q(split="unlabelled") & labelled,
-        "test": Q(split="test") & included,
-        "unlabelled": Q(split="unlabelled", excluded=False) & ~labelled,
+        "train": Q(known="train") & included | Q(known="unlabelled") & labelled,
+        "test": Q(known="test") & included,
+        "unlabelled": Q(known="unlabelled", excluded=False) & ~labelled,
     }[split]
+    moved = splits_before_moves(results.corpus.pk, results.run.revision).filter(instance=OuterRef("pk"))
+    known = Coalesce(Subquery(moved.values("had")[:1]), "split", output_field=TextField())
     for lexelt in results.corpus.lexelts.only("name", "corpus"):
-        found, last = lexelt.instances.filter(wanted).values_list("id", "name", "split"), 0
+        found, last = lexelt.instances.alias(known=known).filter(wanted).values_list("id", "name"), 0
         while batch := list(found.filter(pk__gt=last)[:BLOCK_SIZE]):
             yield lexelt, batch
             if len(batch) < BLOCK_SIZE:

@@ -63,7 +63,8 @@ class Results:
 
     @cached_property
     def rows(self) -> arrays.Rows:
-        return arrays.rows_of(self.corpus)
+        """A run keeps the splits that it learned from, whichever gold it is scored against."""
+        return arrays.rows_at(self.corpus, self.run.revision)
 
     @cached_property
     def systems(self) -> dict[str, System]:

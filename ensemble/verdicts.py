@@ -55,7 +55,7 @@ class Reasons:
 
 def verdicts_on(results: Results, instance: Instance) -> list[Verdict]:
     row = int(results.rows.of(instance.pk))
-    systems = results.answering(results.systems, results.rows.splits == instance.split)
+    systems = results.answering(results.systems, results.rows.splits == results.rows.splits[row])
     holding = PredictionBlock.objects.filter(lexelt=instance.lexelt_id, first__lte=instance.pk, last__gte=instance.pk)
     distributions: dict[int, dict[int, float]] = {system.pk: {} for system in systems.values()}
     for key, block in blocks.read(holding.filter(system__in=distributions)):

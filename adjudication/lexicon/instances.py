@@ -65,6 +65,7 @@ def _relabel(user: User, corpus: Corpus, revisions: dict[int, int], reason: str)
     for number in set(revisions.values()):
         keys = [key for key in revisions if revisions[key] == number]
         had = gold.gold_of(Instance.objects.filter(pk__in=keys), number)
-        labels |= {key: [s.pk for s in senses] for key, senses in had.items() if not any(s.retired for s in senses)}
-        sources |= gold.sources_of(keys, number)
+        lost = {key for key, senses in had.items() if any(sense.retired for sense in senses)}
+        labels |= {key: [sense.pk for sense in senses] for key, senses in had.items() if key not in lost}
+        sources |= gold.sources_of(set(keys) - lost, number)
     return gold.add_revision(corpus.pk, labels, Revision.Source.INSTANCES, user, reason.strip(), sources)

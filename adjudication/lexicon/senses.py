@@ -132,7 +132,7 @@ def _editing(user: User, lexelt: Lexelt) -> Iterator[Edit]:
         yield edit
         if not any(edit.senses.values()):
             return
-        sources = gold.sources_of(edit.labels, edit.corpus.revision)
+        sources = gold.sources_of((key for key, kept in edit.labels.items() if kept), edit.corpus.revision)
         revision = gold.add_revision(edit.corpus.pk, edit.labels, Revision.Source.SENSES, user, edit.reason, sources)
         amend(revision, edit.senses.items())
         try:

@@ -3,20 +3,24 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from importlib.metadata import version
 
+from django.db.models import Count, Q
+
 from adjudication.models import Campaign, Origin
-from adjudication.releases.edition import Edition
+from adjudication.releases.edition import ANOTHER_WORD, Edition
 from adjudication.reports import agreement
 from adjudication.reports.sample import Sample
 from corpora.formats.records import LABEL_SOURCES, SPLITS
-from corpora.models import SHARED_SENSES, Revision
+from corpora.models import SHARED_SENSES, Amendment, Revision
 
 _FILES = """
 ## Files
 
 `SPLIT.xml` is SENSEVAL lexical-sample XML, and `SPLIT.key` its answers; the test split's answers are only in its key.
 Each labelled instance's `label_source` is one of: {sources}.
+An instance that has a `label_source` and no answer was found not to be its word.
 `senses.csv` is the inventory. `sensemap` has the parents for coarse scores or, where words share sense ids,
 `sensemaps/` has them by word. `judgements.csv` has every judgement under a pseudonym, and `guidelines/` what
 annotators were told. `U` means unassignable and `P` a proper name. A file that would be empty is left out.
@@ -37,7 +41,11 @@ def card_lines(edition: Edition) -> Iterator[str]:
 
 
 def _counts(edition: Edition) -> Iterator[str]:
-    counts, words, sources = edition.counts, edition.senses, LABEL_SOURCES | {"": "No label"}
+    counts, words, sources = (
+        edition.counts,
+        edition.senses,
+        LABEL_SOURCES | {ANOTHER_WORD: "Not this word", "": "No label"},
+    )
     yield f"\n## Counts\n\nWords: {len(words):,}. Instances: {counts.total():,}.\n\n"
     yield from _table(
         ["Split", "Instances", *sources.values()],
@@ -64,26 +72,27 @@ def _choice(edition: Edition) -> Iterator[str]:
     corpus, revision = edition.corpus, edition.release.revision
     yield "\n## How the instances were chosen\n\n"
     revisions = corpus.revisions.filter(number__lte=revision).exclude(reason="").order_by("number")
-    drawn = revisions.filter(source=Revision.Source.IMPORT) | revisions.filter(
-        source=Revision.Source.INSTANCES, labels=None
-    )
+    moves = Amendment.objects.filter(before__has_key="split").values("revision")
+    drawn = revisions.filter(Q(source=Revision.Source.IMPORT) | Q(pk__in=moves))
     yield from (f"- {_plain(each.reason)}\n" for each in drawn)
     if excluded := edition.excluded:
         yield f"- Excluded by a manager, and not in this release: {excluded:,}.\n"
     for title, campaign in edition.campaigns.items():
-        yield f"- Campaign “{_plain(title)}”: {_terms(campaign)}\n"
+        yield f"- Campaign “{_plain(title)}”: {_terms(campaign, edition.until)}\n"
     if changes := revisions.filter(source=Revision.Source.SENSES):
         yield "\n## Changes to the senses\n\n"
         yield from (f"- Revision {each.number}, {_plain(each.reason)}\n" for each in changes)
 
 
-def _terms(campaign: Campaign) -> str:
+def _terms(campaign: Campaign, until: datetime) -> str:
     if campaign.order == Origin.IMPORTED:
         return "judged elsewhere, and imported."
-    rule = campaign.get_rule_display()
+    rule, judged = campaign.get_rule_display(), campaign.items.filter(judgements__created_at__lte=until)
+    origins = judged.order_by("origin").values_list("origin").annotate(Count("id", distinct=True))
+    chosen = ", ".join(f"{count:,} {Origin(origin).label.lower()}" for origin, count in origins) or "none"
     return (
-        f"{campaign.split or 'all but the test'} split; order: {campaign.get_order_display().lower()}; "
-        f"judges for each instance: {campaign.judges}; gold when {rule[0].lower()}{rule[1:]}."
+        f"{campaign.split or 'all but the test'} split; instances judged: {chosen}; "
+        f"judges for each: {campaign.judges}; gold when {rule[0].lower()}{rule[1:]}."
     )
 
 

@@ -5,35 +5,41 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from django.utils import timezone
-
 from adjudication.exports import distinct_names, judgement_records
 from adjudication.models import Campaign
 from corpora.exports import published
 from corpora.formats.names import key_spelling
-from corpora.formats.records import SenseMap, SenseRecord
+from corpora.formats.records import LABEL_SOURCES, SenseMap, SenseRecord
 from corpora.history import as_of, imported_sense_map, sense_maps
 from corpora.models import SHARED_SENSES, Instance, Lexelt, Release, Sense
+
+ANOTHER_WORD = "another word"
 
 
 class Edition:
     def __init__(self, release: Release) -> None:
         self.release, self.corpus = release, release.corpus
-        following = self.corpus.revisions.filter(number=release.revision + 1).first()
-        self.until = min(release.created_at, following.created_at if following else timezone.now())
+        own, *later = self.corpus.revisions.filter(number__gte=release.revision).order_by("number")[:2]
+        self.until = own.created_at if later and later[0].created_at < release.created_at else release.created_at
         """Judgements and campaigns from after this are no part of it."""
         self.counts: Counter[tuple[str, str, str]] = Counter()
-        """By word, split and label source, which is empty for no label."""
+        """By word, split and label source, which is empty for no label and ANOTHER_WORD for “not this word”."""
         self._splits: dict[tuple[str, str], list[str]] = defaultdict(list)
         for _, record in published(self.corpus, None, release.revision):
-            self.counts[record.lexelt, record.split, record.label_source] += 1
+            self.counts[
+                record.lexelt, record.split, ANOTHER_WORD if record.is_another_word else record.label_source
+            ] += 1
             self._splits[record.lexelt, record.id].append(record.split)
         present = Instance.objects.filter(lexelt__corpus=self.corpus, added__lte=release.revision)
         self.excluded = present.count() - self.counts.total()
         self.imported_sense_map = imported_sense_map(self.corpus)
 
     def size(self, split: str, labelled: bool = False) -> int:
-        return sum(n for (_, own, source), n in self.counts.items() if own == split and (source or not labelled))
+        return sum(
+            n
+            for (_, own, source), n in self.counts.items()
+            if own == split and (source in LABEL_SOURCES or not labelled)
+        )
 
     @cached_property
     def senses(self) -> dict[Lexelt, list[Sense]]:
@@ -53,7 +59,7 @@ class Edition:
 
     def judgements(self) -> Iterator[dict[str, Any]]:
         """Each names the split that its instance has in the release."""
-        for record in judgement_records(self.corpus, public=True):
+        for record in judgement_records(self.corpus, public=True, with_excluded=True):
             if record["created_at"] <= self.until and (splits := self._splits.get((record["lexelt"], record["id"]))):
                 yield record if record["split"] in splits else record | {"split": splits[0]}
 

@@ -2,6 +2,7 @@ from typing import Any
 
 import django_filters
 from rest_framework import serializers
+from rest_framework.fields import get_attribute
 
 from corpora.api.base import KeyField, KeyFilter
 from corpora.browse import ORDERS, SOURCES
@@ -59,10 +60,14 @@ class PassageSerializer(serializers.Serializer[Any]):
     instance = serializers.IntegerField(source="instance.pk", help_text="The key that this API knows it by.")
     lexelt = serializers.CharField(source="instance.lexelt.name")
     id = serializers.CharField(source="instance.name", help_text="As the file had it.")
-    split = serializers.ChoiceField(Instance.Split.choices, source="instance.split")
+    split = serializers.SerializerMethodField(help_text="An unlabelled instance joins training when it gets gold.")
     context = serializers.CharField(source="instance.text")  # type: ignore[assignment]
     spans = spans(source="instance.spans", help_text="The target, as [start, end] in code points.")
     gold = SenseNames()
+
+    def get_split(self, passage: Any) -> str:
+        instance, gold = (get_attribute(passage, [name]) for name in ("instance", "gold"))
+        return "train" if gold and instance.split == Instance.Split.UNLABELLED else str(instance.split)
 
 
 class RevisionSerializer(serializers.ModelSerializer[Revision]):

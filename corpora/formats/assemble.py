@@ -23,7 +23,7 @@ def assemble(
     progress: Callable[[float], None] = lambda _: None,
 ) -> CorpusRecord:
     """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
-    notes: list[str] = []
+    notes = [*(doubts := _doubts(files))]
     lexelts, language = _gather(files, stored, notes), language or _language(files, notes)
     if has_text := any(file.contents.documents for file in files):
         notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
@@ -31,7 +31,7 @@ def assemble(
     lexelts = [lexelt for lexelt in lexelts if lexelt.instances]
     if not instances:
         raise InputError(
-            "None of the sense list's words is in the text. Check the language, and the spelling of the lemmas."
+            " ".join(["None of the sense list's words is in the text. Check the language and the lemmas.", *doubts])
             if has_text
             else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
         )
@@ -41,11 +41,33 @@ def assemble(
         notes += [] if has_text else unused  # the search has reported them
     for lexelt in lexelts:
         _unify_senses(lexelt)
+    notes += _unlisted(lexelts)
     brought = [instance for file in files for instance in file.contents.instances] if stored else instances
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
             notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
     return CorpusRecord(language, lexelts, _sense_map(files), notes, _origin(files, sampling or Sampling()))
+
+
+def _doubts(files: list[ReadFile]) -> list[str]:
+    doubts = [file.doubt for file in files if file.doubt]
+    more = [f"The encoding of {len(doubts) - 5:,} more files was guessed."] * (len(doubts) > 5)
+    advice = ["If any of that is garbled, import the files again, naming their encoding or saved as UTF-8."]
+    return doubts[:5] + more + advice * bool(doubts)
+
+
+def _unlisted(lexelts: list[LexeltRecord]) -> list[str]:
+    """A label that its word's inventory lacks may be a typing error."""
+    unlisted = Counter(
+        f"{sense} ({lexelt.name})"
+        for lexelt in lexelts
+        if lexelt.senses
+        for instance in lexelt.instances
+        for sense in instance.senses
+        if instance.line and sense not in lexelt.senses and sense not in ("U", "P")
+    )
+    examples = ", ".join([*unlisted][:10]) + ", …" * (len(unlisted) > 10)
+    return [f"Labels that the definitions lack, kept as senses of their own: {examples}"] * bool(unlisted)
 
 
 def _origin(files: list[ReadFile], sampling: Sampling) -> str:
@@ -110,7 +132,7 @@ def _settle_splits(file: ReadFile) -> list[str]:
         return [f"{file.name}: it says which are which: {', '.join(f'{n:,} {split}' for split, n in sizes.items())}."]
     labelled = [instance for instance in instances if instance.split == "unlabelled" and instance.senses]
     for instance in labelled:
-        instance.senses = ()
+        instance.senses, instance.label_source = (), ""
     return [f"{file.name}: read as unlabelled, so the answers of {len(labelled):,} instances are unused."] * bool(
         labelled
     )
@@ -147,7 +169,9 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
             absent.append(lexelt.name)
     notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
     listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
-    return notes + [f"Not found in the text: {listed}."] * bool(absent)
+    return notes + [
+        f"Not found in the text: {listed}. To look in more text, add it together with the sense list."
+    ] * bool(absent)
 
 
 def _by_lemma(lexelts: list[LexeltRecord]) -> dict[str, list[LexeltRecord]]:
@@ -193,6 +217,9 @@ def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
 
 def _unify_senses(lexelt: LexeltRecord) -> None:
     """Spell each sense one way: with its spaces, where any file has them."""
+    for instance in lexelt.instances:
+        if (whole := " or ".join(instance.senses)) in lexelt.senses:  # one listed sense, and not two
+            instance.senses = (whole,)
     written = [*(sense for instance in lexelt.instances for sense in instance.senses), *lexelt.senses]
     spelling = {key_spelling(sense): sense for sense in sorted(set(written), reverse=True)}
     if len(spelling) > limits.MAX_SENSES_PER_WORD:

@@ -28,3 +28,5 @@ class ReadFile:
     role: str
     format: Format
     contents: Contents
+    doubt: str = ""
+    """What the user should check of how it was read."""

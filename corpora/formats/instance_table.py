@@ -104,7 +104,7 @@ def _context(row: Row, lemma: str) -> Context:
         return targets.Marked(f"{left}{target} {row.text('right').lstrip()}", (span,)).context()
     if spans := _offsets(row):
         return targets.by_offsets(text, spans, target, lemma).context()
-    if (marked := targets.by_marks(text)).spans:
+    if (marked := targets.by_marks(text, lemma)).spans:
         return marked.context()
     if not target and not re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
         raise row.error("no target is marked; write it as [[word]] or <head>word</head>, or give start and end")

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
@@ -24,6 +26,7 @@ _FIELDS = {
     "seconds": ("seconds",),
     "campaign": ("campaign",),
     "chosen_by": ("chosen_by",),
+    "created_at": ("created_at",),
 }
 _NEEDED = ("id", "annotator", "senses")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
@@ -46,6 +49,7 @@ class JudgementRecord:
     seconds: float | None
     campaign: str
     chosen_by: str
+    made: datetime | None
 
 
 def _table(source: Source) -> Table | None:
@@ -73,7 +77,7 @@ def read_judgements(source: Source) -> Iterator[JudgementRecord]:
             raise row.error(f"an annotator's name has at most {_LONGEST_NAME} characters")
         words = {field: row.name(field).lower() for field in ("split", "status", "chosen_by")}
         marks = {"first": _truth(row, "first"), "suggested": bool(_truth(row, "suggested")), "seconds": _seconds(row)}
-        yield JudgementRecord(row, senses=senses, **names, **words, **marks)  # type: ignore[arg-type]
+        yield JudgementRecord(row, senses=senses, made=_time(row), **names, **words, **marks)  # type: ignore[arg-type]
     if row is None:
         raise source.error("no judgement is listed under the header", table.line or 1)
 
@@ -96,6 +100,14 @@ def _seconds(row: Row) -> float | None:
     if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?([eE][-+]?0?[0-9])?", written):
         raise row.error(f"seconds must be a number, not {quote(written)}")
     return float(written.replace(",", "."))
+
+
+def _time(row: Row) -> datetime | None:
+    """Only a past time in ISO 8601 with its zone is certain, and so kept."""
+    with suppress(ValueError, OverflowError):
+        if (made := datetime.fromisoformat(str(row.cells.get("created_at")))).tzinfo:
+            return min(made.astimezone(UTC), datetime.now(UTC))
+    return None
 
 
 def _count(source: Source) -> Contents:

@@ -10,7 +10,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def _recognises(source: Source) -> bool:
-    return source.suffix in (".txt", ".text", ".md") and not re.search("read.?me|licen[cs]e", source.stem.lower())
+    return source.suffix in (".txt", ".text", ".md") and not re.fullmatch("read.?me|licen[cs]e", source.stem.lower())
 
 
 def _read(source: Source) -> Contents:

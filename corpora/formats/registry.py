@@ -66,7 +66,14 @@ def read_file(source: Source, role: str) -> ReadFile:
     own_splits = len({instance.split for instance in contents.instances} - {""}) > 1
     for instance in contents.instances:
         instance.split = instance.split if own_splits and instance.split else role
-    return ReadFile(source.name, role, format, contents)
+    return ReadFile(source.name, role, format, contents, _doubt(source))
+
+
+def _doubt(source: Source) -> str:
+    if not source.guessed_encoding:
+        return ""
+    sample = quote(_preview(source).partition("\n")[0], 110)
+    return f"{source.name}: its encoding was guessed to be {source.guessed_encoding}, which gives {sample}."
 
 
 def _format_in_role(source: Source, role: str) -> Format:

@@ -60,7 +60,7 @@ class Source:
     @staticmethod
     def normalised(text: str) -> str:
         """With composed accents and plain newlines."""
-        return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
+        return unicodedata.normalize("NFC", re.sub(r"\r(?:\r*+\n)?", "\n", text))
 
     @staticmethod
     def checked(text: str, error: Callable[[str], Exception]) -> str:
@@ -79,9 +79,20 @@ class Source:
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, self.name, line)
 
+    @property
+    def guessed_encoding(self) -> str:
+        """Empty where there is no doubt: for ASCII, Unicode, and an encoding that the user or the file names."""
+        if self.encoding or self.data.isascii() or self._detected.detector.declared_encoding:
+            return ""
+        return "" if (name := self._detected.original_encoding or "").startswith("utf") else name
+
+    @cached_property
+    def _detected(self) -> UnicodeDammit:
+        return UnicodeDammit(self.data, exclude_encodings=["iso-8859-1"])
+
     def _decode(self) -> str:
         if not self.encoding or self.data.startswith(SHEET_MARK.encode()):
-            return UnicodeDammit(self.data, exclude_encodings=["iso-8859-1"]).unicode_markup or ""
+            return self._detected.unicode_markup or ""
         check_encoding(self.encoding)
         try:
             return self.data.decode(self.encoding)

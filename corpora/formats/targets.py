@@ -11,8 +11,11 @@ from corpora.text.context import Context, Span
 from corpora.text.tokens import SPACED_LETTER
 
 _MARKS = [
-    re.compile(r"<(head|target|t|b|mark)>(?P<target>[^<]+)</\1>", re.IGNORECASE),
+    re.compile(r"<(head|target|t)>(?P<target>[^<]+)</\1>", re.IGNORECASE),
     re.compile(r"\[\[(?P<target>[^\[\]]+)\]\]"),
+]
+_EMPHASES = [
+    re.compile(r"<(b|mark)>(?P<target>[^<]+)</\1>", re.IGNORECASE),
     re.compile(r"\*\*(?P<target>[^*]+)\*\*"),
 ]
 _INSIDE_A_WORD = re.compile(rf"(?<={SPACED_LETTER})(?={SPACED_LETTER})")
@@ -45,9 +48,16 @@ class Marked:
         return context
 
 
-def by_marks(text: str) -> Marked:
-    """The text without its marks, which are all of one kind. With no mark it has no span."""
-    marks = next((found for pattern in _MARKS if (found := list(pattern.finditer(text)))), [])
+def by_marks(text: str, lemma: str = "") -> Marked:
+    """The text without its marks, which are all of one kind. With no mark it has no span.
+
+    Bold type may be mere emphasis, so it is refused where the lemma stands elsewhere or among other words.
+    """
+    marks = next((found for pattern in _MARKS + _EMPHASES if (found := list(pattern.finditer(text)))), [])
+    if lemma and marks and marks[0].re in _EMPHASES and re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
+        for bold in (mark["target"] for mark in marks):
+            if bold.casefold()[:3] != lemma.casefold()[:3] or len(bold.split()) > len(lemma.split()) + 1:
+                raise NoTarget(f"{quote(bold)} is in bold, but the word is {quote(lemma)}; mark the target as [[word]]")
     pieces, spans, position, length = [], [], 0, 0
     for mark in marks:
         length += mark.start() - position

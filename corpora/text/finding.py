@@ -14,8 +14,10 @@ from corpora.text.lemmas import CACHED_WORDS, base_form_kind, lemmatiser, normal
 from corpora.text.tokens import SPACED_LETTER, UNSPACED, tokenise
 
 # "won't" does not hold "won".
-_WORD = re.compile(rf"{SPACED_LETTER}++(?!['’]t\b)|[{UNSPACED}]|{SPACED_LETTER}+['’]t")
+_WORD = re.compile(rf"{SPACED_LETTER}++(?:\xad{SPACED_LETTER}++)*+(?!['’]t\b)|[{UNSPACED}]|{SPACED_LETTER}+['’]t")
 _NEXT_WORD = re.compile(rf"(?:[^\S\n]+|[-'’.])?({_WORD.pattern})")
+_TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
+_TYPESETTING = str.maketrans({"\xad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _BY_PENN_TAG = {"N": "n", "V": "v", "J": "a", "R": "r"}
 _BY_UNIVERSAL_TAG = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
 
@@ -101,6 +103,11 @@ class Finder:
                 yield Found(fitting[0].name, word.start, word.end)
                 position = word.end
 
+    def _plain(self, written: str) -> str:
+        """Without ligatures and soft hyphens, and in the language's own lower case."""
+        dotted = written.translate(_TURKIC_CAPITALS) if self._language in ("tr", "az") else written
+        return normalise(dotted.translate(_TYPESETTING))
+
     def _slot(self, word: str, pos: str) -> _Slot:
         if self._language == "en":
             forms = english_forms(word, pos)
@@ -119,14 +126,14 @@ class Finder:
         return word in slot.forms or (slot.base in self._bases(word) and word not in slot.other_forms)
 
     def _openings(self, written: str) -> list[tuple[Entry, list[_Slot]]]:
-        word = normalise(written)
+        word = self._plain(written)
         found = (pair for key in sorted({word, *self._bases(word)}) for pair in self._by_opening.get(key, ()))
         return [(entry, slots) for entry, slots in found if self._fits(word, slots[0])]
 
     def _end(self, text: str, position: int, slots: list[_Slot]) -> int:
         """Where the remaining words end; 0 if they don't follow."""
         for slot in slots:
-            if not (word := _NEXT_WORD.match(text, position)) or not self._fits(normalise(word[1]), slot):
+            if not (word := _NEXT_WORD.match(text, position)) or not self._fits(self._plain(word[1]), slot):
                 return 0
             position = word.end()
         return position

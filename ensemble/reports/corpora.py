@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from django.core.exceptions import ValidationError
 
+from corpora.browse import split_sizes
 from corpora.models import Corpus
 from ensemble import arrays
 from ensemble.arrays import NONE
@@ -51,12 +52,13 @@ def _statistics(corpus: Corpus) -> dict[str, Cell]:
     counted = gold.set_of[training if training.any() else labelled]
     senses = len({sense for number in np.unique(counted) for sense in gold.sets[number]})
     several = int(np.array([len(senses) > 1 for senses in gold.sets], bool)[gold.set_of[labelled]].sum())
+    sizes = split_sizes([corpus])[corpus.pk]
     words, page = len(np.unique(rows.lexelts)), f"/corpora/{corpus.pk}/"
     words_with_senses = len(np.unique(rows.lexelts[training if training.any() else labelled]))
     return {
         "Words": Cell(words, page),
         **{
-            f"{title} instances": Cell(int((rows.splits == split).sum()), f"{page}instances/?split={split}")
+            f"{title} instances": Cell(sizes[split], f"{page}instances/?split={split}")
             for split, title in (("train", "Training"), ("test", "Test"), ("unlabelled", "Unlabelled"))
         },
         "Instances with several gold senses": Cell(several),

@@ -73,7 +73,9 @@ def decide(request: HttpRequest, id: int) -> HttpResponse:
 def undo(request: HttpRequest, id: int) -> HttpResponse:
     decision = get_object_or_404(decisions.visible_decisions(request.user), pk=id)
     decisions.undo(user_of(request), decision)
-    messages.success(request, f"Revision {decision.revision.number} is undone.")
+    kept = decisions.standing(decision.revision.corpus).filter(revision=decision.revision).count()
+    note = f" Left as they are, as their gold has changed again: {kept:,}." * bool(kept)
+    messages.success(request, f"Revision {decision.revision.number} is undone.{note}")
     return _back(request, decision.instance_id)
 
 

@@ -59,6 +59,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         form=form,
         sizes=browse.split_sizes([corpus])[corpus.pk],
         trainable=runs.can_train(corpus, corpus.revision),
+        excluded=browse.count_excluded(corpus),
         lacks_test=corpus.lexelts.exclude(instances__split="test").exists(),
         page=page,
         words=browse.summarise_words(corpus, list(page)),

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from adjudication.decisions import standing, used_by
 from corpora.access import visible_corpora
 from ensemble.api.results import tables_across
+from ensemble.arrays import NONE
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.models import Run
 from ensemble.query import ReportQuerySerializer, parse_query
@@ -61,6 +62,7 @@ def _overview(scope: Scope) -> dict[str, Any]:
         if (rows := results.in_split(split) & results.labelled).any()
         and results.credit(results.consensus).attempted[rows].any()
     ]
+    had_key = results.gold_at(run.corpus.imported).set_of != NONE
     return {
         "headlines": headlines,
         "revision": results.revision,
@@ -69,7 +71,7 @@ def _overview(scope: Scope) -> dict[str, Any]:
         "instances": len(results.labelled),
         "decisions_used": used_by(run).count() if run.kind == Run.Kind.TRAINING else 0,
         "decisions_since": standing(run.corpus).filter(revision__number__gt=run.revision).count(),
-        "test_relabelled": int((results.changed_since_import & results.in_split("test")).sum()),
+        "test_relabelled": int((results.changed_since_import & results.in_split("test") & had_key).sum()),
         "progress": progress_of(run.job),
     }
 

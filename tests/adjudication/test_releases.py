@@ -47,6 +47,7 @@ def made(api, user):
     one.finish(start(api, corpus, name="Test", split="test", judges=1, **plan), lambda item: ["money"])
     draws = [each.pk for each in find_instances(corpus, word="draw.v", split="unlabelled")]
     decide_in_bulk(user, corpus, draws[:5], ["pull"])
+    decide(user, pilot.items.filter(state=Item.State.CONFLICT).first().instance, ["NOT_THIS_WORD"])
     instances.set_excluded(user, corpus, draws[:1], True)
     parts = [{"id": "store", "definition": "a stock"}, {"id": "row", "definition": "=a line"}]
     senses.split(user, corpus.lexelts.get(name="bank.n").senses.get(name="other"), parts)
@@ -74,6 +75,9 @@ def test_the_archive_says_what_it_holds_and_names_nobody(api, made):
         "Krippendorff",
     ):
         assert fact in files["README.md"]
+    assert files["README.md"].count("Documents searched") == 1
+    assert "instances judged: 12 random" in files["README.md"]
+    assert files["unlabelled.xml"].count("label_source=") == 1  # not this word
     assert "annotator1" in files["judgements.csv"]
     assert "manager" not in files["judgements.csv"]
 
@@ -93,10 +97,10 @@ def test_it_is_the_same_bytes_each_time_whatever_happens_later(api, made, user):
     assert hashlib.sha256(first).hexdigest() == stored.sha256
     Annotator(member(made, "annotator")).finish(start(api, made, name="More", order="random", budget=3, judges=1))
     senses.merge(user, made.lexelts.get(name="bank.n").senses.get(name="money"), "river")
-    instances.set_excluded(user, made, [find_instances(made).first().pk], True)
+    instances.set_excluded(user, made, [made.campaigns.get(name="Pilot").items.first().instance_id], True)
     assert "1 instance" in upload(api, {"later.txt": "A new bank opened."}, made)["notes"][0]
     assert download(api, stored.pk) == first
-    kept = {name: text for name, text in files_of(first).items() if name.endswith((".xml", ".key", "senses.csv"))}
+    kept = {name: text for name, text in files_of(first).items() if name.endswith((".xml", ".key", ".csv"))}
     assert api.delete(f"/api/v1/releases/{stored.pk}/").status_code == 204
     assert kept.items() <= files_of(release(api, made, revision=stored.revision)).items()
 
@@ -114,7 +118,7 @@ def test_it_imports_back_whole(api, corpus, request):
         del files["README.md"], files["wsdweb-release.json"]
         # An import orders senses by frequency, and learns a word's forms from its targets.
         listed = sorted(row[:6] + row[7:] for row in csv.reader(files.pop("senses.csv").splitlines()))
-        judged = sorted(line.rpartition(",")[0] for line in files.pop("judgements.csv", "").splitlines())
+        judged = sorted(files.pop("judgements.csv", "").splitlines())
         return (
             listed,
             judged,
@@ -130,6 +134,18 @@ def test_it_imports_back_whole(api, corpus, request):
     assert (again, files.keys()) == (first, first_files.keys())
     for name, lines in files.items():
         assert lines == first_files[name], name
+
+
+def test_the_card_says_once_how_a_labelled_corpus_came(api, sample):
+    assert files_of(release(api, sample))["README.md"].count("as their files had them: 320.") == 1
+
+
+def test_what_was_settled_comes_back_settled(api, made, user):
+    senses.merge(user, made.lexelts.get(name="bank.n").senses.get(name="money"), "river")
+    waiting = Item.objects.filter(state__in=[Item.State.CONFLICT, Item.State.SENT_BACK])
+    names = set(waiting.values_list("instance__name", flat=True))
+    copy = upload(api, {"release.zip": release(api, made)}, name="Again")["corpus"]
+    assert set(waiting.filter(campaign__corpus=copy).values_list("instance__name", flat=True)) == names
 
 
 def test_a_release_that_lacks_a_file_is_refused(api, sample):

@@ -5,7 +5,7 @@ import pytest
 
 from corpora.browse import find_instances, split_sizes
 from corpora.gold import gold_of, sources_of
-from corpora.models import Corpus, Instance
+from corpora.models import Corpus, Instance, Sense
 from tests.raw_text import text_files
 from tests.support import streamed, train, upload
 
@@ -58,6 +58,7 @@ def test_an_instance_joins_training_when_it_gets_gold(api, raw):
     sizes = split_sizes([raw])[raw.pk]
     assert (sizes["train"], sizes["unlabelled"]) == (7, total - 7)
     assert len(exported(api, raw, split="train")) == 7
+    assert api.get(f"/api/v1/instances/{chosen[0]}/").json()["split"] == "train"
 
 
 def test_an_excluded_instance_leaves_exports_and_scores_and_returns_with_its_gold(api, run, user):
@@ -115,3 +116,26 @@ def test_the_test_split_s_labels_change_no_prediction(api, raw, user):
     post(api, raw, "bulk", instances=held, senses=["other"])
     assert len(gold_of(Instance.objects.filter(pk__in=held), raw.revision)) > 16
     assert predictions() == before
+
+
+def test_a_later_test_split_changes_nothing_of_an_earlier_run(api, raw, user):
+    def seen(run):
+        exports = (f"/api/v1/runs/{run.pk}/export/?format=csv&split={split}" for split in ("train", "unlabelled"))
+        return api.get(f"/api/v1/runs/{run.pk}/scores/").json(), *map(streamed, map(api.get, exports))
+
+    banks = keys(raw, word="bank.n")
+    post(api, raw, "bulk", instances=banks[:20], senses=["money"])
+    post(api, raw, "bulk", instances=banks[20:40], senses=["river"])
+    before = seen(earlier := train(raw, user))
+    post(api, raw, "test-split", percent=30)
+    assert seen(earlier) == before == seen(train(raw, user, revision=earlier.revision))
+    assert {row["split"] for row in seen(train(raw, user))[0]} == {"train", "test"}
+    systems = list(earlier.systems.filter(votes=True).values_list("id", flat=True))
+    assert "Train again" in api.post("/api/v1/runs/combine/", {"corpus": raw.pk, "systems": systems}).text
+
+
+def test_an_undo_that_would_bring_back_a_retired_sense_is_refused_whole(api, sample):
+    made = post(api, sample, "bulk", instances=(chosen := keys(sample, word="bank.n")), senses=["bank.finance"]).json()
+    api.patch(f"/api/v1/senses/{Sense.objects.get(name='bank.row').pk}/", {"retired": True})
+    assert "has been retired" in api.post(f"/api/v1/decisions/{made['id']}/undo/").json()["detail"]
+    assert keys(Corpus.objects.get(), source="bulk") == chosen

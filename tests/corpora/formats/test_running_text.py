@@ -51,7 +51,8 @@ def test_an_instance_keeps_its_document_and_neighbours_and_repeats_are_dropped()
     first, second = corpus.lexelts[0].instances
     assert (first.context.text, first.document) == ("Two. Three. Dr. Lee saw the bank. Five. Six.", "a.txt")
     assert (second.document, second.split, len(corpus.lexelts)) == ("b.txt", "unlabelled", 1)
-    assert corpus.notes == ["Occurrences dropped as their sentence came before: 1.", "Not found in the text: yew.n."]
+    assert corpus.notes[0] == "Occurrences dropped as their sentence came before: 1."
+    assert corpus.notes[1].startswith("Not found in the text: yew.n.")
 
 
 def test_a_sample_is_seeded_and_grows_without_changing():
