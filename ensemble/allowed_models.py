@@ -27,8 +27,8 @@ def require_allowed(corpus: Corpus, options: Mapping[str, Any]) -> None:
         hub = _HUB_NAME.fullmatch(name)
         if name.endswith("*") or not (name in allowed or (hub and f"{hub[1]}/*" in allowed)):
             raise ValidationError(
-                f"This server does not allow the model “{name}”. It allows: {', '.join(allowed)}. "
-                "Its operator can add others to WSDWEB_ALLOWED_MODELS."
+                f"This server does not allow the model “{name}”. Its operator can add an encoder or a spaCy pipeline "
+                f"to WSDWEB_ALLOWED_MODELS. It allows: {', '.join(allowed)}."
             )
 
 

@@ -93,10 +93,15 @@ class _Reader:
         matched, used = {line.line for _, line in matches}, {line.line for line in first.values()}
         remarks = (
             ([line for line in lines if line.line not in matched], "for unknown instances, ignored"),
-            ([line for line in lines if line.line in matched and line.line not in used], "repeated, ignored"),
+            (
+                [line for line in lines if line.line in matched and line.line not in used],
+                "repeated, ignored",
+            ),
             (outside, "with senses outside the inventory"),
         )
         notes = [describe_lines(source.name, found, what) for found, what in remarks if found]
+        if len(matched - used) > max(len(lines) / 10, 10):
+            notes.append(f"{source.name}: if it answers two splits that share ids, send NAME.train and NAME.test.")
         coverage = {}
         for split in {split for _, _, split in first}:
             missing = [name for _, name, place in self._places[split] if not (place in first and first[place].senses)]

@@ -73,6 +73,8 @@ def launch(
             f"{corpus.name} has no labelled training instance to learn from. "
             "Systems' answer files can still be uploaded, scored and combined."
         )
+    if config.features == ("topic",) and not corpus.lexelts.filter(instances__topics__0__isnull=False).exists():
+        raise ValidationError(f"{corpus.name} has no topics, so that leaves no feature to learn from.")
     require_encoders(config.encoders)
     with lifecycle.starting(TRAINING, corpus.folder) as job:
         return corpus.runs.create(

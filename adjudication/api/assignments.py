@@ -18,6 +18,7 @@ from adjudication.choices import Choice, blind_choices
 from adjudication.models import MAX_COMMENT_LENGTH, Campaign, Flag, Judgement, Lease
 from adjudication.progress import MOST_COUNTED, tally_of
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
+from corpora.api.queries import with_query
 from corpora.api.serializers import spans
 from corpora.models import Lexelt
 
@@ -94,7 +95,7 @@ class AssignmentViewSet(viewsets.ReadOnlyModelViewSet[Campaign]):
         held = leases.take(campaign, user, validated(CountSerializer, request)["count"])
         return Response(WorkSerializer({"state": campaign.state, "items": held, **vars(tally_of(campaign, user))}).data)
 
-    @extend_schema(parameters=[OpenApiParameter("word", int, "path")], responses=ChoiceSerializer(many=True))
+    @with_query([OpenApiParameter("word", int, "path")], responses=ChoiceSerializer(many=True))
     @action(detail=True, filter_backends=[], pagination_class=None, url_path="words/(?P<word>[0-9]{1,18})")
     def senses(self, request: Request, pk: str, word: str) -> Response:
         """A word's senses, with definitions and examples."""

@@ -25,6 +25,7 @@ from adjudication.retraining import retrain
 from adjudication.sending_back import send_back
 from corpora.access import Role, corpus_for, require
 from corpora.api.base import KeyFilter, user_of, validated
+from corpora.api.queries import with_query
 from corpora.exports import download
 from corpora.models import Corpus
 from corpora.parameters import parse
@@ -135,7 +136,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
         """How much each annotator has done."""
         return Response(shapes.WorkDoneSerializer(work_by_person(self.get_object()), many=True).data)
 
-    @extend_schema(parameters=[shapes.ItemQuerySerializer], responses=shapes.DossierSerializer(many=True))
+    @with_query([shapes.ItemQuerySerializer], responses=shapes.DossierSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def items(self, request: Request, pk: str) -> Response:
         """Instances with their judgements side by side. Settle those of state=conflict through /decisions/."""
@@ -144,7 +145,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
         page: Any = self.paginate_queryset(found)
         return self.get_paginated_response(shapes.DossierSerializer(dossiers_of(campaign, page), many=True).data)
 
-    @extend_schema(parameters=[AgreementQuerySerializer, TableChoiceSerializer], responses=TablesSerializer)
+    @with_query([AgreementQuerySerializer, TableChoiceSerializer], responses=TablesSerializer)
     @action(detail=True, filter_backends=[])
     def agreement(self, request: Request, pk: str) -> HttpResponseBase:
         """Agreement, confused senses, pace, and Dawid-Skene estimates."""
@@ -152,7 +153,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
         tables = agreement_tables(campaign, **parse(AgreementQuerySerializer, request.query_params))
         return tables_response(request, tables, campaign.name)
 
-    @extend_schema(parameters=[shapes.JudgementFormatSerializer], responses=_STREAM)
+    @with_query([shapes.JudgementFormatSerializer], responses=_STREAM)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> HttpResponseBase:
         """Stream its judgements, the changed and undone ones too."""
@@ -162,7 +163,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
 
 
 class JudgementsExportView(APIView):
-    @extend_schema(parameters=[shapes.JudgementFormatSerializer], responses=_STREAM)
+    @with_query([shapes.JudgementFormatSerializer], responses=_STREAM)
     def get(self, request: Request, id: int) -> HttpResponseBase:
         """Stream the judgements of all of the corpus's campaigns."""
         corpus, given = corpus_for(request.user, id), parse(shapes.JudgementFormatSerializer, request.query_params)
@@ -170,7 +171,7 @@ class JudgementsExportView(APIView):
 
 
 class HistoryExportView(APIView):
-    @extend_schema(parameters=[shapes.RecordFormatSerializer], responses=_STREAM)
+    @with_query([shapes.RecordFormatSerializer], responses=_STREAM)
     def get(self, request: Request, id: int) -> HttpResponseBase:
         """Stream every change to the gold, with its source, author and reason."""
         corpus, given = corpus_for(request.user, id), parse(shapes.RecordFormatSerializer, request.query_params)

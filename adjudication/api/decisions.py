@@ -18,6 +18,7 @@ from adjudication.queue import waiting
 from adjudication.suspects import describe_suspects, rank_suspects
 from corpora.access import Role, instance_for
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
+from corpora.api.queries import with_query
 from corpora.api.serializers import SenseNames
 from corpora.parameters import parse
 from ensemble.api.results import case_page
@@ -102,7 +103,7 @@ class QueueOrderSerializer(serializers.Serializer[Any]):
 class QueueView(GenericAPIView[Any]):
     filter_backends = []
 
-    @extend_schema(parameters=[FilterSerializer, QueueOrderSerializer], responses=CaseSerializer(many=True))
+    @with_query([FilterSerializer, QueueOrderSerializer], responses=CaseSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The run's undecided instances, least consensus or most suspect gold first."""
         query = parse_query(FilterSerializer, request.query_params)
@@ -114,7 +115,7 @@ class QueueView(GenericAPIView[Any]):
 class SuspectsView(GenericAPIView[Any]):
     filter_backends = []
 
-    @extend_schema(parameters=[WordQuerySerializer], responses=SuspectSerializer(many=True))
+    @with_query([WordQuerySerializer], responses=SuspectSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The labelled training instances, the likeliest wrong label first, by the latest gold."""
         results = results_of(run_for(request.user, id), Query(revision="latest"))

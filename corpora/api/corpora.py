@@ -14,6 +14,7 @@ from corpora import browse, members
 from corpora.access import Role, instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
 from corpora.api.base import user_of, validated
+from corpora.api.queries import with_query
 from corpora.exports import download, export_corpus
 from corpora.gold import gold_of, history_of, resolve_revision
 from corpora.models import Corpus, Instance, Membership
@@ -52,7 +53,7 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         words = browse.summarise_words(corpus, self._page(corpus.lexelts.all()))
         return self.get_paginated_response(shapes.WordSerializer(words, many=True).data)
 
-    @extend_schema(parameters=[shapes.SearchSerializer], responses=shapes.PassageSerializer(many=True))
+    @with_query([shapes.SearchSerializer], responses=shapes.PassageSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def instances(self, request: Request, pk: str) -> Response:
         """Search the instances."""
@@ -69,7 +70,7 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         page = self._page(self.get_object().revisions.select_related("author"))
         return self.get_paginated_response(shapes.RevisionSerializer(page, many=True).data)
 
-    @extend_schema(parameters=[shapes.CorpusExportSerializer], responses={(200, "*/*"): OpenApiTypes.STR})
+    @with_query([shapes.CorpusExportSerializer], responses={(200, "*/*"): OpenApiTypes.STR})
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
         """Stream the corpus, or its gold as a key."""

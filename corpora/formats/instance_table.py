@@ -36,6 +36,7 @@ FIELDS = {
     "label_source": ("label_source",),
     "details": ("details",),
 }
+_MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL")
 _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
 
 
@@ -128,9 +129,11 @@ def _whole(written: object) -> int:
 
 def _senses(row: Row) -> tuple[str, ...]:
     listed = row.cells.get("senses")
+    if isinstance(listed, str) and listed.strip() in _MISSING:
+        raise row.error(f'{quote(listed)} may mean no sense; empty the cell or, if it is a sense, write ["{listed}"]')
     if isinstance(listed, str) and listed.startswith("["):
-        with suppress(ValueError, RecursionError):
-            listed = json.loads(listed, parse_float=str, parse_int=str)
+        with suppress(ValueError, RecursionError):  # pandas writes a list with single quotes
+            listed = json.loads(listed if '"' in listed else listed.replace("'", '"'), parse_float=str, parse_int=str)
     if isinstance(listed, list):
         names = [replace(row, cells={"sense": each}).name("sense") for each in listed]
     else:
@@ -142,7 +145,9 @@ def csv_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
     names = ["lexelt", "id", "split", "senses", "label_source"]
     yield csv_line([*names, "target", "start", "end", "document", "context", "details"])
     for i in instances:
-        plain = not any(_SENSE_SEPARATOR.search(f" {sense} ") or sense.startswith("[") for sense in i.senses)
+        plain = not any(
+            _SENSE_SEPARATOR.search(f" {sense} ") or sense.startswith("[") or sense in _MISSING for sense in i.senses
+        )
         senses = " or ".join(i.senses) if plain else json.dumps(i.senses, ensure_ascii=False)
         text, (start, end) = i.context.text, i.context.spans[0]
         place = [text[start:end], start, end, i.document, text, details_text(i.context)]

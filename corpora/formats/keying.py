@@ -13,6 +13,7 @@ Match = tuple[AnswerLine, InstanceRecord]
 
 # Another split's key agrees with a split's own answers only by chance; its own key, almost always.
 _MOST_CONTRADICTIONS = 0.1
+_FEWEST_TO_JUDGE = 10
 
 
 def apply_keys(keys: list[ReadFile], instances: list[InstanceRecord]) -> list[str]:
@@ -23,7 +24,16 @@ def apply_keys(keys: list[ReadFile], instances: list[InstanceRecord]) -> list[st
     matched = [(key, {split: _matches(key, matcher) for split, matcher in matchers.items()}) for key in keys]
     # A key that only repeats the training answers fits both splits until the test key has been placed.
     matched.sort(key=lambda pair: not _contradicted(pair[1]["train"]))
-    return [note for key, by_split in matched for note in _apply(key, _own_matches(key, by_split))]
+    notes, keyed = [], set[int]()
+    for key, by_split in matched:
+        own = _own_matches(key, by_split)
+        if _contradicted(again := [match for match in own if id(match[1]) in keyed]) and len(again) >= _FEWEST_TO_JUDGE:
+            line = next(line for line, instance in again if _differs(line, instance))
+            cause = "it often disagrees with another key; if either is a system's answers, give it that role"
+            raise InputError(cause, key.name, line.line)
+        notes += _apply(key, own)
+        keyed.update(id(instance) for _, instance in own)
+    return notes
 
 
 def _matches(key: ReadFile, matcher: Matcher[InstanceRecord]) -> list[Match]:

@@ -19,6 +19,7 @@ from corpora.formats.tables import Table
 from corpora.formats.workbook import SHEET_MARK
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_KEY_NAMES = "keys?|gold"
 ROLES = {
     "train": "Training data",
     "test": "Test data",
@@ -99,14 +100,15 @@ def _format_in_role(source: Source, role: str) -> Format:
 
 def propose_all(sources: Sequence[Source], role: str = "", is_addition: bool = False) -> Iterator[Proposal]:
     stated = {} if role else stated_roles(sources, ROLES)
+    has_key = is_addition or any(_named(source, _KEY_NAMES) for source in sources)
     for source in sources:
         if stated.get(source.name) in ("skip", "guidelines"):
             yield Proposal(stated[source.name], summary="Part of the release")
         else:  # a source keeps its decoded text, so a copy is looked at and dropped
-            yield propose(replace(source), stated.get(source.name, role), is_addition)
+            yield propose(replace(source), stated.get(source.name, role), has_key)
 
 
-def propose(source: Source, role: str = "", is_addition: bool = False) -> Proposal:
+def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
     """What a file holds and, unless it is given, the role that it most likely has, by its content and its name."""
     format, proposal = None, Proposal(role or "skip")
     try:
@@ -116,7 +118,7 @@ def propose(source: Source, role: str = "", is_addition: bool = False) -> Propos
         format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
         if format is None:
             return replace(proposal, summary="Not a format that wsdweb reads")
-        proposal = replace(proposal, role=role or _role_by_name(source, format, is_addition), format=format.label)
+        proposal = replace(proposal, role=role or _role_by_name(source, format, has_key), format=format.label)
         if proposal.role == "answers":
             return replace(proposal, format="SENSEVAL answers")
         if format.fields and (table := Table.find(source, format.fields, _wide) or Table.likeliest(source)):
@@ -138,12 +140,12 @@ def _wide(fields: Collection[str]) -> bool:
     return len(fields) > 1
 
 
-def _role_by_name(source: Source, format: Format, is_addition: bool) -> str:
-    """Answers look like a key. Taken for one they would become gold, so a later key must be named as such."""
+def _role_by_name(source: Source, format: Format, has_key: bool) -> str:
+    """Answers look like a key. Taken for one they would become gold, so beside a key another must be named so."""
     if format.roles != ("key",):
         return format.roles[0]
     submitted = _named(source, "submissions?|answers?|systems?|predictions?")
-    return "answers" if submitted or (is_addition and not _named(source, "keys?|gold")) else "key"
+    return "answers" if submitted or (has_key and not _named(source, _KEY_NAMES)) else "key"
 
 
 def _preview(source: Source) -> str:

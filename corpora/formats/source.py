@@ -92,7 +92,7 @@ class Source:
 
     def _decode(self) -> str:
         if not self.encoding or self.data.startswith(SHEET_MARK.encode()):
-            return self._detected.unicode_markup or ""
+            return (self.data and self._detected.unicode_markup) or ""
         check_encoding(self.encoding)
         try:
             return self.data.decode(self.encoding)

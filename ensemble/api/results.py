@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from corpora.access import corpus_for
+from corpora.api.queries import with_query
 from corpora.exports import download
 from corpora.models import Instance
 from corpora.parameters import parse
@@ -65,14 +66,14 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         run, query = self.get_object(), parse_query(serializer, self.request.query_params)
         return results_of(run, query), query
 
-    @extend_schema(parameters=[ScopeSerializer], responses=shapes.ScoreSerializer(many=True))
+    @with_query([ScopeSerializer], responses=shapes.ScoreSerializer(many=True))
     @action(detail=True, filter_backends=[], pagination_class=None)
     def scores(self, request: Request, pk: str) -> Response:
         """Every system's official score on each split that has gold, as fractions."""
         rows = score_rows(*self._results(ScopeSerializer))
         return Response([row for row in rows if request.query_params.get("system", "") in ("", row["system"])])
 
-    @extend_schema(parameters=[FilterSerializer], responses=shapes.PredictionSerializer(many=True))
+    @with_query([FilterSerializer], responses=shapes.PredictionSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def predictions(self, request: Request, pk: str) -> Response:
         """One system's predictions, in the corpus's order."""
@@ -81,7 +82,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         page = exports.predictions_at(results, results.system(query.system), rows)
         return self.get_paginated_response([prediction.as_json() for prediction in page])
 
-    @extend_schema(parameters=[FilterSerializer], responses=shapes.CaseSerializer(many=True))
+    @with_query([FilterSerializer], responses=shapes.CaseSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def disagreements(self, request: Request, pk: str) -> Response:
         """Instances, least consensus first. With no filter but split, word or group: those with a dissenter."""
@@ -89,7 +90,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         rows = disagreements.select(results, query if query.narrowed else replace(query, min_dissenters=1))
         return case_page(self, results, query, rows)
 
-    @extend_schema(parameters=[exports.ExportSerializer], responses=_STREAM)
+    @with_query([exports.ExportSerializer], responses=_STREAM)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> HttpResponseBase:
         """Stream a system's predictions as a SENSEVAL answer file, CSV or JSON Lines."""
@@ -104,7 +105,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         run = self.get_object()
         return download(exports.export_folds(run), f"{run.corpus.name} run {run.pk} folds", "csv")
 
-    @extend_schema(parameters=[_INSTANCE, ScoringSerializer], responses=shapes.JudgedInstanceSerializer)
+    @with_query([_INSTANCE, ScoringSerializer], responses=shapes.JudgedInstanceSerializer)
     @action(detail=True, filter_backends=[], url_path=_INSTANCE_PATH)
     def instance(self, request: Request, pk: str, instance: str) -> Response:
         """Every system's distribution for one instance."""
@@ -114,7 +115,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         judged = {"instance": found, "gold": gold, "systems": verdicts.verdicts_on(results, found)}
         return Response(shapes.JudgedInstanceSerializer(judged).data)
 
-    @extend_schema(parameters=[_INSTANCE], responses=shapes.ReasonsSerializer)
+    @with_query([_INSTANCE, ScoringSerializer], responses=shapes.ReasonsSerializer)
     @action(detail=True, filter_backends=[], url_path=f"{_INSTANCE_PATH}/reasons")
     def reasons(self, request: Request, pk: str, instance: str) -> Response:
         """Why each member answered as it did, and the most similar training instances."""
@@ -122,8 +123,8 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         found = get_object_or_404(Instance, pk=instance, lexelt__corpus=results.corpus)
         return Response(shapes.ReasonsSerializer(verdicts.reasons_for(results, found)).data)
 
-    @extend_schema(
-        parameters=[
+    @with_query(
+        [
             OpenApiParameter("report", str, OpenApiParameter.PATH, enum=[*REPORTS]),
             ReportQuerySerializer,
             shapes.TableChoiceSerializer,
@@ -145,8 +146,8 @@ def tables_across(user: Any, parameters: Any) -> list[Table]:
 
 
 class TablesView(APIView):
-    @extend_schema(
-        parameters=[shapes.ColumnsSerializer, ScoringSerializer, shapes.TableChoiceSerializer],
+    @with_query(
+        [shapes.ColumnsSerializer, ScoringSerializer, shapes.TableChoiceSerializer],
         responses=shapes.TablesSerializer,
     )
     def get(self, request: Request) -> HttpResponseBase:

@@ -15,6 +15,7 @@ from corpora.text.arrays import Bools, pack, unpack
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.panel import one_hot
+from ensemble.evaluation.calibration import PROBABILITY_FLOOR
 from ensemble.evaluation.folds import FOLDS
 from ensemble.features.catalogue import FEATURE_CLASSES, in_classes
 from ensemble.learning.combination import Recipe, apply_combiners, member_answers, share_weights, weigh_word
@@ -24,7 +25,6 @@ from ensemble.learning.pipeline import cross_validate, recipe_of
 from ensemble.learning.preparation import Cache, prepare
 from ensemble.learning.word import Word
 
-PROBABILITY_FLOOR = 1e-4
 """A sense that was never seen in training has probability zero, which would make the cross-entropy infinite."""
 
 

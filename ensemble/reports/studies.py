@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ensemble.evaluation.calibration import PROBABILITY_FLOOR
 from ensemble.evaluation.significance import holm, mcnemar_p
-from ensemble.learning.studies import PROBABILITY_FLOOR
 from ensemble.learning.studies import Cell as Figure
 from ensemble.models import Run
 from ensemble.reports.leaderboard import SIGNIFICANT
@@ -63,9 +63,9 @@ def _tables(kind: str, grid: _Grid) -> Iterator[Table]:
         if len(whole.figures) > 1:
             axis = "Change in accuracy (points)"
             bars = {"type": "bars", "value": 1, "x": axis}
-            yield whole.table("loss", "The loss when a member is left out", "Members", "points", _change, chart=bars)
+            yield whole.table("loss", "The change when a member is left out", "Members", "points", _change, chart=bars)
             lines = {"type": "lines", "x": "Share of the training split learned from", "y": axis}
-            yield grid.table("loss-by-size", "The loss by training size", "Members", "points", _change, chart=lines)
+            yield grid.table("loss-by-size", "That change by training size", "Members", "points", _change, chart=lines)
 
 
 def study_tables(run: Run) -> list[Table]:
@@ -76,6 +76,7 @@ def study_tables(run: Run) -> list[Table]:
             f"Cross-validation: {figures[0].instances:,} instances of {run.corpus.name}, fine-grained, "
             f"against gold revision {run.revision}."
         )
+        basis += " A column is the share learned from; cross-validation's usual is 80%." * (study.kind == "members")
         tables += _tables(study.kind, _Grid(figures, basis))
     return tables
 

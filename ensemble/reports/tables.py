@@ -90,7 +90,10 @@ def show(value: Any, kind: str) -> str:
         return f"{value:,.1f}" if isinstance(value, float) else f"{value:,}"
     if kind == "p":
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    return str(value) if kind == "text" or isinstance(value, str) else _LAYOUTS[kind].format(value)
+    if kind == "text" or isinstance(value, str):
+        return str(value)
+    # A half rounds away from zero, on whichever side of it the float fell.
+    return _LAYOUTS[kind].format(value * (1 + 1e-12) if isinstance(value, float) else value)
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -63,7 +63,7 @@ def study_title(kind: str) -> str:
 
 @register.filter
 def percent(share: float | None, decimals: int = 1) -> str:
-    return f"{100 * share:.{decimals}f}%" if isinstance(share, (int, float)) else "–"
+    return f"{100 * share + 1e-9:.{decimals}f}%" if isinstance(share, (int, float)) else "–"
 
 
 @register.filter

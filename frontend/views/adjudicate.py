@@ -31,6 +31,8 @@ def queue(request: HttpRequest, id: int) -> HttpResponse:
     if request.method == "POST":
         return desk.reply(request)
     menus = controls(desk.results, ("word", "pos", "split"), asdict(query), scores=False)
+    for menu in (each for each in menus if each.name == "split" and len(each.choices) > 2):
+        menu.choices[0] = "", "All but the test"
     return run_page(
         request, "queue", run, tab="queue", controls=[Control("order", "Order", ORDERS[:2], desk.order), *menus]
     )

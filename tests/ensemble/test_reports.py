@@ -147,3 +147,8 @@ def test_every_table_downloads_and_names_from_users_stay_text(api, run, user):
             assert r"\input" not in latex
     latex = streamed(api.get(f"/api/v1/runs/{run.pk}/reports/leaderboard/", {"format": "latex"}))
     assert r"=SUM(1)\&50\%\_\textbackslash{}input\{x\} & uploaded & 100.0$\uparrow$" in latex
+
+
+@pytest.mark.parametrize("route", ["runs/{}/scores/", "runs/{}/export/", "runs/{}/queue/", "runs/", "tables/"])
+def test_a_misspelt_parameter_is_refused(api, run, route):
+    assert "no parameter “spilt”" in api.get(f"/api/v1/{route.format(run.pk)}?spilt=train").json()["detail"]

@@ -146,3 +146,9 @@ def test_reasons_are_for_the_stored_answers_and_point_into_the_sentence(api, run
     folds = {row[1]: row[2] for row in csv.reader(streamed(api.get(f"/api/v1/runs/{run.pk}/folds/")).splitlines())}
     assert len(reasons["similar"]) == 5
     assert all(folds[neighbour["id"]] != folds[case["id"]] for neighbour in reasons["similar"])
+
+
+def test_features_that_the_corpus_lacks_are_refused(api, sample):
+    assert (
+        "has no topics" in api.post("/api/v1/runs/", {"corpus": sample.pk, "preset": "paper", "features": "topic"}).text
+    )

@@ -79,7 +79,7 @@ def _record(run: Run, scores: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _table(results: Results, scores: list[dict[str, Any]]) -> str:
-    run, recalls = results.run, {(row["system"], row["split"]): f"{100 * row['recall']:.1f}" for row in scores}
+    run, recalls = results.run, {(row["system"], row["split"]): f"{100 * row['recall'] + 1e-9:.1f}" for row in scores}
     splits = [split for split in SPLIT_TITLES if any(row["split"] == split for row in scores)]
     width = max(map(len, results.systems))
     lines = [

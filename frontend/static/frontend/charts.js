@@ -137,7 +137,7 @@ function heatmap({ columns, rows }, spec, width) {
   const left = room(down) + 22;
   const right = spec.merges ? 130 : 20;
   const bottom = 0.72 * room(across) + 42;
-  const side = Math.max(13, Math.min(76, (width - left - right) / across.length));
+  const side = Math.max(13, Math.min(32, 230 / across.length), Math.min(76, (width - left - right) / across.length));
   const tall = Math.min(side, spec.merges ? 56 : 32);
   const top = 52;
   const chart = Plot.plot({

@@ -4,9 +4,9 @@ import pytest
 
 from corpora.formats.assemble import assemble
 from corpora.formats.errors import InputError
-from corpora.formats.registry import propose, read_file
+from corpora.formats.registry import propose, propose_all, read_file
 from corpora.text.finding import Entry, Finder
-from tests.support import record, source
+from tests.support import instance, lexelt, record, source
 
 SENSES = "lemma,pos,sense\nbanca,n,a\nbank,n,money\nbank,n,rise or slope\n"
 
@@ -56,3 +56,19 @@ def test_an_empty_line_stays_one_with_any_newline(newline):
 )
 def test_typesetting_and_capitals_hide_no_word(language, lemma, written):
     assert list(Finder(language, [Entry("w", lemma, "n")]).find(f"- {written} -")) == [("w", 2, 2 + len(written))]
+
+
+def test_a_system_s_answers_never_become_gold_beside_a_key():
+    key, answers = ("".join(f"w w.{n} {senses[n % 2]}\n" for n in range(20)) for senses in ("aa", "ab"))
+    assert [each.role for each in propose_all([source(answers, "mine"), source(key, "key")])] == ["answers", "key"]
+    with pytest.raises(InputError, match="disagrees with another key"):
+        record(test=lexelt("w", *(instance(f"w.{n}") for n in range(20))), key=[answers, key])
+
+
+def test_what_r_and_pandas_write_is_not_taken_for_a_sense():
+    def senses(cell):
+        return record(train=f"lemma,sentence,sense\nbank,a bank,{cell}\n").lexelts[0].instances[0].senses
+
+    assert (senses("\"['a', 'b']\""), senses('"[""NA""]"')) == (("a", "b"), ("NA",))
+    with pytest.raises(InputError, match="may mean no sense"):
+        senses("NA")
