@@ -20,6 +20,8 @@ from corpora.formats.limits import MAX_UPLOAD_BYTES
 from jobs.commands import JobCommand, count, usable_cores
 from wsdweb.middleware import UPLOAD_TOO_LARGE
 
+_WORKER_NICENESS = 15
+
 
 class Command(JobCommand):
     help = "Run the web server and the workers."
@@ -99,7 +101,9 @@ class WorkerPool:
         command = [sys.executable, "-P", "-m", "celery", "--quiet", "-A", "wsdweb", "worker", f"-c{self._size}"]
         environment = os.environ | {"WSDWEB_PARENT": str(os.getpid()), "PYTHONWARNINGS": "ignore:You're running"}
         while not self._stopping.is_set():
-            worker = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, start_new_session=True)
+            worker = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0)
+            with suppress(OSError):  # pages go first, as a person waits for each
+                os.setpriority(os.PRIO_PROCESS, worker.pid, os.getpriority(os.PRIO_PROCESS, 0) + _WORKER_NICENESS)
             while worker.poll() is None and not self._stopping.wait(0.5):
                 pass
             # Nothing is lost by a kill: results commit whole, and the sweeper hands out unfinished units again.
