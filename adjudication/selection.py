@@ -10,8 +10,9 @@ from adjudication.models import Campaign, Item, Origin
 from adjudication.settling import ROOM_FOR_EVERYONE
 from adjudication.suspects import suspicion_of
 from corpora.models import Label, Revision
+from corpora.text.arrays import Floats
 from ensemble import arrays
-from ensemble.arrays import NONE, Floats, Mask
+from ensemble.arrays import NONE, Mask
 from ensemble.blocks import Keys
 from ensemble.evaluation.ranking import doubt, has_enough_gold, mixed_order
 from ensemble.results import Results
@@ -36,7 +37,7 @@ class Selection:
     def ranking(self) -> Keys:
         """The rows that it could ask about, the most deserving first, whatever its budget."""
         rows = np.flatnonzero(self._candidates())
-        worth = self._chance
+        worth: Floats = self._chance
         if self.results and self._ranked[rows].any():
             worth = (suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of)(self.results)
         return rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]

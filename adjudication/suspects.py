@@ -10,7 +10,7 @@ import numpy as np
 from adjudication.models import Decision
 from corpora.formats.writers import json_line
 from corpora.models import Instance, Sense
-from ensemble.arrays import Floats
+from corpora.text.arrays import Floats
 from ensemble.blocks import Keys
 from ensemble.evaluation.ranking import highest_first, suspicion
 from ensemble.results import Results
