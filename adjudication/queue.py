@@ -3,18 +3,21 @@
 import numpy as np
 
 from adjudication.decisions import standing
-from adjudication.models import Origin
+from adjudication.models import ORDERS, Origin
 from adjudication.selection import doubt_of
 from adjudication.suspects import suspicion_of
 from corpora.models import Amendment, Instance
 from ensemble.blocks import Keys
 from ensemble.disagreements import select
-from ensemble.evaluation.ranking import highest_first
+from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
 from ensemble.query import Query
 from ensemble.results import Results
 
+ERRORS_FIRST = "likeliest_error"
+QUEUE_ORDERS = [(ERRORS_FIRST, "Likeliest error"), *ORDERS[:2]]
 
-def waiting(results: Results, query: Query, order: str = Origin.LEAST_CONSENSUS) -> Keys:
+
+def waiting(results: Results, query: Query, order: str) -> Keys:
     """The rows that nobody has decided.
 
     An imported test split is left alone unless it is asked for. One that was set aside here never comes, as it is
@@ -31,4 +34,5 @@ def waiting(results: Results, query: Query, order: str = Origin.LEAST_CONSENSUS)
         latest = Results(results.run, "latest")
         rows = rows[latest.labelled[rows]]
         return rows[highest_first(suspicion_of(latest)[rows])]
-    return rows[highest_first(doubt_of(results)[rows])]
+    measure = LIKELIEST_ERROR if order == ERRORS_FIRST else LEAST_CONSENSUS
+    return rows[highest_first(doubt_of(results, measure)[rows])]

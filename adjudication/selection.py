@@ -14,13 +14,13 @@ from corpora.text.arrays import Floats
 from ensemble import arrays
 from ensemble.arrays import NONE, Mask
 from ensemble.blocks import Keys
-from ensemble.evaluation.ranking import doubt, has_enough_gold, mixed_order
+from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, has_enough_gold, mixed_order
 from ensemble.results import Results
 
 
-def doubt_of(results: Results) -> Floats:
+def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
     final = results.column(results.consensus)
-    return doubt(results.choices(results.group().values()), final.confidence, final.margin)
+    return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
 
 
 class Selection:

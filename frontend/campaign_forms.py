@@ -77,6 +77,7 @@ class PlanForm(SettingsForm):
 
     def __init__(self, corpus: Corpus, data: Any, asked: dict[str, Any]) -> None:
         usual = {"name": f"Campaign {corpus.campaigns.count() + 1}", "order": Origin.LEAST_CONSENSUS, "budget": 200}
+        asked = {name: value for name, value in asked.items() if name != "order" or value in Origin.values}
         super().__init__(corpus, data, initial=usual | {"overlap": 0} | asked)
         runs = [(run.pk, f"Run {run.pk} ({run.title})") for run in finished_runs(corpus)]
         self._offer("run", runs or [("", "None yet")])

@@ -13,8 +13,8 @@ from rest_framework.response import Response
 from adjudication import decisions
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.serializers import SuspectSerializer, WordQuerySerializer, names
-from adjudication.models import ORDERS, Decision, Origin
-from adjudication.queue import waiting
+from adjudication.models import Decision
+from adjudication.queue import ERRORS_FIRST, QUEUE_ORDERS, waiting
 from adjudication.suspects import describe_suspects, rank_suspects
 from corpora.access import Role, instance_for
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
@@ -97,7 +97,7 @@ class DecisionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets
 
 
 class QueueOrderSerializer(serializers.Serializer[Any]):
-    order = serializers.ChoiceField(ORDERS[:2], default=Origin.LEAST_CONSENSUS)
+    order = serializers.ChoiceField(QUEUE_ORDERS, default=ERRORS_FIRST)
 
 
 class QueueView(GenericAPIView[Any]):
@@ -105,7 +105,7 @@ class QueueView(GenericAPIView[Any]):
 
     @with_query([FilterSerializer, QueueOrderSerializer], responses=CaseSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
-        """The run's undecided instances, least consensus or most suspect gold first."""
+        """The run's undecided instances: the likeliest errors, the least consensus or the most suspect gold first."""
         query = parse_query(FilterSerializer, request.query_params)
         results = results_of(run_for(request.user, id, Role.ADJUDICATOR), query)
         rows = waiting(results, query, **parse(QueueOrderSerializer, request.query_params))

@@ -10,13 +10,15 @@ from ensemble.evaluation.agreement import NO_ANSWER
 ENOUGH_GOLD = 10
 DOUBTS = ("vote entropy", "margin", "confidence")
 LEAST_CONSENSUS = "margin"
-"""The one that teaches the ensemble most for each judgement, in benchmarks/judgements_spent.py."""
+"""The one that gives most for each judgement, in benchmarks/judgements_spent.py."""
+LIKELIEST_ERROR = "confidence"
+"""The one that puts the consensus's errors earliest, in benchmarks/finding_errors.py."""
 _TIE_BREAK = 1e-6
 _LEAST_PROBABILITY = 1e-3
 """No model is trusted to rule a sense out more firmly than this."""
 
 
-def doubt(choices: Ints, confidence: Floats, margin: Floats, measure: str = LEAST_CONSENSUS) -> Floats:
+def doubt(choices: Ints, confidence: Floats, margin: Floats, measure: str) -> Floats:
     """(n,) higher where the ensemble is less sure, and minus infinity where it has no answer.
 
     `choices` (members, n) are the members' senses. `confidence` (n,) is the consensus's, NaN where it abstains, and

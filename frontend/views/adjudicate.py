@@ -11,7 +11,7 @@ from adjudication import decisions
 from adjudication.access import campaign_for
 from adjudication.api.decisions import NewDecisionSerializer, QueueOrderSerializer
 from adjudication.api.serializers import WordQuerySerializer
-from adjudication.models import ORDERS
+from adjudication.queue import QUEUE_ORDERS
 from adjudication.suspects import describe_suspects, rank_suspects
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import user_of
@@ -34,7 +34,7 @@ def queue(request: HttpRequest, id: int) -> HttpResponse:
     for menu in (each for each in menus if each.name == "split" and len(each.choices) > 2):
         menu.choices[0] = "", "All but the test"
     return run_page(
-        request, "queue", run, tab="queue", controls=[Control("order", "Order", ORDERS[:2], desk.order), *menus]
+        request, "queue", run, tab="queue", controls=[Control("order", "Order", QUEUE_ORDERS, desk.order), *menus]
     )
 
 

@@ -43,7 +43,7 @@ def test_settings_that_cannot_work_are_refused(api, sample, given, cause):
 
 @pytest.mark.parametrize(("order", "route"), [("least_consensus", "queue"), ("suspect", "suspects")])
 def test_a_campaign_takes_the_head_of_its_run_s_list(api, run, order, route):
-    listed = api.get(f"/api/v1/runs/{run.pk}/{route}/", {"page_size": 15}).json()["results"]
+    listed = api.get(f"/api/v1/runs/{run.pk}/{route}/", {"page_size": 15, "order": order}).json()["results"]
     assert instances_of(start(api, run.corpus, order=order, budget=15)) == [case["instance"] for case in listed]
 
 
@@ -117,7 +117,7 @@ def test_retraining_spends_the_rest_of_the_budget_on_the_new_run_s_doubts(api, r
     do_jobs()
     begun = set(campaign.items.filter(pk__in=done + held).values_list("instance", flat=True))
     rest = [each for each in instances_of(campaign) if each not in begun]
-    queue = [case["instance"] for case in api.get(f"/api/v1/runs/{key}/queue/").json()["results"]]
+    queue = [case["instance"] for case in api.get(f"/api/v1/runs/{key}/queue/?order=least_consensus").json()["results"]]
     assert (len(begun), len(rest)) == (6, 6)
     assert rest == [each for each in queue if each not in begun][:6] != [each for each in before if each not in begun]
 

@@ -68,12 +68,13 @@ def test_nobody_overwrites_a_change_unseen_and_a_repeated_request_counts_once(ap
     assert decide(other, case, "P", seen=2).status_code == 201
 
 
-def test_the_queue_has_the_least_consensus_first_and_drops_what_is_decided(api, run):
+def test_the_queue_has_the_likeliest_errors_first_and_drops_what_is_decided(api, run):
     def queue():
         return api.get(f"/api/v1/runs/{run.pk}/queue/", {"page_size": 1000}).json()["results"]
 
     before = queue()
-    agreeing = [case["agreeing"] for case in before]
+    confidence, agreeing = ([case[name] for case in before] for name in ("confidence", "agreeing"))
+    assert confidence == sorted(confidence)
     assert sum(agreeing[:20]) < 0.8 * sum(agreeing[-20:])
     assert {case["split"] for case in before} == {"train"}
     decision = decide(api, Instance.objects.get(pk=before[0]["instance"]), "U")
