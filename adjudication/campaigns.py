@@ -120,7 +120,7 @@ def add_items(campaign: Campaign, items: list[Item]) -> None:
 def lock(campaign: Campaign) -> None:
     """Everything that hands out work or settles it takes turns with the writers of gold."""
     corpus = gold.lock(campaign.corpus_id)
-    campaign.refresh_from_db(fields=["state", "suggestions"])
+    campaign.state, campaign.suggestions = Campaign.objects.values_list("state", "suggestions").get(pk=campaign.pk)
     campaign.corpus = corpus
 
 

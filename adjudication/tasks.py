@@ -1,7 +1,9 @@
 """Campaigns' part in other apps' jobs: importing judgements, and following a new run's order as training ends."""
 
+from copy import copy
 from dataclasses import replace
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from adjudication import campaigns
@@ -15,6 +17,8 @@ from ensemble.models import Run
 from ensemble.training import TRAINING, run_of
 from jobs.kinds import Assignment, Commit, Planned, Stage, register
 from jobs.models import Job
+
+_MOVED_AT_ONCE = 200
 
 
 def _following(run: Run) -> QuerySet[Campaign]:
@@ -33,9 +37,10 @@ def _reorder_all(task: Assignment) -> Commit:
     for campaign in _following(run):
         campaign.run = run
         selection = Selection(campaign)
-        plans.append(
-            (campaign, selection.items(selection.ranking()[: campaign.budget and campaign.budget + campaign.checks]))
-        )
+        ranked = selection.items(selection.ranking()[: campaign.budget and campaign.budget + campaign.checks])
+        for start in range(0, len(ranked), _MOVED_AT_ONCE):
+            _move(campaign, ranked[start : start + _MOVED_AT_ONCE])
+        plans.append((campaign, ranked))
 
     def commit() -> None:
         still = set(_following(run).values_list("id", flat=True))
@@ -46,23 +51,34 @@ def _reorder_all(task: Assignment) -> Commit:
     return commit
 
 
-def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
-    """The budget that is left goes to the best instances now, which need not be those chosen at first."""
-    campaigns.lock(campaign)
+def _not_begun(campaign: Campaign) -> QuerySet[Item]:
     begun = Exists(Lease.objects.filter(item=OuterRef("pk")))
-    free = dict(campaign.items.filter(~begun, everyone=False, state=Item.State.OPEN).values_list("instance", "id"))
-    kept = set(campaign.items.values_list("instance", flat=True)) - free.keys()
-    wanted = [item for item in ranked if item.instance_id not in kept][: len(free) if campaign.budget else None]
-    for item in wanted:
-        free.pop(item.instance_id, None)
-    Item.objects.filter(pk__in=free.values()).delete()
+    return campaign.items.filter(~begun, everyone=False, state=Item.State.OPEN).order_by()
+
+
+@transaction.atomic
+def _move(campaign: Campaign, ranked: list[Item]) -> None:
+    """Those that it already has take their new places a few at a time, as annotators wait for the lock meanwhile."""
+    campaigns.lock(campaign)
+    here = _not_begun(campaign).filter(instance__in=[item.instance_id for item in ranked])
+    free = set(here.values_list("instance", flat=True))
     Item.objects.bulk_create(
-        wanted,
-        1000,
+        [copy(item) for item in ranked if item.instance_id in free],  # saving gives each a key
         update_conflicts=True,
         unique_fields=["campaign", "instance"],
         update_fields=["origin", "position", "suggestion", "confidence"],
     )
+
+
+def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
+    """The budget that is left goes to the best instances now, which need not be those chosen at first."""
+    campaigns.lock(campaign)
+    free = dict(_not_begun(campaign).values_list("instance", "id"))
+    kept = set(campaign.items.order_by().values_list("instance", flat=True)) - free.keys()
+    wanted = [item for item in ranked if item.instance_id not in kept][: len(free) if campaign.budget else None]
+    new = [item for item in wanted if free.pop(item.instance_id, None) is None]
+    Item.objects.filter(pk__in=free.values()).delete()
+    Item.objects.bulk_create(new, 1000)
     campaign.save(update_fields=["run"])
 
 

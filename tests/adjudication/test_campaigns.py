@@ -41,9 +41,11 @@ def test_settings_that_cannot_work_are_refused(api, sample, given, cause):
     assert (refused.status_code, cause in refused.text, sample.campaigns.count()) == (400, True, 0)
 
 
-@pytest.mark.parametrize(("order", "route"), [("least_consensus", "queue"), ("suspect", "suspects")])
+@pytest.mark.parametrize(
+    ("order", "route"), [("least_consensus", "queue/?order=least_consensus&"), ("suspect", "suspects/?")]
+)
 def test_a_campaign_takes_the_head_of_its_run_s_list(api, run, order, route):
-    listed = api.get(f"/api/v1/runs/{run.pk}/{route}/", {"page_size": 15, "order": order}).json()["results"]
+    listed = api.get(f"/api/v1/runs/{run.pk}/{route}page_size=15").json()["results"]
     assert instances_of(start(api, run.corpus, order=order, budget=15)) == [case["instance"] for case in listed]
 
 

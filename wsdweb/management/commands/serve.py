@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -57,6 +58,9 @@ class Command(JobCommand):
         try:
             pool.start()
             import_module(settings.ROOT_URLCONF)
+            # Requests would otherwise pause to search the loaded modules for garbage.
+            gc.freeze()
+            gc.set_threshold(20_000)
             self._announce(settings.PUBLIC_URL or f"http://{shown_host}:{getattr(server, 'effective_port', port)}")
             server.run()
         finally:
