@@ -101,6 +101,6 @@ def report(seeds: int, cache: Cache) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Accuracy against judgements spent, for each order of the queue.")
-    parser.add_argument("--seeds", type=int, default=3, help="how many random starts to average")
+    parser.add_argument("--seeds", type=int, default=2, help="how many random starts to average")
     print("Fine-grained accuracy of the consensus, percent, by judgements spent.")
     report(parser.parse_args().seeds, MemoryCache())
