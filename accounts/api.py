@@ -14,12 +14,17 @@ from accounts.tokens import create_token
 
 
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):
-    token = serializers.CharField(read_only=True, required=False, help_text="Given once, when the token is made.")
-
     class Meta:
         model = ApiToken
-        fields = ["id", "name", "hint", "created_at", "last_used_at", "token"]
+        fields = ["id", "name", "hint", "created_at", "last_used_at"]
         read_only_fields = ["hint", "last_used_at"]
+
+
+class NewTokenSerializer(TokenSerializer):
+    token = serializers.CharField(read_only=True, help_text="Given this once.")
+
+    class Meta(TokenSerializer.Meta):
+        fields = [*TokenSerializer.Meta.fields, "token"]
 
     def create(self, validated_data: dict[str, Any]) -> ApiToken:
         token, secret = create_token(self.context["request"].user, validated_data["name"])
@@ -33,7 +38,9 @@ class TokenViewSet(
     """Your API tokens."""
 
     queryset = ApiToken.objects.none()
-    serializer_class = TokenSerializer
+
+    def get_serializer_class(self) -> type[TokenSerializer]:
+        return NewTokenSerializer if self.action == "create" else TokenSerializer
 
     def get_queryset(self) -> QuerySet[ApiToken]:
         return ApiToken.objects.filter(user=self.request.user.pk)

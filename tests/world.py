@@ -152,7 +152,19 @@ def _session_of(user):
 def _mark_free_text(mark):
     """Every text column, so that a new one is covered, but for those that the program reads or the files gave."""
     ours = ("accounts", "adjudication", "corpora", "ensemble", "jobs")
-    read = {"password", "digest", "kind", "scope", "path", "shared_path", "key", "fingerprint", "sha256", "encoding"}
+    read = {
+        "username",
+        "password",
+        "digest",
+        "kind",
+        "scope",
+        "path",
+        "shared_path",
+        "key",
+        "fingerprint",
+        "sha256",
+        "encoding",
+    }
     read |= {"language", "pos", "Lexelt.name", "Sense.name", "Sense.parent", "Instance.name", "Instance.text"}
     for model in (model for app in ours for model in apps.get_app_config(app).get_models()):
         rows = model.objects.filter(run=None) if model.__name__ == "System" else model.objects.all()

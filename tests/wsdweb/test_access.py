@@ -1,5 +1,8 @@
 """Walks the URL configuration itself as every kind of user. A route with no rule here fails."""
 
+import re
+from itertools import product
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -187,3 +190,10 @@ def test_no_route_takes_a_session_s_write_without_its_csrf_token(world):
             response = getattr(client, method)(world.paths(route)[0])
             assert response.status_code == 403, route
             assert "CSRF" in response.text or "out of date" in response.text, route
+
+
+def test_a_key_that_nothing_could_have_is_not_found(world):
+    client = world.client("administrator")
+    for route, key in product((route for route in RULE_OF if "{id}" in route), ("x", "9" * 30, "%00")):
+        path = re.sub(r"/\d+/", f"/{key}/", world.paths(route)[0])
+        assert (client.get if RULE_OF[route][0] else client.post)(path).status_code in (404, 405), path
