@@ -83,6 +83,17 @@ class Deployment:
     def client(self) -> "Client":
         return Client(self, self.administrator_token())
 
+    def browser(self) -> requests.Session:
+        """Signed in as the administrator that `client` made, and with a CSRF token for forms."""
+        script = (
+            "from django.test import Client; from accounts.models import User; client = Client();"
+            "client.force_login(User.objects.get(username='operator')); print(client.cookies['sessionid'].value)"
+        )
+        session, token = requests.Session(), uuid.uuid4().hex
+        session.cookies.update({"sessionid": self.run("shell", "-v0", "-c", script).stdout.strip(), "csrftoken": token})
+        session.headers["X-CSRFToken"] = token
+        return session
+
 
 class Client:
     """Calls a running server's API. A refusal is an OSError with the status and the message."""

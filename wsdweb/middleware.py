@@ -12,11 +12,6 @@ from django.template.loader import render_to_string
 from corpora.formats import limits
 from jobs.kinds import Outage
 
-UPLOAD_TOO_LARGE = (
-    f"An upload is at most {limits.MAX_UPLOAD_BYTES >> 20:,} MiB. "
-    "Put the files in a zip archive, or send some now and add the others to the corpus later."
-)
-
 log = logging.getLogger("wsdweb.requests")
 
 
@@ -47,7 +42,7 @@ def _refuse_if_large(request: HttpRequest) -> HttpResponse | None:
     length = request.META.get("CONTENT_LENGTH", "")
     size, most = int(length) if str(length).isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if size > limits.MAX_UPLOAD_BYTES:
-        return _refusal(request, "That is too large", UPLOAD_TOO_LARGE, 413)
+        return _refusal(request, "That is too large", limits.UPLOAD_TOO_LARGE, 413)
     if size > most and request.content_type != "multipart/form-data":
         return _refusal(request, "That is too large", f"A request without files is at most {most >> 20} MiB.", 413)
     return None

@@ -24,6 +24,13 @@ class Pages(PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 1000
 
+    def get_page_size(self, request: Request) -> int:
+        """A size past the limit is refused: a client that got fewer unawares would think it had them all."""
+        written = request.query_params.get("page_size") or str(self.page_size)
+        if not (written.isdecimal() and len(written) < 10 and 1 <= int(written) <= self.max_page_size):
+            raise Refusal(f"page_size is a number from 1 to {self.max_page_size:,}.")
+        return int(written)
+
 
 class KeyField(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:

@@ -24,3 +24,8 @@ MAX_OCCURRENCES = 1_000_000
 MAX_SHEET_BYTES = 200 << 20
 MAX_SHEET_ROWS = 1 << 20
 MAX_SHEET_COLUMNS = 100
+
+UPLOAD_TOO_LARGE = (
+    f"An upload is at most {MAX_UPLOAD_BYTES >> 20:,} MiB. "
+    "Put the files in a zip archive, or send some now and add the others to the corpus later."
+)

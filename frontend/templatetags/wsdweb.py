@@ -6,6 +6,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from corpora.formats import limits
 from corpora.models import SHARED_SENSES, Instance, Sense
 from ensemble.reports.tables import Cell, Heading, Table, show
 from ensemble.studies import KINDS
@@ -103,3 +104,8 @@ def _content(cell: Cell, heading: Heading) -> str:
     text = escape(show(cell.value, heading.kind))
     linked = f'<a href="{escape(cell.link)}">{text}</a>' if cell.link else text
     return f"{linked}<span class=sign>{cell.mark}</span>" if cell.mark else linked
+
+
+@register.simple_tag
+def upload_limit() -> SafeString:
+    return format_html('data-most="{}" data-refusal="{}"', limits.MAX_UPLOAD_BYTES, limits.UPLOAD_TOO_LARGE)

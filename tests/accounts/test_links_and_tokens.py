@@ -1,12 +1,15 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
+from django.test import Client
 from django.utils import timezone
 from rest_framework.test import APIClient
 
 from accounts.links import new_setup_path
 from accounts.models import ApiToken, OneTimeLink, User
 from corpora.members import invite
+from tests.support import api_as
 
 ACCOUNT = {"username": "first", "password1": "a long password", "password2": "a long password"}
 
@@ -61,3 +64,17 @@ def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(api, scheme):
     assert script.get("/api/v1/corpora/").status_code == 200
     api.delete(f"/api/v1/tokens/{made['id']}/")
     assert script.get("/api/v1/corpora/").status_code == 401
+
+
+def test_a_reset_link_sets_a_password_once_and_ends_other_sessions(client, user, capsys):
+    elsewhere, password = Client(), dict.fromkeys(("new_password1", "new_password2"), "another long password")
+    elsewhere.force_login(user)
+    administrator = api_as(User.objects.create_superuser("root"))
+    replaced = administrator.post(f"/api/v1/accounts/{user.pk}/reset/").json()["url"]
+    call_command("reset_link", "manager")
+    path = capsys.readouterr().out.strip().removeprefix("http://127.0.0.1:8000")
+    assert client.post(replaced, password).status_code == 404
+    assert client.post(path, password).url == "/"
+    assert client.post(path, password).status_code == 404
+    assert User.objects.get(pk=user.pk).check_password("another long password")
+    assert (client.get("/settings/").status_code, elsewhere.get("/settings/").status_code) == (200, 302)

@@ -91,6 +91,12 @@ async function* filesUnder(entry) {
 function send(form) {
   const count = form.elements.files.files.length;
   if (!count) return;
+  // A browser shows no reply that comes before it has sent everything, so the server's refusal would go unseen.
+  if ([...form.elements.files.files].reduce((sum, file) => sum + file.size, 0) > Number(form.dataset.most)) {
+    form.querySelector("[data-status]").textContent = form.dataset.refusal;
+    form.querySelectorAll("[name=paths]").forEach((path) => path.remove());
+    return form.reset();
+  }
   form.querySelector("[data-status]").textContent = `Sending and reading ${count} file${count > 1 ? "s" : ""}…`;
   form.submit();
 }
