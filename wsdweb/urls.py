@@ -38,6 +38,8 @@ for prefix, viewset in {
 }.items():
     router.register(prefix, viewset, basename=prefix)
 
+reference = SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="frontend/api_reference.html")
+
 api = [
     *router.urls,
     path("runs/<int:id>/queue/", QueueView.as_view(), name="runs-queue"),
@@ -52,7 +54,7 @@ api = [
     path("tables/", TablesView.as_view(), name="tables"),
     path("workers/", WorkersView.as_view(), name="workers"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("docs/", reference, name="docs"),
 ]
 
 urlpatterns = [

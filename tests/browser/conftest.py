@@ -6,17 +6,20 @@ from playwright.sync_api import expect, sync_playwright
 
 
 @pytest.fixture
-def page(installed):
+def chromium():
+    installed = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    if executable := os.environ.get("WSDWEB_TEST_BROWSER") or next(installed, None):
+        return executable
+    return pytest.skip("needs Chromium on the PATH, or in WSDWEB_TEST_BROWSER")
+
+
+@pytest.fixture
+def page(installed, chromium):
     """A browser signed in, through the printed link, to a fresh server with real workers."""
-    executable = os.environ.get("WSDWEB_TEST_BROWSER") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not executable:
-        pytest.skip("needs Chromium on the PATH, or in WSDWEB_TEST_BROWSER")
     installed.serve()
     expect.set_options(timeout=240_000)
     with sync_playwright() as playwright:
-        page, faults = playwright.chromium.launch(executable_path=executable).new_page(), []
+        page, faults = playwright.chromium.launch(executable_path=chromium).new_page(), []
         page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))

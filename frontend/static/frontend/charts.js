@@ -206,6 +206,8 @@ for (const holder of document.querySelectorAll("[data-chart]")) {
   if (!table) continue;
   const chart = { intervals, bars, curve, lines, heatmap }[spec.type](readTable(table), spec, holder.clientWidth);
   chart.setAttribute("aria-label", section.querySelector("h2").textContent);
+  // Plot names each layer by its kind of mark, which tells a listener nothing and is not allowed on a bare group.
+  for (const layer of chart.querySelectorAll("g[aria-label]")) layer.removeAttribute("aria-label");
   holder.append(chart);
   section.querySelector("[data-save-chart]").addEventListener("click", () => save(chart, section.id));
 }
