@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 COPY . /source/
-RUN pip install --no-cache-dir --constraint /source/requirements.lock /source \
+RUN pip install --no-cache-dir --constraint /source/requirements.lock "/source[s3]" \
     && useradd --create-home wsdweb \
     && install -d -o wsdweb /data
 

@@ -2,6 +2,8 @@ x-wsdweb: &wsdweb
   build: .
   restart: unless-stopped
   init: true
+  env_file:
+    - { path: .env, required: false }
   environment:
     DATABASE_URL: postgres://wsdweb:${POSTGRES_PASSWORD:-wsdweb}@postgres/wsdweb
     REDIS_URL: redis://redis:6379/0

@@ -23,6 +23,14 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        on_a_database = {"db", "transactional_db", "installed", "lab"} & {*item.fixturenames}
+        if not on_a_database and not item.get_closest_marker("django_db"):
+            item.add_marker("once")
+
+
 @pytest.fixture(autouse=True)
 def _fresh_rates():
     cache.clear()

@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.apps import AppConfig
 from django.conf import settings
@@ -37,7 +38,7 @@ class Gate:
 
 
 class GateConfig(AppConfig):
-    name = "tests.faults"
+    name, path = "tests.faults", str(Path(__file__).parent)
 
     def ready(self):
         from jobs import runner

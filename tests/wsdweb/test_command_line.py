@@ -66,6 +66,7 @@ def test_a_seed_gives_the_same_predictions_with_any_number_of_workers(installed)
     assert predictions(installed, 1) == predictions(installed, 3)
 
 
+@pytest.mark.once
 def test_a_seed_gives_the_same_predictions_on_either_database(embedded, postgresql, tmp_path):
     with deployment(tmp_path / "team", postgresql) as team:
         assert predictions(team, 2) == predictions(embedded, 1)

@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from benchmarks.deployment import deployment, wait_for
+from tests.support import SAMPLE_FLAGS
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,6 +28,7 @@ def alive(processes):
     return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
     server = installed.serve()
@@ -40,6 +42,7 @@ def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
     assert "Traceback" not in installed.log.read_text()
 
 
+@pytest.mark.once
 def test_the_wheel_serves_and_trains_outside_the_checkout(installed, tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
@@ -51,6 +54,7 @@ def test_the_wheel_serves_and_trains_outside_the_checkout(installed, tmp_path):
     assert len(train_the_sample(installed)) == 80
 
 
+@pytest.mark.once
 def test_the_compose_file_s_commands_work_on_postgresql_and_redis(tmp_path, postgresql, redis):
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
     with deployment(tmp_path, postgresql, redis) as team:
@@ -67,3 +71,28 @@ def test_the_compose_file_s_commands_work_on_postgresql_and_redis(tmp_path, post
         assert len(train_the_sample(team)) == 80
         assert healthy("worker")
         assert not {"wsdweb.sqlite3", "broker"} & {path.name for path in (tmp_path / "state").iterdir()}
+
+
+@pytest.mark.once
+def test_django_s_deployment_checks_pass_with_the_team_s_settings(installed):
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    installed.environment |= {"WSDWEB_URL": "https://wsd.example.org", "REDIS_URL": "redis://127.0.0.1/0"}
+    installed.environment["DATABASE_URL"] = "postgres://127.0.0.1/unused"
+    assert installed.environment.keys() >= services["web"]["environment"].keys()
+    assert "no issues (0 silenced)" in installed.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+def test_a_deleted_run_gives_its_space_back(installed):
+    def stored():
+        """Text analysis stays, for the next run. PostgreSQL reuses a table's space but keeps the file."""
+        state = installed.folder / "state"
+        return [sum(path.stat().st_size for path in state.glob(pattern)) for pattern in ("*.sqlite3*", "**/runs/*/*")]
+
+    installed.run("import_corpus", "mine", *SAMPLE_FLAGS)
+    empty = stored()
+    installed.run("train", "mine", "--preset", "paper")
+    full = stored()
+    delete = "from ensemble.models import *; from ensemble.runs import *; delete_run(Run.objects.get())"
+    left = installed.run("shell", "-v0", "-c", f"{delete}; print(PredictionBlock.objects.count())").stdout
+    assert (left, stored()[1], full[1] > 0) == ("0\n", 0, True)
+    assert stored()[0] - empty[0] <= 0.1 * (full[0] - empty[0])
