@@ -1,7 +1,7 @@
 """Encoding SENSEVAL-2 English with MiniLM, beside the plain way. Needs the extra `neural`.
 
 python -m benchmarks.encoding speed [--batches N]
-python -m benchmarks.encoding accuracy
+python -m benchmarks.encoding accuracy [--words N]
 
 The plain way is transformers on whole contexts, padded in batches of 32, in file order. Both ways get one thread, read
 the same layers and pool them alike. Loading the models is not timed.
@@ -91,8 +91,9 @@ def speed(words: list[KeyedWord], count: int) -> None:
     print(f"\nwsdweb is {seconds[0] / seconds[1]:.1f} times as fast.")
 
 
-def accuracy(words: list[KeyedWord]) -> None:
+def accuracy(words: list[KeyedWord], count: int) -> None:
     """Padding changes no vector, so here the plain way takes one context at a time, which is quicker."""
+    words = random.Random(0).sample(words, min(count or len(words), len(words)))
     plain, keys = PlainWay(), VectorSource(SMALL_ENGLISH, MemoryCache())
     contexts = [context for word in words for context in word.contexts]
     theirs = MemoryCache({keys.key(window_of(each)): plain.encode([each])[0].tobytes() for each in contexts})
@@ -106,17 +107,18 @@ def accuracy(words: list[KeyedWord]) -> None:
             )
             cells.append(f"{100 * right / sum(bool(each) for word in words for each in getattr(word, split)):.2f}")
         rows.append((way, cells))
-    print_table("`standard` with each way's vectors", ["Cross-validated", "Test"], rows)
+    print_table(f"`standard` on {len(words)} words, {len(contexts):,} instances", ["Cross-validated", "Test"], rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Encoding SENSEVAL-2 English with MiniLM, beside the plain way.")
     parser.add_argument("part", choices=["speed", "accuracy"])
     parser.add_argument("--batches", type=int, default=0, metavar="N", help="time a seeded sample of the batches")
+    parser.add_argument("--words", type=int, default=0, metavar="N", help="score a seeded sample of the words")
     arguments, corpus = parser.parse_args(), load_words("senseval2-english")
     torch.set_num_threads(1)
     with threadpoolctl.threadpool_limits(1):
         if arguments.part == "speed":
             speed(corpus, arguments.batches)
         else:
-            accuracy(corpus)
+            accuracy(corpus, arguments.words)

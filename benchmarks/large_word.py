@@ -17,10 +17,12 @@ from benchmarks.words import load_words
 from corpora.formats.writers import json_line
 
 INSTANCES = 20_000
+TESTED = 500
+"""Besides those, so that the members are also fitted on all the folds at once."""
 SENSES = 20
 
 
-def write_word(path: Path) -> None:
+def write_word(train: Path, test: Path) -> None:
     labelled = (
         (context, gold[0])
         for folder in ("senseval2-english", "senseval3-english")
@@ -28,10 +30,15 @@ def write_word(path: Path) -> None:
         for context, gold in zip(word.contexts, map(max, word.gold, word.key), strict=True)
         if gold
     )
-    with path.open("w", encoding="utf-8") as file:
-        for number, (context, sense) in enumerate(islice(labelled, INSTANCES)):
-            record = {"lexelt": "word.n", "id": str(number), "context": context.text, "spans": context.spans}
-            file.write(json_line(record | {"senses": [f"s{zlib.crc32(sense.encode()) % SENSES}"]}))
+    lines = (
+        json_line(
+            {"lexelt": "word.n", "id": str(number), "context": context.text, "spans": context.spans}
+            | {"senses": [f"s{zlib.crc32(sense.encode()) % SENSES}"]}
+        )
+        for number, (context, sense) in enumerate(labelled)
+    )
+    for path, size in ((train, INSTANCES), (test, TESTED)):
+        path.write_text("".join(islice(lines, size)), encoding="utf-8")
 
 
 def main() -> None:
@@ -40,8 +47,8 @@ def main() -> None:
     presets = parser.parse_args().presets
     print_machine()
     with tempfile.TemporaryDirectory() as folder, deployment(Path(folder)) as installed:
-        write_word(word := Path(folder, "word.jsonl"))
-        installed.run("import_corpus", "large", "--language", "en", "--train", word)
+        write_word(train := Path(folder, "train.jsonl"), test := Path(folder, "test.jsonl"))
+        installed.run("import_corpus", "large", "--language", "en", "--train", train, "--test", test)
         rows = ((f"`{it}`", cost_of(installed, "wsdweb", "train", "large", "--preset", it).cells) for it in presets)
         print_table(f"One word, {INSTANCES:,} instances", ["Seconds", "Largest process (MB)"], rows)
 
