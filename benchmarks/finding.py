@@ -1,4 +1,4 @@
-"""Finding words in plain text: how many of SENSEVAL-3's marked targets, and how fast in ten million words.
+"""Finding words in plain text: how many of SENSEVAL's marked targets, and how fast in ten million words.
 
 python -m benchmarks.finding
 """
@@ -19,7 +19,7 @@ from corpora.text.sentences import sentence_starts
 WORDS, LEMMAS, FILES = 10_000_000, 50, 1000
 
 
-def recall(corpus: CorpusRecord) -> None:
+def recall(title: str, corpus: CorpusRecord) -> None:
     """The finder gets the lemmas and their parts of speech, and nothing of the marks."""
     finder = Finder("en", [Entry(word.name, word.lemma, word.pos) for word in corpus.lexelts])
     total, missed = 0, Counter[str]()
@@ -28,8 +28,9 @@ def recall(corpus: CorpusRecord) -> None:
             found = set(finder.find(context.text))
             total += len(context.spans)
             missed.update(context.text[a:b].lower() for a, b in context.spans if (word.name, a, b) not in found)
-    print(f"\nFound {total - missed.total():,} of {total:,} marked targets: {1 - missed.total() / total:.2%}.")
-    print(f"Missed most: {', '.join(f'{form} ({count})' for form, count in missed.most_common(8))}.")
+    print(f"\n{title}: found {total - missed.total():,} of {total:,} marked targets: {1 - missed.total() / total:.2%}.")
+    for form, count in missed.most_common(5):
+        print(f"- missed {form}: {count}")
 
 
 def write_text(corpus: CorpusRecord, folder: Path) -> None:
@@ -68,5 +69,6 @@ def speed(corpus: CorpusRecord) -> None:
 
 if __name__ == "__main__":
     print_machine()
-    recall(english := load("senseval3-english"))
+    recall("SE-3 English", english := load("senseval3-english"))
+    recall("SE-2 English", load("senseval2-english"))
     speed(english)

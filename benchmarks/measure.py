@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import psutil
+import requests
 
 from benchmarks.deployment import Deployment
 from benchmarks.public_data import UNSTATED_LANGUAGES, paths
@@ -40,6 +42,18 @@ def import_flags(folder: str) -> list[object]:
     """The arguments of `import_corpus` for a public corpus."""
     language = ["--language", UNSTATED_LANGUAGES[folder]] if folder in UNSTATED_LANGUAGES else []
     return [*language, *(part for role, found in paths(folder).items() for part in (f"--{role}", *found))]
+
+
+def seconds_for(browser: requests.Session, url: str) -> float:
+    started = time.perf_counter()
+    if (status := browser.get(url, allow_redirects=False).status_code) != 200:
+        raise RuntimeError(f"{url} answered {status}.")
+    return time.perf_counter() - started
+
+
+def percentile(seconds: list[float], share: int = 95) -> str:
+    """In milliseconds."""
+    return f"{1000 * np.percentile(seconds, share):,.0f}"
 
 
 def print_machine() -> None:

@@ -9,9 +9,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.deployment import deployment
-from benchmarks.measure import import_flags, print_machine, print_table
+from benchmarks.measure import import_flags, percentile, print_machine, print_table, seconds_for
 from benchmarks.public_data import DATA
-from benchmarks.visitor import Visitor, percentile
 
 CORPUS, ROUNDS = "senseval2-english", 20
 PAGES = {
@@ -44,11 +43,11 @@ def measure(postgresql: str) -> dict[str, list[float]]:
         installed.run("train", "english", "--preset", "paper", "--members", "naive_bayes", "cosine")
         installed.run("import_answers", "english", DATA / CORPUS / "submissions")
         installed.serve()
-        words, visitor = installed.client()("corpora/1/words/")["results"], Visitor(installed)
+        words, browser = installed.client()("corpora/1/words/")["results"], installed.browser()
         for number, word in enumerate(words[: ROUNDS + 1]):
             choices = {"page": number + 1, "word": word["name"], "lemma": word["lemma"], "instance": 600 * number + 1}
             for name, path in PAGES.items():
-                seconds[name].append(visitor.seconds_for(path.format(**choices)))
+                seconds[name].append(seconds_for(browser, installed.url + path.format(**choices)))
     return seconds
 
 

@@ -14,11 +14,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.deployment import Client, Deployment, deployment
 from benchmarks.enlarge import write_enlarged
-from benchmarks.measure import cost_of, print_machine, print_table
+from benchmarks.measure import cost_of, percentile, print_machine, print_table, seconds_for
 
 SHAPES = {"original": "The original", "words": "More words", "instances": "More instances"}
 PAGES = {
@@ -85,9 +83,7 @@ def _browse(installed: Deployment, call: Client, data: Path, title: str) -> None
 
     def visit(seconds: dict[str, list[float]]) -> None:
         for name, path in PAGES.items():
-            started = time.perf_counter()
-            browser.get(installed.url + path, allow_redirects=False).raise_for_status()
-            seconds[name].append(time.perf_counter() - started)
+            seconds[name].append(seconds_for(browser, installed.url + path))
 
     first, quiet, importing = (defaultdict[str, list[float]](list) for _ in range(3))
     visit(first)
@@ -102,14 +98,10 @@ def _browse(installed: Deployment, call: Client, data: Path, title: str) -> None
         raise RuntimeError(f"The import is {state}.")
     groups = {name: [name] for name in PAGES} | {"All": [*PAGES]}
     rows = [
-        (label, [_percentile([s for name in names for s in seconds[name]]) for seconds in (first, quiet, importing)])
+        (label, [percentile([s for name in names for s in seconds[name]]) for seconds in (first, quiet, importing)])
         for label, names in groups.items()
     ]
     print_table(f"{title}: pages, 95th percentile in ms", ["First visit", "Afterwards", "During an import"], rows)
-
-
-def _percentile(seconds: list[float], share: int = 95) -> str:
-    return f"{1000 * np.percentile(seconds, share):,.0f}"
 
 
 def _judge_while_storing(call: Client, title: str) -> None:
@@ -123,7 +115,7 @@ def _judge_while_storing(call: Client, title: str) -> None:
         seconds.append(time.perf_counter() - started)
         time.sleep(0.2)
         run = call(f"runs/{run['id']}/")
-    cells = [str(len(seconds)), _percentile(seconds), _percentile(seconds, 100), f"{run['job']['seconds']:.0f}"]
+    cells = [str(len(seconds)), percentile(seconds), percentile(seconds, 100), f"{run['job']['seconds']:.0f}"]
     columns = ["Judgements", "95th percentile, ms", "Slowest, ms", f"Seconds until it was {run['state']}"]
     print_table("Judging while a run is stored", columns, [(title, cells)])
 
