@@ -47,10 +47,10 @@ def as_of(subjects: Iterable[Amendable], corpus_id: int, revision: int) -> list[
     return list(by_key.values())
 
 
-def splits_before_moves(corpus_id: int, revision: int) -> QuerySet[Amendment, Any]:
+def splits_before_moves(corpus_id: int, revision: int) -> QuerySet[Any]:
     """For each instance that has changed split since the revision: `instance`, and the split that it `had`."""
     later = Amendment.objects.filter(revision__corpus=corpus_id, revision__number__gt=revision, before__has_key="split")
-    return later.values("instance", had=KT("before__split"))
+    return later.annotate(had=KT("before__split"))
 
 
 def _kind(subject: Sense | Instance) -> str:
