@@ -22,6 +22,8 @@ class ServerMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
         response = _refuse_if_large(request) or self.get_response(request)
+        if response.status_code == 404 and not request.resolver_match and request.path.startswith("/api/"):
+            response = JsonResponse({"detail": "There is no such route. /api/v1/docs/ lists them."}, status=404)
         if match := request.resolver_match:
             path = f"/{match.route}" if "secret" in match.kwargs else request.path
             milliseconds = (time.perf_counter() - started) * 1000

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from corpora.formats.writers import CONTENT_TYPES
+
 _REFUSALS = {
     "400": "The request is wrong.",
     "401": "The token is missing, unknown or revoked.",
@@ -31,6 +33,15 @@ def add_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:
                 applies = "requestBody" in operation if status in _OF_A_BODY else status != "429" or "predict/" in path
                 if applies:
                     operation["responses"].setdefault(status, {"description": description, "content": content})
+    return result
+
+
+def add_table_formats(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Whatever answers with tables also gives one as a file, for `?format=`."""
+    for operation in (operation for operations in result["paths"].values() for operation in operations.values()):
+        content = operation["responses"].get("200", {}).get("content", {})
+        if content.get("application/json", {}).get("schema") == {"$ref": "#/components/schemas/Tables"}:
+            content |= {CONTENT_TYPES[format]: {"schema": {"type": "string"}} for format in ("csv", "latex")}
     return result
 
 

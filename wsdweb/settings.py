@@ -184,7 +184,12 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": ["wsdweb.schema.add_refusals", "wsdweb.schema.close_requests"],
+    "POSTPROCESSING_HOOKS": [
+        "wsdweb.schema.add_refusals",
+        "wsdweb.schema.add_table_formats",
+        "wsdweb.schema.close_requests",
+    ],
+    "SWAGGER_UI_SETTINGS": {"deepLinking": False},  # it nests a link in each button, which screen readers miss
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": f"{STATIC_URL}frontend/icon.svg",
 }

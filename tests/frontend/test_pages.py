@@ -52,7 +52,7 @@ def test_markup_from_users_stays_text_on_every_page(api, browser, user):
         assert response.status_code == 200, path
         assert "<img src=x" not in response.text, path
         assert ESCAPED in response.text, path
-        assert "default-src 'self'" in response["Content-Security-Policy"]
+        assert "script-src 'self';" in response["Content-Security-Policy"]
 
 
 def test_the_number_of_queries_does_not_grow_with_the_rows(api, browser, run, user):
