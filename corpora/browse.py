@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -39,15 +40,22 @@ class WordSummary:
         return [(count.sense, count.share) for count in self.senses]
 
 
+@lru_cache(32)
+def _uses(state: Hashable, revision: int, lexelts: tuple[int, ...]) -> Counter[tuple[int, bool]]:
+    """Labels by sense, and by whether they are in the test split. That reads every one, so it is kept for a `state`."""
+    labels = labels_at(revision).filter(sense__lexelt__in=lexelts).values_list("sense", "instance__split")
+    uses: Counter[tuple[int, bool]] = Counter()
+    for sense_id, split, size in labels.annotate(Count("id")):
+        uses[sense_id, split == Instance.Split.TEST] += size
+    return uses
+
+
 def summarise_words(corpus: Corpus, lexelts: list[Lexelt]) -> list[WordSummary]:
     instances = Instance.objects.filter(lexelt__in=lexelts).order_by().values_list("lexelt", "split")
     sizes = Counter({(lexelt, split): size for lexelt, split, size in instances.annotate(Count("id"))})
     for lexelt_id, size in _joined_training(corpus, [each.pk for each in lexelts if sizes[each.pk, "unlabelled"]]):
         sizes.update({(lexelt_id, "train"): size, (lexelt_id, "unlabelled"): -size})
-    labels = labels_at(corpus.revision).filter(sense__lexelt__in=lexelts).values_list("sense", "instance__split")
-    uses: Counter[tuple[int, bool]] = Counter()
-    for sense_id, split, size in labels.annotate(Count("id")):
-        uses[sense_id, split == Instance.Split.TEST] += size
+    uses = _uses((corpus.created_at, corpus.edition), corpus.revision, tuple(each.pk for each in lexelts))
     senses: dict[int, list[Sense]] = {lexelt.pk: [] for lexelt in lexelts}
     for sense in Sense.objects.filter(lexelt__in=lexelts).exclude(origin=Sense.Origin.OUTSIDE):
         senses[sense.lexelt_id].append(sense)

@@ -1,7 +1,7 @@
 """A corpus's instances, gold and predictions as arrays that share their rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -118,8 +118,9 @@ def gold_at(corpus: Corpus, revision: int) -> Gold:
     return memo.memoised(("gold", identity(corpus), revision), load)
 
 
-def credits_at(corpus: Corpus, revision: int, grain: str, senses: dict[int, Sense]) -> Credits:
+def credits_at(corpus: Corpus, revision: int, grain: str, load_senses: Callable[[], dict[int, Sense]]) -> Credits:
     def compute() -> Credits:
+        senses = load_senses()
         maps = defaultdict[int, SenseMap](SenseMap) if grain == "fine" else sense_maps(corpus, senses.values())
         family_of = {key: (s.lexelt_id, maps[s.lexelt_id].top(key_spelling(s.name))) for key, s in senses.items()}
         families = defaultdict(list)
@@ -134,7 +135,8 @@ def credits_at(corpus: Corpus, revision: int, grain: str, senses: dict[int, Sens
         return Credits(np.array(pairs), np.array([earned[pair] for pair in pairs]))
 
     links = grain != "fine" and corpus.sense_links.count()  # a sense map may be added at any time
-    return memo.memoised(("credits", identity(corpus), revision, grain, max(senses, default=0), links), compute)
+    senses = Sense.objects.filter(lexelt__corpus=corpus).count()  # an answer file adds some without a revision
+    return memo.memoised(("credits", identity(corpus), revision, grain, senses, links), compute)
 
 
 def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:

@@ -33,8 +33,9 @@ class Credit:
         """An answer that spreads its weight is right if it earns more than half."""
         return self.earned > 0.5
 
-    def score(self, rows: Mask) -> Score:
-        return Score(float(self.earned[rows].sum()), float(self.attempted[rows].sum()), int(rows.sum()))
+    def score(self, rows: Mask | Keys) -> Score:
+        earned = self.earned[rows]
+        return Score(float(earned.sum()), float(self.attempted[rows].sum()), len(earned))
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,7 @@ class Results:
 
     @cached_property
     def _credit_table(self) -> arrays.Credits:
-        return arrays.credits_at(self.corpus, self.revision, self.grain, self.senses)
+        return arrays.credits_at(self.corpus, self.revision, self.grain, lambda: self.senses)
 
     def credit(self, system: System) -> Credit:
         if system.pk not in self._credits:
@@ -212,7 +213,7 @@ class Results:
         found = {system: memo.recall(key) for system, key in keys.items()}
         fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
         gold = arrays.gold_at(self.corpus, self.revision)
-        table = arrays.credits_at(self.corpus, self.revision, "fine", self.senses)
+        table = arrays.credits_at(self.corpus, self.revision, "fine", lambda: self.senses)
         layouts: dict[tuple[bytes, bytes], tuple[Keys, Floats]] = {}
         for system, block in blocks.read(PredictionBlock.objects.filter(system__in=fresh)):
             layout = block.instances.tobytes(), block.senses.tobytes()

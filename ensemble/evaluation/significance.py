@@ -1,6 +1,7 @@
 """How far a score, or a difference between two, can be trusted."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,13 +68,21 @@ def bootstrap_interval(
     values = np.asarray(scores, dtype=np.float64)
     if values.size == 0:
         return Interval(np.nan, np.nan)
-    random = np.random.default_rng(seed)
     levels, counts, lost_variance = _score_levels(values)
-    means = random.multinomial(values.size, counts / values.size, size=resamples) @ levels / values.size
-    if lost_variance:
-        means += random.normal(scale=np.sqrt(lost_variance / values.size), size=resamples)
-    low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2]).clip(values.min(), values.max())
+    ends = _bootstrap(tuple(levels.tolist()), tuple(counts.tolist()), lost_variance, level, resamples, seed)
+    low, high = np.clip(ends, values.min(), values.max())
     return Interval(float(low), float(high))
+
+
+@lru_cache(20_000)  # a page of words asks for hundreds, and for the same ones at each visit
+def _bootstrap(
+    levels: tuple[float, ...], counts: tuple[int, ...], lost_variance: float, level: float, resamples: int, seed: int
+) -> tuple[float, ...]:
+    random, size = np.random.default_rng(seed), sum(counts)
+    means = random.multinomial(size, np.array(counts) / size, size=resamples) @ np.array(levels) / size
+    if lost_variance:
+        means += random.normal(scale=np.sqrt(lost_variance / size), size=resamples)
+    return tuple(np.quantile(means, [(1 - level) / 2, (1 + level) / 2]).tolist())
 
 
 def _right_or_wrong(results: ArrayLike) -> NDArray[np.bool_]:

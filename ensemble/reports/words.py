@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ensemble.arrays import NONE, Mask
+from ensemble.blocks import Keys
 from ensemble.query import PARTS_OF_SPEECH
 from ensemble.reports.leaderboard import SCORE_HEADINGS, ranked, system_cells
 from ensemble.reports.scope import Scope
@@ -20,8 +21,8 @@ def by_word(scope: Scope) -> list[Table]:
     results, name = scope.results, scope.query.system
     label, parts = results.system(name).label, _parts_of_speech(scope)
 
-    def row(title: Cell, rows: Mask, **narrowing: str) -> list[Cell]:
-        size = Cell(rows.sum(), scope.link(system=name, labelled=True, **narrowing))
+    def row(title: Cell, rows: Keys, **narrowing: str) -> list[Cell]:
+        size = Cell(len(rows), scope.link(system=name, labelled=True, **narrowing))
         return [title, size, *system_cells(scope, name, rows, **narrowing)]
 
     def table(key: str, noun: str, rows: list[list[Cell]]) -> Table:
@@ -29,17 +30,18 @@ def by_word(scope: Scope) -> list[Table]:
         chart = {"type": "intervals", "value": 2, "low": 3, "high": 4, "x": "Recall (%), with 95% interval"}
         return Table(key, f"{label}, by {noun}", headings, rows, scope.basis, chart)
 
+    scored, of_word = np.flatnonzero(scope.scored), results.rows.lexelts[scope.scored]
     words = [
         row(
             Cell(lexelt.name, scope.link("reports/confusion/", system=name, word=lexelt.name)),
-            scope.scored & (results.rows.lexelts == lexelt.pk),
+            scored[of_word == lexelt.pk],
             word=lexelt.name,
         )
-        for lexelt in map(results.lexelts.__getitem__, np.unique(results.rows.lexelts[scope.scored]).tolist())
+        for lexelt in map(results.lexelts.__getitem__, np.unique(of_word).tolist())
     ]
     tables = [table("words", "word", sorted(words, key=lambda cells: cells[2].value))]
     if parts:
-        summary = [row(Cell(PARTS_OF_SPEECH[pos]), rows, pos=pos) for pos, rows in parts.items()]
+        summary = [row(Cell(PARTS_OF_SPEECH[pos]), np.flatnonzero(rows), pos=pos) for pos, rows in parts.items()]
         tables = [table("pos", "part of speech", summary), *tables, _systems_by_pos(scope, parts)]
     return tables
 
