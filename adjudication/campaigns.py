@@ -9,7 +9,7 @@ from django.db import transaction
 
 from accounts.models import User
 from adjudication.access import everyone_in, possible_judges
-from adjudication.choices import pick_examples
+from adjudication.choices import ASKING, pick_examples
 from adjudication.models import BY_MODEL, Campaign, Flag, Item, Judgement, Origin
 from adjudication.selection import Selection
 from adjudication.settling import settle
@@ -111,7 +111,7 @@ def start(corpus: Corpus, author: User | None, team: Sequence[str] = (), **setti
 
 def add_items(campaign: Campaign, items: list[Item]) -> None:
     Item.objects.bulk_create(items, 1000)
-    asked = Item.objects.filter(campaign__corpus=campaign.corpus_id).values("instance")
+    asked = Item.objects.filter(campaign__corpus=campaign.corpus_id, campaign__state__in=ASKING).values("instance")
     lexelts = set(campaign.items.values_list("lexelt", flat=True).order_by().distinct())
     campaign.examples = pick_examples(lexelts, campaign.corpus.revision, asked)
     campaign.save(update_fields=["examples"])

@@ -11,6 +11,7 @@ from adjudication.models import Campaign
 from corpora.gold import labels_at
 from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense
 
+ASKING = (Campaign.State.OPEN, Campaign.State.PAUSED)
 _SHARED_KEYS = {"U": "u", "P": "p"}
 # The other letters are commands, or look like digits. x and y begin the keys of two strokes.
 _ONE_STROKE = "1234567890abdghijkqrtvw"
@@ -34,7 +35,8 @@ def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
     """An example gives away its instance's gold, so none is shown that a campaign asks about."""
     own = set(lexelt.senses.values_list("id", flat=True))
     examples = {sense: instance for sense, instance in campaign.examples if sense in own}
-    still = labels_at(campaign.corpus.revision).filter(instance__in=examples.values(), instance__items=None)
+    still = labels_at(campaign.corpus.revision).filter(instance__in=examples.values())
+    still = still.exclude(instance__items__campaign__state__in=ASKING)
     usable = set(still.exclude(instance__split=Instance.Split.TEST).values_list("sense", "instance"))
     return _choices(lexelt, dict(usable & examples.items()))
 

@@ -22,7 +22,7 @@ from corpora.formats.judgement_table import JudgementRecord, read_judgements
 from corpora.formats.manifest import NAME as MANIFEST
 from corpora.formats.names import key_spelling, loose_spelling
 from corpora.formats.source import Source
-from corpora.models import Corpus, Instance, Label, Upload
+from corpora.models import Corpus, Instance, Label, Revision, Upload
 from ensemble.runs import finished_runs
 from jobs.kinds import Assignment
 
@@ -85,23 +85,36 @@ def import_judgements(
         draft = _Draft(campaign, names)
         judgements = [judgement for record in own if (judgement := draft.judgement(record))]
         if any((each.item.instance_id, each.annotator, *each.answer) not in known for each in judgements):
+            _refuse_a_grown_file(campaign, judgements, own[0])
             _store(campaign, list(draft.items.values()), judgements, released)
             made.append(campaign)
     return made
 
 
+def _refuse_a_grown_file(campaign: Campaign, judgements: list[Judgement], first: JudgementRecord) -> None:
+    earlier = Judgement.objects.filter(item__campaign__corpus=campaign.corpus, item__campaign__name=campaign.name)
+    pairs = set(earlier.values_list("item__instance", "annotator"))
+    if repeats := sum((each.item.instance_id, each.annotator) in pairs for each in judgements):
+        advice = "delete that campaign to replace it, or name this one differently to keep both"
+        raise InputError(f"{quote(campaign.name)} already has {repeats:,} of these; {advice}", first.row.source.name)
+
+
 def _store(campaign: Campaign, items: list[Item], judgements: list[Judgement], released: bool) -> None:
-    """With no rule, gold that one of its judges gave was settled where they worked. So was all of a release's."""
-    ruled = gold.sources_of((item.instance_id for item in items if released), campaign.corpus.revision)
+    """A release's gold is settled. With no rule, so is gold that was adjudicated or that nobody disputes."""
+    sources = gold.sources_of((item.instance_id for item in items), campaign.corpus.revision)
+    # Gold that people made, such as from another annotator's file, is not overwritten unseen.
+    campaign.review_changes = any(source != Revision.Source.IMPORT for source in sources.values())
     campaign.save()
     labelled = gold.gold_of(Instance.objects.filter(lexelt__corpus=campaign.corpus), campaign.corpus.revision)
-    for judgement in judgements:
-        item, known = judgement.item, keys_of(labelled.get(judgement.item.instance_id, []))
+    answers = defaultdict(list)
+    for judgement in (each for each in judgements if each.status == Judgement.Status.CURRENT):
+        answers[judgement.item.instance_id].append(judgement.answer)
+    for item in items:
+        known, source = keys_of(labelled.get(item.instance_id, [])), sources.get(item.instance_id)
+        stands = source == Revision.Source.ADJUDICATED or all(answer == known for answer in answers[item.instance_id])
         if item.origin == Origin.CHECK:
             item.answer = known
-        elif item.instance_id in ruled or (
-            campaign.rule == Campaign.Rule.NEVER and known and known == judgement.answer
-        ):
+        elif source and (released or (campaign.rule == Campaign.Rule.NEVER and stands)):
             item.state, item.answer = Item.State.LABELLED, known
     Item.objects.bulk_create(items, 1000)
     Judgement.objects.bulk_create(judgements, 1000)
@@ -110,13 +123,13 @@ def _store(campaign: Campaign, items: list[Item], judgements: list[Judgement], r
 
 def summary_of(imported: Sequence[Campaign]) -> str:
     if not imported:
-        return "The corpus already had all of these judgements."
+        return "The corpus already had all of these judgements. To apply another rule, delete their campaign first."
     progress = progress_of(imported).values()
     judgements, instances, settled = (
         sum(getattr(p, n) for p in progress) for n in ("judgements", "instances", "settled")
     )
     waiting = instances - settled
-    return f"Imported {judgements:,} judgements of {instances:,} instances; {waiting:,} wait for an adjudicator."
+    return f"Judgements imported: {judgements:,}. Instances: {instances:,}. Waiting for an adjudicator: {waiting:,}."
 
 
 class _Draft:

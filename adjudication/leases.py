@@ -1,6 +1,6 @@
 """Handing out work. A lease keeps a person's place on an item, and lapses if they leave."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -50,8 +50,11 @@ def has_place(lease: Lease) -> bool:
 
 
 @transaction.atomic
-def take(campaign: Campaign, user: User, count: int = 1) -> list[Lease]:
-    """What the person holds, renewed, and then more up to `count`. Asking twice gives the same."""
+def take(campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] = ()) -> list[Lease]:
+    """What the person holds, renewed, and then more up to `count`. Asking twice gives the same.
+
+    The items that were `dealt` to their screen are not sent again, so they show no new suggestion.
+    """
     campaigns.lock(campaign)
     if campaign.state != Campaign.State.OPEN:
         return []
@@ -67,7 +70,9 @@ def take(campaign: Campaign, user: User, count: int = 1) -> list[Lease]:
             held += Lease.objects.bulk_create([last], update_conflicts=True, **again)  # type: ignore[arg-type]
     _update([lease for lease in held if lease.expires_at < now + LEASE_TIME * 0.9], expires_at=now + LEASE_TIME)
     if campaign.suggestions:
-        fresh = [lease for lease in held if lease.item.suggestion_id and not lease.suggested]
+        fresh = [
+            lease for lease in held if lease.item.suggestion_id and not lease.suggested and lease.item_id not in dealt
+        ]
         _update([lease for lease in fresh if lease.item.instance.split != Instance.Split.TEST], suggested=True)
     return held
 

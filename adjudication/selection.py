@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 from django.db.models import Exists, OuterRef
 
-from adjudication.models import Campaign, Item, Origin
+from adjudication.models import Campaign, Item, Lease, Origin
 from adjudication.settling import ROOM_FOR_EVERYONE
 from adjudication.suspects import suspicion_of
 from corpora.models import Label, Revision
@@ -91,7 +91,14 @@ class Selection:
             wanted = wanted & np.isin(self.rows.lexelts, list(named))
         if campaign.order == Origin.SUSPECT:
             wanted = wanted & self._labelled & self._ranked
-        return wanted & ~self._among([*self._settled(), *self._asked_elsewhere(), *(i for _, i in campaign.examples)])
+        return wanted & ~self._among([*self._settled(), *self._asked_elsewhere(), *self._shown_as_examples()])
+
+    def _shown_as_examples(self) -> list[int]:
+        """Annotators have read their gold, so they cannot be judged blind."""
+        begun = self.corpus.campaigns.filter(Exists(Lease.objects.filter(campaign=OuterRef("pk"))))
+        return [
+            key for shown in (self.campaign.examples, *begun.values_list("examples", flat=True)) for _, key in shown
+        ]
 
     def _settled(self) -> list[int]:
         """The instances that people have labelled here. A label that one person gave can still be suspect."""

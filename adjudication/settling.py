@@ -81,7 +81,7 @@ def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
 def _is_complete(campaign: Campaign, item: Item, judgements: int) -> bool:
     if not item.everyone or campaign.state == Campaign.State.CLOSED:
         return judgements >= campaign.judges
-    if judgements < max(campaign.judges, 2):
+    if judgements < campaign.judges or (judgements < 2 and campaign.team.count() != 1):
         return False
     finished = item.leases.exclude(state=Lease.State.HELD).values_list("user", flat=True)
     return item.state != State.OPEN or everyone_in(campaign) <= set(finished)

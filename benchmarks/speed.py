@@ -27,6 +27,8 @@ def main() -> None:
         answers.write_text(installed.run("export_predictions", "first").stdout)
         scored = cost_of(installed, "wsdweb", "score", answers, DATA / CORPUS / "key")
         installed.environment["PYTHONPATH"] = str(Path(__file__).parents[1])
+        installed.environment["OPENBLAS_NUM_THREADS"] = "1"  # more threads only slow such small problems
+        installed.environment["OMP_NUM_THREADS"] = "1"
         stack = cost_of(installed, sys.executable, "-m", "benchmarks.sklearn_stack")
         stack_accuracy = installed.log.read_text().split()[-1]
     costs = {

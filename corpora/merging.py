@@ -39,7 +39,9 @@ class Added:
 
     def __str__(self) -> str:
         nouns = {"instances": "instances", "labels": "gold labels", "senses": "senses", "links": "sense map links"}
-        counts = [f"{count:,} {nouns[name]}" for name, count in vars(self).items() if count]
+        counts = [
+            f"{count:,} {nouns[name][: -1 if count == 1 else None]}" for name, count in vars(self).items() if count
+        ]
         return f"Added or updated: {', '.join(counts)}." if counts else "The corpus already had all of this."
 
 

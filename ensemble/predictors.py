@@ -11,6 +11,7 @@ from corpora.text.context import Context
 from ensemble.encoders import EncoderError
 from ensemble.learning.combination import Shared
 from ensemble.learning.config import Config
+from ensemble.learning.fingerprint import encoder_versions
 from ensemble.learning.output import Answers
 from ensemble.learning.predictor import Predictor
 from ensemble.models import Run
@@ -47,6 +48,9 @@ def predict(run: Run, lexelt: int, contexts: Sequence[Context]) -> tuple[tuple[s
     condition=threading.Condition(),
 )
 def _predictor(run: Run, lexelt: int) -> Predictor:
+    for name, now in encoder_versions(Config.from_dict(run.config)).items():
+        if run.versions.get(name, now) != now:
+            raise ValidationError(f"The encoder “{name}” has changed since run {run.pk}. Train again.", "conflict")
     word, _ = load_word(run, lexelt, only_labelled=True)
     shared = Shared.from_bytes(files.load(run.shared_path))
     return Predictor(word, Config.from_dict(run.config), shared, StoredCache(run.corpus))

@@ -12,7 +12,7 @@ from ensemble import blocks
 from ensemble.blocks import KEY, Predictions
 from ensemble.encoders import EncoderError, models
 from ensemble.learning.config import Config, ConfigError, describe_systems
-from ensemble.learning.fingerprint import fingerprint, library_versions
+from ensemble.learning.fingerprint import encoder_versions, fingerprint, library_versions
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.results import SPLIT_TITLES, Results
 from ensemble.words import StoredCache, load_word
@@ -114,7 +114,7 @@ def _share_weights(task: Assignment) -> Commit:
         parse=parsed.context.parse if parsed else (),
         all_parsed=not instances.filter(parse=[]).exists(),
     )
-    run.weights, run.versions = shared.report(), library_versions(config)
+    run.weights, run.versions = shared.report(), library_versions(config) | encoder_versions(config)
     run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
 
     def commit() -> None:

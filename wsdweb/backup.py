@@ -80,9 +80,12 @@ def _write(archive: ZipFile) -> Manifest | None:
                 archive.writestr(f"files/{path}", files.load(path))
             except FileNotFoundError:
                 return None
-        tables = {
-            name: _write_table(archive, model) for name, model in tables_at(applied).items() if name not in _PASSING
-        }
+        models = tables_at(applied)
+        named = models["ensemble_run"]._base_manager.exclude(shared_path="").values_list("shared_path", flat=True)
+        if missing := set(named) - set(paths):
+            cause = "Check WSDWEB_DATA_DIR and WSDWEB_S3_BUCKET, or delete that run."
+            raise BackupError(f"The file storage lacks a run's {min(missing)}. {cause}")
+        tables = {name: _write_table(archive, model) for name, model in models.items() if name not in _PASSING}
     made = {"format": FORMAT, "wsdweb": version("wsdweb"), "made_at": timezone.now().isoformat(timespec="seconds")}
     manifest = made | {"migrations": applied, "tables": tables, "files": len(paths)}
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))

@@ -169,9 +169,8 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
             absent.append(lexelt.name)
     notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
     listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
-    return notes + [
-        f"Not found in the text: {listed}. To look in more text, add it together with the sense list."
-    ] * bool(absent)
+    advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
+    return notes + [f"Not found in the text: {listed}.{advice}"] * bool(absent)
 
 
 def _by_lemma(lexelts: list[LexeltRecord]) -> dict[str, list[LexeltRecord]]:

@@ -51,10 +51,10 @@ class Marked:
 def by_marks(text: str, lemma: str = "") -> Marked:
     """The text without its marks, which are all of one kind. With no mark it has no span.
 
-    Bold type may be mere emphasis, so it is refused where the lemma stands elsewhere or among other words.
+    Bold type may be mere emphasis. It counts only given the `lemma`, and is refused where that stands elsewhere.
     """
-    marks = next((found for pattern in _MARKS + _EMPHASES if (found := list(pattern.finditer(text)))), [])
-    if lemma and marks and marks[0].re in _EMPHASES and re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
+    marks = next((found for pattern in _MARKS + _EMPHASES * bool(lemma) if (found := list(pattern.finditer(text)))), [])
+    if marks and marks[0].re in _EMPHASES and re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
         for bold in (mark["target"] for mark in marks):
             if bold.casefold()[:3] != lemma.casefold()[:3] or len(bold.split()) > len(lemma.split()) + 1:
                 raise NoTarget(f"{quote(bold)} is in bold, but the word is {quote(lemma)}; mark the target as [[word]]")

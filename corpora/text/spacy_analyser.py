@@ -20,7 +20,7 @@ from corpora.text.tokens import tokenise
 def why_unusable(model: str) -> str | None:
     """Why this package name or folder can't be loaded, found without the seconds that importing spaCy takes."""
     if find_spec("spacy") is None:
-        return "spaCy is not installed. Install it with: pip install 'wsdweb[spacy]'"
+        return "spaCy is not installed. Install it beside wsdweb, with “pip install spacy”."
     if _pipeline_folder(model) is None:
         return f"The spaCy model “{model}” is neither an installed pipeline nor a folder that holds one."
     return None

@@ -9,7 +9,7 @@ PRESET_ENCODERS = (SMALL_ENGLISH, LARGE_ENGLISH, MULTILINGUAL)
 MOST_ENCODERS = 3
 """In one run, and loaded at one time."""
 
-INSTALL_NEURAL = "Install it with: pip install 'wsdweb[neural]'"
+INSTALL_NEURAL = "Install it beside wsdweb, with “pip install torch transformers”."
 
 
 class EncoderError(ValueError):

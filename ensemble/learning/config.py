@@ -227,12 +227,12 @@ def describe_encoders(config: Config, language: str) -> str:
         return "No encoder, as chosen."
     if preset.encoders and language == "und":
         return (
-            "No encoder: this preset's reads only English, and the corpus states no language. "
+            "No encoder: this preset has one only for English, and the corpus states no language. "
             f"If it is English, import it with the language “en”, or name the encoder {SMALL_ENGLISH}."
         )
     if preset.encoders:
         return (
-            "No encoder: this preset's reads only English. For contextual vectors in this language, "
+            "No encoder: this preset has one only for English. For contextual vectors in this language, "
             "choose the preset “best” or name an encoder."
         )
     return ""

@@ -31,6 +31,10 @@ def fingerprint(word: Word, config: Config) -> str:
     return digest.hexdigest()
 
 
+def encoder_versions(config: Config) -> dict[str, str]:
+    return {name: hashlib.sha256(locate(name).identity.encode()).hexdigest()[:12] for name in config.encoders}
+
+
 @cache
 def library_versions(config: Config | None = None) -> dict[str, str]:
     optional: tuple[str, ...] = (

@@ -14,6 +14,7 @@ _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " "}
+    | {"α": r"$\alpha$", "≤": r"$\leq$", "−": "$-$", "×": r"$\times$"}
     | {"κ": r"$\kappa$", "▲": r"$\uparrow$", "▼": r"$\downarrow$", "≥": r"$\geq$", "–": "--", "→": r"$\to$"}
 )
 

@@ -43,7 +43,7 @@ class JudgingDesk(Desk):
         return {}
 
     def deal(self, held: list[int], passed: list[int]) -> Deal:
-        taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD))
+        taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD), [*held, *passed])
         fresh = [lease for lease in taken if lease.item_id not in (*held, *passed)]
         instances = Instance.objects.select_related("lexelt").in_bulk([lease.item.instance_id for lease in fresh])
         cards = [

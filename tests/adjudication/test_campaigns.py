@@ -162,3 +162,18 @@ def test_annotators_never_overwrite_gold_that_changed_after_the_campaign_began(a
     campaign = start(api, sample, budget=1, judges=1)
     add_revision(sample.pk, {instances_of(campaign)[0]: []}, "senses", None)
     assert outcome(people[0].answer_next(campaign, "U")) == ("conflict", "senses", [])
+
+
+def test_an_instance_that_was_an_example_is_not_asked_about_later(api, sample, people):
+    first = start(api, sample, name="First", order="random", words=["bright.a"], budget=20)
+    people[0].answer_next(first, "U")
+    assert api.post(f"/api/v1/campaigns/{first.pk}/close/").status_code == 200
+    later = start(api, sample, name="Later", order="random", words=["bright.a"])
+    shown = {instance for _, instance in first.examples}
+    assert len(shown) == 4
+    assert not later.items.filter(instance__in=shown).exists()
+
+
+def test_a_team_of_one_settles_what_everyone_judges(api, sample, people):
+    campaign = start(api, sample, name="Alone", order="random", budget=2, judges=1, overlap=1, team=[people[0].name])
+    assert {outcome(item)[0] for item in people[0].finish(campaign)} == {"judged"}

@@ -94,3 +94,20 @@ def test_the_history_has_every_change_to_the_gold(api, small):
 def test_seconds_are_read_as_statistics_programs_write_them(api, small):
     send(api, small, "lexelt;id;annotator;senses;seconds\nbank;1;A;U;2,5\nbank;1;B;U;1.25E+01\nbank;1;C;U;NA\n")
     assert [each["seconds"] for each in records(api, small, "judgements")] == [2.5, 12.5, None]
+
+
+def test_one_annotator_s_file_never_overwrites_another_s_unseen(api, small):
+    send(api, small, HEADER + "bank.n,3,A,P", rule="unanimous", name="A")
+    send(api, small, HEADER + "bank.n,3,B,U", rule="unanimous", name="B")
+    assert outcome(small.campaigns.get(name="B").items.get().pk) == ("conflict", "judged", ["P"])
+
+
+def test_a_disagreement_waits_although_one_answer_is_the_gold(api, small):
+    send(api, small, HEADER + "bank.n,1,A,1.10\nbank.n,1,B,U")
+    assert outcome(small.campaigns.get().items.get().pk)[0] == "conflict"
+
+
+def test_a_file_that_has_grown_is_not_counted_twice(api, small):
+    send(api, small, HEADER + "bank.n,1,A,U")
+    assert "already has 1 of these" in send(api, small, HEADER + "bank.n,1,A,U\nbank.n,2,A,U").text
+    assert Judgement.objects.count() == 1

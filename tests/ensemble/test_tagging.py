@@ -152,3 +152,14 @@ def test_the_command_tags_a_pipe_and_adds_a_text(installed):
     assert (apart[2]["line"], apart[2]["span"], apart[2]["sense"]) == (3, [4, 8], "bank.finance")
     installed.run("predict", "mine", "--add", input=STORY)
     assert len(installed.run("export_predictions", "mine", "--split", "unlabelled").stdout.splitlines()) == len(found)
+
+
+def test_bold_type_marks_no_target(api, run):
+    tagged = api.post(f"/api/v1/runs/{run.pk}/predict/", {"text": "The **big** <b>old</b> bank drew cash."}).json()
+    assert [each["lexelt"] for each in tagged["tags"]] == ["bank.n", "draw.v"]
+
+
+def test_a_run_refuses_an_encoder_that_has_changed(api, run, small_encoder):
+    run.config["encoders"], run.versions[small_encoder] = [small_encoder], "other weights"
+    run.save()
+    assert "has changed since" in api.post(f"/api/v1/runs/{run.pk}/predict/", {"text": "A bank."}).text

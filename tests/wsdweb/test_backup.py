@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -74,3 +75,11 @@ def test_a_bad_backup_is_refused_and_leaves_nothing(tmp_path):
         new.run("restore", good)
         assert "has accounts or corpora" in refusal("restore", good)
         assert "exists" in refusal("backup", short)
+
+
+def test_a_backup_that_would_lack_a_run_s_files_is_refused(tmp_path):
+    with deployment(tmp_path / "new") as new:
+        new.run("restore", STORED / "backup.zip")
+        shutil.rmtree(new.folder / "state" / "files")
+        assert "The file storage lacks" in new.run("backup", tmp_path / "x.zip", check=False).stderr
+        assert not [*tmp_path.glob("x*")]

@@ -75,4 +75,5 @@ class Command(CorpusCommand):
         )
         sizes = split_sizes([corpus])[corpus.pk]
         counts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLITS if sizes[split])
-        self.stdout.write(f"Imported {corpus.name} ({corpus.language}): {sizes['words']:,} words; {counts} instances.")
+        words = f"{sizes['words']:,} word{'s' * (sizes['words'] != 1)}"
+        self.stdout.write(f"Imported {corpus.name} ({corpus.language}): {words}; {counts} instances.")

@@ -11,6 +11,7 @@ from django.core.management.base import CommandError
 from corpora.formats.source import Source
 from corpora.formats.targets import by_marks
 from corpora.formats.writers import json_line
+from corpora.models import Instance
 from corpora.uploads import Choices
 from ensemble.api.serializers import TagSerializer
 from ensemble.commands import RunCommand
@@ -56,8 +57,15 @@ class Command(RunCommand):
             path = Path(folder, "standard input.txt") if file == "-" else Path(file)
             if file == "-":
                 path.write_bytes(sys.stdin.buffer.read())
+            if any(by_marks(source.text).spans for source in Source.all_in([path], encoding)):
+                raise CommandError("--add finds every word in running text. Import marked targets as a table.")
+            stored = Instance.objects.filter(lexelt__corpus=run.corpus)
+            before = stored.count()
             self.import_files({"text": [path]}, None, run.corpus, Choices(encoding=encoding, run=run.pk))
-        self.stdout.write(f"Run {run.pk} has answered them. See `wsdweb export_predictions --split unlabelled`.")
+        if stored.count() == before:
+            self.stdout.write("The text has no new occurrence of the run's words.")
+        else:
+            self.stdout.write(f"Run {run.pk} has answered them. See `wsdweb export_predictions --split unlabelled`.")
 
 
 def _targets(tagger: Tagger, text: str, by_line: bool) -> Iterator[tuple[int, Target]]:

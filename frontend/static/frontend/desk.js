@@ -89,6 +89,7 @@ function replied(act, reply) {
 
   for (const [key, html] of Object.entries(reply.words)) words.set(Number(key), element(html));
   const known = new Set([...hand.map((card) => card.key), ...skipped, ...outbox.acts.map((each) => each.card)]);
+  if (reply.error && reply.valid?.length === 0) hand.length = 0; // the campaign has closed
   if (reply.valid && !outbox.acts.length) {
     // The card on the screen stays, as an answer to it may be a keystroke away.
     hand.push(...hand.splice(1).filter((card) => reply.valid.includes(card.key)));
@@ -131,6 +132,12 @@ function skip() {
   draw();
 }
 
+function sendBack() {
+  history.length = 0; // this can't be undone, and z must not reach past it
+  send("send back", hand.shift(), "Sent back for a second look", { leaves: true });
+  draw();
+}
+
 function undo() {
   const { card, act } = history.pop();
   hand.splice(0, hand.length, card, ...hand.filter((other) => other.key !== card.key));
@@ -168,7 +175,7 @@ const COMMANDS = {
   f: withCard(remark),
   s: withCard(skip),
   z: () => history.length && undo(),
-  l: withCard(() => { send("send back", hand.shift(), "Sent back for a second look", { leaves: true }); draw(); }),
+  l: withCard(sendBack),
   o: () => $("stage").querySelector(".why summary")?.click(),
   "?": () => $("help").showModal(),
   Enter: () => senses.confirm(),

@@ -74,7 +74,7 @@ def test_a_download_reports_its_progress_and_takes_no_code_or_pickle(with_hub, t
     ("config", "weights", "neural", "reason"),
     [
         ("{}", "pytorch_model.bin", True, "Pickles are never loaded"),
-        ("{}", "model.safetensors", False, "pip install 'wsdweb[neural]'"),
+        ("{}", "model.safetensors", False, "pip install torch transformers"),
         ('{"auto_map": {}}', "model.safetensors", True, "code of its own"),
         ('{"is_encoder_decoder": true}', "model.onnx", False, "sequence-to-sequence"),
         ("[1", "model.onnx", False, "can't be read"),
