@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -57,7 +58,10 @@ class Deployment:
 
     def start(self, *command: object) -> psutil.Popen:
         with self.log.open("a") as log:
-            process = psutil.Popen([*map(str, command)], env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+            # A shell's background jobs inherit SIGINT ignored, and so would their children.
+            interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            place = {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
+            process = psutil.Popen([*map(str, command)], preexec_fn=interruptible, **place)
         self._cleanup.callback(kill_with_children, process)
         return process
 

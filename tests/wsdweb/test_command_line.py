@@ -78,7 +78,7 @@ def test_interrupting_a_command_cancels_its_job_and_leaves_no_process(installed)
     (child,) = wait_for(lambda: "Training" in installed.log.read_text() and command.children(), "training to start")
     child.suspend()
     command.send_signal(signal.SIGINT)
-    assert command.wait() == 130
+    assert command.wait(60) == 130
     assert not child.is_running()
     states = installed.run("shell", "-v0", "-c", "from ensemble.models import Run; print(Run.objects.get().job.state)")
     assert states.stdout == "cancelled\n"
