@@ -70,9 +70,10 @@ def _settings(scope: Scope, other: Run) -> Table:
 
 def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -> Table:
     results, rows, tests = scope.results, [], []
+    earlier = {name: results.system(f"{name}@{other.pk}") for name in {name for _, name, _, _ in parts}}
     for label, name, own, narrowing in parts:
         theirs = f"{name}@{other.pk}"
-        before, after = results.credit(results.system(theirs)), results.credit(results.system(name))
+        before, after = results.credit(earlier[name]), results.credit(results.system(name))
         test, change = mcnemar(after.right[own], before.right[own]), after.earned[own] - before.earned[own]
         interval, pair = bootstrap_interval(change), {"system": name, "other": theirs, **narrowing}
         tests.append(test)
