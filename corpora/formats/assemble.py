@@ -1,5 +1,6 @@
 """Joins an import's files into one corpus."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -41,7 +42,7 @@ def assemble(
         notes += [] if has_text else unused  # the search has reported them
     for lexelt in lexelts:
         _unify_senses(lexelt)
-    notes += _unlisted(lexelts)
+    notes += _unlisted(lexelts) + _spelt_alike(lexelts)
     brought = [instance for file in files for instance in file.contents.instances] if stored else instances
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
@@ -68,6 +69,14 @@ def _unlisted(lexelts: list[LexeltRecord]) -> list[str]:
     )
     examples = ", ".join([*unlisted][:10]) + ", …" * (len(unlisted) > 10)
     return [f"Labels that the definitions lack, kept as senses of their own: {examples}"] * bool(unlisted)
+
+
+def _spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:
+    spellings = defaultdict(list)
+    for lexelt in lexelts:
+        spellings[unicodedata.normalize("NFKC", lexelt.name).casefold().strip(".")].append(lexelt.name)
+    alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
+    return [f"Kept as separate words, though spelt almost alike: {'; '.join(alike[:10])}"] * bool(alike)
 
 
 def _origin(files: list[ReadFile], sampling: Sampling) -> str:

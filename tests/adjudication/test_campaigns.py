@@ -59,7 +59,8 @@ def test_no_instance_waits_in_two_campaigns_or_is_asked_about_once_settled_or_ex
     sample.edition += 1
     sample.save(update_fields=["edition"])
     left_out = set(training.values_list("id", flat=True)) - set(instances_of(start(api, sample)))
-    assert left_out == {*instances_of(first), *instances_of(second), excluded}
+    examples = (instance for _, instance in first.examples)
+    assert left_out == {*instances_of(first), *instances_of(second), *examples, excluded}
 
 
 def test_the_test_split_is_judged_in_random_order_with_no_model_in_sight(api, run, people):

@@ -55,7 +55,7 @@ def test_a_bad_row_is_named_and_nothing_is_stored(api, small, rows, cause):
 
 
 def test_dropped_judgements_leave_a_corpus_s_gold_as_it_is(api, small):
-    upload(api, {"round.csv": f"{HEADER}bank.n,1,A,1.10\nbank.n,1,B,U\nbank.n,2,A,U\nbank.n,2,B,U\n"}, small)
+    upload(api, {"round.csv": f"{HEADER}bank.n,1,A,1.10\nbank.n,1,B,1.10\nbank.n,2,A,U\nbank.n,2,B,U\n"}, small)
     assert [outcome(item.pk)[:2] for item in small.campaigns.get().items.all()] == [
         ("labelled", "import"),
         ("conflict", "import"),

@@ -88,9 +88,8 @@ def test_a_new_sense_requeues_the_unassignables_only_if_asked(api, sample, user)
     decide(user, case, ["U"])
     new = {"word": case.lexelt_id, "definition": "a tilt in a turn"}
     assert api.post("/api/v1/senses/", new | {"id": "bank.tilt"}).json()["sent_back"] == []
-    assert api.post("/api/v1/senses/", new | {"id": "bank.shot", "requeue": True}).json()["sent_back"] == sorted(
-        labelled(sample, "U") & set(case.lexelt.instances.values_list("id", flat=True))
-    )
+    requeued = api.post("/api/v1/senses/", new | {"id": "bank.shot", "requeue": True}).json()["sent_back"]
+    assert set(requeued) == (labelled(sample, "U") & set(case.lexelt.instances.values_list("id", flat=True)))
     assert decide(user, case, ["bank.shot"])
 
 

@@ -72,3 +72,8 @@ def test_what_r_and_pandas_write_is_not_taken_for_a_sense():
     assert (senses("\"['a', 'b']\""), senses('"[""NA""]"')) == (("a", "b"), ("NA",))
     with pytest.raises(InputError, match="may mean no sense"):
         senses("NA")
+
+
+def test_words_that_differ_only_in_case_are_noted():
+    found = record("en", train="lemma,context,sense\nbank,a bank,x\nBank,the bank,y\n")
+    assert found.notes == ["Kept as separate words, though spelt almost alike: bank and Bank"]
