@@ -5,7 +5,6 @@ import numpy as np
 from corpora.text.arrays import Floats
 from ensemble.combiners.base import Combiner, Lessons
 from ensemble.combiners.panel import ABSTAINS, Panel
-from ensemble.evaluation.dawid_skene import dawid_skene
 
 
 class DawidSkene(Combiner):
@@ -14,6 +13,8 @@ class DawidSkene(Combiner):
     position = 97
 
     def combine(self, panel: Panel, lessons: Lessons) -> Floats:
+        from ensemble.evaluation.dawid_skene import dawid_skene  # here, as it brings in much of SciPy
+
         combined = np.zeros(panel.scores.shape[1:])
         if len(used := np.unique(panel.best[panel.best != ABSTAINS])):
             chosen = np.where(panel.best == ABSTAINS, ABSTAINS, np.searchsorted(used, panel.best))

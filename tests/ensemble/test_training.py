@@ -114,7 +114,7 @@ def test_an_unknown_language_gets_character_n_grams_and_no_encoder(client, user)
     assert (run.config["encoders"], "svm" in run.config["members"]) == ([], True)
     assert run.analysis["summary"].startswith("Words; character n-grams. No encoder")
     client.force_login(user)
-    assert "reads only English" in client.get(f"/corpora/{corpus.pk}/").text
+    assert "has one only for English" in client.get(f"/corpora/{corpus.pk}/").text
 
 
 @pytest.mark.parametrize(

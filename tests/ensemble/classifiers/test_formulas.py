@@ -105,7 +105,9 @@ def test_every_estimate_is_of_a_constant_that_exists():
     for estimates in _files().values():
         for name, by_pos in estimates.items():
             for constants in by_pos.values():
-                assert constants.keys() == {*CLASSIFIERS[name].defaults, *FEATURE_TYPES}
+                # Character n-grams are read only in languages that have no data to estimate from.
+                estimated = {kind for kind in FEATURE_TYPES if not kind.endswith(" characters")}
+                assert constants.keys() == {*CLASSIFIERS[name].defaults, *estimated}
 
 
 def test_a_language_without_estimates_gets_the_pooled_ones():

@@ -52,6 +52,6 @@ def test_bare_answers_for_a_test_set_can_be_voted_but_not_weighted():
 
 
 def test_combiners_are_offered_by_what_the_systems_gave():
-    assert list(available_combiners(False, False)) == ["vote", "two_tier_vote"]
-    assert available_combiners(True, False).keys() == {"average", "rank", "vote", "two_tier_vote"}
+    assert list(available_combiners(False, False)) == ["vote", "two_tier_vote", "dawid_skene"]
+    assert available_combiners(True, False).keys() == {"average", "rank", "vote", "two_tier_vote", "dawid_skene"}
     assert available_combiners(True, True).keys() >= set(CONFIG.combiners)
