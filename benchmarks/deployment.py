@@ -60,7 +60,7 @@ class Deployment:
         with self.log.open("a") as log:
             # A shell's background jobs inherit SIGINT ignored, and so would their children.
             interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-            place = {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
+            place: dict[str, Any] = {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
             process = psutil.Popen([*map(str, command)], preexec_fn=interruptible, **place)
         self._cleanup.callback(kill_with_children, process)
         return process
