@@ -2,18 +2,12 @@
 
 import re
 
-from corpora.text.context import Span
-
 _ELEMENTS = (
     "align bibl caption corr div div1 div2 div3 div4 event fj gap head hi item l label list loc note p pause pb poem "
     "ptr quote salute shift sic sp spkr trunc u unclear vocal"
 )
 # Only a known element followed by attributes counts, so "[sic transit]" and "[the head]" stay text.
 _MARKUP = re.compile(rf"\[/?(?:{'|'.join(_ELEMENTS.split())})(?:\s+\w+=[^\[\]\n]*)?\s*\]")
-
-
-def markup_spans(text: str) -> list[Span]:
-    return [match.span() for match in _MARKUP.finditer(text)]
 
 
 def blank_markup(text: str) -> str:

@@ -46,15 +46,6 @@ class Combined:
     """How many training instances the combiner learnt from; 0 if it doesn't learn."""
 
 
-def available_combiners(has_distributions: bool, has_held_out: bool) -> dict[str, str]:
-    """Labels by name. `has_held_out`: every system has out-of-fold answers for the training split."""
-    return {
-        name: combiner.label
-        for name, combiner in COMBINERS.items()
-        if (has_distributions or not combiner.needs_distributions) and (has_held_out or not combiner.learns)
-    }
-
-
 def combine_stored(
     words: Sequence[StoredWord], systems: Sequence[str], combiner: str, weight_level: str = "interpolated"
 ) -> Combined:

@@ -1,14 +1,15 @@
 import pytest
 
 from corpora.text.context import Context
-from corpora.text.markup import markup_spans
+from corpora.text.markup import blank_markup
 from corpora.text.tokens import REACH, tokenise
 from tests.toy_words import context
 
 
 def test_markup_is_told_from_bracketed_text():
     text = "[p] He [the head] wrote [hi r=it]this[/hi] [sic transit] [/div2] [sic]"
-    assert [text[start:end] for start, end in markup_spans(text)] == ["[p]", "[hi r=it]", "[/hi]", "[/div2]", "[sic]"]
+    assert blank_markup(text).split() == ["He", "[the", "head]", "wrote", "this", "[sic", "transit]"]
+    assert blank_markup(text).index("this") == text.index("this")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from ensemble.learning.config import ConfigError, make_config
 from ensemble.learning.pipeline import Answers, MemoryCache, run_in_memory, train_word
-from ensemble.learning.recombine import StoredWord, available_combiners, combine_stored
+from ensemble.learning.recombine import StoredWord, combine_stored
 from tests.toy_words import noisy_word
 
 CONFIG = make_config("paper")
@@ -49,9 +49,3 @@ def test_bare_answers_for_a_test_set_can_be_voted_but_not_weighted():
     assert combine_stored([word], ["x", "y", "z", "absent"], "vote").answers["w"].best.tolist() == [1, 0, -1]
     with pytest.raises(ConfigError, match="“x” has none"):
         combine_stored([word], ["x", "y"], "pb_vote")
-
-
-def test_combiners_are_offered_by_what_the_systems_gave():
-    assert list(available_combiners(False, False)) == ["vote", "two_tier_vote", "dawid_skene"]
-    assert available_combiners(True, False).keys() == {"average", "rank", "vote", "two_tier_vote", "dawid_skene"}
-    assert available_combiners(True, True).keys() >= set(CONFIG.combiners)
