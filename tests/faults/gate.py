@@ -1,4 +1,4 @@
-"""Holds a worker between a unit's work and its commit, so that a fault strikes at a known moment."""
+"""Holds a worker between a unit's work and its commit, or an upload between its files, for a fault to strike."""
 
 import os
 import time
@@ -41,13 +41,20 @@ class GateConfig(AppConfig):
     name, path = "tests.faults", str(Path(__file__).parent)
 
     def ready(self):
+        from corpora import files
         from jobs import runner
         from jobs.kinds import kind_of
 
-        finish = runner._finish
+        finish, save = runner._finish, files.save
 
         def finish_after_the_gate(unit, commit):
             Gate(settings.DATA_DIR).pass_through(kind_of(unit.job).stages[unit.stage].label)
             finish(unit, commit)
 
-        runner._finish = finish_after_the_gate
+        def save_before_the_gate(path, data):
+            saved = save(path, data)
+            if path.startswith("uploads/"):
+                Gate(settings.DATA_DIR).pass_through("Receiving")
+            return saved
+
+        runner._finish, files.save = finish_after_the_gate, save_before_the_gate

@@ -46,17 +46,16 @@ def test_one_process_of_a_worker_is_killed_as_it_would_be_for_memory(lab):
 
 def test_the_web_server_is_killed_during_an_upload(lab):
     before = lab.call("corpora/")["count"], lab.call("uploads/")["count"]
-    stored = {*lab.data.glob("files/uploads/*/*")}
 
-    def send_many():
+    def send():
         with suppress(OSError):
-            lab.call("uploads/", files={f"{number}.xml": FILES["train.xml"] for number in range(300)})
+            lab.call("uploads/", files=FILES)
 
-    sender = threading.Thread(target=send_many)
-    sender.start()
-    with socket.create_connection(("127.0.0.1", urlsplit(lab.installed.url).port)) as half_sent:
+    sender, address = threading.Thread(target=send), ("127.0.0.1", urlsplit(lab.installed.url).port)
+    with lab.gate.closed("Receiving"), socket.create_connection(address) as half_sent:
+        sender.start()
         half_sent.sendall(b"POST /api/v1/uploads/ HTTP/1.1\r\nContent-Length: 2000000\r\n\r\n" + bytes(1_000_000))
-        wait_for(lambda: {*lab.data.glob("files/uploads/*/*")} - stored, "some of the files to be stored")
+        lab.gate.held()
         kill_with_children(lab.web)
     sender.join()
     lab.start_web()
