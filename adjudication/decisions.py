@@ -162,8 +162,9 @@ def _restorable(corpus: Corpus, revision: Revision) -> dict[int, list[int]]:
         "Undo the later decision on it first.": set(later.values_list("instance", flat=True)),
         "Its gold has changed since. Decide it again instead.": {k for k in keys if made.get(k) != now.get(k)},
     }
-    if any(sense.retired for key in keys.difference(*obstacles.values()) for sense in before.get(key, [])):
+    free = keys.difference(*obstacles.values())
+    if any(sense.retired for key in free for sense in before.get(key, [])):
         raise ValidationError("That would bring back a sense that has been retired. Decide again instead.", "conflict")
-    if free := keys.difference(*obstacles.values()):
+    if free:
         return {key: [sense.pk for sense in before.get(key, [])] for key in sorted(free)}
     raise ValidationError(next((why for why, hit in obstacles.items() if hit), "It is already undone."), "conflict")

@@ -6,7 +6,8 @@ from adjudication.decisions import standing
 from adjudication.models import ORDERS, Origin
 from adjudication.selection import doubt_of
 from adjudication.suspects import suspicion_of
-from corpora.models import Amendment, Instance
+from corpora.history import splits_before_moves
+from corpora.models import Instance
 from ensemble.blocks import Keys
 from ensemble.disagreements import select
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
@@ -26,7 +27,7 @@ def waiting(results: Results, query: Query, order: str) -> Keys:
     rows = select(results, query)
     if not query.split and (results.rows.splits != Instance.Split.TEST).any():
         rows = rows[results.rows.splits[rows] != Instance.Split.TEST]
-    moved = Amendment.objects.filter(revision__corpus=results.corpus, before__has_key="split")
+    moved = splits_before_moves(results.corpus.pk, 0)
     barred = (standing(results.corpus), moved.filter(instance__split=Instance.Split.TEST))
     keys = [key for each in barred for key in each.values_list("instance", flat=True)]
     rows = rows[~np.isin(results.rows.instances[rows], keys)]

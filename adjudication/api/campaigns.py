@@ -8,7 +8,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -24,7 +23,7 @@ from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_t
 from adjudication.retraining import retrain
 from adjudication.sending_back import send_back
 from corpora.access import Role, corpus_for, require
-from corpora.api.base import KeyFilter, user_of, validated
+from corpora.api.base import KeyFilter, role_needed, user_of, validated
 from corpora.api.queries import with_query
 from corpora.exports import download
 from corpora.models import Corpus
@@ -58,7 +57,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
         return visible_campaigns(self.request.user).select_related("author").prefetch_related("team")
 
     def check_object_permissions(self, request: Request, campaign: Campaign) -> None:
-        require(request.user, campaign.corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+        require(request.user, campaign.corpus, role_needed(request))
 
     def list(self, request: Request) -> Response:
         return self.get_paginated_response(

@@ -7,13 +7,12 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from adjudication.releases import publishing
-from corpora.access import Role, corpus_for, require
-from corpora.api.base import KeyField, KeyFilter, user_of, validated
+from corpora.access import corpus_for, require
+from corpora.api.base import KeyField, KeyFilter, role_needed, user_of, validated
 from corpora.api.jobs import JobActions
 from corpora.models import Release
 from jobs.serializers import JobSerializer
@@ -53,7 +52,7 @@ class ReleaseViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.De
         return publishing.visible_releases(self.request.user)
 
     def check_object_permissions(self, request: Request, release: Release) -> None:
-        require(request.user, release.corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+        require(request.user, release.corpus, role_needed(request))
 
     @extend_schema(request=NewReleaseSerializer, responses={202: ReleaseSerializer})
     def create(self, request: Request) -> Response:

@@ -6,15 +6,14 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from adjudication.api.serializers import names
 from adjudication.lexicon import senses
 from adjudication.models import MAX_COMMENT_LENGTH
-from corpora.access import Role, require, visible_corpora, visible_senses
-from corpora.api.base import KeyField, KeyFilter, user_of, validated
+from corpora.access import require, visible_corpora, visible_senses
+from corpora.api.base import KeyField, KeyFilter, role_needed, user_of, validated
 from corpora.api.serializers import RevisionSerializer
 from corpora.formats.limits import MAX_NAME_LENGTH
 from corpora.models import Lexelt, Sense
@@ -91,7 +90,7 @@ class SenseViewSet(viewsets.ReadOnlyModelViewSet[Sense]):
         return visible_senses(self.request.user).order_by("lexelt", "position", "id")
 
     def check_object_permissions(self, request: Request, sense: Sense) -> None:
-        require(request.user, sense.lexelt.corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+        require(request.user, sense.lexelt.corpus, role_needed(request))
 
     @extend_schema(request=NewSenseSerializer, responses={201: EditSerializer})
     def create(self, request: Request) -> Response:

@@ -13,7 +13,8 @@ from adjudication.releases.edition import ANOTHER_WORD, Edition
 from adjudication.reports import agreement
 from adjudication.reports.sample import Sample
 from corpora.formats.records import LABEL_SOURCES, SPLITS
-from corpora.models import SHARED_SENSES, Amendment, Revision
+from corpora.history import splits_before_moves
+from corpora.models import SHARED_SENSES, Revision
 
 _FILES = """
 ## Files
@@ -72,7 +73,7 @@ def _choice(edition: Edition) -> Iterator[str]:
     corpus, revision = edition.corpus, edition.release.revision
     yield "\n## How the instances were chosen\n\n"
     revisions = corpus.revisions.filter(number__lte=revision).exclude(reason="").order_by("number")
-    moves = Amendment.objects.filter(before__has_key="split").values("revision")
+    moves = splits_before_moves(corpus.pk, 0).values("revision")
     drawn = revisions.filter(Q(source=Revision.Source.IMPORT) | Q(pk__in=moves))
     yield from (f"- {_plain(each.reason)}\n" for each in drawn)
     if excluded := edition.excluded:

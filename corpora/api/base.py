@@ -9,11 +9,13 @@ from django.core.exceptions import ValidationError as Refusal
 from django.http import HttpRequest
 from rest_framework import serializers, status
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from accounts.models import User
+from corpora.access import Role
 
 LARGEST_KEY = 2**63 - 1
 TOO_MANY_FILES = "Too many files were sent at once. Put them in a zip archive and send that."
@@ -69,3 +71,8 @@ def validated(serializer: type[serializers.Serializer[Any]], request: Request) -
 def user_of(request: HttpRequest | Request) -> User:
     assert isinstance(request.user, User)
     return request.user
+
+
+def role_needed(request: Request) -> str:
+    """For what any viewer may read and only a manager may change."""
+    return Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER

@@ -6,14 +6,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from corpora import browse, members
-from corpora.access import Role, instance_for, require, visible_corpora
+from corpora.access import instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
-from corpora.api.base import user_of, validated
+from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
 from corpora.exports import download, export_corpus
 from corpora.gold import gold_of, history_of, resolve_revision
@@ -34,7 +33,7 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         return visible_corpora(self.request.user)
 
     def check_object_permissions(self, request: Request, corpus: Corpus) -> None:
-        require(request.user, corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+        require(request.user, corpus, role_needed(request))
 
     def perform_destroy(self, instance: Corpus) -> None:
         delete_corpus(instance)
@@ -116,7 +115,7 @@ class MembershipViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, views
         return Membership.objects.filter(corpus__in=visible_corpora(self.request.user)).select_related("user")
 
     def check_object_permissions(self, request: Request, membership: Membership) -> None:
-        require(request.user, membership.corpus, Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER)
+        require(request.user, membership.corpus, role_needed(request))
 
     def perform_update(self, serializer: Any) -> None:
         members.change_role(serializer.instance, serializer.validated_data.get("role", serializer.instance.role))

@@ -24,13 +24,12 @@ class InstanceRecord:
     split: str = ""
     line: int = 0
     label_source: str = ""
+    """How its senses were reached: one of `LABEL_SOURCES`, where that is known."""
 
     @property
     def is_another_word(self) -> bool:
         """Someone's answer that has no sense is “not this word”."""
         return not self.senses and self.label_source in LABEL_SOURCES and self.label_source != "import"
-
-    """How its senses were reached: one of `LABEL_SOURCES`, where that is known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,12 +8,11 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from corpora.access import Role, corpus_for, require, visible_corpora
-from corpora.api.base import KeyFilter, user_of, validated
+from corpora.api.base import KeyFilter, role_needed, user_of, validated
 from corpora.api.jobs import JobActions
 from ensemble import runs
 from ensemble.api import serializers as shapes
@@ -23,10 +22,6 @@ from ensemble.models import Run, Study, System
 from ensemble.studies import launch_study
 from ensemble.tagging import tag_text
 from jobs.models import Job
-
-
-def _needed(request: Request) -> str:
-    return Role.VIEWER if request.method in SAFE_METHODS else Role.MANAGER
 
 
 class RunFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -49,7 +44,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
         return shapes.RunSerializer if self.action == "list" else shapes.RunDetailSerializer
 
     def check_object_permissions(self, request: Request, run: Run) -> None:
-        require(request.user, run.corpus, Role.VIEWER if self.action == "predict" else _needed(request))
+        require(request.user, run.corpus, Role.VIEWER if self.action == "predict" else role_needed(request))
 
     @extend_schema(request=shapes.NewRunSerializer, responses={202: shapes.RunDetailSerializer})
     def create(self, request: Request) -> Response:
@@ -111,7 +106,7 @@ class SystemViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Syst
         return System.objects.filter(corpus__in=visible_corpora(self.request.user))
 
     def check_object_permissions(self, request: Request, system: System) -> None:
-        require(request.user, system.corpus, _needed(request))
+        require(request.user, system.corpus, role_needed(request))
 
     def perform_destroy(self, instance: System) -> None:
         if instance.run_id:
@@ -138,7 +133,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, JobActions)
         )
 
     def check_object_permissions(self, request: Request, study: Study) -> None:
-        require(request.user, study.run.corpus, _needed(request))
+        require(request.user, study.run.corpus, role_needed(request))
 
     @extend_schema(request=shapes.NewStudySerializer, responses={202: shapes.StudySerializer})
     def create(self, request: Request) -> Response:

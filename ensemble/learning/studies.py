@@ -25,8 +25,6 @@ from ensemble.learning.pipeline import cross_validate, recipe_of
 from ensemble.learning.preparation import Cache, prepare
 from ensemble.learning.word import Word
 
-"""A sense that was never seen in training has probability zero, which would make the cross-entropy infinite."""
-
 
 @dataclass(frozen=True)
 class Cell:

@@ -9,6 +9,7 @@ from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS
 from ensemble.models import Run
 from ensemble.query import Query
 from ensemble.reports.scores import score_rows
+from ensemble.reports.tables import show
 from ensemble.results import SPLIT_TITLES, Results
 from ensemble.runs import launch
 from jobs.commands import count, usable_cores
@@ -79,7 +80,7 @@ def _record(run: Run, scores: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _table(results: Results, scores: list[dict[str, Any]]) -> str:
-    run, recalls = results.run, {(row["system"], row["split"]): f"{100 * row['recall'] + 1e-9:.1f}" for row in scores}
+    run, recalls = results.run, {(row["system"], row["split"]): show(100 * row["recall"], "percent") for row in scores}
     splits = [split for split in SPLIT_TITLES if any(row["split"] == split for row in scores)]
     width = max(map(len, results.systems))
     lines = [
