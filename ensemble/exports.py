@@ -134,11 +134,12 @@ def predictions_at(results: Results, system: System, rows: Keys) -> list[Predict
     if not len(rows):
         return []
     keys, lexelts = results.rows.instances[rows], results.rows.lexelts[rows].tolist()
-    instances = Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "lexelt", "name", "split")
+    names = dict(Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "name"))
+    splits = np.where(results.in_split("train")[rows], "train", results.rows.splits[rows]).tolist()
     answers = _answers(results, _blocks([system], {*lexelts}, keys), keys)
     return [
-        Prediction(key, results.lexelts[lexelt].name, name, split, *answers.get(key, ()))
-        for key, lexelt, name, split in instances
+        Prediction(key, results.lexelts[lexelt].name, names[key], split, *answers.get(key, ()))
+        for key, lexelt, split in zip(keys.tolist(), lexelts, splits, strict=True)
     ]
 
 

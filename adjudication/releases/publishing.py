@@ -6,7 +6,6 @@ import tempfile
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
@@ -65,8 +64,8 @@ def _write(task: Assignment) -> Commit:
     with tempfile.TemporaryFile() as archive:
         write_archive(release, archive, task.report)
         archive.seek(0)
-        sha256 = hashlib.file_digest(archive, "sha256").hexdigest()
-        path = default_storage.save(f"{_folder(release)}/archive.zip", File(archive))
+        data = archive.read()
+    path, sha256 = files.save(f"{_folder(release)}/archive.zip", data), hashlib.sha256(data).hexdigest()
     return lambda: Release.objects.filter(pk=release.pk).update(path=path, sha256=sha256)
 
 

@@ -170,3 +170,10 @@ def test_runs_and_scores_name_the_release(api, run, user):
 def test_a_name_that_would_mislead_is_refused(api, sample, name, status):
     release(api, sample)
     assert api.post("/api/v1/releases/", {"corpus": sample.pk, "name": name, "licence": "CC0"}).status_code == status
+
+
+def test_an_archive_leaves_the_disk_s_reserve_alone(api, sample, settings):
+    settings.RESERVED_BYTES = 1 << 62
+    key = api.post("/api/v1/releases/", {"corpus": sample.pk, "name": "v1", "licence": "CC0"}).json()["id"]
+    do_jobs()
+    assert "storage is full" in api.get(f"/api/v1/releases/{key}/").json()["job"]["error"]

@@ -129,6 +129,8 @@ def test_a_later_test_split_changes_nothing_of_an_earlier_run(api, raw, user):
     before = seen(earlier := train(raw, user))
     post(api, raw, "test-split", percent=30)
     assert seen(earlier) == before == seen(train(raw, user, revision=earlier.revision))
+    paged = api.get(f"/api/v1/runs/{earlier.pk}/predictions/?split=train").json()["results"]
+    assert [each["split"] for each in paged] == ["train"] * 40
     assert {row["split"] for row in seen(train(raw, user))[0]} == {"train", "test"}
     systems = list(earlier.systems.filter(votes=True).values_list("id", flat=True))
     assert "Train again" in api.post("/api/v1/runs/combine/", {"corpus": raw.pk, "systems": systems}).text
