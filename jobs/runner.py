@@ -11,7 +11,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.kinds import Assignment, Commit, Outage, kind_of
@@ -41,16 +41,19 @@ def drain(job_id: int, seconds: float = float("inf")) -> bool:
 def claim(job_id: int) -> Unit | None:
     """The largest unit first, so that the workers finish together."""
     free = Unit.objects.filter(job=job_id, job__state__in=Job.ACTIVE, state=Unit.State.PENDING)
-    while unit := free.select_related("job").order_by("-weight", "id").first():
-        unit.lease, now = uuid.uuid4(), timezone.now()
-        if Unit.objects.filter(pk=unit.pk, state=Unit.State.PENDING).update(
-            state=Unit.State.RUNNING, lease=unit.lease, lease_until=now + LEASE, attempts=F("attempts") + 1
-        ):
-            if unit.job.state == Job.State.QUEUED:
-                Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(state=Job.State.RUNNING, started_at=now)
-            unit.attempts += 1
-            return unit
-    return None
+    if not free.exists():
+        return None  # without waiting for a long commit to release the lock
+    with transaction.atomic():
+        job, now = locked(job_id), timezone.now()
+        if job is None or (unit := free.order_by("-weight", "id").first()) is None:
+            return None
+        unit.job, unit.state, unit.attempts = job, Unit.State.RUNNING, unit.attempts + 1
+        unit.lease, unit.lease_until = uuid.uuid4(), now + LEASE
+        unit.save(update_fields=["state", "attempts", "lease", "lease_until"])
+        if job.state == Job.State.QUEUED:
+            job.state, job.started_at = Job.State.RUNNING, now
+            job.save(update_fields=["state", "started_at"])
+        return unit
 
 
 def perform(unit: Unit) -> None:

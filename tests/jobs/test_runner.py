@@ -100,6 +100,20 @@ def test_cancelling_discards_the_unit_in_hand_and_a_retry_resumes(spelling):
     assert "".join(spelling.written) == "abc."
 
 
+def test_no_unit_starts_in_a_job_that_ends_as_a_worker_looks_for_one(spelling):
+    job, ending = spelling.start(), [lifecycle.cancel]
+
+    def end_after_the_first_query(execute, *query):
+        result = execute(*query)
+        if ending:
+            ending.pop()(job)
+        return result
+
+    with connection.execute_wrapper(end_after_the_first_query):
+        assert claim(job.pk) is None
+    assert (progress(job).state, {unit.state for unit in progress(job).units}) == ("cancelled", {"pending"})
+
+
 def test_a_worker_that_lost_its_lease_cannot_commit(spelling):
     job = spelling.start("a")
     stale = claim(job.pk)
