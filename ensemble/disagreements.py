@@ -51,7 +51,7 @@ def select(results: Results, query: Query) -> Keys:
 
 def _conditions(results: Results, query: Query, votes: Votes) -> Iterator[Mask]:
     yield results.scope(query.split, query.word, query.pos)
-    system = results.system(query.system)
+    system = results.system_or_variant(query.system)
     column = results.column(system)
     if query.outcome:
         yield _with_outcome(results, system, query.outcome)
@@ -84,7 +84,7 @@ def _conditions(results: Results, query: Query, votes: Votes) -> Iterator[Mask]:
 
 
 def _pair_conditions(results: Results, query: Query, chosen: Keys) -> Iterator[Mask]:
-    other = results.system(query.other)
+    other = results.system_or_variant(query.other)
     if (relation := query.pair_relation) != "any":
         others = results.column(other).best
         yield (chosen != NONE) & (others != NONE) & ((chosen == others) == (relation == "agree"))
@@ -105,9 +105,9 @@ def _senses_named(results: Results, name: str) -> set[int]:
 def describe(results: Results, query: Query, rows: Keys) -> list[Case]:
     keys = results.rows.instances[rows].tolist()
     instances = Instance.objects.select_related("lexelt").defer("tags", "parse").in_bulk(keys)
-    system, group = results.system(query.system), results.group(query.among or "members")
+    system, group = results.system_or_variant(query.system), results.group(query.among or "members")
     column, right, votes = results.column(system), results.credit(system).right, results.votes(query.among or "members")
-    other = results.column(results.system(query.other)).best if query.other else None
+    other = results.column(results.system_or_variant(query.other)).best if query.other else None
     cases = []
     for row, key in zip(rows.tolist(), keys, strict=True):
         camps: dict[int, dict[str, System]] = defaultdict(dict)
@@ -119,7 +119,7 @@ def describe(results: Results, query: Query, rows: Keys) -> list[Case]:
                 instance=instances[key],
                 gold=[results.senses[sense] for sense in results.gold.senses(row)],
                 sense=results.senses.get(int(column.best[row])),
-                confidence=None if column.best[row] == NONE else float(column.confidence[row]),
+                confidence=None if np.isnan(column.confidence[row]) else float(column.confidence[row]),
                 right=bool(right[row]) if results.labelled[row] else None,
                 other_sense=None if other is None else results.senses.get(int(other[row])),
                 agreeing=int(votes.agreeing[row]),

@@ -121,6 +121,7 @@ class Study(models.Model):
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=20)
     result = models.JSONField(null=True)
+    answers_path = models.TextField(blank=True, help_text="Of the file that `ensemble.variants` reads.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "kind"], name="study_made_once")]

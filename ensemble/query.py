@@ -92,6 +92,7 @@ class ReportQuerySerializer(ScopeSerializer):
 
 
 class FilterSerializer(ScopeSerializer):
+    system = _text("A system's name, name@RUN for another run's, or a study's figure as in its link.")
     other = _text("A second system. By itself it keeps the instances on which the two differ.")
     relation = _choice(("differ", "agree", "any"), "Between the two systems' answers, where both gave one.")
     outcome = _choice(OUTCOMES, "Of `system`. Wrong includes unanswered.")

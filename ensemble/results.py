@@ -11,7 +11,7 @@ from django.db.models import Q
 from corpora.gold import resolve_revision
 from corpora.history import as_of
 from corpora.models import Lexelt, Sense
-from ensemble import arrays, blocks, memo
+from ensemble import arrays, blocks, memo, variants
 from ensemble.arrays import NONE, Column, Floats, Gold, Mask
 from ensemble.blocks import Keys
 from ensemble.evaluation.scorer import Score
@@ -96,6 +96,13 @@ class Results:
                 system.label += f" (run {run})"
                 return system
         raise ValidationError(f"Run {self.run.pk} has no system “{name}”. It has: {', '.join(self.systems)}.")
+
+    def system_or_variant(self, name: str) -> System:
+        """For a caller that needs only the chosen senses, which is all that a study keeps."""
+        if name in self.systems or (found := variants.find(self.run, name)) is None:
+            return self.system(name)
+        variant, self._columns[variant.pk] = found
+        return variant
 
     def group(self, name: str = "members") -> dict[str, System]:
         def belongs(system: System) -> bool:

@@ -2,16 +2,19 @@
 
 from dataclasses import asdict
 
+import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from corpora import files
+from corpora.text.arrays import pack, unpack
+from ensemble import variants
 from ensemble.encoders import EncoderError
 from ensemble.learning.config import Config, ConfigError
 from ensemble.models import Run, Study
 from ensemble.results import require_finished
 from ensemble.training import plan_words
-from ensemble.words import StoredCache, load_word
+from ensemble.words import StoredCache, load_word, sense_keys
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, JobKind, Stage, register
 from jobs.models import Job, Unit
@@ -48,9 +51,11 @@ def _study_word(task: Assignment) -> Commit:
     from ensemble.learning.studies import STUDIES
 
     study, lexelt = _study_of(task.job), task.payload["lexelt"]
-    word, _ = load_word(study.run, lexelt)
+    word, instances = load_word(study.run, lexelt)
     part = STUDIES[study.kind].run_word(word, Config.from_dict(study.run.config), StoredCache(study.run.corpus))
-    path = files.save(f"{_folder(study)}/word-{lexelt}", part)
+    senses = sense_keys(lexelt, word.senses)
+    kept = pack({}, {"part": np.frombuffer(part, np.uint8), "instances": instances, "senses": senses})
+    path = files.save(f"{_folder(study)}/word-{lexelt}", kept)
     return lambda: path
 
 
@@ -59,11 +64,15 @@ def _summarise(task: Assignment) -> Commit:
 
     study = _study_of(task.job)
     paths = task.job.units.filter(stage=0, state=Unit.State.DONE).order_by("id").values_list("result", flat=True)
-    cells = STUDIES[study.kind].summarise([files.load(str(path)) for path in paths], Config.from_dict(study.run.config))
+    words = [unpack(files.load(str(path)))[1] for path in paths]
+    parts = [word.pop("part").tobytes() for word in words]
+    cells = STUDIES[study.kind].summarise(parts, Config.from_dict(study.run.config))
+    answers = variants.to_bytes([(word["instances"], word["senses"]) for word in words], cells.values())
     study.result = [asdict(cell) for cell in cells]
+    study.answers_path = files.save(f"{_folder(study)}-answers.npz", answers)
 
     def commit() -> None:
-        study.save(update_fields=["result"])
+        study.save(update_fields=["result", "answers_path"])
         transaction.on_commit(lambda: files.delete_folder(_folder(study)), robust=True)
 
     return commit

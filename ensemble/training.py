@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from corpora import files
 from corpora.history import as_of
-from corpora.models import Instance, Lexelt, Sense
+from corpora.models import Instance, Lexelt
 from ensemble import blocks
 from ensemble.blocks import KEY, Predictions
 from ensemble.encoders import EncoderError, models
@@ -15,7 +15,7 @@ from ensemble.learning.config import Config, ConfigError, describe_systems
 from ensemble.learning.fingerprint import encoder_versions, fingerprint, library_versions
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.results import SPLIT_TITLES, Results
-from ensemble.words import StoredCache, load_word
+from ensemble.words import StoredCache, load_word, sense_keys
 from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
 from jobs.models import Job
 
@@ -148,8 +148,7 @@ def _combine_batch(task: Assignment) -> Commit:
     rows: list[PredictionBlock] = []
     for trained in run.words.filter(pk__in=task.payload["words"]):
         output = WordOutput.from_bytes(files.load(trained.path))
-        keys = dict(Sense.objects.filter(lexelt=trained.lexelt_id).values_list("name", "id"))
-        instances, senses = np.frombuffer(trained.instances, KEY), np.array([keys[s] for s in output.senses], KEY)
+        instances, senses = np.frombuffer(trained.instances, KEY), sense_keys(trained.lexelt_id, output.senses)
         for name, answers in combine_word(output, shared, config).items():
             predictions = Predictions.choosing(trained.lexelt_id, instances, senses, answers.distribution, answers.best)
             rows += predictions.blocks(systems[name])

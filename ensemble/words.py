@@ -1,7 +1,7 @@
 """Hands a stored word to the learner."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +42,16 @@ def load_word(run: Run, lexelt_id: int, only_labelled: bool = False) -> tuple[Wo
         inventory=tuple(inventory),
         glosses={
             sense.name: (sense.definition, tuple(sense.examples))
-            for sense in sorted(senses.values(), key=lambda sense: sense.name)
+            for sense in sorted(senses.values(), key=lambda sense: (sense.position, sense.pk))
             if sense.name in known and (sense.definition or sense.examples)
         },
     )
     return word, np.array([instance.pk for instance in instances], KEY)
+
+
+def sense_keys(lexelt_id: int, names: Iterable[str]) -> Keys:
+    keys = dict(Sense.objects.filter(lexelt=lexelt_id).values_list("name", "id"))
+    return np.array([keys[name] for name in names], KEY)
 
 
 @dataclass(frozen=True)

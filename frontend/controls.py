@@ -26,7 +26,7 @@ def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], 
         label, choices = _menu(results, name, scores)
         value = "" if chosen.get(name) is None else str(chosen[name])
         if value and value not in choices:
-            choices[value] = value
+            choices[value] = results.system_or_variant(value).label if name in ("system", "other") else value
         if len(choices) > 1:
             found.append(Control(name, label, [*choices.items()], value))
     return found

@@ -3,15 +3,15 @@
 Each study is a job of the same shape: `run_word` for every word, in any process, then `summarise` over the results.
 """
 
-import json
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
-from corpora.text.arrays import Bools, pack, unpack
+from corpora.text.arrays import Bools, Ints, pack, unpack
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.panel import one_hot
@@ -55,6 +55,10 @@ class Cell:
         return self.surprise / (self.instances or 1)
 
 
+Scored = tuple[Cell, Ints]
+"""A figure and the answers behind it: for each instance, a column of its word's senses, or -1."""
+
+
 class Study(ABC):
     label: ClassVar[str]
 
@@ -63,8 +67,8 @@ class Study(ABC):
         """One word's part. Instances outside training are ignored."""
 
     @abstractmethod
-    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
-        """The table, with rows and columns first appearing in display order. May read `parts` several times."""
+    def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
+        """The table in display order, each cell with its answers for the parts' instances, end to end."""
 
 
 class FeatureAblation(Study):
@@ -85,19 +89,25 @@ class FeatureAblation(Study):
         for name in config.features:
             rows[self._rows(name)[1]] = answers([other for other in config.features if other != name])
         gold = prepared.gold[np.argsort(prepared.order)]
-        cells = [
-            astuple(_cell(row, CLASSIFIERS[member].label, answer, rows["All features"][member], gold))
+        scored = [
+            _score(row, CLASSIFIERS[member].label, answer, rows["All features"][member], gold)
             for row, by_member in rows.items()
             for member, answer in by_member.items()
         ]
         present = [name for name in config.features if in_classes([name])[prepared.features.templates].any()]
-        return json.dumps({"cells": cells, "present": present}).encode()
+        header = {"cells": [astuple(cell) for cell, _ in scored], "present": present}
+        return pack(header, {"best": np.array([best for _, best in scored])})
 
-    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
-        words = [json.loads(part) for part in parts]
-        absent = set(config.features).difference(*(word["present"] for word in words))
+    def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
+        words = list(map(unpack, parts))
+        absent = set(config.features).difference(*(header["present"] for header, _ in words))
         idle = {row for name in absent for row in self._rows(name)}
-        return _sum(Cell(*cell) for word in words for cell in word["cells"] if cell[0] not in idle)
+        return _sum(
+            (Cell(*cell), best)
+            for header, arrays in words
+            for cell, best in zip(header["cells"], arrays["best"], strict=True)
+            if cell[0] not in idle
+        )
 
     @staticmethod
     def _rows(feature_class: str) -> tuple[str, str]:
@@ -114,15 +124,15 @@ class WeightLevels(Study):
         output = cross_validate(prepare(word, config, cache), config, inner=True)
         return replace(weigh_word(output, self._recipe(config)), inner_scores=None).to_bytes()
 
-    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
+    def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
         recipe = self._recipe(config)
         shared = share_weights(map(WordOutput.from_bytes, parts), recipe)
 
-        def cells(output: WordOutput) -> Iterator[Cell]:
+        def cells(output: WordOutput) -> Iterator[Scored]:
             rows = {level: apply_combiners(output, shared, replace(recipe, level=level)) for level in self.ROWS}
             for level, by_combiner in rows.items():
                 for name, answers in by_combiner.items():
-                    yield _cell(
+                    yield _score(
                         self.ROWS[level], COMBINERS[name].label, answers, rows["interpolated"][name], output.gold
                     )
 
@@ -154,11 +164,11 @@ class MemberContribution(Study):
         }
         return pack({}, {name: np.frombuffer(output.to_bytes(), np.uint8) for name, output in outputs.items()})
 
-    def summarise(self, parts: Sequence[bytes], config: Config) -> list[Cell]:
+    def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
         rows = {"All members": config.members}
         for name in config.members if len(config.members) > 1 else ():
             rows[f"Without {CLASSIFIERS[name].label}"] = tuple(other for other in config.members if other != name)
-        cells: list[Cell] = []
+        cells: list[Scored] = []
         for percent in self.PERCENTAGES:
             outputs = [WordOutput.from_bytes(unpack(part)[1][str(percent)].tobytes()) for part in parts]
             reference: list[Answers] = []
@@ -169,26 +179,27 @@ class MemberContribution(Study):
                 answers = [apply_combiners(output, shared, recipe)[config.consensus] for output in weighed]
                 reference = reference or answers
                 for answer, first, output in zip(answers, reference, outputs, strict=True):
-                    cells.append(_cell(row, f"{percent}%", answer, first, output.gold))
+                    cells.append(_score(row, f"{percent}%", answer, first, output.gold))
         return _sum(cells)
 
 
 STUDIES: dict[str, Study] = {"ablation": FeatureAblation(), "levels": WeightLevels(), "members": MemberContribution()}
 
 
-def _cell(row: str, column: str, answers: Answers, reference: Answers, gold: Bools) -> Cell:
+def _score(row: str, column: str, answers: Answers, reference: Answers, gold: Bools) -> Scored:
     labelled = gold.any(axis=1)
     right, first = ((one_hot(each.best, gold.shape[1]) * gold).any(axis=1) for each in (answers, reference))
     surprise = -np.log2(np.maximum((answers.distribution * gold).sum(axis=1)[labelled], PROBABILITY_FLOOR)).sum()
     instances, correct, gained, lost = (int(flags.sum()) for flags in (labelled, right, right & ~first, first & ~right))
-    return Cell(row, column, instances, correct, gained, lost, float(surprise))
+    return Cell(row, column, instances, correct, gained, lost, float(surprise)), answers.best.astype(np.int16)
 
 
-def _sum(cells: Iterable[Cell]) -> list[Cell]:
-    totals: dict[tuple[str, str], Cell] = {}
-    for cell in cells:
-        if earlier := totals.get((cell.row, cell.column)):
-            sums = (first + second for first, second in zip(astuple(earlier)[2:], astuple(cell)[2:], strict=True))
-            cell = Cell(cell.row, cell.column, *sums)
-        totals[cell.row, cell.column] = cell
-    return list(totals.values())
+def _sum(words: Iterable[Scored]) -> dict[Cell, Ints]:
+    by_place: dict[tuple[str, str], list[Scored]] = defaultdict(list)
+    for cell, best in words:
+        by_place[cell.row, cell.column].append((cell, best))
+    table = {}
+    for place, scored in by_place.items():
+        totals = map(sum, zip(*(astuple(cell)[2:] for cell, _ in scored), strict=True))
+        table[Cell(*place, *totals)] = np.concatenate([best for _, best in scored])
+    return table

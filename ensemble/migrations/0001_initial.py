@@ -233,6 +233,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.CharField(max_length=20)),
                 ("result", models.JSONField(null=True)),
+                ("answers_path", models.TextField(blank=True, help_text="Of the file that `ensemble.variants` reads.")),
                 (
                     "job",
                     models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.job"),

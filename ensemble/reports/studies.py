@@ -1,22 +1,27 @@
 """The tables of a run's finished studies: the paper's Table 2, Table 4 and Figure 4."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ensemble.evaluation.calibration import PROBABILITY_FLOOR
 from ensemble.evaluation.significance import holm, mcnemar_p
 from ensemble.learning.studies import Cell as Figure
 from ensemble.models import Run
+from ensemble.query import Query
 from ensemble.reports.leaderboard import SIGNIFICANT
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
+from ensemble.results import Results
+from ensemble.variants import variant_name
 
 
 @dataclass(frozen=True)
 class _Grid:
     figures: list[Figure]
     basis: str
+    names: dict[Figure, str]
+    scope: Scope
 
     def table(self, key: str, title: str, noun: str, kind: str, value: Callable[[Figure], float], **more: Any) -> Table:
         first = self.figures[0].row
@@ -28,7 +33,9 @@ class _Grid:
         rows: dict[str, dict[str, Cell]] = {}
         for figure in self.figures:
             if kind != "points" or figure.row != first:
-                rows.setdefault(figure.row, {})[figure.column] = Cell(value(figure), mark=marks.get(figure, ""))
+                rows.setdefault(figure.row, {})[figure.column] = Cell(
+                    value(figure), self._link(figure, kind), marks.get(figure, "")
+                )
         columns = list(dict.fromkeys(figure.column for figure in self.figures))
         note = f"▲ and ▼: better or worse than “{first}” (exact McNemar test, Holm-corrected, p < 0.05)."
         return Table(
@@ -39,6 +46,16 @@ class _Grid:
             f"{self.basis} {note if tested else f'Probabilities are raised to at least {PROBABILITY_FLOOR:g}.'}",
             **more,
         )
+
+    def _link(self, figure: Figure, kind: str) -> str:
+        """An accuracy opens what it got right, and a change the instances that the first row answers otherwise."""
+        first = next(each for each in self.figures if each.column == figure.column)
+        filters: dict[str, dict[str, Any]] = {
+            "percent": {"outcome": "right"},
+            "points": {"other": self.names[first]},
+            "number": {"labelled": True},
+        }
+        return self.scope.link(system=self.names[figure], **filters[kind])
 
 
 def _accuracy(figure: Figure) -> float:
@@ -59,7 +76,7 @@ def _tables(kind: str, grid: _Grid) -> Iterator[Table]:
         yield grid.table("levels-entropy", title, "Level", "number", lambda figure: figure.cross_entropy)
     else:
         yield grid.table("members", "Accuracy of the consensus by training size", "Members", "percent", _accuracy)
-        whole = _Grid([figure for figure in grid.figures if figure.column == grid.figures[-1].column], grid.basis)
+        whole = replace(grid, figures=[figure for figure in grid.figures if figure.column == grid.figures[-1].column])
         if len(whole.figures) > 1:
             axis = "Change in accuracy (points)"
             bars = {"type": "bars", "value": 1, "x": axis}
@@ -70,6 +87,7 @@ def _tables(kind: str, grid: _Grid) -> Iterator[Table]:
 
 def study_tables(run: Run) -> list[Table]:
     tables: list[Table] = []
+    scope = Scope(Results(run), Query(split="train"))
     for study in run.studies.filter(result__isnull=False).order_by("kind"):
         figures = [Figure(**fields) for fields in study.result or []]
         basis = (
@@ -77,7 +95,8 @@ def study_tables(run: Run) -> list[Table]:
             f"against gold revision {run.revision}."
         )
         basis += " A column is the share learned from; cross-validation's usual is 80%." * (study.kind == "members")
-        tables += _tables(study.kind, _Grid(figures, basis))
+        names = {figure: variant_name(study, place) for place, figure in enumerate(figures)}
+        tables += _tables(study.kind, _Grid(figures, basis, names, scope))
     return tables
 
 

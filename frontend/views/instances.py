@@ -54,8 +54,8 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
         tab="disagreements",
         page=page,
         cases=cases.describe(results, query, page.object_list),  # type: ignore[arg-type]
-        system=results.system(query.system),
-        other=query.other and results.system(query.other),
+        system=results.system_or_variant(query.system),
+        other=query.other and results.system_or_variant(query.other),
         controls=controls(results, _MENUS + _PAIR_MENUS * bool(query.other), chosen, scores=False),
         linked=[
             (n, chosen[n], text.format(chosen[n])) for n, text in _LINKED_FILTERS.items() if chosen[n] not in ("", None)

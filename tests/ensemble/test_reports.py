@@ -119,7 +119,17 @@ def test_studies_are_jobs_whose_first_rows_are_the_run_itself(api, run):
     )
     assert len(found["loss"]["rows"]) == 6
     across = api.get("/api/v1/tables/", {"run": run.pk, "table": "ablation"}).json()["tables"][0]
-    assert across["rows"] == found["ablation"]["rows"]
+    assert (across["rows"], across["links"]) == (found["ablation"]["rows"], found["ablation"]["links"])
+
+    for key, column in (("ablation", "Cosine"), ("levels", "MSE interpolation"), ("members", "20%")):
+        opened = cells(found[key], column).values()
+        assert [behind(api, link) for _, link in opened] == [round(accuracy * 2.4) for accuracy, _ in opened]
+    assert all(behind(api, link) >= round(abs(change) * 2.4) for change, link in cells(found["loss"], "80%").values())
+    _, own_answers = cells(found["ablation"], "Cosine")["All features"]
+    assert behind(api, own_answers.replace("outcome=right", "other=cosine")) == 0
+    assert behind(api, own_answers.replace("outcome=right", "other=cosine&relation=agree")) == 240
+    for route, system in (("disagreements", "levels:999"), ("export", "levels:0"), ("predictions", "levels:0")):
+        assert "has no system" in api.get(f"/api/v1/runs/{run.pk}/{route}/", {"system": system}).json()["detail"]
 
 
 def test_a_table_takes_several_corpora_as_its_columns(api, run, user):
