@@ -25,7 +25,7 @@ def load_words(folder: str) -> list[KeyedWord]:
             contexts=tuple(instance.context for instance in lexelt.instances),
             gold=tuple(instance.senses if instance.split == "train" else () for instance in lexelt.instances),
             inventory=tuple(lexelt.senses),
-            glosses={name: (sense.definition, sense.examples) for name, sense in lexelt.senses.items()},
+            glosses={s.id: (s.definition, s.examples) for s in lexelt.senses.values() if s.definition or s.examples},
             key=tuple(instance.senses if instance.split == "test" else () for instance in lexelt.instances),
         )
         for lexelt in corpus.lexelts

@@ -79,12 +79,18 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
     if run.kind != Run.Kind.TRAINING or not run.words.filter(lexelt=instance.lexelt_id).exists():
         raise ValidationError("This run trained no classifier for the word, so it has no reasons to show.")
     word, keys = load_word(run, instance.lexelt_id)
-    if instance.pk not in keys or (results.column(results.consensus).best[results.rows.of(instance.pk)] == NONE):
+    row = results.rows.of(instance.pk)
+    if instance.pk not in keys or results.column(results.consensus).best[row] == NONE:
         raise ValidationError("This run has no answer for the instance, so it has no reasons to show.")
+    if (results.choices(results.group().values())[:, row] == NONE).all():
+        raise ValidationError(
+            "The word had no training instance, so every classifier abstained. The consensus is a guess: the sense "
+            "whose definition and examples share the most words with the context, or else the first that is listed."
+        )
     found = explain(
         word, Config.from_dict(run.config), int(np.searchsorted(keys, instance.pk)), StoredCache(run.corpus)
     )
-    row, members = results.rows.of(instance.pk), []
+    members = []
     for name, reason in found.members.items():
         sense = results.senses.get(int(results.column(results.systems[name]).best[row]))
         if reason.sense == (sense.name if sense else None):

@@ -39,6 +39,7 @@ class Config:
     collocations: str = "restrict"
     bagging: bool = False
     tie_break: bool = True
+    lesk: bool = True
     spacy_model: str = ""
     encoders: tuple[str, ...] = ()
 
@@ -60,9 +61,11 @@ class Preset(NamedTuple):
     label: str
     description: str
     config: Config
-    """As it is without an encoder."""
+    """Before any encoder's members are added."""
     encoders: Mapping[str, tuple[str, ...]] = {}
     """By language."""
+    sparse: Mapping[str, Any] = {}
+    """The options that differ in a run that has no encoder."""
 
     def encoders_for(self, language: str) -> tuple[str, ...]:
         return self.encoders.get(language, self.encoders.get(ANY_LANGUAGE, ()))
@@ -90,19 +93,27 @@ _STANDARD = Config(
     combiners=("average", "rank", "vote", "calibrated"),
     consensus="calibrated",
 )
+# Sparse members are much alike, and in cross-validation a mixture of them all beats `calibrated` by about 0.4 points.
+_SPARSE = {
+    "members": ("naive_bayes", "bayes_ratio", "cosine", "decision_list", "tbl", "mmvc", "svm"),
+    "combiners": ("average", "mse", "rank", "vote", "calibrated"),
+    "consensus": "mse",
+}
 
 PRESETS = {
     "standard": Preset(
         "Standard",
-        "Five sparse classifiers and, for English alone, four on a small encoder's vectors. Confidence is calibrated.",
+        "For English, five sparse classifiers and four on a small encoder's vectors; otherwise seven sparse ones.",
         _STANDARD,
         {"en": (SMALL_ENGLISH,)},
+        _SPARSE,
     ),
     "best": Preset(
         "Best",
         "As Standard, with a large English or a multilingual encoder. Needs the extra “neural”; slow without a GPU.",
         replace(_STANDARD, preset="best"),
         {"en": (LARGE_ENGLISH,), ANY_LANGUAGE: (MULTILINGUAL,)},
+        _SPARSE,
     ),
     "paper": Preset(
         "Florian and Yarowsky (2002)",
@@ -161,6 +172,7 @@ OPTIONS = (
     ),
     Option("bagging", "Bagging", "Decision lists and cosine answer by a vote of five resampled models.", "flag"),
     Option("tie_break", "Tie-break", "In the two-tier vote, favour the full feature set and decision lists.", "flag"),
+    Option("lesk", "Lesk back-off", "For a word with no training data, guess from its senses' definitions.", "flag"),
     Option("spacy_model", "spaCy model", "An installed pipeline's name or folder, for its tags and parses.", "text"),
     Option("encoders", "Encoders", "Hugging Face models or folders, for contextual vectors of the target.", "names"),
 )
@@ -176,10 +188,11 @@ def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, language: str = "",
     if unknown := sorted(overrides.keys() - options.keys()):
         raise ConfigError(f"There is no option “{unknown[0]}”. Choose from: {', '.join(options)}.")
     chosen = {name: _checked(options[name], value) for name, value in overrides.items() if value is not None}
-    config = replace(
-        PRESETS[preset].config, seed=seed, **{"encoders": PRESETS[preset].encoders_for(language), **chosen}
-    )
+    usual = PRESETS[preset]
+    config = replace(usual.config, seed=seed, **{"encoders": usual.encoders_for(language), **chosen})
     config = _with_vector_members(config, "members" in chosen)
+    if not config.encoders:
+        config = replace(config, **{**usual.sparse, **chosen, "encoders": ()})
 
     for name in ("members", "combiners", "features", "subsets"):
         if not getattr(config, name):

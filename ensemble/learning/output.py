@@ -44,6 +44,8 @@ class WordOutput:
     inner_scores: Floats | None = None
     """(FOLDS, K, training instances in order of id, S) for each fold, the other folds' answers from models that saw
     neither: the 3-1-1 protocol. Without it, a fold's weights are fitted on the other folds' ordinary answers."""
+    guesses: Floats | None = None
+    """(n, S) distributions for the consensus to fall back on, if the word has no training instance."""
     tallies: dict[str, Floats] = field(default_factory=dict)
     """By estimator, its tally of each scope's held-out answers, with the scope in the first column."""
     weights: dict[str, Floats] = field(default_factory=dict)
@@ -76,7 +78,8 @@ class WordOutput:
 
     def to_bytes(self) -> bytes:
         header = {"name": self.name, "pos": self.pos, "senses": self.senses, "members": self.members}
-        arrays = {name: getattr(self, name) for name in ("order", "folds", "gold", "scores", "inner_scores")}
+        names = ("order", "folds", "gold", "scores", "inner_scores", "guesses")
+        arrays = {name: getattr(self, name) for name in names}
         for name in self.tallies:
             arrays |= {f"tally-{name}": self.tallies[name], f"weights-{name}": self.weights[name]}
         present = {name: array for name, array in arrays.items() if array is not None}

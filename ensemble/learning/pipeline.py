@@ -19,6 +19,7 @@ from ensemble.learning.combination import (
 )
 from ensemble.learning.config import BASELINE, CONSENSUS, Config, describe_systems
 from ensemble.learning.fitting import fit_members
+from ensemble.learning.lesk import backed_off, lesk
 from ensemble.learning.output import SCOPES, Answers, WordOutput
 from ensemble.learning.preparation import Cache, MemoryCache, PreparedWord, describe_analysis, prepare
 from ensemble.learning.word import Word
@@ -54,7 +55,7 @@ def combine_word(output: WordOutput, shared: Shared, config: Config) -> dict[str
     """Stage three: the answers of each system in `describe_systems`."""
     answers = {BASELINE: _most_frequent(output), **member_answers(output)}
     answers |= apply_combiners(output, shared, recipe_of(config))
-    answers[CONSENSUS] = answers[config.consensus]
+    answers[CONSENSUS] = backed_off(answers[config.consensus], output.guesses)
     return {system.name: answers[system.name] for system in describe_systems(config)}
 
 
@@ -81,7 +82,7 @@ def cross_validate(prepared: PreparedWord, config: Config, inner: bool, usable: 
         rows = np.flatnonzero(folds == fold)
         training = np.flatnonzero(usable & (folds != fold))
         scores[:, rows] = fit_members(prepared, config, training).scores(config.members, rows)
-    row_of = np.argsort(prepared.order)
+    row_of, guesses = np.argsort(prepared.order), lesk(word, prepared.analysis, config)
     return WordOutput(
         word.name,
         word.pos,
@@ -92,6 +93,7 @@ def cross_validate(prepared: PreparedWord, config: Config, inner: bool, usable: 
         prepared.gold[row_of],
         scores[:, row_of],
         _inner_scores(prepared, config, usable) if inner else None,
+        None if guesses is None else guesses[row_of],
     )
 
 

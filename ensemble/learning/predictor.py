@@ -12,10 +12,11 @@ from ensemble.evaluation.folds import NO_FOLD
 from ensemble.learning.combination import Shared, combine_panel, lessons_for
 from ensemble.learning.config import BASELINE, CONSENSUS, Config, describe_systems
 from ensemble.learning.fitting import allowed_senses, fit_members
+from ensemble.learning.lesk import backed_off, lesk
 from ensemble.learning.members import Asked
 from ensemble.learning.output import FINAL, Answers
 from ensemble.learning.pipeline import cross_validate, recipe_of
-from ensemble.learning.preparation import Cache, MemoryCache, prepare
+from ensemble.learning.preparation import Cache, MemoryCache, PreparedWord, prepare
 from ensemble.learning.word import Word
 
 
@@ -44,26 +45,28 @@ class Predictor:
         """The answers of each system in `describe_systems`, with the word's senses as columns."""
         config, frequencies = self._config, self._frequencies
         scores = np.empty((len(config.members), 0, len(frequencies)), np.float32)
+        guesses = None
         if contexts:
-            scores = self._members.answer(config.members, self._asked(contexts))
+            known, new = self._prepared, self._prepare(contexts)
+            allowed = allowed_senses(known, config, self._training, new)
+            scores = self._members.answer(config.members, Asked(new.features.in_columns_of(known.features), allowed))
+            guesses = lesk(known.word, new.analysis, config)
         panel = Panel(config.members, scores, frequencies)
         combined = Panel(config.combined, scores[[config.members.index(name) for name in config.combined]], frequencies)
         baseline = np.tile(normalised(frequencies), (len(contexts), 1))
         answers = {BASELINE: Answers(baseline, choose(baseline, frequencies))}
         answers |= zip(config.members, map(Answers, panel.probabilities, panel.best), strict=True)
         answers |= combine_panel(combined, self._lessons, config.combiners)
-        answers[CONSENSUS] = answers[config.consensus]
+        answers[CONSENSUS] = backed_off(answers[config.consensus], guesses)
         return {system.name: answers[system.name] for system in describe_systems(config)}
 
-    def _asked(self, contexts: Sequence[Context]) -> Asked:
+    def _prepare(self, contexts: Sequence[Context]) -> PreparedWord:
         known, size = self._prepared, len(contexts)
         ids = tuple(f"{number:012}" for number in range(size))
         word = replace(
             known.word, ids=ids, contexts=tuple(contexts), gold=((),) * size, inventory=known.word.senses, glosses={}
         )
-        new = prepare(word, self._config, MemoryCache())
-        allowed = allowed_senses(known, self._config, self._training, new)
-        return Asked(new.features.in_columns_of(known.features), allowed)
+        return prepare(word, self._config, MemoryCache())
 
 
 def _labelled_part(word: Word) -> Word:

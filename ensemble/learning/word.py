@@ -25,7 +25,7 @@ class Word:
     inventory: tuple[str, ...] = ()
     """Senses known from an inventory file."""
     glosses: Mapping[str, tuple[str, tuple[str, ...]]] = field(default_factory=dict)
-    """By sense, its definition and examples."""
+    """By sense, in the order of the inventory, its definition and examples."""
 
     @property
     def senses(self) -> tuple[str, ...]:

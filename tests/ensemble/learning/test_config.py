@@ -18,7 +18,7 @@ from ensemble.learning.config import (
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_is_valid_survives_json_and_has_one_consensus(preset):
     config = make_config(preset, members=None, encoders=[])
-    assert config == PRESETS[preset].config == Config.from_dict(json.loads(json.dumps(config.to_dict())))
+    assert config == make_config(**config.to_dict()) == Config.from_dict(json.loads(json.dumps(config.to_dict())))
     names = [system.name for system in describe_systems(config)]
     assert len(set(names)) == len(names)
     assert names[-1] == "consensus"
@@ -27,6 +27,22 @@ def test_a_preset_is_valid_survives_json_and_has_one_consensus(preset):
 def test_the_paper_has_six_classifiers_and_ten_combiners():
     roles = [system.role for system in describe_systems(make_config("paper"))]
     assert roles == ["baseline", *["member"] * 6, *["combiner"] * 9, "consensus"]
+
+
+@pytest.mark.parametrize(
+    ("options", "members", "consensus"),
+    [
+        ({"language": "en"}, 9, "calibrated"),
+        ({"language": "eu"}, 7, "mse"),
+        ({"language": "en", "encoders": []}, 7, "mse"),
+        ({"language": "en", "members": ["cosine", "svm"]}, 2, "mse"),
+        ({"language": "eu", "encoders": ["ours"]}, 9, "calibrated"),
+        ({"language": "eu", "consensus": "calibrated"}, 7, "calibrated"),
+    ],
+)
+def test_standard_without_an_encoder_mixes_every_sparse_member(options, members, consensus):
+    config = make_config(**options)
+    assert (len(config.members), config.consensus) == (members, consensus)
 
 
 def test_every_field_can_be_chosen():

@@ -25,7 +25,7 @@ def accuracy(system, **options):
 
 def test_feature_ablation():
     cells = table("ablation", make_config())
-    assert len(cells) == 7 * 5  # the corpus has no topics, so they get no rows
+    assert len(cells) == 7 * 7  # the corpus has no topics, so they get no rows
     assert cells["Only local n-grams", "Cosine"].accuracy == accuracy("cosine", features=["local"])
     without = cells["Without bag of words", "Naive Bayes"]
     assert without.accuracy == accuracy("naive_bayes", features=["local", "syntactic"])
