@@ -11,6 +11,7 @@ from adjudication.importing import import_with_corpus
 from adjudication.models import Campaign, Item, Lease, Origin
 from adjudication.releases.guidelines import import_guidelines
 from adjudication.releases.publishing import RELEASE
+from adjudication.releases.sources import import_cards
 from adjudication.selection import Selection
 from corpora.tasks import LATER_ROLES
 from ensemble.models import Run
@@ -84,5 +85,6 @@ def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
 
 LATER_ROLES["judgements"] = import_with_corpus
 LATER_ROLES["guidelines"] = import_guidelines
+LATER_ROLES["card"] = import_cards
 register(RELEASE)
 register(replace(TRAINING, stages=(*TRAINING.stages, Stage("Reordering campaigns", _reorder_all, _plan, share=0.5))))

@@ -209,6 +209,21 @@ class Release(models.Model):
         constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="release_named_once")]
 
 
+class SourceCard(models.Model):
+    """The data card of a release that was imported: its licence and credits outlive the import."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="source_cards")
+    revision = models.PositiveIntegerField(help_text="The corpus's, once that release was in it.")
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def title(self) -> str:
+        return self.text.partition("\n")[0].lstrip("# ").replace("\\", "")[:200]
+
+
 class Upload(models.Model):
     """Files on their way in: to become a corpus or, where `adds_to` is set, to be added to one."""
 

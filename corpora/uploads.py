@@ -16,6 +16,7 @@ from corpora import files
 from corpora.formats.archives import Unpacker, is_litter
 from corpora.formats.errors import InputError, quote
 from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
+from corpora.formats.limits import MAX_NAME_LENGTH
 from corpora.formats.names import language_code
 from corpora.formats.records import SPLITS
 from corpora.formats.registry import ROLES, Proposal, propose, propose_all
@@ -47,7 +48,9 @@ def receive(
     if not sources:
         raise ValidationError("Choose at least one file.")
     folders = {PurePosixPath(source.name).parts[0] for source in sources}
-    name = re.sub(r"(\.[A-Za-z]\w*)+$", "", folders.pop())[:100] if len(folders) == 1 else ""
+    name = (
+        re.sub(r"(\.[A-Za-z]\w*)+$", "", folders.pop()[:MAX_NAME_LENGTH])[:MAX_CORPUS_NAME] if len(folders) == 1 else ""
+    )
     return create(owner, zip(sources, proposals, strict=True), adds_to, _printable(name))
 
 

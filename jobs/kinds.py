@@ -40,7 +40,7 @@ Commit = Callable[[], Any]
 class Stage:
     label: str
     work: Callable[[Assignment], Commit]
-    """Does the slow part and changes no row, so it is safe to run twice."""
+    """Does the slow part. It may run twice, so it writes only what is safe to repeat, such as a cache."""
     plan: Callable[[Job], Iterable[Planned]] | None = None
     """The stage is one unit where this is absent."""
     share: float = 1

@@ -160,6 +160,7 @@ def _mark_free_text(mark):
         "scope",
         "path",
         "shared_path",
+        "answers_path",
         "key",
         "fingerprint",
         "sha256",

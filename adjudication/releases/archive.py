@@ -28,7 +28,7 @@ def file_stem(release: Release) -> str:
 
 def write_archive(release: Release, target: IO[bytes], report: Callable[[float, str], None]) -> None:
     edition = Edition(release)
-    files = [*_instances(edition), *_senses(edition), *_annotation(edition), ("README.md", "skip", card_lines(edition))]
+    files = [*_instances(edition), *_senses(edition), *_annotation(edition), *_cards(edition)]
     corpus, roles = release.corpus, {name: role for name, role, _ in files}
     facts = {"corpus": corpus.name, "release": release.name, "language": corpus.language, "licence": release.licence}
     files.append((manifest.NAME, "skip", [manifest.manifest_text(facts, roles)]))
@@ -75,3 +75,8 @@ def _annotation(edition: Edition) -> _Files:
         if campaign.guidelines.strip():
             name = f"guidelines/{number}-{slugify(title, allow_unicode=True)[:40]}.md"
             yield name, "guidelines", [f"# {title}\n\n{campaign.guidelines.strip()}\n"]
+
+
+def _cards(edition: Edition) -> _Files:
+    yield from ((name, "card", [card.text]) for name, card in edition.source_cards.items())
+    yield "README.md", "card", card_lines(edition)

@@ -34,6 +34,8 @@ def card_lines(edition: Edition) -> Iterator[str]:
     yield from (f"{text.strip()}\n\n" for text in (corpus.description, release.notes) if text.strip())
     yield f"- Licence: {_plain(release.licence)}\n- Language: {corpus.language}\n"
     yield f"- Gold revision {release.revision}, released on {release.created_at:%Y-%m-%d}\n"
+    for name, source in edition.source_cards.items():
+        yield f"- Includes {_plain(source.title)}, whose own licence and card are in `{name}`\n"
     yield f"- Made with wsdweb {version('wsdweb')}\n"
     yield from _counts(edition)
     yield from _choice(edition)

@@ -11,7 +11,7 @@ from corpora.exports import published
 from corpora.formats.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, SenseMap, SenseRecord
 from corpora.history import as_of, imported_sense_map, sense_maps
-from corpora.models import SHARED_SENSES, Instance, Lexelt, Release, Sense
+from corpora.models import SHARED_SENSES, Instance, Lexelt, Release, Sense, SourceCard
 
 ANOTHER_WORD = "another word"
 
@@ -56,6 +56,12 @@ class Edition:
         """Oldest first, by the names that their judgements carry."""
         titles, earlier = distinct_names(self.corpus), self.corpus.campaigns.filter(created_at__lte=self.until)
         return {titles[campaign.pk]: campaign for campaign in earlier.order_by("id")}
+
+    @cached_property
+    def source_cards(self) -> dict[str, SourceCard]:
+        """By their names in the archive."""
+        cards = self.corpus.source_cards.filter(revision__lte=self.release.revision)
+        return {f"sources/{number}.md": card for number, card in enumerate(cards, 1)}
 
     def judgements(self) -> Iterator[dict[str, Any]]:
         """Each names the split that its instance has in the release."""

@@ -1,11 +1,10 @@
 """Joins an import's files into one corpus."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from corpora.formats import limits
+from corpora.formats import limits, remarks
 from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, quote
 from corpora.formats.harvest import Harvest, Sampling
@@ -24,7 +23,7 @@ def assemble(
     progress: Callable[[float], None] = lambda _: None,
 ) -> CorpusRecord:
     """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
-    notes = [*(doubts := _doubts(files))]
+    notes = [*(doubts := remarks.guessed_encodings(files))]
     lexelts, language = _gather(files, stored, notes), language or _language(files, notes)
     if has_text := any(file.contents.documents for file in files):
         notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
@@ -42,53 +41,12 @@ def assemble(
         notes += [] if has_text else unused  # the search has reported them
     for lexelt in lexelts:
         _unify_senses(lexelt)
-    notes += _unlisted(lexelts) + _spelt_alike(lexelts)
+    notes += remarks.unlisted_labels(lexelts) + remarks.spelt_alike(lexelts)
     brought = [instance for file in files for instance in file.contents.instances] if stored else instances
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
             notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
-    return CorpusRecord(language, lexelts, _sense_map(files), notes, _origin(files, sampling or Sampling()))
-
-
-def _doubts(files: list[ReadFile]) -> list[str]:
-    doubts = [file.doubt for file in files if file.doubt]
-    more = [f"The encoding of {len(doubts) - 5:,} more files was guessed."] * (len(doubts) > 5)
-    advice = ["If any of that is garbled, import the files again, naming their encoding or saved as UTF-8."]
-    return doubts[:5] + more + advice * bool(doubts)
-
-
-def _unlisted(lexelts: list[LexeltRecord]) -> list[str]:
-    """A label that its word's inventory lacks may be a typing error."""
-    unlisted = Counter(
-        f"{sense} ({lexelt.name})"
-        for lexelt in lexelts
-        if lexelt.senses
-        for instance in lexelt.instances
-        for sense in instance.senses
-        if instance.line and sense not in lexelt.senses and sense not in ("U", "P")
-    )
-    examples = ", ".join([*unlisted][:10]) + ", …" * (len(unlisted) > 10)
-    return [f"Labels that the definitions lack, kept as senses of their own: {examples}"] * bool(unlisted)
-
-
-def _spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:
-    spellings = defaultdict(list)
-    for lexelt in lexelts:
-        spellings[unicodedata.normalize("NFKC", lexelt.name).casefold().strip(".")].append(lexelt.name)
-    alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
-    return [f"Kept as separate words, though spelt almost alike: {'; '.join(alike[:10])}"] * bool(alike)
-
-
-def _origin(files: list[ReadFile], sampling: Sampling) -> str:
-    listed = sum(len(file.contents.instances) for file in files)
-    steps = [f"Instances imported as their files had them: {listed:,}."] * bool(listed)
-    if documents := sum(len(file.contents.documents) for file in files):
-        drawn = f"up to {sampling.per_word:,} at random (seed {sampling.seed})" if sampling.per_word else "all"
-        steps.append(f"Documents searched: {documents:,}. Repeated sentences were dropped.")
-        steps.append(f"Occurrences kept for each word: {drawn}.")
-        if left_out := [f"{form} ({word})" for word, forms in sampling.left_out.items() for form in forms]:
-            steps.append(f"Forms left out: {', '.join(left_out)}.")
-    return " ".join(steps)
+    return CorpusRecord(language, lexelts, _sense_map(files), notes, remarks.origin(files, sampling or Sampling()))
 
 
 def matched_forms(

@@ -20,6 +20,7 @@ from corpora.formats.workbook import SHEET_MARK
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _KEY_NAMES = "keys?|gold"
+_PROSE = ("guidelines", "card")
 ROLES = {
     "train": "Training data",
     "test": "Test data",
@@ -31,6 +32,7 @@ ROLES = {
     "answers": "A system's answers",
     "judgements": "Annotators' judgements",
     "guidelines": "Guidelines",
+    "card": "A release's data card",
     "skip": "Leave out",
 }
 
@@ -102,7 +104,7 @@ def propose_all(sources: Sequence[Source], role: str = "", is_addition: bool = F
     stated = {} if role else stated_roles(sources, ROLES)
     has_key = is_addition or any(_named(source, _KEY_NAMES) for source in sources)
     for source in sources:
-        if stated.get(source.name) in ("skip", "guidelines"):
+        if stated.get(source.name) in ("skip", *_PROSE):
             yield Proposal(stated[source.name], summary="Part of the release")
         else:  # a source keeps its decoded text, so a copy is looked at and dropped
             yield propose(replace(source), stated.get(source.name, role), has_key)
@@ -113,7 +115,7 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
     format, proposal = None, Proposal(role or "skip")
     try:
         proposal = replace(proposal, preview=_preview(source))
-        if role == "guidelines":
+        if role in _PROSE:
             return proposal
         format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
         if format is None:

@@ -387,6 +387,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SourceCard",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveIntegerField(help_text="The corpus's, once that release was in it.")),
+                ("text", models.TextField()),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="source_cards", to="corpora.corpus"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -472,6 +489,7 @@ class Migration(migrations.Migration):
                             ("answers", "A system's answers"),
                             ("judgements", "Annotators' judgements"),
                             ("guidelines", "Guidelines"),
+                            ("card", "A release's data card"),
                             ("skip", "Leave out"),
                         ],
                         max_length=20,
