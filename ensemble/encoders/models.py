@@ -17,7 +17,8 @@ from ensemble.encoders import INSTALL_NEURAL, EncoderError, has_neural_extra
 CONFIG, TOKENISER, SAFETENSORS = "config.json", "tokenizer.json", "model.safetensors"
 ONNX = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 """In order of preference."""
-HUB_SECONDS = 4
+LAUNCH_SECONDS, DOWNLOAD_SECONDS = 4, 60
+"""How long the hub has to answer. Someone is waiting for a launch, but not for a job."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def why_unavailable(name: str) -> str:
         if files := _on_disk(name):
             _check_architecture(files)
         else:
-            _ask_hub(name)
+            _ask_hub(name, LAUNCH_SECONDS)
     except EncoderError as error:
         return str(error)
     return ""
@@ -67,12 +68,12 @@ def download(name: str, progress: Callable[[float], None]) -> None:
     if not _on_disk(name):
         from huggingface_hub import hf_hub_download
 
-        weights = _ask_hub(name)
+        weights = _ask_hub(name, DOWNLOAD_SECONDS)
         try:
             # The weights come last, so that a model with weights on disk is whole.
             for file in (CONFIG, TOKENISER):
-                hf_hub_download(name, file, etag_timeout=HUB_SECONDS, tqdm_class=_reporter(lambda _: None))
-            hf_hub_download(name, weights, etag_timeout=HUB_SECONDS, tqdm_class=_reporter(progress))
+                hf_hub_download(name, file, etag_timeout=DOWNLOAD_SECONDS, tqdm_class=_reporter(lambda _: None))
+            hf_hub_download(name, weights, etag_timeout=DOWNLOAD_SECONDS, tqdm_class=_reporter(progress))
         except OSError as error:
             raise EncoderError(f"The download of the encoder “{name}” failed: {error}") from error
     progress(1.0)
@@ -120,13 +121,13 @@ def _present(folder: Path) -> list[str]:
     return [file for file in (CONFIG, TOKENISER, SAFETENSORS, *ONNX) if (folder / file).is_file()]
 
 
-def _ask_hub(name: str) -> str:
+def _ask_hub(name: str, seconds: int) -> str:
     """The file of weights to fetch."""
     from huggingface_hub import model_info
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        listed = model_info(name, timeout=HUB_SECONDS).siblings or []
+        listed = model_info(name, timeout=seconds).siblings or []
     except HfHubHTTPError as error:
         raise EncoderError(
             f"The encoder “{name}” is not on disk, and Hugging Face did not offer it "

@@ -36,6 +36,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const cause = detail.xhr.status ? `The server answered with error ${detail.xhr.status}.` : "The server can't be reached.";
   const advice = detail.requestConfig.verb === "post" ? "That may not be saved; do it again." : "This page may be out of date.";
   warn(detail.successful ? "" : `${cause} ${advice}`);
+  // The copy does not poll. Each further poll would start the reload afresh, so that a slow page never came.
+  if (detail.xhr.getResponseHeader("HX-Refresh")) detail.elt.replaceWith(detail.elt.cloneNode(true));
 });
 
 // Combining: offer only the combiners that the ticked systems' output allows.
