@@ -66,10 +66,10 @@ class Deployment:
         return process
 
     def serve(self, *command: object) -> psutil.Popen:
-        port = free_port()
+        port, earlier = free_port(), self.log.stat().st_size if self.log.exists() else 0
         process = self.start(*(command or ("wsdweb", "serve", "--workers", 2)), "--port", port)
         self.url = f"http://127.0.0.1:{port}"
-        wait_for(lambda: f":{port}/ " in self.log.read_text() or process.poll() is not None, "the server")
+        wait_for(lambda: b":%d/ " % port in self.log.read_bytes()[earlier:] or process.poll() is not None, "the server")
         if process.poll() is not None:
             raise RuntimeError(self.log.read_text())
         return process

@@ -89,11 +89,12 @@ def api(user):
 @pytest.fixture(scope="session")
 def small_encoder():
     """The name of the small ONNX encoder, which is then on disk."""
-    from ensemble.encoders import SMALL_ENGLISH, models
+    from ensemble.encoders import SMALL_ENGLISH, EncoderError, models
 
-    if reason := models.why_unavailable(SMALL_ENGLISH):
-        pytest.skip(reason)
-    models.download(SMALL_ENGLISH, lambda _: None)
+    try:
+        models.download(SMALL_ENGLISH, lambda _: None)
+    except EncoderError as error:
+        pytest.skip(str(error))
     return SMALL_ENGLISH
 
 

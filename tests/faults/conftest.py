@@ -1,9 +1,11 @@
 import os
+import sqlite3
 import threading
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from benchmarks.deployment import deployment, kill_with_children, wait_for
@@ -46,6 +48,15 @@ class Lab:
         kill_with_children(self.worker)
         self.start_web()
         self.start_worker()
+
+    def stall(self, pid):
+        """Never in the middle of a write to SQLite, whose lock it would keep from everyone."""
+        process = psutil.Process(pid)
+        with ExitStack() as until_stopped:
+            if (path := self.data / "wsdweb.sqlite3").exists():
+                until_stopped.enter_context(closing(sqlite3.connect(path, timeout=60))).execute("BEGIN IMMEDIATE")
+            process.suspend()
+            wait_for(lambda: process.status() == psutil.STATUS_STOPPED, "the process to stop")
 
     def launch(self, corpus=None):
         """On a new copy of the sample, as a second run on one corpus would reuse the first one's words."""

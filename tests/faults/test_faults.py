@@ -116,7 +116,7 @@ def test_a_unit_is_done_twice_as_its_first_worker_stalls_and_comes_back(lab):
     with lab.gate.closed("Combining and storing"):
         run = lab.launch()
         (stalled,) = lab.gate.held()
-        os.kill(stalled, signal.SIGSTOP)
+        lab.stall(stalled)
         try:
             lab.gate.held(2)
         finally:
@@ -153,8 +153,10 @@ def test_the_storage_fills_up(lab):
         lab.annotator.await_another()
     finally:
         ballast.unlink()
+        del lab.installed.environment["WSDWEB_RESERVED_MB"]
     lab.call(f"runs/{run}/retry/", {})
     assert lab.predictions(run) == lab.undisturbed
+    lab.restart()
 
 
 def test_a_backup_taken_in_the_middle_of_a_run_finishes_it_elsewhere(lab, installed, tmp_path):

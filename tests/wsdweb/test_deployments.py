@@ -24,8 +24,11 @@ def train_the_sample(installed):
     return call(f"runs/{run}/export/").splitlines()
 
 
-def alive(processes):
-    return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 @pytest.mark.once
@@ -38,7 +41,7 @@ def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
     assert len(workers) >= 3
     server.send_signal(stop)
     assert server.wait() == (0 if stop == signal.SIGINT else -signal.SIGKILL)
-    wait_for(lambda: not alive(workers), "the workers to end", 30)
+    wait_for(lambda: not any(map(alive, workers)), "the workers to end", 30)
     assert "Traceback" not in installed.log.read_text()
 
 

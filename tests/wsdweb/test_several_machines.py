@@ -40,7 +40,8 @@ def test_workers_that_share_only_postgresql_redis_and_a_bucket_finish_one_run(in
         files = {path.name: path.read_bytes() for path in SAMPLE.iterdir() if path.suffix != ".md"}
         upload = f"uploads/{call('uploads/', files=files)['id']}/"
         call(f"{upload}confirm/", {"name": "mine"})
-        corpus, gates = wait_for(lambda: call(upload)["corpus"], "the import"), [*map(Gate, machines)]
+        wait_for(lambda: call(upload)["job"]["state"] == "finished", "the import")
+        corpus, gates = call(upload)["corpus"], [*map(Gate, machines)]
         with gates[0].closed("Training"), gates[1].closed("Training"):
             run = f"runs/{call('runs/', {'corpus': corpus, 'preset': 'paper'})['id']}/"
             assert gates[0].held() != gates[1].held()  # each has trained a word
