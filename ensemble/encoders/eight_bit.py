@@ -15,7 +15,12 @@ _ZERO = 128
 
 
 def is_supported() -> bool:
-    return platform.machine().lower() in ("x86_64", "amd64") and hasattr(torch.ops.onednn, "qlinear_pointwise")
+    """Without VNNI instructions, sums of large 8-bit products silently saturate, and save little time anyway."""
+    if platform.machine().lower() not in ("x86_64", "amd64") or not hasattr(torch.ops.onednn, "qlinear_pointwise"):
+        return False
+    layer, ones = torch.nn.utils.skip_init(torch.nn.Linear, 64, 64, bias=False), torch.ones(4, 64)
+    torch.nn.init.ones_(layer.weight)
+    return bool(torch.allclose(EightBitLinear(layer, ones[0])(ones), 64 * ones, rtol=0.01))
 
 
 def quantise(model: torch.nn.Module, run_sample: Callable[[], object]) -> None:

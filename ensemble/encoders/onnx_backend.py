@@ -28,6 +28,8 @@ class OnnxBackend:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
+        # Without VNNI instructions, the products of full 8-bit weights would saturate, silently.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
 

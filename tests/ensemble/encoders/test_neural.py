@@ -72,3 +72,11 @@ def test_best_trains_and_tags_with_a_local_folder(folder, sample):
     assert "torch" in run.versions
     (tag,) = tag_text(run, "We fished from the muddy bank of the river.").tags
     assert (tag.sense.name, len(tag.votes)) == ("bank.river", 9)
+
+
+def test_eight_bits_are_used_only_where_they_are_accurate():
+    torch.manual_seed(0)
+    layer, states = torch.nn.Linear(1024, 256), torch.randn(40, 1024)
+    with torch.inference_mode():
+        error = (eight_bit.EightBitLinear(layer, states.abs().amax(dim=0))(states) - layer(states)).norm()
+        assert eight_bit.is_supported() == (error < 0.02 * layer(states).norm())
