@@ -23,6 +23,10 @@ def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
     return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
 
 
+def _has_learned_answer(results: Results) -> Mask:
+    return np.asarray((results.column(results.consensus).best != NONE) & ~results.guessed)
+
+
 class Selection:
     """A campaign's view of its corpus as it is now. The campaign need not be saved."""
 
@@ -32,6 +36,7 @@ class Selection:
         self.results = Results(campaign.run, "latest") if campaign.run else None
         self._labelled: Mask = self.gold.set_of != NONE
         self._chance = np.random.default_rng(campaign.seed).random(len(self.rows.instances))
+        self._answered = _has_learned_answer(self.results) if self.results else np.zeros(len(self._chance), bool)
         self._ranked = self._rankable()
 
     def ranking(self) -> Keys:
@@ -71,7 +76,7 @@ class Selection:
                 room=self.campaign.judges,
                 seen=self.corpus.revision,
             )
-            if final and final.best[row] != NONE and self.campaign.split != "test":
+            if final and self._answered[row] and self.campaign.split != "test":
                 item.suggestion_id, item.confidence = int(final.best[row]), float(final.confidence[row])
             items.append(item)
         return items
@@ -121,16 +126,15 @@ class Selection:
     def _rankable(self) -> Mask:
         if not self.results or self.campaign.order == Origin.RANDOM:
             return np.zeros(len(self._chance), bool)
-        answered: Mask = self.results.column(self.results.consensus).best != NONE
         if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
-            return answered
+            return self._answered
         learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
         rows = (learned != NONE) & (self.rows.splits != "test")
         labels = defaultdict(list)
         for lexelt, label in zip(self.rows.lexelts[rows].tolist(), learned[rows].tolist(), strict=True):
             labels[lexelt].append(label)
         ready = [lexelt for lexelt, own in labels.items() if has_enough_gold(own)]
-        return answered & np.isin(self.rows.lexelts, ready)
+        return self._answered & np.isin(self.rows.lexelts, ready)
 
     def _known(self, chosen: Keys) -> Mask:
         """Instances of the chosen rows' words that would make fair checks: the consensus, if any, backs their gold."""

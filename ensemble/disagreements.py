@@ -39,6 +39,7 @@ class Case:
     agreeing: int
     dissenters: int
     camps: list[Camp]
+    guessed: bool
 
 
 def select(results: Results, query: Query) -> Keys:
@@ -125,6 +126,7 @@ def describe(results: Results, query: Query, rows: Keys) -> list[Case]:
                 agreeing=int(votes.agreeing[row]),
                 dissenters=int(votes.dissenters[row]),
                 camps=[Camp(results.senses[s], camps[s]) for s in sorted(camps, key=lambda s: -len(camps[s]))],
+                guessed=bool(results.guessed[row]),
             )
         )
     return cases

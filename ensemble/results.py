@@ -205,13 +205,25 @@ class Results:
 
     def oracle(self, systems: Iterable[System]) -> Credit:
         """Takes the best of their answers on each instance."""
-        earned = np.max([np.zeros(len(self.labelled)), *(self.credit(system).earned for system in systems)], axis=0)
-        return Credit(earned, self.labelled.astype(float))
+        none, credits = np.zeros(len(self.labelled)), [*map(self.credit, systems)]
+        earned, attempted = [credit.earned for credit in credits], [credit.attempted for credit in credits]
+        return Credit(np.max([none, *earned], axis=0), np.max([none, *attempted], axis=0))
 
     def votes(self, group: str = "members") -> Votes:
         chosen, final = self.choices(self.group(group).values()), self.column(self.consensus).best
         answered = chosen != NONE
         return Votes((answered & (chosen == final)).sum(axis=0), (answered & (chosen != final)).sum(axis=0))
+
+    @cached_property
+    def guessed(self) -> Mask:
+        """Where the consensus answers and no member does: a word with definitions and no training data."""
+        silent = (self.choices(self.group().values()) == NONE).all(axis=0)
+        return np.asarray(silent & (self.column(self.consensus).best != NONE))
+
+    def note_on_guesses(self, rows: Mask) -> str:
+        count = int((self.guessed & rows).sum())
+        note = "of the consensus's answers are guesses from definitions, where every classifier lacked training data."
+        return f"{count:,} {note}" if count else ""
 
     def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
         """By system key and row: the probability that it gave to the gold senses."""

@@ -111,4 +111,6 @@ def _delete_unless_combined(doomed: QuerySet[Any]) -> None:
         doomed.delete()
     except RestrictedError as error:
         runs = ", ".join(map(str, sorted({vars(ingredient)["run_id"] for ingredient in error.restricted_objects})))
-        raise ValidationError(f"Run {runs} combines these answers. Delete that first.", code="conflict") from error
+        raise ValidationError(
+            f"Runs that combine these answers must be deleted first: {runs}.", code="conflict"
+        ) from error

@@ -67,7 +67,10 @@ class Tag:
     def note(self) -> str:
         if self.target.word is None:
             return f"{quote(self.target.form)} is not a form of any word that this run knows."
-        return "" if self.sense else f"This run had nothing to learn {quote(self.target.word.name)} from."
+        untrained = f"This run had nothing to learn {quote(self.target.word.name)} from"
+        if self.sense and not self.votes:
+            return f"{untrained}, so this is a guess from its senses' definitions."
+        return "" if self.sense else f"{untrained}."
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
     row = results.rows.of(instance.pk)
     if instance.pk not in keys or results.column(results.consensus).best[row] == NONE:
         raise ValidationError("This run has no answer for the instance, so it has no reasons to show.")
-    if (results.choices(results.group().values())[:, row] == NONE).all():
+    if results.guessed[row]:
         raise ValidationError(
             "The word had no training instance, so every classifier abstained. The consensus is a guess: the sense "
             "whose definition and examples share the most words with the context, or else the first that is listed."

@@ -54,8 +54,8 @@ class LaunchForm(forms.Form):
         self.language = corpus.language
         preset = (data or {}).get("options_of", preset)
         preset = preset if preset in PRESETS else DEFAULT_PRESET
-        self._usual = make_config(preset, language=self.language).to_dict()
-        super().__init__(data, initial=self._usual | {"options_of": preset, "revision": "latest"}, label_suffix="")
+        usual = make_config(preset, language=self.language).to_dict()
+        super().__init__(data, initial=usual | {"options_of": preset, "revision": "latest"}, label_suffix="")
         self.fields |= {option.name: _field(option) for option in OPTIONS}
         self.fields[
             "encoders"
@@ -79,7 +79,7 @@ class LaunchForm(forms.Form):
         given = self.cleaned_data
         chosen = {"preset": given["preset"], "seed": given["seed"] or 0, "revision": given["revision"]}
         if given["options_of"] == given["preset"]:
-            chosen |= {o.name: given[o.name] for o in OPTIONS if given[o.name] != self._usual[o.name]}
+            chosen |= {option.name: given[option.name] for option in OPTIONS}
         return chosen
 
 

@@ -1,5 +1,6 @@
 """A corpus as it stood at a release's revision."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -59,9 +60,9 @@ class Edition:
 
     @cached_property
     def source_cards(self) -> dict[str, SourceCard]:
-        """By their names in the archive."""
+        """By their names in the archive, which are the same in every archive, as cards name each other."""
         cards = self.corpus.source_cards.filter(revision__lte=self.release.revision)
-        return {f"sources/{number}.md": card for number, card in enumerate(cards, 1)}
+        return {f"sources/{hashlib.sha256(card.text.encode()).hexdigest()[:8]}.md": card for card in cards}
 
     def judgements(self) -> Iterator[dict[str, Any]]:
         """Each names the split that its instance has in the release."""

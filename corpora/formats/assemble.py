@@ -42,7 +42,8 @@ def assemble(
     for lexelt in lexelts:
         _unify_senses(lexelt)
     notes += remarks.unlisted_labels(lexelts) + remarks.spelt_alike(lexelts)
-    brought = [instance for file in files for instance in file.contents.instances] if stored else instances
+    read = {id(instance) for file in files for instance in file.contents.instances}
+    brought = [instance for instance in instances if id(instance) in read]
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
             notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")

@@ -125,8 +125,9 @@ class CaseSerializer(PassageSerializer):
     sense = _sense("sense")
     confidence = serializers.FloatField(allow_null=True)
     right = serializers.BooleanField(allow_null=True)
-    agreeing = serializers.IntegerField()
+    agreeing = serializers.IntegerField(help_text="With the consensus, whichever system `sense` is from.")
     dissenters = serializers.IntegerField()
+    guessed = serializers.BooleanField(help_text="No member answered, and the consensus is a guess from definitions.")
     answers = serializers.SerializerMethodField(help_text="Each counted system's sense.")
 
     def get_answers(self, case: Case) -> dict[str, str]:

@@ -191,6 +191,9 @@ def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, language: str = "",
     usual = PRESETS[preset]
     config = replace(usual.config, seed=seed, **{"encoders": usual.encoders_for(language), **chosen})
     config = _with_vector_members(config, "members" in chosen)
+    if chosen.get("encoders") and not config.encoders:
+        readers = ", ".join(f"“{CLASSIFIERS[name].label}”" for name in VECTOR_MEMBERS)
+        raise ConfigError(f"No chosen classifier reads the encoder. Leave it out, or choose one of {readers}.")
     if not config.encoders:
         config = replace(config, **{**usual.sparse, **chosen, "encoders": ()})
 

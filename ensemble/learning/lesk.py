@@ -14,9 +14,11 @@ from ensemble.learning.config import Config
 from ensemble.learning.output import Answers
 from ensemble.learning.word import Word
 
-# Chosen on training sets with their labels hidden, so that its confidence is near its accuracy.
+# Chosen on training sets with their labels hidden.
 SHARPNESS = 3.0
 PRIOR = 0.3
+DOUBT = 0.5
+"""The share that is spread evenly, as even a strong overlap is often wrong."""
 
 
 def lesk(word: Word, analysis: Analysis, config: Config) -> Floats | None:
@@ -35,9 +37,10 @@ def lesk(word: Word, analysis: Analysis, config: Config) -> Floats | None:
         places = users[analysis.symbols[lemmas[token]]]
         rarity = np.log((len(word.glosses) + 1) / len(places))
         scores[analysis.rows[token], places] += SHARPNESS * rarity / abs(analysis.offsets[token])
+    shares = normalised(np.exp(scores - scores.max(axis=1, keepdims=True)))
     distribution = np.zeros((len(analysis), len(word.senses)))
-    distribution[:, [*map(word.senses.index, word.glosses)]] = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return normalised(distribution)
+    distribution[:, [*map(word.senses.index, word.glosses)]] = (1 - DOUBT) * shares + DOUBT / len(word.glosses)
+    return distribution
 
 
 def backed_off(consensus: Answers, guesses: Floats | None) -> Answers:

@@ -81,16 +81,19 @@ def prepare(word: Word, config: Config, cache: Cache) -> PreparedWord:
     analysis = with_derived_layers(_analyse(contexts, word, config, cache), config.tag_form)
     if _reads_characters(word.language, config):
         analysis = with_character_grams(analysis)
-    senses = word.senses
+    senses, glosses = word.senses, glosses_of(word, config, cache)
+    vectors = context_vectors(contexts, config, cache)
+    if glosses and not contexts:  # only the glosses can tell the vectors' size
+        vectors = tuple(each[:0] for each in glosses.vectors)
     return PreparedWord(
         word,
         np.array(order, int),
         analysis,
-        replace(extract(analysis, in_classes(config.features)), vectors=context_vectors(contexts, config, cache)),
+        replace(extract(analysis, in_classes(config.features)), vectors=vectors),
         gold_matrix(word.gold, senses)[order],
         assign_folds(word.ids, list(map(bool, word.gold)), config.seed)[order],
         find_collocations(analysis, senses, word.lemma, word.language, config.collocations),
-        glosses_of(word, config, cache),
+        glosses,
     )
 
 

@@ -77,7 +77,7 @@ def _leaderboards(results: dict[str, Results], split: str) -> Table:
             (table,) = leaderboard(scope)
         except NothingToShow:
             continue
-        bases[title] = scope.basis
+        bases[title] = scope.basis_with_guesses
         for label, kind, recall, *_ in table.rows:
             cells[order.index(kind.value), label.value][title] = recall
     keys = sorted(cells, key=lambda key: key[0])

@@ -94,13 +94,14 @@ def leaderboard(scope: Scope) -> list[Table]:
     rows += group_rows(scope, "members", "the members")
     if results.group("uploaded").keys() != results.group("members").keys():
         rows += group_rows(scope, "uploaded", "the uploaded")
+    basis = scope.basis_with_guesses
     return [
         Table(
             "leaderboard",
             f"Accuracy: {scope.subject.lower()}",
             [Heading("System"), Heading("Kind"), *SCORE_HEADINGS, Heading("p", "p")],
             rows,
-            f"{scope.basis} Recall is what papers call accuracy; its interval is a bootstrap. {MARKS}",
+            f"{basis} Recall is what papers call accuracy; its interval is a bootstrap. {MARKS}",
             {"type": "intervals", "value": 2, "low": 3, "high": 4, "series": 1, "x": "Recall (%), with 95% interval"},
             strong=([*systems].index(CONSENSUS),),
         )
@@ -122,8 +123,9 @@ def significance(scope: Scope) -> list[Table]:
             link = scope.link(system=names[row], outcome="right", other=names[column], other_outcome="wrong")
             cells[row][column] = Cell(p, link, "" if p >= SIGNIFICANT else "▲" if wins else "▼")
     note = (
-        f"{scope.basis} Exact McNemar tests, Holm-corrected over {len(pairs):,} pairs. ▲: the row's system is better "
-        "(p < 0.05); ▼: worse. An answer that spreads its weight counts as right if it earns more than half."
+        f"{scope.basis_with_guesses} Exact McNemar tests, Holm-corrected over {len(pairs):,} pairs. "
+        "▲: the row's system is better (p < 0.05); ▼: worse. "
+        "An answer that spreads its weight counts as right if it earns more than half."
     )
     headings = [Heading("System"), *(Heading(system.label, "p") for system in systems.values())]
     rows = [[Cell(system.label), *row] for system, row in zip(systems.values(), cells, strict=True)]

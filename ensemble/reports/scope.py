@@ -61,5 +61,10 @@ class Scope:
             f"{results.grain}-grained, against gold revision {results.revision} ({gold})."
         )
 
+    @property
+    def basis_with_guesses(self) -> str:
+        """For a table that sets the consensus against its members."""
+        return f"{self.basis} {self.results.note_on_guesses(self.scored)}".rstrip()
+
     def link(self, page: str = "instances/", /, **filters: Any) -> str:
         return f"/runs/{self.results.run.pk}/{page}?{query_string(self._shared | self._narrowing | filters)}"

@@ -83,7 +83,7 @@ class QueueDesk(_DecidingDesk):
         seen, rows = self.corpus.revision, waiting(self.results, self.query, self.order)
         instances = self.results.rows.instances[rows]
         fresh = rows[~np.isin(instances, [*held, *passed])][: max(IN_HAND - len(held), 0)]
-        cases = describe(self.results, self.query, fresh)
+        cases = describe(self.results, Query(), fresh)  # the consensus, whichever system chose the rows
         gold, shared = (
             gold_of([c.instance for c in cases], seen),
             {"seen": seen, "corpus": self.corpus, "run": self.run},

@@ -33,9 +33,10 @@ def queue(request: HttpRequest, id: int) -> HttpResponse:
     menus = controls(desk.results, ("word", "pos", "split"), asdict(query), scores=False)
     for menu in (each for each in menus if each.name == "split" and len(each.choices) > 2):
         menu.choices[0] = "", "All but the test"
-    return run_page(
-        request, "queue", run, tab="queue", controls=[Control("order", "Order", QUEUE_ORDERS, desk.order), *menus]
-    )
+    menus.insert(0, Control("order", "Order", QUEUE_ORDERS, desk.order))
+    shown = {menu.name for menu in menus}
+    linked = [(name, value) for name, value in request.GET.items() if name not in shown]
+    return run_page(request, "queue", run, tab="queue", controls=menus, linked=linked, narrowed=query.narrowed)
 
 
 def conflicts(request: HttpRequest, id: int) -> HttpResponse:

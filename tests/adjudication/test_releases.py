@@ -33,6 +33,10 @@ def files_of(archive):
         return {name.partition("/")[2]: opened.read(name).decode() for name in opened.namelist()}
 
 
+def source_name(archive):
+    return f"sources/{hashlib.sha256(files_of(archive)['README.md'].encode()).hexdigest()[:8]}.md"
+
+
 @pytest.fixture
 def made(api, user):
     """From raw text, with labels reached in every way, a split sense, a test split and an exclusion."""
@@ -131,7 +135,7 @@ def test_it_imports_back_whole(api, corpus, request):
     assert imported["job"]["state"] == "finished", imported["job"]
     *again, files = contents(release(api, Corpus.objects.get(name="Again")))
     *first, first_files = contents(archive)
-    assert files.pop("sources/1.md") == files_of(archive)["README.md"].splitlines()
+    assert files.pop(source_name(archive)) == files_of(archive)["README.md"].splitlines()
     assert (again, files.keys()) == (first, first_files.keys())
     for name, lines in files.items():
         assert lines == first_files[name], name
@@ -140,17 +144,18 @@ def test_it_imports_back_whole(api, corpus, request):
 def test_an_imported_card_keeps_its_licence_through_later_releases(api, client, user, sample):
     first = release(api, sample, licence="CC BY 4.0", notes="Cite <us>.")
     copy = Corpus.objects.get(pk=upload(api, {"v1.zip": first}, name="Copy")["corpus"])
-    upload(api, {"v1.zip": first}, copy)
+    assert "no gold sense" not in " ".join(upload(api, {"v1.zip": first}, copy)["notes"])
     client.force_login(user)
     page = client.get(f"/corpora/{copy.pk}/releases/").text
     assert (page.count("Licence: CC BY 4.0"), page.count("Cite &lt;us&gt;.")) == (1, 1)
 
     second = release(api, copy, "v2")
     assert (
-        "Includes Sample, release v1, whose own licence and card are in `sources/1.md`" in files_of(second)["README.md"]
+        f"Includes Sample, release v1, whose own licence and card are in `{source_name(first)}`"
+        in files_of(second)["README.md"]
     )
     third = files_of(release(api, Corpus.objects.get(pk=upload(api, {"v2.zip": second}, name="Third")["corpus"])))
-    assert [third["sources/1.md"], third["sources/2.md"]] == [files_of(each)["README.md"] for each in (first, second)]
+    assert all(third[source_name(each)] == files_of(each)["README.md"] for each in (first, second))
 
 
 def test_the_card_says_once_how_a_labelled_corpus_came(api, sample):

@@ -6,9 +6,11 @@ from django.test.utils import CaptureQueriesContext
 
 from corpora.models import Instance
 from ensemble import memo
-from ensemble.learning.config import PRESETS
+from ensemble.learning.config import PRESETS, make_config
+from ensemble.query import Query
 from ensemble.reports.catalogue import REPORTS
 from frontend import passages
+from frontend.desks.deciding import QueueDesk
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, train, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -96,6 +98,25 @@ def test_the_launch_form_changes_the_preset_and_keeps_its_input_when_refused(bro
         sample.runs.get().config.items()
         >= {"members": ["tbl"], "bagging": True, "seed": 7, "consensus": "vote"}.items()
     )
+
+
+def test_the_launch_form_trains_what_it_shows(browser, sample):
+    shown = make_config(language="en").to_dict() | {"options_of": "standard", "members": ["cosine", "svm"]}
+    assert "No chosen classifier reads the encoder" in browser.post(f"/corpora/{sample.pk}/", shown).text
+    browser.post(f"/corpora/{sample.pk}/", shown | {"encoders": ""})
+    config = sample.runs.get().config
+    assert (config["consensus"], config["combiners"]) == ("calibrated", shown["combiners"])
+
+
+def test_the_queue_keeps_a_link_s_filters_and_still_shows_the_consensus(browser, run):
+    path = f"/runs/{run.pk}/adjudicate/?system=most_frequent&other=consensus"
+    assert '<input type="hidden" name="other" value="consensus">' in browser.get(path).text
+    query = Query(system="most_frequent", other="consensus")
+    desk = QueueDesk(run.author, run, query, "likeliest_error")
+    final = desk.results.column(desk.results.consensus).best
+    cases = [card.details["case"] for card in desk.deal([], []).cards]
+    assert cases
+    assert all(case.sense.pk == final[desk.results.rows.of(case.instance.pk)] for case in cases)
 
 
 def test_a_run_with_no_worker_says_how_to_start_one(browser, sample):

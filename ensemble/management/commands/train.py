@@ -96,4 +96,4 @@ def _table(results: Results, scores: list[dict[str, Any]]) -> str:
     lines += [
         f"{name:{width}}" + "".join(f"{recalls.get((name, s), '-'):>18}" for s in splits) for name in results.systems
     ]
-    return "\n".join(lines)
+    return "\n".join([*lines, results.note_on_guesses(results.scope())]).rstrip()

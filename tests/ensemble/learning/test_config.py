@@ -68,6 +68,7 @@ def test_the_consensus_is_always_among_the_combiners():
         ({"weight_level": ["word"]}, "Level of the weights: there is no"),
         ({"members": ["tbl"], "uncombined": ["tbl"]}, "Leave at least one in"),
         ({"features": ["local"], "subsets": ["word_bag"]}, "None of the chosen feature subsets"),
+        ({"members": ["svm"], "encoders": ["ours"]}, "No chosen classifier reads the encoder"),
         ({"bagging": "yes"}, "true or false"),
         ({"seed": -1}, "whole number"),
         ({"colour": "red"}, "no option “colour”"),

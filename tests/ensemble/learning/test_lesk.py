@@ -28,7 +28,9 @@ def test_an_untrained_word_gets_the_sense_whose_gloss_is_in_the_context_or_else_
     assert all((each.best == -1).all() for name, each in found.items() if name != "consensus")
     # Each shared word is in one gloss of two. "Lent" and "money" are 1 and 2 words away, and "rivers" is 3.
     odds = np.exp(3 * np.log(3) * np.array([1 + 1 / 2, -1 / 3, 0])) / 2**0.3
-    assert found["consensus"].distribution[:, UNTRAINED.senses.index("firm")] == pytest.approx(odds / (1 + odds))
+    assert found["consensus"].distribution[:, UNTRAINED.senses.index("firm")] == pytest.approx(
+        odds / (1 + odds) / 2 + 1 / 4
+    )
 
 
 def test_new_text_gets_the_stored_guess():
