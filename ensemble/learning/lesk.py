@@ -22,7 +22,7 @@ DOUBT = 0.5
 
 
 def lesk(word: Word, analysis: Analysis, config: Config) -> Floats | None:
-    """(contexts, senses) by simplified Lesk (Kilgarriff and Rosenzweig, 2000). None if it has labels, or no glosses.
+    """(contexts, senses) by simplified Lesk. None if the word has labels, or no glosses.
 
     P(s) ∝ exp(SHARPNESS · Σ_t log((S + 1) / S_t) / distance(t)) / place(s) ** PRIOR, over the content words t
     that are in the gloss of s. S_t of the S glosses have t, and place(s) is where the inventory lists s.
