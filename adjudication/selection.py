@@ -23,10 +23,6 @@ def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
     return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
 
 
-def _has_learned_answer(results: Results) -> Mask:
-    return np.asarray((results.column(results.consensus).best != NONE) & ~results.guessed)
-
-
 class Selection:
     """A campaign's view of its corpus as it is now. The campaign need not be saved."""
 
@@ -36,7 +32,6 @@ class Selection:
         self.results = Results(campaign.run, "latest") if campaign.run else None
         self._labelled: Mask = self.gold.set_of != NONE
         self._chance = np.random.default_rng(campaign.seed).random(len(self.rows.instances))
-        self._answered = _has_learned_answer(self.results) if self.results else np.zeros(len(self._chance), bool)
         self._ranked = self._rankable()
 
     def ranking(self) -> Keys:
@@ -64,8 +59,7 @@ class Selection:
         return [items[place] for place in random.permutation(len(items)).tolist()]
 
     def items(self, rows: Keys) -> list[Item]:
-        final = self.results.column(self.results.consensus) if self.results else None
-        items = []
+        results, items = self.results, []
         for position, row in enumerate(rows.tolist()):
             item = Item(
                 campaign=self.campaign,
@@ -76,7 +70,8 @@ class Selection:
                 room=self.campaign.judges,
                 seen=self.corpus.revision,
             )
-            if final and self._answered[row] and self.campaign.split != "test":
+            if results and results.learned[row] and self.campaign.split != "test":
+                final = results.column(results.consensus)
                 item.suggestion_id, item.confidence = int(final.best[row]), float(final.confidence[row])
             items.append(item)
         return items
@@ -127,14 +122,14 @@ class Selection:
         if not self.results or self.campaign.order == Origin.RANDOM:
             return np.zeros(len(self._chance), bool)
         if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
-            return self._answered
+            return self.results.learned
         learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
         rows = (learned != NONE) & (self.rows.splits != "test")
         labels = defaultdict(list)
         for lexelt, label in zip(self.rows.lexelts[rows].tolist(), learned[rows].tolist(), strict=True):
             labels[lexelt].append(label)
         ready = [lexelt for lexelt, own in labels.items() if has_enough_gold(own)]
-        return self._answered & np.isin(self.rows.lexelts, ready)
+        return self.results.learned & np.isin(self.rows.lexelts, ready)
 
     def _known(self, chosen: Keys) -> Mask:
         """Instances of the chosen rows' words that would make fair checks: the consensus, if any, backs their gold."""

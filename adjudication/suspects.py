@@ -56,7 +56,7 @@ def suspicion_of(results: Results) -> Floats:
     senses = np.bincount(of_senses, minlength=lexelts.max(initial=0) + 1)
     sizes = np.bincount(lexelts[learned], minlength=len(senses))
     alone = np.isin(results.gold.set_of, [n for n, own in enumerate(sets) if all(uses[key] < 2 for key in own)])
-    confidence = np.where(results.guessed, np.nan, results.column(results.consensus).confidence)
+    confidence = np.where(results.learned, results.column(results.consensus).confidence, np.nan)
     unseen = alone / np.maximum(sizes[lexelts], 1)
     return suspicion(_label_probability(results), confidence, senses[lexelts], unseen)
 

@@ -6,13 +6,14 @@ from django.utils import timezone
 
 from corpora.formats.errors import InputError
 from corpora.gold import lock
-from corpora.models import Instance, Sense, Upload
+from corpora.models import Instance, Upload
 from ensemble import blocks
 from ensemble.arrays import Mask
 from ensemble.blocks import BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run
 from ensemble.predictors import predict, require_models
 from ensemble.runs import require_encoders
+from ensemble.words import sense_keys
 from jobs.kinds import Assignment, Commit, Planned, Stage
 from jobs.models import Job
 
@@ -55,8 +56,7 @@ def _answer(task: Assignment) -> Commit:
         names, answers = predict(run, lexelt, [found[key].context for key in instances.tolist()])
     except ValidationError as error:
         raise InputError(error.messages[0]) from error
-    keys = dict(Sense.objects.filter(lexelt=lexelt).values_list("name", "id"))
-    senses = np.array([keys[name] for name in names], KEY)
+    senses = sense_keys(lexelt, names)
 
     def commit() -> None:
         lock(run.corpus_id)

@@ -220,6 +220,11 @@ class Results:
         silent = (self.choices(self.group().values()) == NONE).all(axis=0)
         return np.asarray(silent & (self.column(self.consensus).best != NONE))
 
+    @cached_property
+    def learned(self) -> Mask:
+        """Where the consensus has an answer that is no guess."""
+        return np.asarray((self.column(self.consensus).best != NONE) & ~self.guessed)
+
     def note_on_guesses(self, rows: Mask) -> str:
         count = int((self.guessed & rows).sum())
         note = "of the consensus's answers are guesses from definitions, where every classifier lacked training data."

@@ -30,8 +30,10 @@ def to_bytes(words: Sequence[tuple[Keys, Keys]], answers: Iterable[Ints]) -> byt
 def find(run: Run, name: str) -> tuple[System, Column] | None:
     """The system is never saved: it has no distributions, and so no place in exports or combiners."""
     study = run.studies.filter(kind=name.partition(":")[0], result__isnull=False).first()
-    for place, figure in enumerate(study.result if study else []):
-        if study and name == variant_name(study, place):
+    if study is None:
+        return None
+    for place, figure in enumerate(study.result or []):
+        if name == variant_name(study, place):
             # Keys below zero are no stored system's, and differ among a run's studies.
             key, label = -(study.pk << 16 | place), f"{figure['row']} ({figure['column']})"
             return System(pk=key, run=run, name=name, label=label, has_distribution=False), _column(study, place)

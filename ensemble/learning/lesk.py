@@ -26,6 +26,7 @@ def lesk(word: Word, analysis: Analysis, config: Config) -> Floats | None:
 
     P(s) ∝ exp(SHARPNESS · Σ_t log((S + 1) / S_t) / distance(t)) / place(s) ** PRIOR, over the content words t
     that are in the gloss of s. S_t of the S glosses have t, and place(s) is where the inventory lists s.
+    That is then mixed with a uniform distribution, which gets DOUBT.
     """
     if not config.lesk or any(word.gold) or not word.glosses:
         return None

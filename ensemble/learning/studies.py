@@ -60,8 +60,6 @@ Scored = tuple[Cell, Ints]
 
 
 class Study(ABC):
-    label: ClassVar[str]
-
     @abstractmethod
     def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
         """One word's part. Instances outside training are ignored."""
@@ -73,8 +71,6 @@ class Study(ABC):
 
 class FeatureAblation(Study):
     """Table 2. Rows: "All features", then only and without each class that the corpus has. Columns: the members."""
-
-    label = "Feature ablation"
 
     def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
         prepared = prepare(word, config, cache)
@@ -117,7 +113,6 @@ class FeatureAblation(Study):
 class WeightLevels(Study):
     """Table 4. Rows: the levels, interpolated first. Columns: interpolation with EM, MSE and performance weights."""
 
-    label = "Level of the weights"
     ROWS: ClassVar = {"interpolated": "Interpolated", "word": "Word", "pos": "Part of speech", "all": "All"}
 
     def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
@@ -150,7 +145,6 @@ class MemberContribution(Study):
     Every member is combined here, also those that the run keeps out of its combiners.
     """
 
-    label = "Each member's contribution"
     PERCENTAGES = (10, 20, 40, 60, 80)
 
     def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -18,6 +19,7 @@ from ensemble.learning.config import (
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_is_valid_survives_json_and_has_one_consensus(preset):
     config = make_config(preset, members=None, encoders=[])
+    assert config == replace(PRESETS[preset].config, **PRESETS[preset].sparse)
     assert config == make_config(**config.to_dict()) == Config.from_dict(json.loads(json.dumps(config.to_dict())))
     names = [system.name for system in describe_systems(config)]
     assert len(set(names)) == len(names)
