@@ -30,6 +30,10 @@ class Collocation:
         return self.nearby & ~self.marked, self.marked
 
 
+def names_a_phrase(sense: str, lemma: str) -> bool:
+    return _words_around(sense, normalise(lemma)) is not None
+
+
 def find_collocations(
     analysis: Analysis, senses: Sequence[str], lemma: str, language: str, mode: str
 ) -> list[Collocation]:

@@ -46,6 +46,8 @@ class WordOutput:
     neither: the 3-1-1 protocol. Without it, a fold's weights are fitted on the other folds' ordinary answers."""
     guesses: Floats | None = None
     """(n, S) distributions for the consensus to fall back on, if the word has no training instance."""
+    listed: Bools | None = None
+    """(S,) the senses that the consensus must allow for, though training may not have shown them."""
     tallies: dict[str, Floats] = field(default_factory=dict)
     """By estimator, its tally of each scope's held-out answers, with the scope in the first column."""
     weights: dict[str, Floats] = field(default_factory=dict)
@@ -78,7 +80,7 @@ class WordOutput:
 
     def to_bytes(self) -> bytes:
         header = {"name": self.name, "pos": self.pos, "senses": self.senses, "members": self.members}
-        names = ("order", "folds", "gold", "scores", "inner_scores", "guesses")
+        names = ("order", "folds", "gold", "scores", "inner_scores", "guesses", "listed")
         arrays = {name: getattr(self, name) for name in names}
         for name in self.tallies:
             arrays |= {f"tally-{name}": self.tallies[name], f"weights-{name}": self.weights[name]}

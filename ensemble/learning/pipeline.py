@@ -22,6 +22,7 @@ from ensemble.learning.fitting import fit_members
 from ensemble.learning.lesk import backed_off, lesk
 from ensemble.learning.output import SCOPES, Answers, WordOutput
 from ensemble.learning.preparation import Cache, MemoryCache, PreparedWord, describe_analysis, prepare
+from ensemble.learning.unseen import listed_senses, with_room_for_unseen
 from ensemble.learning.word import Word
 
 __all__ = [
@@ -55,7 +56,7 @@ def combine_word(output: WordOutput, shared: Shared, config: Config) -> dict[str
     """Stage three: the answers of each system in `describe_systems`."""
     answers = {BASELINE: _most_frequent(output), **member_answers(output)}
     answers |= apply_combiners(output, shared, recipe_of(config))
-    answers[CONSENSUS] = backed_off(answers[config.consensus], output.guesses)
+    answers[CONSENSUS] = backed_off(_hedged(answers[config.consensus], output), output.guesses)
     return {system.name: answers[system.name] for system in describe_systems(config)}
 
 
@@ -94,6 +95,7 @@ def cross_validate(prepared: PreparedWord, config: Config, inner: bool, usable: 
         scores[:, row_of],
         _inner_scores(prepared, config, usable) if inner else None,
         None if guesses is None else guesses[row_of],
+        listed_senses(word),
     )
 
 
@@ -109,6 +111,17 @@ def _inner_scores(prepared: PreparedWord, config: Config, usable: Bools) -> Floa
         scores[first][:, folds == second] = answers[:, folds[held_out] == second]
         scores[second][:, folds == first] = answers[:, folds[held_out] == first]
     return scores
+
+
+def _hedged(consensus: Answers, output: WordOutput) -> Answers:
+    if output.listed is None:
+        return consensus
+    distribution = consensus.distribution.copy()
+    for scope in SCOPES:
+        rows = output.rows(scope)
+        part = Answers(distribution[rows], consensus.best[rows])
+        distribution[rows] = with_room_for_unseen(part, output.frequencies(scope), output.listed).distribution
+    return Answers(distribution, consensus.best)
 
 
 def _most_frequent(output: WordOutput) -> Answers:

@@ -17,6 +17,7 @@ from ensemble.learning.members import Asked
 from ensemble.learning.output import FINAL, Answers
 from ensemble.learning.pipeline import cross_validate, recipe_of
 from ensemble.learning.preparation import Cache, MemoryCache, PreparedWord, prepare
+from ensemble.learning.unseen import listed_senses, with_room_for_unseen
 from ensemble.learning.word import Word
 
 
@@ -32,6 +33,7 @@ class Predictor:
         self._prepared = prepare(_labelled_part(word), config, cache)
         self._training = np.flatnonzero(self._prepared.folds != NO_FOLD)
         self.senses, self.size = word.senses, len(self._training)
+        self._listed = listed_senses(word)
         self._frequencies = normalised(self._prepared.gold[self._training].astype(float)).sum(axis=0)
         self._members = fit_members(self._prepared, config, self._training)
         for name in config.members:
@@ -57,7 +59,8 @@ class Predictor:
         answers = {BASELINE: Answers(baseline, choose(baseline, frequencies))}
         answers |= zip(config.members, map(Answers, panel.probabilities, panel.best), strict=True)
         answers |= combine_panel(combined, self._lessons, config.combiners)
-        answers[CONSENSUS] = backed_off(answers[config.consensus], guesses)
+        hedged = with_room_for_unseen(answers[config.consensus], frequencies, self._listed)
+        answers[CONSENSUS] = backed_off(hedged, guesses)
         return {system.name: answers[system.name] for system in describe_systems(config)}
 
     def _prepare(self, contexts: Sequence[Context]) -> PreparedWord:
