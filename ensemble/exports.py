@@ -1,6 +1,6 @@
 """A system's predictions, and a run's folds, as streams of lines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import itemgetter
@@ -21,7 +21,7 @@ from corpora.models import Instance, Lexelt
 from ensemble.arrays import NONE
 from ensemble.blocks import ANSWER, BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
-from ensemble.results import Results
+from ensemble.results import Results, Votes
 from ensemble.training import FOLD
 
 FORMATS = ("key", "csv", "jsonl")
@@ -48,6 +48,7 @@ class Prediction:
     weights: tuple[tuple[str, float], ...] = ()
     """What is scored: the one sense, or several where an answer file spread its weight."""
     distribution: dict[str, float] | None = None
+    guessed: bool = False
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "weights"}
@@ -67,11 +68,13 @@ def export_predictions(
     def predictions() -> Iterator[Prediction]:
         for lexelt, instances in chain([first], batches):
             keys = np.array([instance[0] for instance in instances], KEY)
-            agreed = keys[_agreeing(results, lexelt.pk, keys) >= min_agreeing] if min_agreeing else keys
-            answers = _answers(results, _blocks([chosen], [lexelt.pk], keys), agreed, format == "jsonl")
-            confident = {key: answer for key, answer in answers.items() if answer[1] >= min_confidence}
+            answers = _answers(results, chosen, [lexelt.pk], keys, format)
+            if min_agreeing:
+                agreed = set(keys[_votes(results, [lexelt.pk], keys).agreeing >= min_agreeing].tolist())
+                answers = {key: answer for key, answer in answers.items() if key in agreed}
+            confident = {key: answer for key, answer in answers.items() if answer["confidence"] >= min_confidence}
             for key, name in instances:
-                yield Prediction(key, lexelt.name, name, split, *confident.get(key, ()))
+                yield Prediction(key, lexelt.name, name, split, **confident.get(key, {}))
 
     return _lines(predictions(), format)
 
@@ -102,30 +105,40 @@ def _blocks(systems: Iterable[System], lexelts: Iterable[int], keys: Keys) -> Qu
     )
 
 
-def _agreeing(results: Results, lexelt: int, keys: Keys) -> Keys:
-    """As `Results.votes` counts them."""
-    members = list(results.group().values())
-    best = {system.pk: np.full(len(keys), NONE) for system in [results.consensus, *members]}
-    for system, data in _blocks([results.consensus, *members], [lexelt], keys).values_list("system", "answers"):
+def _votes(results: Results, lexelts: Iterable[int], keys: Keys) -> Votes:
+    """`Results.votes` for these instances alone."""
+    systems = [results.consensus, *results.group().values()]
+    places = {system.pk: place for place, system in enumerate(systems)}
+    chosen = np.full((len(systems), len(keys)), NONE)
+    for system, data in _blocks(systems, lexelts, keys).values_list("system", "answers"):
         answers = np.frombuffer(data, ANSWER)
         _, rows, firsts = np.intersect1d(keys, answers["instance"], return_indices=True)
-        best[system][rows] = answers["sense"][firsts]
-    final = best[results.consensus.pk]
-    return sum(((best[member.pk] == final) & (final != NONE) for member in members), np.zeros(len(keys), KEY))
+        chosen[places[system], rows] = answers["sense"][firsts]
+    return Votes.of(chosen[1:], chosen[0])
 
 
 def _answers(
-    results: Results, blocks: Iterable[PredictionBlock], keys: Keys, distributions: bool = True
-) -> dict[int, tuple[Any, ...]]:
-    """By instance key, the fields of a prediction from `sense` on. An abstention is absent."""
+    results: Results, system: System, lexelts: Collection[int], keys: Keys, format: str = "jsonl"
+) -> dict[int, dict[str, Any]]:
+    """By instance key, the fields of a prediction from `sense` on that the format has. An abstention is absent."""
     found, senses = {}, results.senses
-    for block in map(Predictions.from_block, blocks):
+    guessed = set()
+    if format != "key" and system.run and system.name == CONSENSUS:
+        own = results if system.run_id == results.run.pk else Results(system.run)
+        guessed = set(keys[_votes(own, lexelts, keys).silent].tolist())
+    for block in map(Predictions.from_block, _blocks([system], lexelts, keys)):
         wanted = block.answers[np.isin(block.answers["instance"], keys)].tolist()
-        for key, own in groupby(wanted, itemgetter(0)):
-            answers = list(own)
+        for key, own_answers in groupby(wanted, itemgetter(0)):
+            answers = list(own_answers)
             weights = tuple((senses[sense].name, weight) for _, sense, weight, _, _ in answers)
-            spread = {senses[s].name: p for s, p in block.distribution_of(key).items()} if distributions else None
-            found[key] = weights[0][0], answers[0][3], weights, spread
+            found[key] = {
+                "sense": weights[0][0],
+                "confidence": answers[0][3],
+                "weights": weights,
+                "guessed": key in guessed,
+            }
+            if format == "jsonl":
+                found[key]["distribution"] = {senses[s].name: p for s, p in block.distribution_of(key).items()}
     return found
 
 
@@ -136,9 +149,9 @@ def predictions_at(results: Results, system: System, rows: Keys) -> list[Predict
     keys, lexelts = results.rows.instances[rows], results.rows.lexelts[rows].tolist()
     names = dict(Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "name"))
     splits = np.where(results.in_split("train")[rows], "train", results.rows.splits[rows]).tolist()
-    answers = _answers(results, _blocks([system], {*lexelts}, keys), keys)
+    answers = _answers(results, system, {*lexelts}, keys)
     return [
-        Prediction(key, results.lexelts[lexelt].name, names[key], split, *answers.get(key, ()))
+        Prediction(key, results.lexelts[lexelt].name, names[key], split, **answers.get(key, {}))
         for key, lexelt, split in zip(keys.tolist(), lexelts, splits, strict=True)
     ]
 
@@ -147,8 +160,8 @@ def _lines(predictions: Iterator[Prediction], format: str) -> Iterator[str]:
     if format == "jsonl":
         yield from (json_line(prediction.as_json()) for prediction in predictions)
     elif format == "csv":
-        yield csv_line(["lexelt", "id", "split", "sense", "confidence"])
-        yield from (csv_line([p.lexelt, p.id, p.split, p.sense, p.confidence]) for p in predictions)
+        yield csv_line(["lexelt", "id", "split", "sense", "confidence", "guessed"])
+        yield from (csv_line([p.lexelt, p.id, p.split, p.sense, p.confidence, p.guessed]) for p in predictions)
     else:
         yield from (_key_line(prediction) for prediction in predictions if prediction.weights)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -44,6 +45,16 @@ class Votes:
 
     agreeing: Keys
     dissenters: Keys
+
+    @classmethod
+    def of(cls, chosen: Keys, final: Keys) -> Self:
+        """From the group's (systems, rows) senses and the consensus's."""
+        answered = chosen != NONE
+        return cls((answered & (chosen == final)).sum(axis=0), (answered & (chosen != final)).sum(axis=0))
+
+    @property
+    def silent(self) -> Mask:
+        return np.asarray(self.agreeing + self.dissenters == 0)
 
     @property
     def share(self) -> Floats:
@@ -210,15 +221,12 @@ class Results:
         return Credit(np.max([none, *earned], axis=0), np.max([none, *attempted], axis=0))
 
     def votes(self, group: str = "members") -> Votes:
-        chosen, final = self.choices(self.group(group).values()), self.column(self.consensus).best
-        answered = chosen != NONE
-        return Votes((answered & (chosen == final)).sum(axis=0), (answered & (chosen != final)).sum(axis=0))
+        return Votes.of(self.choices(self.group(group).values()), self.column(self.consensus).best)
 
     @cached_property
     def guessed(self) -> Mask:
         """Where the consensus answers and no member does: a word with definitions and no training data."""
-        silent = (self.choices(self.group().values()) == NONE).all(axis=0)
-        return np.asarray(silent & (self.column(self.consensus).best != NONE))
+        return np.asarray(self.votes().silent & (self.column(self.consensus).best != NONE))
 
     @cached_property
     def learned(self) -> Mask:

@@ -111,6 +111,9 @@ class ScoreSerializer(serializers.Serializer[Any]):
     coverage = serializers.FloatField()
 
 
+_GUESSED = "No member answered, and the consensus is a guess from definitions."
+
+
 class PredictionSerializer(serializers.Serializer[Any]):
     instance = serializers.IntegerField()
     lexelt = serializers.CharField()
@@ -119,6 +122,7 @@ class PredictionSerializer(serializers.Serializer[Any]):
     sense = serializers.CharField(allow_null=True, help_text="Null where the system abstained.")
     confidence = serializers.FloatField(allow_null=True)
     distribution = serializers.DictField(child=serializers.FloatField(), allow_null=True)
+    guessed = serializers.BooleanField(help_text=_GUESSED)
 
 
 class CaseSerializer(PassageSerializer):
@@ -127,7 +131,7 @@ class CaseSerializer(PassageSerializer):
     right = serializers.BooleanField(allow_null=True)
     agreeing = serializers.IntegerField(help_text="With the consensus, whichever system `sense` is from.")
     dissenters = serializers.IntegerField()
-    guessed = serializers.BooleanField(help_text="No member answered, and the consensus is a guess from definitions.")
+    guessed = serializers.BooleanField(help_text=_GUESSED)
     answers = serializers.SerializerMethodField(help_text="Each counted system's sense.")
 
     def get_answers(self, case: Case) -> dict[str, str]:

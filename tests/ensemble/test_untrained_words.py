@@ -1,10 +1,14 @@
 """A word that has definitions and no labels, beside words that have labels."""
 
+import csv
+import json
+
 import pytest
 
 from adjudication.decisions import decide
 from adjudication.suspects import rank_suspects
 from corpora.models import Instance
+from ensemble.exports import export_predictions
 from ensemble.results import Results
 from ensemble.tagging import tag_text
 from tests.campaign_support import start
@@ -40,6 +44,20 @@ def test_a_guess_is_called_one_wherever_it_shows(api, client, user, run):
     assert [case["guessed"] for case in cases] == [True] * 3
     client.force_login(user)
     assert client.get(listed).text.count("the consensus is a guess") == 3
+
+
+def test_exports_mark_the_guesses_of_whichever_run_made_them(api, corpus, user, run):
+    def guesses(of, system="consensus", format="jsonl", **limits):
+        lines = export_predictions(Results(of), system, "test", format, **limits)
+        rows = map(json.loads, lines) if format == "jsonl" else csv.DictReader(lines)
+        return [row["lexelt"] for row in rows if row["guessed"] in (True, "True")]
+
+    assert guesses(run) == guesses(run, format="csv") == ["crane.n"] * 2
+    assert guesses(run, "cosine") == guesses(run, min_agreeing=1) == []
+    other = train(corpus, user, members=["cosine"], lesk=False)
+    assert (guesses(other), guesses(other, f"consensus@{run.pk}")) == ([], ["crane.n"] * 2)
+    listed = api.get(f"/api/v1/runs/{run.pk}/predictions/?split=test&page_size=100").json()["results"]
+    assert [row["lexelt"] for row in listed if row["guessed"]] == ["crane.n"] * 2
 
 
 def test_a_guess_is_not_suggested_and_makes_no_label_suspect(api, user, corpus, run):
