@@ -1,9 +1,10 @@
 """Keys and answer files: `lexelt instance sense[/weight] …`, with `!!` starting a comment."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Generic, TypeVar
 
 from corpora.formats.contract import Format
@@ -13,6 +14,7 @@ from corpora.formats.records import AnswerLine, Contents
 from corpora.formats.source import Source
 
 T = TypeVar("T")
+_HEADER = re.compile(r"(lexelt|lemma|word|item) (id|instance|instance_id) (sense\w*|label|gold|answer)", re.IGNORECASE)
 
 
 def field_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -22,9 +24,13 @@ def field_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
             yield number, fields
 
 
+def _below_header(source: Source) -> Iterator[tuple[int, list[str]]]:
+    return dropwhile(lambda line: _HEADER.fullmatch(" ".join(line[1][:3])), field_lines(source))
+
+
 def read_answers(source: Source) -> list[AnswerLine]:
     answers = []
-    for number, fields in field_lines(source):
+    for number, fields in _below_header(source):
         if is_all_words_id(fields[0]):
             fields.insert(0, "")
         if fields[0].startswith(("<", "{")) or len(fields) < 2:
@@ -57,7 +63,14 @@ def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float |
 def read_key(source: Source) -> list[AnswerLine]:
     """A key's senses are all right, so a weight there is more likely two senses written `1/3`."""
     lines = read_answers(source)
+    firsts: dict[tuple[str, str], AnswerLine] = {}
     for line in lines:
+        if set((first := firsts.setdefault((line.lexelt, line.instance), line)).senses) != set(line.senses):
+            raise source.error(
+                f"line {first.line} has other senses for {quote(line.instance)}; put an instance's senses on one line, "
+                "and give splits that share ids a key each",
+                line.line,
+            )
         if "" in line.senses:
             raise source.error("a weight has no sense before it", line.line)
         if line.weights and max(line.weights) > 1:
@@ -114,7 +127,7 @@ def _same_word(one: str, other: str) -> bool:
 
 def _recognises(source: Source) -> bool:
     """Instance ids are numbered or named after their lexelt, as the second words of prose are not."""
-    rows = [fields for _, fields in islice(field_lines(source), 50)]
+    rows = [fields for _, fields in islice(_below_header(source), 50)]
     keyed = [row for row in rows if len(row) >= 2 and row[0][0].isalnum()]
     named = sum(any(map(str.isdigit, row[1])) or row[1].startswith(row[0]) or is_all_words_id(row[0]) for row in keyed)
     return named > 0 and named >= 0.7 * len(rows)

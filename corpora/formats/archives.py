@@ -3,6 +3,7 @@
 import gzip
 import io
 import math
+import re
 import tarfile
 import zipfile
 import zlib
@@ -27,6 +28,7 @@ Members = Iterator[tuple[str, Readable | None]]
 """An archive's entries; a folder, a link or litter has no content."""
 
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
+_OTHER_ARCHIVES = re.compile(rb"\xfd7zXZ\x00|BZh\d1AY&SY|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07")
 _HEAD = 512
 _CHUNK = 1 << 20
 _ENTRIES_A_FILE = 10
@@ -67,6 +69,8 @@ class Unpacker:
         head = stream.read(_HEAD)
         if head.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError("is an old or encrypted Office file; save it as .xlsx, CSV or plain text", name)
+        if _OTHER_ARCHIVES.match(head):
+            raise InputError("is packed with xz, bzip2, 7-Zip or RAR; unpack it, or use zip or gzip", name)
         whole = _Counted(head, stream, partial(self._count_inflated, name, depth))
         if head.startswith(b"\x1f\x8b"):
             members = _gzipped(name, whole)

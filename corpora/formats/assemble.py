@@ -11,7 +11,7 @@ from corpora.formats.harvest import Harvest, Sampling
 from corpora.formats.keying import apply_keys
 from corpora.formats.names import key_spelling, language_code, lexelt_name, loose_spelling, split_lexelt
 from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap, SenseRecord
-from corpora.formats.sensemap import link
+from corpora.formats.sensemap import link, note_if_idle
 from corpora.text.finding import Entry, form_of
 
 
@@ -23,7 +23,8 @@ def assemble(
     progress: Callable[[float], None] = lambda _: None,
 ) -> CorpusRecord:
     """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
-    notes = [*(doubts := remarks.guessed_encodings(files))]
+    notes = [*(doubts := remarks.guessed_encodings(files)), *remarks.on_files(files)]
+    settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
     lexelts, language = _gather(files, stored, notes), language or _language(files, notes)
     if has_text := any(file.contents.documents for file in files):
         notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
@@ -41,7 +42,11 @@ def assemble(
         notes += [] if has_text else unused  # the search has reported them
     for lexelt in lexelts:
         _unify_senses(lexelt)
-    notes += remarks.unlisted_labels(lexelts) + remarks.spelt_alike(lexelts)
+    notes += remarks.unlisted_labels(lexelts, settled) + remarks.untrained_labels(lexelts, settled)
+    notes += remarks.lookalike_labels(lexelts) + remarks.spelt_alike(lexelts)
+    used = {key_spelling(sense) for instance in instances for sense in instance.senses}
+    for file in (file for file in files if file.role == "sensemap"):
+        notes += note_if_idle(file.name, file.contents.sense_map, used)
     read = {id(instance) for file in files for instance in file.contents.instances}
     brought = [instance for instance in instances if id(instance) in read]
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
@@ -128,14 +133,18 @@ def _harvest(
 def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sampling) -> list[str]:
     if unknown := sampling.left_out.keys() - {lexelt.name for lexelt in lexelts}:
         raise InputError(f"There is no word {quote(min(unknown))} to leave forms out of.")
-    absent = []
+    absent, unmet = [], []
     for lexelt in lexelts:
+        if forms := sampling.left_out.get(lexelt.name):
+            met = {form for form, _, _ in harvest.forms(lexelt.name)}
+            unmet += [f"{form} ({lexelt.name})" for form in forms if form_of(form) not in met]
         known, found = {instance.id for instance in lexelt.instances}, list(harvest.instances(lexelt.name, sampling))
         lexelt.instances += [instance for instance in found if instance.id not in known]
         lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
         if not found:
             absent.append(lexelt.name)
     notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
+    notes += [f"Forms to leave out that are not in the text: {', '.join(unmet[:30])}."] * bool(unmet)
     listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
     advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
     return notes + [f"Not found in the text: {listed}.{advice}"] * bool(absent)

@@ -23,7 +23,7 @@ FIELDS = {
     "context": ("context", "sentence", "text"),
     "lexelt": ("lexelt", "lemma", "word", "item"),
     "pos": ("pos", "part_of_speech"),
-    "senses": ("senses", "sense", "sense_id", "senseid", "label", "gold", "answer"),
+    "senses": ("senses", "sense", "sense_id", "senseid", "label", "gold", "gold_sense", "gold_label", "answer"),
     "id": ("id", "instance", "instance_id"),
     "target": ("target", "form", "kwic"),
     "start": ("start", "begin", "char_start"),
@@ -32,11 +32,11 @@ FIELDS = {
     "left": ("left",),
     "right": ("right",),
     "document": ("document", "doc", "docsrc", "source"),
-    "split": ("split",),
+    "split": ("split", "partition", "subset", "set"),
     "label_source": ("label_source",),
     "details": ("details",),
 }
-_MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL")
+_MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "n/a", "None", "-", "\N{EN DASH}", "\N{EM DASH}")
 _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
 
 
@@ -56,11 +56,15 @@ def _read(source: Source) -> Contents:
             + (f" among {quote(', '.join(guess.header), 200)}" if guess else ""),
             (guess.line if guess else 0) or 1,
         )
+    table = table.whole()
+    if rivals := table.rivals(FIELDS, "senses"):
+        cause = f"the senses could be in {' or '.join(map(quote, rivals))}; choose the column for the field senses"
+        raise source.error(cause, table.line or 1)
     ours = bool(table.separator) and "details" in table.columns(FIELDS)
     instances = [_instance(_as_before_export(row) if ours else row) for row in table.rows(FIELDS)]
     if not instances:
         raise source.error("there is no row under the header", table.line)
-    return Contents(instances=instances)
+    return Contents(instances=instances, notes=table.note_on_unread(FIELDS))
 
 
 def _as_before_export(row: Row) -> Row:
@@ -76,7 +80,7 @@ def _instance(row: Row) -> InstanceRecord:
     except ValueError as error:
         raise error if hasattr(error, "line") else row.error(str(error)) from None
     if (split := split_named(row.name("split")) if row.name("split") else "") is None:
-        raise row.error(f"{quote(row.name('split'))} is not a split; use train, test or unlabelled")
+        raise row.error(f"{quote(row.name('split'))} is not a split; use train, test or unlabelled, or no column")
     # An id made from the content stays the same when the file is sorted, extended or imported again.
     name = row.name("id") or f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
     document = Source.normalised(row.text("document")).strip()
@@ -164,11 +168,11 @@ def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
         yield json_line(names | place | {name: value for name, value in optional.items() if value})
 
 
-def _is_some_table(source: Source) -> bool:
+def is_some_table(source: Source) -> bool:
     return source.text.startswith(SHEET_MARK) or source.suffix in (".csv", ".tsv", ".jsonl", ".ndjson")
 
 
 FORMATS = [
     Format("Table of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
-    Format("Table", SPLITS, _is_some_table, _read, -1, fields=FIELDS),
+    Format("Table", SPLITS, is_some_table, _read, -1, fields=FIELDS),
 ]

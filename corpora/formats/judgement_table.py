@@ -65,7 +65,7 @@ def read_judgements(source: Source) -> Iterator[JudgementRecord]:
     table, row = _table(source), None
     if table is None:
         raise source.error("expected a header with the columns lexelt, id, annotator and senses", 1)
-    for row in table.rows(_FIELDS):
+    for row in table.whole().rows(_FIELDS):
         listed = row.cells.get("senses")
         cells = listed if isinstance(listed, list) else [listed]
         senses = tuple(filter(None, (_name(replace(row, cells={"sense": cell}), "sense") for cell in cells)))

@@ -14,6 +14,7 @@ from corpora.formats.tags import Token, scan
 
 _PARENTS = {"lexelt": "", "instance": "lexelt", "answer": "instance", "context": "instance"}
 _MARKED = ("head", "sat", "wf")
+_BREAKS = ("s", "p", "br", "lb", "div", "li")
 _BROKEN_TAG = re.compile(r"</?(?:lexelt|instance|answer|context|head|sat)\b[^\n]*", re.IGNORECASE)
 
 
@@ -38,6 +39,8 @@ class _Reader:
         for token in scan(self._source):
             if token.kind in ("text", "cdata"):
                 self._text(token)
+            elif token.value in _BREAKS:
+                self._passage.break_line()
             elif token.kind == "start":
                 self._start(token)
             else:

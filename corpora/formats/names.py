@@ -18,7 +18,7 @@ _LANGUAGE_NAMES = {
     "spanish": "es", "swedish": "sv", "turkish": "tr",
 }  # fmt: skip
 
-SPLIT_NAMES = {"unlabelled": "unlabell?ed", "train": "train(ing)?|dev", "test": "test|eval(uation)?"}
+SPLIT_NAMES = {"unlabelled": "unlabell?ed", "train": "train(ing)?|dev|val(id(ation)?)?", "test": "test|eval(uation)?"}
 
 _WHITE_SPACE = re.compile(r"\s")
 

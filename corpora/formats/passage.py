@@ -30,6 +30,10 @@ class Passage:
         """Some files lost the space after a marked word; put it back if a word follows."""
         self._after_target = True
 
+    def break_line(self) -> None:
+        """For markup that parts words with no space beside it."""
+        self._after_target = bool(self._pieces) and not self._pieces[-1][-1].isspace()
+
     def context(self, topics: tuple[str, ...] = ()) -> Context:
         whole = "".join(self._pieces)
         shift = len(whole) - len(whole.lstrip())

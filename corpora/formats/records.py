@@ -96,6 +96,8 @@ class Contents:
     language: str = ""
     judgements: int = 0
     """Only how many, as they are read once their corpus is stored."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should check of how the file was read."""
 
 
 @dataclass(slots=True)

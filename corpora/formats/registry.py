@@ -66,7 +66,10 @@ def read_file(source: Source, role: str) -> ReadFile:
     format = _format_in_role(source, role)
     contents = format.read(source)
     # A file that holds several splits says which is which. One that holds a single split is what the user calls it.
-    own_splits = len({instance.split for instance in contents.instances} - {""}) > 1
+    stated = {instance.split for instance in contents.instances} - {""}
+    own_splits = len(stated) > 1
+    if not own_splits and stated - {role}:
+        contents.notes.append(f"it says that it is {min(stated)} data, but was read as {role} data, as you chose.")
     for instance in contents.instances:
         instance.split = instance.split if own_splits and instance.split else role
     return ReadFile(source.name, role, format, contents, _doubt(source))
@@ -124,7 +127,11 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
         if proposal.role == "answers":
             return replace(proposal, format="SENSEVAL answers")
         if format.fields and (table := Table.find(source, format.fields, _wide) or Table.likeliest(source)):
-            proposal = replace(proposal, header=list(filter(None, table.header)), columns=table.columns(format.fields))
+            table = table.whole()
+            columns = table.columns(format.fields)
+            if table.rivals(format.fields, "senses"):
+                del columns["senses"]  # what is proposed would count as the user's choice
+            proposal = replace(proposal, header=list(filter(None, table.header)), columns=columns)
         contents = format.read(source)
     except InputError as error:
         problem = f"Line {error.line}: {error.cause}" if error.line else error.cause
@@ -161,14 +168,18 @@ def _preview(source: Source) -> str:
 
 def _named(source: Source, words: str) -> bool:
     """Whether the file's name, or its folder's, has one of the words."""
-    path = PurePosixPath(source.name.lower())
-    return bool(re.search(rf"(?<![a-z])({words})(?![a-z])", f"{path.parent.name}/{path.name}"))
+    return any(_has_word(name, words) for name in PurePosixPath(source.name).parts[-2:])
+
+
+def _has_word(name: str, words: str) -> bool:
+    return bool(re.search(rf"(?<![a-z])({words})(set|data)?(?![a-z])", name.lower()))
 
 
 def _split_of(source: Source, contents: Contents, with_no_labels: str) -> str:
-    for split, words in SPLIT_NAMES.items():
-        if _named(source, words):
-            return split
+    for name in reversed(PurePosixPath(source.name).parts[-2:]):
+        for split, words in SPLIT_NAMES.items():
+            if _has_word(name, words):
+                return split
     stated = {instance.split for instance in contents.instances} - {""}
     if len(stated) == 1:
         return stated.pop()

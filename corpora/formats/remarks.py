@@ -2,10 +2,16 @@
 
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Collection, Container
+from itertools import islice
 
 from corpora.formats.contract import ReadFile
+from corpora.formats.errors import quote
 from corpora.formats.harvest import Sampling
+from corpora.formats.labels import KnownLabels
 from corpora.formats.records import LexeltRecord
+
+_SHARED = ("U", "P")
 
 
 def guessed_encodings(files: list[ReadFile]) -> list[str]:
@@ -15,18 +21,57 @@ def guessed_encodings(files: list[ReadFile]) -> list[str]:
     return doubts[:5] + more + advice * bool(doubts)
 
 
-def unlisted_labels(lexelts: list[LexeltRecord]) -> list[str]:
-    """A label that its word's inventory lacks may be a typing error."""
+def on_files(files: list[ReadFile]) -> list[str]:
+    """A folder of like files gets each note once."""
+    named = defaultdict(list)
+    for file in files:
+        for note in file.contents.notes:
+            named[note].append(file.name)
+    return [f"{_some(names, 3)}: {note}" for note, names in named.items()]
+
+
+def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
+    """A label that its word's inventory lacks may be a typing error. `settled` are the instances that had theirs."""
     unlisted = Counter(
         f"{sense} ({lexelt.name})"
         for lexelt in lexelts
         if lexelt.senses
         for instance in lexelt.instances
         for sense in instance.senses
-        if instance.line and sense not in lexelt.senses and sense not in ("U", "P")
+        if id(instance) not in settled and sense not in lexelt.senses and sense not in _SHARED
     )
-    examples = ", ".join([*unlisted][:10]) + ", …" * (len(unlisted) > 10)
-    return [f"Labels that the definitions lack, kept as senses of their own: {examples}"] * bool(unlisted)
+    return [f"Labels that the definitions lack, kept as senses of their own: {_some(unlisted)}"] * bool(unlisted)
+
+
+def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
+    """With no inventory, the training data is all that a test label can be held against."""
+    unseen, count = Counter[str](), 0
+    for lexelt in lexelts:
+        trained = {sense for instance in lexelt.instances if instance.split != "test" for sense in instance.senses}
+        for instance in lexelt.instances if trained and not lexelt.senses else ():
+            new = [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]
+            if new and id(instance) not in settled:
+                unseen.update(new)
+                count += 1
+    commonest = _some([sense for sense, _ in unseen.most_common()], 5)
+    note = f"Test instances with a sense that the training data lacks: {count:,}. The commonest: {commonest}"
+    return [note] * bool(count)
+
+
+def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:
+    found = []
+    for lexelt in lexelts:
+        labels = {*lexelt.senses, *(sense for instance in lexelt.instances for sense in instance.senses)}
+        known, told = KnownLabels(labels), set[str]()
+        for label in sorted(labels):
+            if label not in told and (others := known.resembled_by(label)):
+                found.append(f"{quote(label)} is not {' and '.join(map(quote, others))} ({lexelt.name})")
+                told.update(others)
+    return [f"Kept as separate senses, though they may be meant alike: {_some(found)}"] * bool(found)
+
+
+def _some(names: Collection[str], most: int = 10) -> str:
+    return ", ".join(islice(names, most)) + ", …" * (len(names) > most)
 
 
 def spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
+from corpora.formats.instance_table import is_some_table
 from corpora.formats.names import key_spelling, part_of_speech, split_lexelt
 from corpora.formats.records import Contents, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
@@ -13,13 +14,13 @@ from corpora.formats.tables import Row, Table
 from corpora.formats.writers import csv_line, reinstated
 
 FIELDS = {
-    "lemma": ("lemma", "word"),
+    "lemma": ("lemma", "headword", "word"),
     "lexelt": ("lexelt",),
     "pos": ("pos", "part_of_speech"),
     "sense": ("sense", "sense_id", "senseid"),
-    "definition": ("definition", "gloss"),
+    "definition": ("definition", "gloss", "meaning", "description"),
     "examples": ("examples", "example"),
-    "parent": ("parent",),
+    "parent": ("parent", "parent_id", "parent_sense"),
     "forms": ("forms",),
     "retired": ("retired",),
 }
@@ -32,7 +33,10 @@ def _table(source: Source) -> Table | None:
 
 def _read(source: Source) -> Contents:
     if (table := _table(source)) is None:
-        raise source.error("expected a header with the columns lemma and sense", 1)
+        guess = Table.likeliest(source)
+        found = f", found {quote(', '.join(guess.header), 200)}" if guess else ""
+        raise source.error(f"expected a header with the columns lemma and sense{found}", (guess and guess.line) or 1)
+    table = table.whole()
     words: dict[tuple[str, str], dict[str, tuple[Row, SenseRecord]]] = {}
     for row in table.rows(FIELDS):
         sense = _sense(row)
@@ -43,7 +47,8 @@ def _read(source: Source) -> Contents:
         raise source.error("no sense is listed under the header", table.line)
     for senses in words.values():
         _check_parents(senses)
-    return Contents(senses=[sense for senses in words.values() for _, sense in senses.values()])
+    listed = [sense for senses in words.values() for _, sense in senses.values()]
+    return Contents(senses=listed, notes=table.note_on_unread(FIELDS))
 
 
 def _sense(row: Row) -> SenseRecord:
@@ -90,4 +95,7 @@ def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
         yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, forms, "yes" if s.retired else ""])
 
 
-FORMATS = [Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read)]
+FORMATS = [
+    Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read),
+    Format("Table", ("inventory",), is_some_table, _read, -2),
+]

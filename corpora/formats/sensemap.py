@@ -1,6 +1,7 @@
 """Sense maps: `sense n parent n grandparent …`, where n counts that parent's children."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from corpora.formats.answers import field_lines
@@ -10,13 +11,15 @@ from corpora.formats.records import Contents, SenseMap
 from corpora.formats.source import Source
 
 MAX_DEPTH = 50
+# Such a line would pass for one sense that has no parent.
+_OTHER_SEPARATORS = re.compile(r"""[,;|]["']?\d+["']?[,;|]""")
 
 
 def read_sense_map(source: Source) -> SenseMap:
     sense_map = SenseMap()
     for number, fields in field_lines(source):
-        if not _is_chain(fields):
-            cause = f"expected “sense n parent …” with n a count of children, found {quote(' '.join(fields))}"
+        if not _is_chain(fields) or _OTHER_SEPARATORS.search(fields[0]):
+            cause = f"expected “sense n parent …” separated by spaces, with n a count, found {quote(' '.join(fields))}"
             raise source.error(cause, number)
         for child, count, parent in zip(fields[0::2], fields[1::2], fields[2::2], strict=False):
             if problem := link(sense_map, child, parent, int(count)):
@@ -35,6 +38,13 @@ def link(sense_map: SenseMap, child: str, parent: str, children: int) -> str:
     if known != parent:
         return f"{quote(child)} has two parents, {quote(known)} and {quote(parent)}"
     return ""
+
+
+def note_if_idle(file: str, sense_map: SenseMap, senses: Iterable[str]) -> list[str]:
+    """`senses` are in their key spelling."""
+    linked, used = {*sense_map.parents, *(parent for parent, _ in sense_map.parents.values())}, set(senses)
+    note = f"{file}: it links none of the senses in use, so every grain is the fine one. Is it for another corpus?"
+    return [note] if used and linked.isdisjoint(used) else []
 
 
 def sense_map_lines(sense_map: SenseMap) -> Iterator[str]:

@@ -5,10 +5,11 @@ import io
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from corpora.formats import limits
 from corpora.formats.errors import InputError, quote
 from corpora.formats.source import Source
 from corpora.formats.workbook import SHEET_MARK, Converted, cell_from_json
@@ -84,6 +85,28 @@ class Table:
                 for separator in (each for each in _SEPARATORS if each in text):
                     cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
                     yield cls(source, line, [cell.strip() for cell in cells], separator)
+
+    def whole(self) -> "Table":
+        """JSON Lines are recognised by their first records, and a later one may have more keys."""
+        if not _is_json_lines(self.source):
+            return self
+        keys: dict[str, None] = {}
+        for line, record in _json_lines(self.source):
+            keys |= dict.fromkeys(record)
+            if len(keys) > limits.MAX_JSON_KEYS:
+                raise self.source.error(f"the records have over {limits.MAX_JSON_KEYS:,} different keys", line)
+        return replace(self, header=list(keys))
+
+    def rivals(self, fields: Fields, field: str) -> list[str]:
+        """The columns that could each be the field, if there are several and the user has chosen none."""
+        usual = set(fields.get(field, ())) - set(map(_plain, self.source.columns.values()))
+        found = [name for name in self.header if _plain(name) in usual]
+        return found if len(set(map(_plain, found))) > 1 and field not in self.source.columns else []
+
+    def note_on_unread(self, fields: Fields) -> list[str]:
+        read = set(self.columns(fields).values())
+        unread = ", ".join(name for name in self.header if name and name not in read)
+        return [f"columns that were not read: {quote(unread, 200)}."] * bool(unread)
 
     def columns(self, fields: Fields) -> dict[str, str]:
         """The header's name for each field that it has. The user's choices come first; an empty one means none."""

@@ -39,7 +39,7 @@ def test_with_shared_ids_the_key_goes_to_the_split_that_lacks_answers(keys):
     corpus = record("en", train=TRAIN, test=TEST, key=keys)
     assert gold(corpus, "train") == {"w.1": ("a",), "w.2": ("a",)}
     assert gold(corpus, "test") == {"w.1": ("a",), "w.2": ("b",)}
-    assert corpus.notes == []
+    assert corpus.notes == ["Test instances with a sense that the training data lacks: 1. The commonest: b"]
 
 
 def test_a_key_that_fits_both_splits_alike_is_not_guessed_at():

@@ -1,0 +1,135 @@
+"""Labels and columns that could become false gold."""
+
+import json
+import lzma
+
+import pytest
+
+from corpora.formats.assemble import assemble
+from corpora.formats.errors import InputError
+from corpora.formats.harvest import Sampling
+from corpora.formats.registry import propose, read_file
+from corpora.formats.source import Source
+from tests.corpora.formats.test_tables import read
+from tests.support import instance, lexelt, record, source
+
+TRAIN = lexelt("w", instance("w.1", "money"), instance("w.2", "1"))
+TEST = lexelt("w", instance("w.3"), instance("w.4"))
+
+
+def notes(**texts):
+    return "\n".join(record("en", **texts).notes)
+
+
+@pytest.mark.parametrize("label", ["money,1", "money;1", "money|1", "money,", '"money"', "MONEY", "1.0"])
+def test_a_key_s_sense_that_is_a_known_one_written_another_way_is_noted(label):
+    found = notes(train=TRAIN, test=TEST, key=f"w w.3 {label}\nw w.4 1")
+    assert f"“{label}”" in found.partition("may be meant alike")[2]
+
+
+def test_senses_that_only_share_a_part_are_not_called_alike():
+    senses = ["1", "1.1", "1.10", "1,2", "money", "money%1:21:00::"]
+    assert notes(train=lexelt("w", *(instance(f"w.{n}", sense) for n, sense in enumerate(senses)))) == ""
+
+
+def test_a_stray_field_in_a_key_is_the_commonest_unknown_sense():
+    found = notes(train=TRAIN, test=TEST, key="w w.3 rare or money\nw w.4 1 or money")
+    assert found == "Test instances with a sense that the training data lacks: 2. The commonest: or, rare"
+
+
+def test_a_key_that_comes_later_is_held_against_the_stored_senses():
+    stored = record("en", train=TRAIN, test=TEST, inventory="lemma,sense\nw,money\nw,1\n").lexelts
+    for each in stored[0].instances:
+        each.line = 0
+    added = assemble([read_file(source("w w.3 mony"), "key")], "en", stored=stored)
+    assert added.notes == ["Labels that the definitions lack, kept as senses of their own: mony (w)"]
+
+
+def test_a_key_may_have_a_header():
+    assert notes(train=TRAIN, test=TEST, key="Lexelt\tID\tSense\nw\tw.3\t1\nw\tw.4\t1") == ""
+
+
+def test_a_key_gives_an_instance_one_set_of_senses():
+    assert notes(train=TRAIN, test=TEST, key="w w.3 1 money\nw w.4 1\nw w.3 money 1") == ""
+    with pytest.raises(InputError, match="line 3: line 1 has other senses"):
+        notes(train=TRAIN, test=TEST, key="w w.3 1\nw w.4 1\nw w.3 money")
+
+
+@pytest.mark.parametrize("line", ["money,2,top", "money;2;top", '"money","2","top"'])
+def test_a_sense_map_with_another_separator_is_refused(line):
+    with pytest.raises(InputError, match="separated by spaces"):
+        notes(train=TRAIN, sensemap=line)
+
+
+def test_a_sense_map_that_changes_no_score_is_noted():
+    assert notes(train=TRAIN, sensemap="money 2 top") == ""
+    assert "links none of the senses" in notes(train=TRAIN, sensemap="other 2 top")
+
+
+def test_a_dash_is_not_a_sense():
+    with pytest.raises(InputError, match="may mean no sense"):
+        read("lemma,context,sense\nbank,a bank,-\n")
+
+
+def test_of_two_columns_of_senses_the_user_chooses():
+    table = "lemma,context,label,gold\nbank,a bank,guess,truth\n"
+    with pytest.raises(InputError, match="could be in “label” or “gold”"):
+        read(table)
+    assert "senses" not in propose(source(table, "rows.csv")).columns
+    chosen = read(table, columns={"senses": "gold"})
+    assert (chosen.instances[0].senses, chosen.notes) == (("truth",), ["columns that were not read: “label”."])
+
+
+def test_a_key_that_only_late_records_have_is_read():
+    rows = [{"lemma": "bank", "context": f"bank {n}"} for n in range(30)]
+    rows[-1]["sense"] = "money"
+    lines = "".join(json.dumps(row) + "\n" for row in rows)
+    assert read(lines, "rows.jsonl").instances[-1].senses == ("money",)
+    assert propose(source(lines, "rows.jsonl")).columns["senses"] == "sense"
+
+
+def test_a_split_column_by_its_other_names():
+    table = "lemma,context,Partition\nbank,a bank,validation\nbank,the bank,TEST\n"
+    assert [each.split for each in read(table).instances] == ["train", "test"]
+
+
+def test_a_role_against_the_file_s_own_split_is_noted():
+    assert "says that it is train data, but was read as test" in notes(test="lemma,context,split\nbank,a bank,train\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "role"), [("bank_TestSet.csv", "test"), ("dev/test.csv", "test"), ("val.csv", "train")]
+)
+def test_the_split_that_a_name_proposes(name, role):
+    assert propose(source("lemma,context,sense\nbank,a bank,x\n", name)).role == role
+
+
+def test_a_sense_list_with_a_dictionary_s_headers():
+    table = "Headword,Part of speech,Sense ID,Meaning,parent_id,Notes\nbank,noun,1,a firm,,\nbank,noun,2,its house,1,\n"
+    found = read(table, role="inventory")
+    assert (found.senses[1].definition, found.senses[1].parent) == ("its house", "1")
+    assert found.notes == ["columns that were not read: “Notes”."]
+    with pytest.raises(InputError, match="columns lemma and sense, found “Wort, Lesart”"):
+        read("Wort,Lesart\nBank,1\n", role="inventory")
+
+
+def test_markup_between_sentences_parts_words():
+    context = "<s>It shut.</s><s>The<br/><head>bank</head> <lb/>fa<hi>il</hi>ed</s>"
+    (word,) = record(train=lexelt("w", instance("1", context=context))).lexelts
+    found = word.instances[0].context
+    assert (found.text, found.text[slice(*found.spans[0])]) == ("It shut. The bank failed", "bank")
+
+
+def test_a_form_to_leave_out_that_was_never_met_is_noted():
+    files = [
+        read_file(source("We found it. They find it."), "text"),
+        read_file(source("lemma,sense\nfind,1"), "inventory"),
+    ]
+    found = assemble(files, "en", Sampling(left_out={"find": ["Found", "fuonded"]}))
+    assert "Forms to leave out that are not in the text: fuonded (find)." in found.notes
+
+
+def test_an_archive_of_another_kind_is_named(tmp_path):
+    (packed := tmp_path / "all.tar.xz").write_bytes(lzma.compress(b"anything"))
+    with pytest.raises(InputError, match="packed with xz"):
+        Source.from_path(packed)
