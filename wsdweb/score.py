@@ -3,12 +3,14 @@
 import argparse
 import json
 import sys
+from collections import defaultdict
 
 from corpora.formats.answers import Matcher, read_answers, read_key
 from corpora.formats.errors import InputError
 from corpora.formats.keying import describe_lines
+from corpora.formats.labels import KnownLabels
 from corpora.formats.records import AnswerLine
-from corpora.formats.sensemap import read_sense_map
+from corpora.formats.sensemap import note_if_idle, read_sense_map
 from corpora.formats.source import Source
 from ensemble.evaluation.scorer import GRAINS, Score, score_answers
 
@@ -24,22 +26,49 @@ def main(arguments: list[str]) -> None:
     try:
         answers, key = read_answers(Source.from_path(options.answers)), read_key(Source.from_path(options.key))
         sense_map = read_sense_map(Source.from_path(options.sensemap)) if options.sensemap else None
-        _report_unknown(options.answers, answers, key)
+        notes = _doubts(options.answers, answers, key)
     except InputError as error:
         sys.exit(str(error))
     if options.grain != "fine" and sense_map is None:
-        print(f"With no --sensemap, the {options.grain} score is the fine one.", file=sys.stderr)
+        notes.append(f"With no --sensemap, the {options.grain} score is the fine one.")
+    elif options.grain != "fine" and sense_map:
+        notes += note_if_idle(options.sensemap, sense_map, (sense for line in key for sense in line.senses))
+    for note in notes:
+        print(note, file=sys.stderr)
     score = score_answers(answers, key, options.grain, sense_map)
     print(json.dumps(score.as_dict() | {"grain": options.grain}) if options.json else _text(score, options.grain))
 
 
-def _report_unknown(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> None:
+def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list[str]:
+    """The official rules score whatever is written, so a slip in the file's form only lowers the figure."""
     matcher = Matcher(((line.lexelt, line.instance, line) for line in key), exact_ids=True)
-    unknown = [line for line in answers if matcher.find(line.lexelt, line.instance) is None]
-    if len(unknown) == len(answers):
+    senses: dict[str, set[str]] = defaultdict(set)
+    for line in key:
+        senses[line.lexelt].update(line.senses)
+    labels, everywhere = {word: KnownLabels(own) for word, own in senses.items()}, set().union(*senses.values())
+    unknown, repeated, misspelt, foreign, answered = [], [], [], [], set[int]()
+    for line in answers:
+        if (gold := matcher.find(line.lexelt, line.instance)) is None:
+            unknown.append(line)
+        elif gold.line in answered:
+            repeated.append(line)
+        else:
+            answered.add(gold.line)
+            strays = [sense for sense in line.senses if sense not in senses[gold.lexelt]]
+            misspelt += [line] * any(map(labels[gold.lexelt].resembled_by, strays))
+            foreign += [line] * (not line.weights and not everywhere.issuperset(strays))
+    if not answered:
         raise InputError("no line is for an instance of the key; is it for another corpus?", file, 1)
-    if unknown:
-        print(describe_lines(file, unknown, "not in the key, so ignored"), file=sys.stderr)
+    remarks = (
+        (unknown, "not in the key, so ignored"),
+        (repeated, "repeated, so ignored"),
+        (misspelt, "with a sense that the key spells or separates another way, so counted wrong"),
+        (
+            foreign * (len(foreign) > len(answered) / 2),
+            "with a sense that is nowhere in the key, such as a stray column",
+        ),
+    )
+    return [describe_lines(file, lines, what) for lines, what in remarks if lines]
 
 
 def _text(score: Score, grain: str) -> str:
