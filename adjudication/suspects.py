@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.core.exceptions import ValidationError
 
 from adjudication.models import Decision
 from corpora.formats.writers import json_line
@@ -13,6 +14,7 @@ from corpora.models import Instance, Sense
 from corpora.text.arrays import Floats
 from ensemble.blocks import Keys
 from ensemble.evaluation.ranking import highest_first, suspicion
+from ensemble.models import Run
 from ensemble.results import Results
 
 _BATCH = 500
@@ -64,6 +66,13 @@ def suspicion_of(results: Results) -> Floats:
 def rank_suspects(results: Results, word: str = "", pos: str = "") -> Keys:
     """The rows of the labelled training instances, the likeliest wrong label first."""
     rows = np.flatnonzero(results.scope("train", word, pos) & results.labelled)
+    return by_suspicion(results, rows)
+
+
+def by_suspicion(results: Results, rows: Keys) -> Keys:
+    if len(rows) and results.run.kind == Run.Kind.COMBINATION and not results.learned[rows].any():
+        cause = f"Run {results.run.pk} combines systems that did not answer these instances. Choose a training run."
+        raise ValidationError(cause)
     return rows[highest_first(suspicion_of(results)[rows])]
 
 

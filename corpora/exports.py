@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Count
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -26,6 +27,12 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int)
         yield from (write_answer(i.lexelt, i.id, i.senses) for i in instances if i.senses)
     else:
         yield from (csv_lines if format == "csv" else json_lines)(instances)
+
+
+def splits_share_ids(corpus: Corpus) -> bool:
+    """If so, one key cannot answer for them all, as its lines do not say their split."""
+    instances = Instance.objects.filter(lexelt__corpus=corpus).order_by()
+    return instances.values("lexelt", "name").annotate(uses=Count("pk")).filter(uses__gt=1).exists()
 
 
 def published(corpus: Corpus, split: str | None, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:

@@ -26,6 +26,8 @@ from jobs.kinds import Assignment
 
 Place = tuple[int, int, str]
 """An instance's key, its lexelt's key and its split."""
+# Of the overlap between a file's ids and a split's.
+_WHOLE, _PLAINLY_WORSE = 0.98, 0.1
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,11 @@ class _Reader:
             overlap = count / (len(lines) + len(self._places[split]) - count)
             return bool(count and re.search(rf"(?<![a-z]){split}", name)), overlap, split == "test"
 
-        return by_split[max(by_split, key=fit)]
+        chosen, fittest = max(by_split, key=fit), max(by_split, key=lambda split: fit(split)[1:])
+        if fit(fittest)[1] >= _WHOLE > fit(chosen)[1] + _PLAINLY_WORSE:
+            cause = f"its name says {chosen}, but its lines are those of the {fittest} instances; rename it"
+            raise source.error(cause, lines[0].line)
+        return by_split[chosen]
 
 
 def _sense_keys(corpus: Corpus, read: list[AnswerFile]) -> dict[tuple[int, str], int]:

@@ -1,5 +1,6 @@
 """A system's predictions, and a run's folds, as streams of lines."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -55,11 +56,18 @@ class Prediction:
 
 
 def export_predictions(
-    results: Results, system: str, split: str, format: str, min_confidence: float = 0, min_agreeing: int = 0
+    results: Results,
+    system: str,
+    split: str,
+    format: str,
+    min_confidence: float = 0,
+    min_agreeing: int = 0,
+    tally: Counter[bool] | None = None,
 ) -> Iterator[str]:
     """Below either threshold the system abstains. A request that cannot be met is refused before the first line.
 
     It reads a batch of a word at a time and none of the results' arrays, so any size starts at once.
+    `tally` counts the instances written, by whether they were answered.
     """
     chosen, batches = results.system(system), _batches(results, split)
     if (first := next(batches, None)) is None:
@@ -73,6 +81,8 @@ def export_predictions(
                 agreed = set(keys[_votes(results, [lexelt.pk], keys).agreeing >= min_agreeing].tolist())
                 answers = {key: answer for key, answer in answers.items() if key in agreed}
             confident = {key: answer for key, answer in answers.items() if answer["confidence"] >= min_confidence}
+            if tally is not None:
+                tally.update(key in confident for key, _ in instances)
             for key, name in instances:
                 yield Prediction(key, lexelt.name, name, split, **confident.get(key, {}))
 

@@ -1,6 +1,8 @@
 import csv
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 
 from benchmarks.public_data import load
 from corpora.models import Sense
@@ -91,6 +93,42 @@ def test_where_splits_share_ids_a_file_is_for_the_test_unless_it_says_train(api,
     corpus = corpus_of(user, train=words, test=words)
     upload(api, {"mine": answers("ab"), "mine.train": answers("aa")}, corpus)
     assert [scores(api, corpus.runs.get(), split=split)["mine"]["correct"] for split in ("train", "test")] == [1, 2]
+
+
+def test_a_name_does_not_send_the_test_s_answers_to_the_training_split(api, user):
+    words = [instance(f"w.{n}", "a") for n in range(4)]
+    corpus = corpus_of(user, train=lexelt("w", *words), test=lexelt("w", *words[:2]))
+    assert "its name says train" in upload(api, {"self-train.txt": answers("aa")}, corpus)["job"]["error"]
+
+
+def command(*arguments):
+    call_command(*arguments, stdout=(printed := StringIO()), stderr=(noted := StringIO()))
+    return printed.getvalue(), noted.getvalue()
+
+
+def test_one_key_for_splits_that_share_ids_comes_with_a_warning(user, keyed):
+    corpus_of(user, "shared", train=lexelt("w", instance("1", "a")), test=lexelt("w", instance("1", "b")))
+    assert "Give --split" in command("export_corpus", "shared", "--format=key")[1]
+    assert command("export_corpus", "shared", "--format=key", "--split=test") == ("w 1 b\n", "")
+    assert command("export_corpus", "small", "--format=key")[1] == ""
+
+
+def test_an_export_says_which_run_it_is_and_how_much_it_answers(api, keyed):
+    upload(api, {"one": answers("abbc"), "two": answers("aaac"), "three": answers("aabb")}, keyed)
+    printed, noted = command("export_predictions", "small", "--min-agreeing=3")
+    assert printed == "w w.0 a\n"
+    assert noted.startswith(f"Run {keyed.runs.get().pk} ")
+    assert "consensus answers 1 of 4 test instances" in noted
+
+
+def test_a_vote_on_the_test_split_has_no_suspects_or_folds_and_is_passed_over(api, run):
+    name = run.corpus.name
+    before = command("suspects", name), command("export_folds", name)
+    key = command("export_corpus", name, "--format=key", "--split=test")[0]
+    upload(api, {"one": key, "two": key}, run.corpus)
+    vote = combine(api, run.corpus, run.corpus.systems.filter(run=None), "vote")
+    assert (command("suspects", name), command("export_folds", name)) == before
+    assert "Choose a training run" in api.get(f"/api/v1/runs/{vote.pk}/suspects/").json()["detail"]
 
 
 def test_a_combiner_is_offered_only_what_it_can_use(api, keyed):

@@ -8,6 +8,7 @@ from ensemble.results import Results
 
 class Command(RunCommand):
     help = "Write the labelled training instances as JSON Lines, the likeliest wrong label first."
+    needs_models = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from corpora.commands import CorpusCommand
-from corpora.exports import FORMATS, export_corpus
+from corpora.exports import FORMATS, export_corpus, splits_share_ids
 from corpora.gold import resolve_revision
 from corpora.models import Instance
 
@@ -18,4 +18,6 @@ class Command(CorpusCommand):
 
     def handle(self, *args: Any, name: str, split: str | None, format: str, revision: str, **options: Any) -> None:
         corpus = self.corpus(name)
+        if format == "key" and not split and splits_share_ids(corpus):
+            self.stderr.write("The splits share ids, so this key cannot be scored or imported. Give --split.")
         self.write_lines(export_corpus(corpus, format, split, resolve_revision(corpus, revision)))

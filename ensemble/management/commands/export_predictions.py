@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections import Counter
 from typing import Any
 
 from corpora.parameters import parse
@@ -19,4 +20,8 @@ class Command(RunCommand):
         parser.add_argument("--min-agreeing", metavar="N", help="abstain where fewer members agree with the consensus")
 
     def handle(self, *args: Any, name: str, run: int | None, **options: Any) -> None:
-        self.write_lines(export_predictions(Results(self.run(name, run)), **parse(ExportSerializer, options)))
+        chosen, given, tally = self.run(name, run), parse(ExportSerializer, options), Counter[bool]()
+        self.write_lines(export_predictions(Results(chosen), **given, tally=tally))
+        if options["verbosity"]:
+            counts = f"{tally[True]:,} of {tally.total():,} {given['split']} instances"
+            self.stderr.write(f"Run {chosen.pk} ({chosen.title}): {given['system']} answers {counts}.")
