@@ -1,7 +1,7 @@
 """Changes to senses and instances, and what they were at any revision."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -51,6 +51,41 @@ def splits_before_moves(corpus_id: int, revision: int) -> QuerySet[Any]:
     """For each instance that has changed split since the revision: `instance`, and the split that it `had`."""
     later = Amendment.objects.filter(revision__corpus=corpus_id, revision__number__gt=revision, before__has_key="split")
     return later.annotate(had=KT("before__split"))
+
+
+def edited_fields(corpus: Corpus) -> set[tuple[int, str]]:
+    """Each sense and field that someone has changed in the app."""
+    edits = Amendment.objects.filter(sense__lexelt__corpus=corpus, revision__source=Revision.Source.SENSES)
+    return {(sense, field) for sense, before in edits.values_list("sense", "before") for field in before}
+
+
+def merge_reason(word: str, sense: str, into: str) -> str:
+    """How a merge's reason begins. Nothing else tells a merged sense from a retired one that has a parent."""
+    return f"{word}: merged {sense} into {into};"
+
+
+def merged_senses(senses: QuerySet[Sense]) -> dict[int, int]:
+    """For each that stands merged, the sense that it has become, through any later merges too. All by key."""
+    retirements = Amendment.objects.filter(sense__in=senses.filter(retired=True), before__has_key="retired")
+    last = {
+        each.sense: each.revision for each in retirements.select_related("sense__lexelt", "revision").order_by("id")
+    }
+    merged = {
+        sense.pk: sense.lexelt.senses.get(name=sense.parent).pk
+        for sense, revision in last.items()
+        if sense
+        and sense.parent
+        and revision.reason.startswith(merge_reason(sense.lexelt.name, sense.name, sense.parent))
+    }
+    for key in merged:
+        while merged[key] in merged:  # parents form no cycle
+            merged[key] = merged[merged[key]]
+    return merged
+
+
+def after_merges(senses: Iterable[int], merged: Mapping[int, int]) -> list[int]:
+    """In their order, and each once."""
+    return list(dict.fromkeys(merged.get(key, key) for key in senses))
 
 
 def _kind(subject: Sense | Instance) -> str:

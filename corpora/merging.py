@@ -15,12 +15,22 @@ from corpora.formats.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
 from corpora.gold import add_revision, lock
-from corpora.history import amend, imported_sense_map, mark_instances_changed, sense_maps
+from corpora.history import (
+    after_merges,
+    amend,
+    edited_fields,
+    imported_sense_map,
+    mark_instances_changed,
+    merged_senses,
+    sense_maps,
+)
 from corpora.models import SHARED_SENSES, Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
 from corpora.text.neighbours import Neighbours, neighbours
 
 _BATCH = 2000
+_MOST_NAMED = 10
+_TEST = Instance.Split.TEST
 _LISTS = ("spans", "satellites", "tags", "topics", "parse")
 _COLUMNS = ("lexelt_id", "split", "name", "added", "document", "text", "excluded", *_LISTS, *Neighbours._fields)
 
@@ -36,22 +46,34 @@ class Added:
     labels: int
     senses: int
     links: int
+    notes: list[str]
+    """Where the corpus did not simply take what the files said."""
 
     def __str__(self) -> str:
-        nouns = {"instances": "instances", "labels": "gold labels", "senses": "senses", "links": "sense map links"}
-        counts = [
-            f"{count:,} {nouns[name][: -1 if count == 1 else None]}" for name, count in vars(self).items() if count
-        ]
+        sizes = {
+            "instance": self.instances,
+            "gold label": self.labels,
+            "sense": self.senses,
+            "sense map link": self.links,
+        }
+        counts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sizes.items() if count]
         return f"Added or updated: {', '.join(counts)}." if counts else "The corpus already had all of this."
 
 
 @transaction.atomic
-def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None, rows: InstanceRows | None = None) -> Added:
-    """An instance that has ever had gold keeps its own."""
+def add_to_corpus(
+    corpus: Corpus, record: CorpusRecord, author: User | None, rows: InstanceRows | None = None, as_listed: bool = False
+) -> Added:
+    """An instance that has ever had gold keeps its own, and a sense keeps what was edited in the app.
+
+    `as_listed` keeps the order of the sense list, as for a release, whose annotators know each sense's key and colour.
+    """
     revision = lock(corpus.pk).revision + 1
     is_new = revision == 1
     words = _lexelts(corpus, record)
-    sense_keys, changes = _senses(corpus, words, is_new)
+    sense_keys, changes = _senses(corpus, words, is_new, as_listed)
+    changes, notes = _sparing_edits(corpus, changes)
+    held_out = _held_out(corpus)
     stored = Instance.objects.filter(lexelt__corpus=corpus).values_list("lexelt", "split", "name", "id")
     keys = {(lexelt, split, name): key for lexelt, split, name, key in stored}
     records = {(lexelt.pk, i.split, i.id): i for lexelt, word in words for i in word.instances}
@@ -64,17 +86,20 @@ def add_to_corpus(corpus: Corpus, record: CorpusRecord, author: User | None, row
     )
     keys |= {(lexelt, split, name): key for lexelt, split, name, key in stored.all()}
     labelled = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
+    merged = merged_senses(Sense.objects.filter(lexelt__corpus=corpus))
     gold = {
-        keys[identity]: [sense_keys[identity[0], key_spelling(sense)] for sense in instance.senses]
+        keys[identity]: after_merges((sense_keys[identity[0], key_spelling(s)] for s in instance.senses), merged)
         for identity, instance in records.items()
         if (instance.senses or instance.is_another_word) and keys[identity] not in labelled
     }
     if is_new or new or gold or changes:
         stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
-        amend(add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated), changes)
+        made = add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated)
+        amend(made, changes)
+        notes += _hold_out(made, {keys[i]: records[i] for i in new if (i[0], records[i].document) in held_out})
     if new:
         mark_instances_changed(corpus.pk)
-    added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map))
+    added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map), notes)
     check_sense_maps(corpus)
     corpus.refresh_from_db(fields=["revision", "imported", "edition"])
     return added
@@ -99,7 +124,9 @@ def _marked_forms(word: LexeltRecord) -> Iterator[str]:
             yield form
 
 
-def _senses(corpus: Corpus, words: _Words, is_new: bool) -> tuple[dict[tuple[int, str], int], _SenseChanges]:
+def _senses(
+    corpus: Corpus, words: _Words, is_new: bool, as_listed: bool
+) -> tuple[dict[tuple[int, str], int], _SenseChanges]:
     """Each sense's key by its word and key spelling, and the changes to make.
 
     A sense that comes later starts outside the inventory, which is where earlier revisions must find it.
@@ -111,7 +138,7 @@ def _senses(corpus: Corpus, words: _Words, is_new: bool) -> tuple[dict[tuple[int
     for lexelt, word in words:
         own = known[lexelt.pk]
         position = sum(sense.origin != Sense.Origin.OUTSIDE for sense in own.values())
-        for name in _in_order(word):
+        for name in _in_order(word, as_listed):
             sense = own.setdefault(key_spelling(name), Sense(lexelt=lexelt, name=name, origin=Sense.Origin.OUTSIDE))
             values = _listed(word.senses[name]) if name in word.senses else {}
             if sense.origin == Sense.Origin.OUTSIDE:
@@ -125,11 +152,45 @@ def _senses(corpus: Corpus, words: _Words, is_new: bool) -> tuple[dict[tuple[int
     return {(lexelt, name): sense.pk for lexelt, own in known.items() for name, sense in own.items()}, changes
 
 
-def _in_order(word: LexeltRecord) -> list[str]:
+def _sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
+    """A sense list is added again with each new text, and is older than what was edited here."""
+    edited, left, spared = edited_fields(corpus), _SenseChanges(), []
+    for sense, values in changes:
+        differing = [field for field, value in values.items() if getattr(sense, field) != value]
+        if kept := [field for field in differing if (sense.pk, field) in edited]:
+            spared.append((sense, kept))
+        if taken := {field: values[field] for field in differing if field not in kept}:
+            left.append((sense, taken))
+    named = [f"{sense.lexelt.name} {sense.name} ({', '.join(fields)})" for sense, fields in spared[:_MOST_NAMED]]
+    listed = "; ".join(named) + f"; and {len(spared) - len(named):,} more" * (len(spared) > len(named))
+    return left, [f"Kept as edited in the app, though the sense list differs: {listed}."] * bool(spared)
+
+
+def _held_out(corpus: Corpus) -> set[tuple[int, str]]:
+    """Each word and document that is wholly in the test split. Setting aside leaves excluded instances behind."""
+    placed = Instance.objects.filter(lexelt__corpus=corpus).exclude(document="").order_by()
+    pairs = placed.values_list("lexelt", "document").distinct()
+    return set(pairs.filter(split=_TEST)) - set(pairs.filter(excluded=False).exclude(split=_TEST))
+
+
+def _hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
+    """Those found in text follow their documents. One that has a line is in the split that its file gave it."""
+    found = [key for key, record in new.items() if not record.line and record.split == Instance.Split.UNLABELLED]
+    stated = sum(record.split != _TEST for record in new.values()) - len(found)
+    amend(revision, [(each, {"split": _TEST}) for each in Instance.objects.only("split").in_bulk(found).values()])
+    moved = f"New instances put in the test split, as their word's others from that document are: {len(found):,}."
+    warning = (
+        f"New instances outside the test split whose word and document are held out in it: {stated:,}. "
+        "Training on them may flatter the test scores."
+    )
+    return [moved] * bool(found) + [warning] * bool(stated)
+
+
+def _in_order(word: LexeltRecord, as_listed: bool) -> list[str]:
     """By training frequency, then as listed. The order tells nothing of a test key."""
     trained = Counter(sense for instance in word.instances if instance.split == "train" for sense in instance.senses)
     names = {**word.senses, **dict.fromkeys(sorted(s for instance in word.instances for s in instance.senses))}
-    return sorted(names, key=lambda name: (name in SHARED_SENSES, -trained[name]))
+    return sorted(names, key=lambda name: (name in SHARED_SENSES, 0 if as_listed else -trained[name]))
 
 
 def _listed(sense: SenseRecord) -> dict[str, Any]:

@@ -39,7 +39,12 @@ def check_name(name: str) -> None:
 
 @transaction.atomic
 def store_corpus(
-    name: str, record: CorpusRecord, owner: User | None, description: str = "", rows: InstanceRows | None = None
+    name: str,
+    record: CorpusRecord,
+    owner: User | None,
+    description: str = "",
+    rows: InstanceRows | None = None,
+    as_listed: bool = False,
 ) -> Corpus:
     try:
         corpus = Corpus.objects.create(name=name, language=record.language, notes=record.notes, description=description)
@@ -47,7 +52,7 @@ def store_corpus(
         raise InputError(f"There is already a corpus called “{name}”. Choose another name.") from error
     if owner:
         corpus.memberships.create(user=owner, role=Membership.Role.MANAGER)
-    add_to_corpus(corpus, record, owner, rows)
+    add_to_corpus(corpus, record, owner, rows, as_listed)
     return corpus
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from corpora import files
+from corpora.formats import manifest
 from corpora.formats.assemble import assemble, matched_forms
 from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError
@@ -31,6 +33,11 @@ CHECKS: list[Callable[[Upload], None]] = []
 
 def source_of(file: UploadedFile, upload: Upload) -> Source:
     return Source(file.name, files.load(file.path), upload.encoding, file.columns)
+
+
+def manifests_of(upload: Upload) -> QuerySet[UploadedFile]:
+    """One for each release among its files."""
+    return upload.files.filter(name__endswith=manifest.NAME)
 
 
 def _own_files(upload: Upload) -> list[UploadedFile]:
@@ -65,13 +72,15 @@ def _import_corpus(task: Assignment) -> Commit:
     read, language, stored = _read(upload, task)
     record = assemble(read, language, Sampling(upload.per_word, upload.seed, upload.left_out), stored, _searching(task))
     task.report(0.6, "Storing")
-    rows = instance_rows(record)
+    rows, released = instance_rows(record), manifests_of(upload).exists()
 
     def commit() -> None:
         if upload.adds_to:
-            upload.notes = [str(add_to_corpus(upload.adds_to, record, upload.owner, rows)), *record.notes]
+            added = add_to_corpus(upload.adds_to, record, upload.owner, rows, as_listed=released)
+            upload.notes = [str(added), *added.notes, *record.notes]
         else:
-            upload.corpus, upload.notes = store_corpus(upload.name, record, upload.owner, rows=rows), record.notes
+            upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=released)
+            upload.notes = record.notes
         upload.save(update_fields=["corpus", "notes"])
 
     return commit
