@@ -1,6 +1,6 @@
 """The one way of having instances judged again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -13,14 +13,14 @@ from corpora import gold
 from corpora.access import Role, require
 from corpora.models import Corpus, Instance, Revision
 
-_INHERITED = ("guidelines", "judges", "rule", "review_changes", "retrain_every")
+_INHERITED = ("judges", "rule", "review_changes", "retrain_every")
 
 
 @transaction.atomic
 def send_back(
     user: User, corpus: Corpus, instances: Collection[int], reason: str = "", clear_gold: bool = False
 ) -> list[Campaign]:
-    """Put the instances before the annotators afresh, blind, on the terms of the last campaign that had any of them.
+    """Put the instances before the annotators afresh, blind, and with no fewer judges than any of them had.
 
     Earlier judgements stay on record, and other campaigns stop asking about them. They join an open campaign of
     instances that were sent back, or start one; the test split's have one apart. `clear_gold` is for labels that no
@@ -42,11 +42,23 @@ def send_back(
     return [_requeue(user, corpus, split, own, reason) for split, own in groups.items() if own]
 
 
+def terms_of(campaigns: Iterable[Campaign]) -> str:
+    """For whoever sent instances back, as they did not choose these."""
+    return " ".join(
+        f"“{each.name}” has {each.judges} judge{'s' * (each.judges != 1)} for each instance, "
+        f"and {'earlier' if each.guidelines else 'no'} guidelines."
+        for each in campaigns
+    )
+
+
 def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], reason: str) -> Campaign:
     earlier = Item.objects.filter(instance__in=instances).exclude(origin=Origin.CHECK)
-    held_here = corpus.campaigns.exclude(order=Origin.IMPORTED)
-    like = held_here.filter(pk__in=earlier.values("campaign")).first() or held_here.first() or Campaign()
+    every = corpus.campaigns.order_by("-judges", "-id")
+    theirs = every.filter(pk__in=earlier.values("campaign"))
+    like = theirs.exclude(order=Origin.IMPORTED).first() or every.exclude(order=Origin.IMPORTED).first() or Campaign()
+    guided = theirs.exclude(guidelines="").order_by("id").last() or every.exclude(guidelines="").order_by("id").last()
     terms = {name: getattr(like, name) for name in _INHERITED} | ({"retrain_every": None} if split else {})
+    terms["guidelines"] = guided.guidelines if guided else ""
     name = f"Second look{' at the test split' * bool(split)}{f': {reason}' * bool(reason)}"[:100]
     identity = {"name": " ".join(name.split()), "order": Origin.SENT_BACK, "split": split, "state": Campaign.State.OPEN}
     campaign = corpus.campaigns.filter(**identity).exclude(pk__in=earlier.values("campaign")).first()

@@ -8,6 +8,7 @@ from itertools import groupby
 from adjudication.access import everyone_in
 from adjudication.models import Campaign, Item, Judgement, Lease, Origin
 from corpora import gold
+from corpora.history import after_merges, merged_senses
 from corpora.models import Instance, Label, Revision, Sense
 
 Answer = list[int]
@@ -48,15 +49,17 @@ def settle(campaign: Campaign, items: Sequence[Item]) -> None:
 
 
 def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
+    merged = merged_senses(Sense.objects.filter(lexelt__in={item.lexelt_id for item in items}))
     answers: dict[int, list[Answer]] = defaultdict(list)
     current = Judgement.objects.filter(item__in=items, status=Judgement.Status.CURRENT)
     for key, answer in current.values_list("item", "answer"):
-        answers[key].append(answer)
+        answers[key].append(sorted(after_merges(answer, merged)))
     complete = {item.pk for item in items if _is_complete(campaign, item, len(answers[item.pk]))}
-    golds = _gold_of([item for item in items if item.pk in complete or item.revision_id])
+    golds = _gold_of([item for item in items if item.pk in complete or item.revision_id], merged)
     barred = _barred([item for item in items if item.pk in complete], answers)
     writes: dict[str, dict[Item, Answer]] = defaultdict(dict)
     for item in items:
+        item.answer = item.answer and sorted(after_merges(item.answer, merged))
         own, was = answers[item.pk], (item.state, item.answer)
         item.room = ROOM_FOR_EVERYONE if item.everyone else max(campaign.judges - len(own), 0)
         if item.pk in barred:
@@ -104,16 +107,19 @@ def _outcome(campaign: Campaign, answers: list[Answer], known: _Gold) -> tuple[s
     return State.JUDGED if len(answers) == 1 else State.AGREED, answer
 
 
-def _gold_of(items: Sequence[Item]) -> dict[int, _Gold]:
+def _gold_of(items: Sequence[Item], merged: dict[int, int]) -> dict[int, _Gold]:
+    """A merge only renames a label, so it is no change to the gold."""
     changes: dict[int, dict[int, Answer]] = defaultdict(dict)
     revisions: dict[int, int] = {}
     labels = Label.objects.filter(instance__in=[item.instance_id for item in items]).order_by("number", "sense")
-    for instance, number, revision, sense in labels.values_list("instance", "number", "revision", "sense"):
+    fields = ("instance", "number", "revision", "revision__source", "sense")
+    for instance, number, revision, source, sense in labels.values_list(*fields):
         changes[instance].setdefault(number, []).extend([sense] if sense else [])
-        revisions[instance] = revision
+        if not (sense and source == Revision.Source.SENSES):
+            revisions[instance] = revision
     golds = {}
     for item in items:
-        history = [(0, []), *changes[item.instance_id].items()]
+        history = [(0, []), *((n, sorted(after_merges(own, merged))) for n, own in changes[item.instance_id].items())]
         before, now = [answer for number, answer in history if number <= item.seen][-1], history[-1][1]
         ours = item.revision_id is not None and item.revision_id == revisions[item.instance_id]
         golds[item.pk] = _Gold(before, now, ours, overtaken=not ours and now != before)

@@ -12,15 +12,16 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from adjudication.answers import NOT_THIS_WORD
-from adjudication.models import Item, Judgement, Origin
-from adjudication.sending_back import send_back
+from adjudication.models import Campaign, Item, Judgement, Origin
+from adjudication.sending_back import send_back, terms_of
+from adjudication.settling import settle
 from corpora import gold
 from corpora.access import Role, require
 from corpora.formats.errors import InputError, quote
 from corpora.formats.limits import MAX_SENSES_PER_WORD
 from corpora.formats.names import key_spelling
 from corpora.formats.source import Source
-from corpora.history import amend, sense_maps
+from corpora.history import amend, merge_reason, sense_maps
 from corpora.merging import check_sense_maps
 from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Revision, Sense
 
@@ -35,13 +36,17 @@ class Edit:
     senses: dict[Sense, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     labels: dict[int, list[int]] = field(default_factory=dict)
     sent_back: set[int] = field(default_factory=set)
+    merged: bool = False
+    campaigns: list[Campaign] = field(default_factory=list)
+    """Those that took what was sent back."""
 
     @property
     def changed(self) -> list[Sense]:
         return list(self.senses)
 
     def __str__(self) -> str:
-        return self.reason + f" Instances sent back for judgement: {len(self.sent_back):,}." * bool(self.sent_back)
+        sent = f" Instances sent back for judgement: {len(self.sent_back):,}. {terms_of(self.campaigns)}"
+        return self.reason + sent * bool(self.sent_back)
 
 
 def add(user: User, lexelt: Lexelt, id: str, requeue: bool = False, **values: Any) -> Edit:
@@ -85,7 +90,8 @@ def merge(user: User, sense: Sense, into: str) -> Edit:
         edit.senses[sense] = {"retired": True, "parent": kept.name}
         for instance, senses in gold.gold_of(_labelled(sense, edit.corpus.revision), edit.corpus.revision).items():
             edit.labels[instance] = sorted({kept.pk if each == sense else each.pk for each in senses})
-        edit.reason = f"{sense.lexelt.name}: merged {sense.name} into {kept.name}; relabelled {len(edit.labels):,}."
+        edit.reason = f"{merge_reason(sense.lexelt.name, sense.name, kept.name)} relabelled {len(edit.labels):,}."
+        edit.merged = True
     return edit
 
 
@@ -140,7 +146,16 @@ def _editing(user: User, lexelt: Lexelt) -> Iterator[Edit]:
         except InputError as error:
             raise ValidationError(str(error)) from error
         if edit.sent_back:
-            send_back(user, edit.corpus, edit.sent_back, edit.reason.removesuffix("."))
+            edit.campaigns = send_back(user, edit.corpus, edit.sent_back, edit.reason.removesuffix("."))
+        if edit.merged:
+            _settle_conflicts(lexelt)
+
+
+def _settle_conflicts(lexelt: Lexelt) -> None:
+    """Answers that differed may be the same now."""
+    conflicts = Item.objects.filter(lexelt=lexelt, state=Item.State.CONFLICT)
+    for campaign in Campaign.objects.filter(pk__in=conflicts.values("campaign")):
+        settle(campaign, list(conflicts.filter(campaign=campaign)))
 
 
 def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
