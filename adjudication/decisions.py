@@ -79,9 +79,11 @@ def decide_in_bulk(
     check_comment(reason)
     if not 0 < len(instances) <= MOST_IN_BULK:
         raise ValidationError(f"Choose from 1 to {MOST_IN_BULK:,} instances.")
-    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "name", "excluded"))
+    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split"))
     if len(found) != len(set(instances)) or len({instance.lexelt_id for instance in found}) > 1:
         raise ValidationError(f"The instances must all be of one word of {corpus.name}.")
+    if held_out := sum(instance.split == Instance.Split.TEST for instance in found):
+        raise ValidationError(f"The test split is judged blind, and never in bulk. It has {held_out:,} of these.")
     chosen = Inventory(found[0].lexelt).senses(senses)
     if seen is not None and Label.objects.filter(instance__in=found, number__gt=seen).exists():
         raise ValidationError("The gold of some of these has changed since you looked. Look again.", "conflict")

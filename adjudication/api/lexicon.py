@@ -39,6 +39,7 @@ class TargetSerializer(serializers.Serializer[Any]):
     end = serializers.IntegerField(min_value=0, max_value=MAX_CONTEXT_LENGTH, write_only=True)
     reason = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, default="", write_only=True)
     spans = spans(read_only=True)
+    warning = serializers.CharField(read_only=True, help_text="Empty, unless the target is only part of a word.")
 
 
 class TestSplitSerializer(serializers.Serializer[Any]):
@@ -52,7 +53,10 @@ class TestSplitSerializer(serializers.Serializer[Any]):
 class BulkLabelView(APIView):
     @extend_schema(request=BulkLabelSerializer, responses={201: DecisionSerializer})
     def post(self, request: Request, id: int) -> Response:
-        """Give instances of one word the same senses. Undoing the decision that this returns undoes all of them."""
+        """Give instances of one word the same senses, in place of any that they have. None may be in the test split.
+
+        Undoing the decision that this returns undoes all of them.
+        """
         corpus = corpus_for(request.user, id, Role.ADJUDICATOR)
         made = decisions.decide_in_bulk(user_of(request), corpus, **validated(BulkLabelSerializer, request))
         return Response(DecisionSerializer(made[0]).data, status.HTTP_201_CREATED)
@@ -74,7 +78,7 @@ class TargetView(APIView):
         """Move the instance's target. Offsets count code points, and the end is just past the target."""
         instance = instance_for(request.user, id, Role.MANAGER)
         instances.correct_target(user_of(request), instance, **validated(TargetSerializer, request))
-        return Response(TargetSerializer(instance).data)
+        return Response({"spans": instance.spans, "warning": instances.target_warning(instance)})
 
 
 class TestSplitView(APIView):

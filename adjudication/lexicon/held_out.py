@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from accounts.models import User
-from adjudication.models import BY_MODEL, Decision, Item, Judgement
+from adjudication.models import BY_MODEL, IS_LIVE, Campaign, Decision, Item, Judgement
 from corpora import gold
 from corpora.access import Role, require
 from corpora.history import amend
@@ -53,6 +53,12 @@ def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_do
     moved.filter(judgements=None, leases=None).delete()
     moved.update(suggestion=None, confidence=None)
     return SetAside(revision.number, {word: len(own) for word, own in drawn.items()})
+
+
+def is_judged_blind(instance: Instance) -> bool:
+    """Whether it is a test instance that waits for judges or an adjudicator, whom no model's answer may sway."""
+    asked = Q(state=Item.State.OPEN) & ~Q(campaign__state=Campaign.State.CLOSED)
+    return instance.split == _TEST and instance.items.filter(IS_LIVE, asked | Q(state=Item.State.CONFLICT)).exists()
 
 
 def _swayed_by_a_model(corpus: Corpus) -> set[int]:

@@ -1,5 +1,6 @@
 """Correcting an instance's target, and excluding instances. Both are revisions, and both can be reversed."""
 
+import re
 from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
@@ -10,12 +11,14 @@ from adjudication.decisions import MOST_IN_BULK
 from corpora import gold
 from corpora.access import Role, require
 from corpora.formats.errors import quote
-from corpora.history import amend
-from corpora.models import Amendment, Corpus, Instance, Revision
+from corpora.history import after_merges, amend, merged_senses
+from corpora.models import Amendment, Corpus, Instance, Revision, Sense
 from corpora.text.context import Context
 from corpora.text.neighbours import neighbours
+from corpora.text.tokens import SPACED_LETTER
 
 _LONGEST_TARGET = 200
+_WITHIN_A_WORD = re.compile(SPACED_LETTER * 2)
 
 
 @transaction.atomic
@@ -59,13 +62,24 @@ def set_excluded(user: User, corpus: Corpus, instances: Collection[int], exclude
     return len(changing)
 
 
+def target_warning(instance: Instance) -> str:
+    """Part of a word is no refusal, as it is right in a compound. A script with no spaces gives no warning."""
+    text, (start, end) = instance.text, instance.spans[0]
+    if any(edge and _WITHIN_A_WORD.match(text, edge - 1) for edge in (start, end)):
+        return f"The target {quote(text[start:end])} is only part of a word. Unless you meant that, correct it again."
+    return ""
+
+
 def _relabel(user: User, corpus: Corpus, revisions: dict[int, int], reason: str) -> Revision:
-    """Give each instance the gold that it had at its revision, unless a sense of that has been retired."""
+    """Give each instance the gold that it had at its revision, unless a sense of that was retired and not merged."""
     labels, sources = {key: list[int]() for key in revisions}, dict[int, str]()
+    own = Sense.objects.filter(lexelt__corpus=corpus)
+    merged, retired = merged_senses(own), set(own.filter(retired=True).values_list("id", flat=True))
     for number in set(revisions.values()):
         keys = [key for key in revisions if revisions[key] == number]
         had = gold.gold_of(Instance.objects.filter(pk__in=keys), number)
-        lost = {key for key, senses in had.items() if any(sense.retired for sense in senses)}
-        labels |= {key: [sense.pk for sense in senses] for key, senses in had.items() if key not in lost}
+        now = {key: after_merges((sense.pk for sense in senses), merged) for key, senses in had.items()}
+        lost = {key for key, senses in now.items() if retired.intersection(senses)}
+        labels |= {key: senses for key, senses in now.items() if key not in lost}
         sources |= gold.sources_of(set(keys) - lost, number)
     return gold.add_revision(corpus.pk, labels, Revision.Source.INSTANCES, user, reason.strip(), sources)

@@ -1,23 +1,26 @@
 """A corpus's instances, a line each, and what can be done to many of them at once."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 
+from accounts.models import User
 from adjudication import decisions
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.lexicon import BulkLabelSerializer, SelectionSerializer
 from adjudication.lexicon.instances import set_excluded
-from adjudication.sending_back import send_back
+from adjudication.sending_back import send_back, terms_of
 from corpora import browse
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.api.serializers import SearchSerializer
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import gold_of, sources_of
-from corpora.models import SHARED_SENSES, Corpus, Revision
+from corpora.models import SHARED_SENSES, Corpus, Instance, Revision
 from corpora.parameters import parse
 from frontend.controls import Control
 from frontend.views.shared import corpus_page, page_of
@@ -84,15 +87,30 @@ def _change(request: HttpRequest, corpus: Corpus, filters: dict[str, str]) -> st
     if action == "label":
         if not request.POST.get("senses"):
             raise ValidationError("Choose the sense to give them.")
-        made = decisions.decide_in_bulk(user, corpus, **parse(BulkLabelSerializer, posted))
-        return f"{_lines(len(made))} labelled, as gold revision {made[0].revision.number}."
+        return _label(user, corpus, "replace" in posted, **parse(BulkLabelSerializer, posted))
     given = parse(SelectionSerializer, posted)
     if action == "send-back":
-        return f"{_lines(len(keys))} sent to the campaign “{send_back(user, corpus, **given)[0].name}”."
+        return f"{_lines(len(keys))} sent for judgement. {terms_of(send_back(user, corpus, **given))}"
     if action in ("exclude", "bring-back"):
         changed = set_excluded(user, corpus, excluded=action == "exclude", **given)
         return f"{_lines(changed)} {'excluded' if action == 'exclude' else 'brought back'}."
     raise ValidationError("Choose what to do with the ticked lines.")
+
+
+def _label(user: User, corpus: Corpus, replace: bool, instances: list[int], **given: Any) -> str:
+    """A page or a search takes in lines that nobody meant to change, so those are passed over, and counted."""
+    ticked = Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances)
+    test = set(ticked.filter(split=Instance.Split.TEST).values_list("id", flat=True))
+    labelled = sources_of(ticked.values_list("id", flat=True), corpus.revision).keys() - test
+    notes = [f"Left alone: {_lines(len(test))} of the test split, which is judged blind."] * bool(test)
+    if labelled and replace:
+        notes.append(f"Labels replaced: {len(labelled):,}.")
+    elif labelled:
+        notes.append(f"Left alone: {_lines(len(labelled))} with a label. Tick “Replace labels” to change those too.")
+    if not (chosen := set(instances) - test - (set() if replace else labelled)):
+        raise ValidationError(["Nothing was labelled.", *notes])
+    made = decisions.decide_in_bulk(user, corpus, chosen, **given)
+    return " ".join([f"{_lines(len(made))} labelled, as gold revision {made[0].revision.number}.", *notes])
 
 
 def _lines(count: int) -> str:

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from adjudication.api.lexicon import SelectionSerializer, TargetSerializer
 from adjudication.choices import choices_for
-from adjudication.lexicon.instances import correct_target, set_excluded
+from adjudication.lexicon.held_out import is_judged_blind
+from adjudication.lexicon.instances import correct_target, set_excluded, target_warning
 from corpora.access import Role, instance_for
 from corpora.api.base import user_of
 from corpora.gold import history_of
@@ -69,7 +70,8 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
     found, query = instance_for(request.user, id), parse_query(ReportQuerySerializer, request.GET)
     corpus = found.lexelt.corpus
     run = get_object_or_404(finished_runs(corpus), pk=query.run) if query.run else finished_runs(corpus).first()
-    results = results_of(run, query) if run else None
+    blind = run and is_judged_blind(found)
+    results = results_of(run, query) if run and not blind else None
     history, verdicts = history_of(found), verdicts_on(results, found) if results else []
     decision = found.decisions.filter(undone_by=None).select_related("revision").first()
     return corpus_page(
@@ -81,7 +83,8 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         history=history,
         gold=history[0].senses if history else [],
         undoable=decision,
-        shown_run=run,
+        shown_run=results and run,
+        blind=blind,
         revision=results and results.revision,
         verdicts=verdicts,
         legend=dict.fromkeys(sense for verdict in verdicts for sense, p in verdict.distribution if p >= 0.05),
@@ -95,6 +98,8 @@ def amend(request: HttpRequest, id: int, action: str) -> HttpResponse:
     if action == "target":
         correct_target(user, found, **parse(TargetSerializer, request.POST))
         messages.success(request, "The target is corrected.")
+        if warning := target_warning(found):
+            messages.warning(request, warning)
     elif action in ("exclude", "bring-back"):
         given = parse(SelectionSerializer, request.POST.dict() | {"instances": [id]})
         set_excluded(user, found.lexelt.corpus, excluded=action == "exclude", **given)
@@ -107,6 +112,8 @@ def amend(request: HttpRequest, id: int, action: str) -> HttpResponse:
 def reasons(request: HttpRequest, id: int, instance_id: int) -> HttpResponse:
     run = run_for(request.user, id)
     found = get_object_or_404(Instance, pk=instance_id, lexelt__corpus=run.corpus)
+    if is_judged_blind(found):
+        raise Http404
     try:
         context = {"reasons": reasons_for(results_of(run, Query()), found), "instance": found, "run": run}
     except ValidationError as refusal:

@@ -1,8 +1,15 @@
-import pytest
+import re
 
+import pytest
+from django.urls import reverse
+
+from adjudication.decisions import decide
+from adjudication.lexicon import senses
 from corpora.browse import find_instances
+from corpora.gold import add_revision
 from corpora.models import Corpus, Sense
-from tests.support import upload
+from tests.campaign_support import Annotator, start
+from tests.support import member, upload
 
 
 @pytest.fixture
@@ -13,12 +20,53 @@ def browser(client, user):
 
 def test_all_lines_that_match_are_labelled_and_not_only_the_page(browser, sample):
     page = f"/corpora/{sample.pk}/instances/?word=bank.n&split=train"
-    shown = browser.post(page, {"action": "label", "all": "on", "senses": "bank.row", "seen": 1}, follow=True)
+    shown = browser.post(
+        page, {"action": "label", "all": "on", "senses": "bank.row", "seen": 1, "replace": "on"}, follow=True
+    )
     sample.refresh_from_db()
     size = find_instances(sample, word="bank.n", split="train").count()
     assert find_instances(sample, source="bulk").count() == size > 50
     assert f"{size} instances labelled" in shown.text
+    assert f"Labels replaced: {size}." in shown.text
     assert "Undo your last labels in bulk" in shown.text
+
+
+def test_labels_in_bulk_pass_over_test_lines_and_labelled_ones(browser, sample):
+    page, posted = f"/corpora/{sample.pk}/instances/?word=bank.n", {"action": "label", "all": "on", "senses": "U"}
+    assert "Nothing was labelled" in browser.post(page, posted).text
+    bare = [find_instances(sample, word="bank.n", split=split).first().pk for split in ("train", "test")]
+    add_revision(sample.pk, {key: [] for key in bare}, "undo", None)
+    shown = browser.post(page, posted, follow=True).text
+    assert [each.pk for each in find_instances(Corpus.objects.get(), source="bulk")] == bare[:1]
+    assert "20 instances of the test split" in shown
+    assert "59 instances with a label" in shown
+    marks = [browser.get(f"{page}&split={split}").text.count('"badge">test<') for split in ("train", "test")]
+    assert marks == [0, 20]
+
+
+def test_a_test_instance_shows_no_system_s_answer_while_it_waits_in_a_campaign(api, browser, run, user):
+    def shown():
+        reasons = browser.get(reverse("reasons", args=[run.pk, case.pk]))
+        return "What each system said" in browser.get(f"/instances/{case.pk}/").text, reasons.status_code
+
+    campaign = start(api, run.corpus, split="test", budget=1)
+    case = campaign.items.get().instance
+    for sense in "UP":
+        assert shown() == (False, 404)
+        Annotator(member(run.corpus, "annotator")).answer_next(campaign, sense)
+    assert shown() == (False, 404)
+    decide(user, case, ["U"])
+    assert shown() == (True, 200)
+
+
+def test_the_dashboard_counts_the_senses_that_can_be_chosen(browser, sample, user):
+    def counted():
+        return int(re.search(r'senses/\?word=bank.n">(\d+)', browser.get(f"/corpora/{sample.pk}/").text)[1])
+
+    decide(user, find_instances(sample, word="bank.n").first(), ["U"])
+    assert counted() == 5
+    senses.merge(user, Sense.objects.get(name="bank.row"), "bank.river")
+    assert counted() == 4
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,12 @@ from collections import defaultdict
 
 import pytest
 
+from adjudication.decisions import decide
 from corpora.browse import find_instances, split_sizes
 from corpora.gold import gold_of, sources_of
 from corpora.models import Corpus, Instance, Sense
 from tests.raw_text import text_files
-from tests.support import streamed, train, upload
+from tests.support import corpus_of, instance, lexelt, streamed, train, upload
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def exported(api, corpus, **query):
 
 
 def test_labels_in_bulk_are_one_step_that_one_undo_takes_back(api, sample, user):
-    chosen, before = keys(sample, word="bank.n", pattern="the [bank]"), exported(api, sample)
+    chosen, before = keys(sample, word="bank.n", split="train", pattern="the [bank]"), exported(api, sample)
     single = api.post("/api/v1/decisions/", {"instance": chosen[0], "senses": ["bank.row"]}, format="json")
     assert single.status_code == 201
     decided = exported(api, sample)
@@ -81,7 +82,7 @@ def test_a_corrected_target_keeps_its_gold_and_its_past(api, sample):
     case, before = Instance.objects.first(), exported(api, sample)
     first_word = case.text.index(" ", 1)
     route = f"/api/v1/instances/{case.pk}/target/"
-    assert api.post(route, {"start": 0, "end": first_word + 1}).json() == {"spans": [[0, first_word]]}
+    assert api.post(route, {"start": 0, "end": first_word + 1}).json() == {"spans": [[0, first_word]], "warning": ""}
     assert exported(api, sample)[case.name] == before[case.name] | {"spans": [[0, first_word]], "target": "Inside"}
     assert exported(api, sample, revision="imported") == before
     assert case.pk in keys(Corpus.objects.get(), pattern=f"[{case.text[:first_word]}]")
@@ -89,16 +90,26 @@ def test_a_corrected_target_keeps_its_gold_and_its_past(api, sample):
         assert api.post(route, {"start": start, "end": end}).status_code == 400
 
 
+@pytest.mark.parametrize(
+    ("text", "start", "end", "warned"),
+    [("riverbank", 5, 9, True), ("banks", 0, 4, True), ("river-bank", 6, 10, False), ("去银行了", 1, 3, False)],
+)
+def test_part_of_a_word_becomes_the_target_with_a_warning(api, user, text, start, end, warned):
+    corpus_of(user, train=lexelt("w", instance(1, context=f"{text} <head>w</head>")))
+    made = api.post(f"/api/v1/instances/{Instance.objects.get().pk}/target/", {"start": start, "end": end}).json()
+    assert (made["spans"], "only part of a word" in made["warning"]) == ([[start, end]], warned)
+
+
 def test_the_test_split_is_seeded_and_keeps_documents_whole(api, raw):
     def drawn(corpus, seed):
         assert post(api, corpus, "test-split", percent=30, seed=seed).status_code == 200
-        return {instance.name for instance in find_instances(corpus, split="test")}
+        return {each.name for each in find_instances(corpus, split="test")}
 
     twins = [Corpus.objects.get(pk=upload(api, text_files(), name=name, language="en")["corpus"]) for name in "AB"]
     assert drawn(raw, 1) == drawn(twins[0], 1) != drawn(twins[1], 2)
     splits = defaultdict(set)
-    for instance in find_instances(raw):
-        splits[instance.lexelt.name, instance.document].add(instance.split)
+    for each in find_instances(raw):
+        splits[each.lexelt.name, each.document].add(each.split)
     assert {len(own) for own in splits.values()} == {1}
     assert 0.24 < len(keys(raw, split="test")) / len(keys(raw)) < 0.36
     assert post(api, raw, "test-split").status_code in (400, 409)
@@ -113,7 +124,10 @@ def test_the_test_split_s_labels_change_no_prediction(api, raw, user):
     post(api, raw, "bulk", instances=free[:8], senses=["money"])
     post(api, raw, "bulk", instances=free[8:16], senses=["river"])
     before, held = predictions(), keys(raw, word="bank.n", split="test")
-    post(api, raw, "bulk", instances=held, senses=["other"])
+    assert "never in bulk" in post(api, raw, "bulk", instances=held, senses=["other"]).text
+    for each in Instance.objects.filter(pk__in=held):
+        decide(user, each, ["other"])
+    raw.refresh_from_db()
     assert len(gold_of(Instance.objects.filter(pk__in=held), raw.revision)) > 16
     assert predictions() == before
 
@@ -137,7 +151,8 @@ def test_a_later_test_split_changes_nothing_of_an_earlier_run(api, raw, user):
 
 
 def test_an_undo_that_would_bring_back_a_retired_sense_is_refused_whole(api, sample):
-    made = post(api, sample, "bulk", instances=(chosen := keys(sample, word="bank.n")), senses=["bank.finance"]).json()
+    chosen = keys(sample, word="bank.n", split="train")
+    made = post(api, sample, "bulk", instances=chosen, senses=["bank.finance"]).json()
     api.patch(f"/api/v1/senses/{Sense.objects.get(name='bank.row').pk}/", {"retired": True})
     assert "has been retired" in api.post(f"/api/v1/decisions/{made['id']}/undo/").json()["detail"]
     assert keys(Corpus.objects.get(), source="bulk") == chosen

@@ -1,11 +1,12 @@
 import pytest
 
 from adjudication.decisions import decide
+from adjudication.lexicon.instances import set_excluded
 from adjudication.models import Item, Origin
 from corpora.browse import find_instances
 from corpora.gold import sources_of
 from corpora.models import Corpus, Sense
-from tests.campaign_support import Annotator, start
+from tests.campaign_support import Annotator, outcome, start
 from tests.support import member, streamed, train
 
 
@@ -33,6 +34,54 @@ def test_a_merge_relabels_and_keeps_how_each_label_was_reached(api, sample, user
     sources = sources_of(branch | {decided.pk}, sample.revision)
     assert sources == dict.fromkeys(branch, "import") | {decided.pk: "adjudicated"}
     assert "merged bank.branch into bank.finance" in api.get(route("bank.branch", "history")).text
+
+
+@pytest.mark.parametrize("merged_first", [True, False])
+def test_a_judgement_of_a_merged_sense_agrees_with_one_of_the_sense_that_it_became(api, sample, people, merged_first):
+    def merge():
+        api.post(route("bank.branch", "merge"), {"into": "bank.row"})
+        api.post(route("bank.row", "merge"), {"into": "bank.river"})
+
+    campaign = start(api, sample, words=["bank.n"], budget=1)
+    item = people[0].answer_next(campaign, "bank.branch")
+    if merged_first:
+        merge()
+    people[1].answer_next(campaign, "bank.river")
+    if not merged_first:
+        merge()
+    assert outcome(item) == ("agreed", "agreed", ["bank.river"])
+
+
+def test_a_merge_is_no_change_of_gold_to_a_campaign(api, sample, people):
+    campaign = start(api, sample, words=["bank.n"], split="train", judges=1)
+    branch = labelled(sample, "bank.branch")
+    campaign.items.exclude(instance__in=branch).delete()
+    settled = people[0].answer_next(campaign, "bank.branch")
+    api.post(route("bank.branch", "merge"), {"into": "bank.finance"})
+    people[0].say(settled, "bank.row")
+    for item in (settled, people[0].answer_next(campaign, "bank.row")):
+        assert outcome(item) == ("judged", "judged", ["bank.row"])
+
+
+@pytest.mark.parametrize("merged", [True, False])
+def test_an_excluded_instance_follows_a_merge_but_not_a_retirement(api, sample, user, merged):
+    case = min(labelled(sample, "bank.branch"))
+    api.patch(route("bank.branch"), {"parent": "bank.finance"})
+    set_excluded(user, sample, [case], True)
+    if merged:
+        api.post(route("bank.branch", "merge"), {"into": "bank.finance"})
+    else:
+        api.patch(route("bank.branch"), {"retired": True})
+    set_excluded(user, sample, [case], False)
+    assert (case in labelled(sample, "bank.finance")) == merged
+
+
+def test_a_second_look_keeps_the_most_judges_and_the_guidelines_and_says_so(api, sample, people):
+    pilot = start(api, sample, words=["bank.n"], order="random", budget=5, judges=3, guidelines="Read twice.")
+    people[0].finish(pilot, lambda _: ["bank.river"])
+    start(api, sample, words=["bank.n"], order="random", judges=1)
+    assert "has 3 judges for each instance, and earlier guidelines" in split_river(api).json()["summary"]
+    assert set(sample.campaigns.filter(order="sent_back").values_list("judges", "guidelines")) == {(3, "Read twice.")}
 
 
 def test_a_split_sends_the_sense_s_instances_back_and_offers_only_the_parts(api, sample):
