@@ -19,10 +19,10 @@ def offered(lexelt: Lexelt) -> QuerySet[Sense]:
 
 
 class Inventory:
-    """The senses that a person may give a word. Judgements that were made earlier may name retired ones."""
+    """The senses that a person may give a word. Judgements from `elsewhere` may name retired ones, or U with others."""
 
-    def __init__(self, lexelt: Lexelt, with_retired: bool = False) -> None:
-        self._lexelt, self._with_retired = lexelt, with_retired
+    def __init__(self, lexelt: Lexelt, elsewhere: bool = False) -> None:
+        self._lexelt, self._elsewhere = lexelt, elsewhere
         listed = lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).only("name", "lexelt", "retired")
         self._known = {key_spelling(sense.name): sense for sense in listed}
 
@@ -37,14 +37,19 @@ class Inventory:
             if len(set(names)) > 1:
                 raise ValidationError("“Not this word” cannot be given together with a sense.")
             return []
+        if "U" in names and set(names) - SHARED_SENSES.keys() and not self._elsewhere:
+            raise ValidationError("Unassignable says that no sense fits, so it cannot be given together with one.")
         for name in names:
             if name not in self:
                 raise ValidationError(f"{quote(name)} is not a sense of {self._lexelt.name}.")
             if key_spelling(name) not in self._known:
                 details = {"origin": Sense.Origin.GOLD, "position": len(self._known)}
                 self._known[name], _ = self._lexelt.senses.update_or_create(name=name, defaults=details)
-            if self._known[key_spelling(name)].retired and not self._with_retired:
-                raise ValidationError(f"The sense {quote(name)} of {self._lexelt.name} has been retired.", "conflict")
+            if self._known[key_spelling(name)].retired and not self._elsewhere:
+                advice = "Choose again, from the senses that it has now."
+                raise ValidationError(
+                    f"The sense {quote(name)} of {self._lexelt.name} has been retired. {advice}", "conflict"
+                )
         return list(dict.fromkeys(self._known[key_spelling(name)] for name in names))
 
 

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import chain, count
 from typing import Any
 
-from django.db.models import Max, Min
+from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from adjudication.answers import names_of, senses_in
 from adjudication.models import Campaign, Judgement
@@ -50,23 +51,36 @@ def pseudonyms(corpus: Corpus) -> dict[str, str]:
 
 
 def judgement_records(
-    corpus: Corpus, campaign: Campaign | None = None, public: bool = False, with_excluded: bool = False
+    corpus: Corpus,
+    campaign: Campaign | None = None,
+    public: bool = False,
+    with_excluded: bool = False,
+    until: datetime | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Oldest first, the replaced and undone ones too. `public` gives pseudonyms, and leaves out excluded instances."""
     found = Judgement.objects.filter(item__campaign__in=[campaign] if campaign else corpus.campaigns.all())
     if public:  # a judgement that comes while this streams would have no pseudonym
         found = found.filter(pk__lte=found.aggregate(last=Max("id"))["last"] or 0)
         found = found if with_excluded else found.filter(item__instance__excluded=False)
+    found, stood = (found.filter(created_at__lte=until), _replaced_since(found, until)) if until else (found, set())
     people, titles, last = pseudonyms(corpus) if public else {}, distinct_names(corpus), 0
     while batch := list(found.filter(pk__gt=last).values_list("id", *_JUDGEMENT_COLUMNS.values())[:_BATCH]):
         records = [dict(zip(_JUDGEMENT_COLUMNS, row[1:], strict=True)) for row in batch]
         senses, last = senses_in(record["senses"] for record in records), batch[-1][0]
-        for record in records:
+        for record, (key, *_) in zip(records, batch, strict=True):
             yield record | {
+                "status": Judgement.Status.CURRENT.value if key in stood else record["status"],
                 "annotator": people[record["annotator"]] if public else record["annotator"],
                 "senses": names_of(record["senses"], senses),
                 "campaign": titles.get(record["campaign"], ""),
             }
+
+
+def _replaced_since(judgements: QuerySet[Judgement], time: datetime) -> set[int]:
+    later = Judgement.objects.filter(item=OuterRef("item"), annotator=OuterRef("annotator"), pk__gt=OuterRef("pk"))
+    counted = later.filter(status__in=[Judgement.Status.CURRENT, Judgement.Status.REPLACED])
+    replaced = judgements.filter(Exists(counted), status=Judgement.Status.REPLACED)
+    return set(replaced.exclude(Exists(counted.filter(created_at__lte=time))).values_list("id", flat=True))
 
 
 def distinct_names(corpus: Corpus) -> dict[int, str]:

@@ -14,15 +14,16 @@ from accounts.models import User
 from adjudication.answers import Inventory, keys_of
 from adjudication.models import Campaign, Item, Judgement, Origin
 from adjudication.progress import progress_of
+from adjudication.releases.unsettled import Unsettled, read_unsettled
 from adjudication.settling import settle
 from corpora import gold
 from corpora.formats.archives import Unpacker
 from corpora.formats.errors import InputError, quote
 from corpora.formats.judgement_table import JudgementRecord, read_judgements
-from corpora.formats.manifest import NAME as MANIFEST
 from corpora.formats.names import key_spelling, loose_spelling
 from corpora.formats.source import Source
 from corpora.models import Corpus, Instance, Label, Revision, Upload
+from corpora.tasks import manifests_of, source_of
 from ensemble.runs import finished_runs
 from jobs.kinds import Assignment
 
@@ -46,10 +47,11 @@ def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) 
     """For files that came in an upload. They make gold only in a corpus that has none, and never in a release."""
     corpus, records = upload.corpus, read_all(sources)
     assert corpus
-    released = upload.files.filter(name__endswith=MANIFEST).exists()
-    settled = released or Label.objects.filter(revision__corpus=corpus).exists()
+    manifests = [source_of(file, upload) for file in manifests_of(upload)]
+    unsettled = read_unsettled(manifests) if manifests else None
+    settled = manifests or Label.objects.filter(revision__corpus=corpus).exists()
     rule = Campaign.Rule.NEVER if settled else Campaign.Rule.UNANIMOUS
-    return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule, released=released))]
+    return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule, unsettled=unsettled))]
 
 
 def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
@@ -66,9 +68,12 @@ def import_judgements(
     records: Sequence[JudgementRecord],
     name: str = "",
     rule: str = Campaign.Rule.NEVER,
-    released: bool = False,
+    unsettled: set[Unsettled] | None = None,
 ) -> list[Campaign]:
-    """A campaign for each that the records name, and one called `name` for the rest. A repeat of one adds nothing."""
+    """A campaign for each that the records name, and one called `name` for the rest. A repeat of one adds nothing.
+
+    Only a release says which instances are `unsettled`.
+    """
     corpus, groups = gold.lock(corpus.pk), defaultdict(list)
     for record in records:
         groups[(record.campaign or name or records[0].row.source.stem)[:100]].append(record)
@@ -86,7 +91,7 @@ def import_judgements(
         judgements = [judgement for record in own if (judgement := draft.judgement(record))]
         if any((each.item.instance_id, each.annotator, *each.answer) not in known for each in judgements):
             _refuse_a_grown_file(campaign, judgements, own[0])
-            _store(campaign, list(draft.items.values()), judgements, released)
+            _store(campaign, list(draft.items.values()), judgements, unsettled)
             made.append(campaign)
     return made
 
@@ -99,8 +104,10 @@ def _refuse_a_grown_file(campaign: Campaign, judgements: list[Judgement], first:
         raise InputError(f"{quote(campaign.name)} already has {repeats:,} of these; {advice}", first.row.source.name)
 
 
-def _store(campaign: Campaign, items: list[Item], judgements: list[Judgement], released: bool) -> None:
-    """A release's gold is settled. With no rule, so is gold that was adjudicated or that nobody disputes."""
+def _store(
+    campaign: Campaign, items: list[Item], judgements: list[Judgement], unsettled: set[Unsettled] | None
+) -> None:
+    """A release says what gold is settled. Elsewhere, with no rule, it is what was adjudicated or nobody disputes."""
     sources = gold.sources_of((item.instance_id for item in items), campaign.corpus.revision)
     # Gold that people made, such as from another annotator's file, is not overwritten unseen.
     campaign.review_changes = any(source != Revision.Source.IMPORT for source in sources.values())
@@ -109,12 +116,16 @@ def _store(campaign: Campaign, items: list[Item], judgements: list[Judgement], r
     answers = defaultdict(list)
     for judgement in (each for each in judgements if each.status == Judgement.Status.CURRENT):
         answers[judgement.item.instance_id].append(judgement.answer)
+    names = Instance.objects.filter(lexelt__corpus=campaign.corpus).values_list("id", "lexelt__name", "name")
+    waiting = {key for key, word, name in names if (campaign.name, word, name) in unsettled} if unsettled else set()
     for item in items:
         known, source = keys_of(labelled.get(item.instance_id, [])), sources.get(item.instance_id)
         stands = source == Revision.Source.ADJUDICATED or all(answer == known for answer in answers[item.instance_id])
+        if unsettled is not None:
+            stands = item.instance_id not in waiting
         if item.origin == Origin.CHECK:
             item.answer = known
-        elif source and (released or (campaign.rule == Campaign.Rule.NEVER and stands)):
+        elif source and campaign.rule == Campaign.Rule.NEVER and stands:
             item.state, item.answer = Item.State.LABELLED, known
     Item.objects.bulk_create(items, 1000)
     Judgement.objects.bulk_create(judgements, 1000)
@@ -195,7 +206,7 @@ class _Names:
 
     def answer(self, record: JudgementRecord, lexelt: int) -> list[int]:
         if lexelt not in self._inventories:
-            self._inventories[lexelt] = Inventory(self._lexelts[lexelt], with_retired=True)
+            self._inventories[lexelt] = Inventory(self._lexelts[lexelt], elsewhere=True)
         inventory, names = self._inventories[lexelt], list(record.senses)
         for separator in (_SEPARATORS, re.compile(r"\s+")):
             names = [part for name in names for part in ([name] if name in inventory else separator.split(name))]

@@ -6,8 +6,9 @@ from adjudication.decisions import standing
 from adjudication.models import ORDERS, Origin
 from adjudication.selection import doubt_of
 from adjudication.suspects import suspicion_of
+from corpora.gold import reached_by
 from corpora.history import splits_before_moves
-from corpora.models import Instance
+from corpora.models import Instance, Revision
 from ensemble.blocks import Keys
 from ensemble.disagreements import select
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
@@ -30,6 +31,7 @@ def waiting(results: Results, query: Query, order: str) -> Keys:
     moved = splits_before_moves(results.corpus.pk, 0)
     barred = (standing(results.corpus), moved.filter(instance__split=Instance.Split.TEST))
     keys = [key for each in barred for key in each.values_list("instance", flat=True)]
+    keys += reached_by(results.corpus, [Revision.Source.ADJUDICATED, Revision.Source.BULK])  # as a release brings
     rows = rows[~np.isin(results.rows.instances[rows], keys)]
     if order == Origin.SUSPECT:
         latest = Results(results.run, "latest")

@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef
 from adjudication.models import Campaign, Item, Lease, Origin
 from adjudication.settling import ROOM_FOR_EVERYONE
 from adjudication.suspects import suspicion_of
-from corpora.models import Label, Revision
+from corpora.gold import reached_by
+from corpora.models import Revision
 from corpora.text.arrays import Floats
 from ensemble import arrays
 from ensemble.arrays import NONE, Mask
@@ -101,14 +102,11 @@ class Selection:
         ]
 
     def _settled(self) -> list[int]:
-        """The instances that people have labelled here. A label that one person gave can still be suspect."""
+        """Those that people have labelled, here or for a release. One person's label can still be suspect."""
         sources = [Revision.Source.AGREED, Revision.Source.ADJUDICATED]
         if self.campaign.order != Origin.SUSPECT:
             sources += [Revision.Source.JUDGED, Revision.Source.BULK]
-        later = Label.objects.filter(instance=OuterRef("instance"), number__gt=OuterRef("number"))
-        later = later.exclude(revision__source=Revision.Source.SENSES, sense__isnull=False)  # a merge only renames
-        labels = Label.objects.filter(~Exists(later), revision__corpus=self.corpus, revision__source__in=sources)
-        return list(labels.values_list("instance", flat=True))
+        return reached_by(self.corpus, sources)
 
     def _asked_elsewhere(self) -> list[int]:
         others = self.corpus.campaigns.exclude(state=Campaign.State.CLOSED).exclude(pk=self.campaign.pk or 0)

@@ -68,6 +68,12 @@ def sources_of(instance_keys: Iterable[int], number: int) -> dict[int, str]:
     return sources
 
 
+def reached_by(corpus: Corpus, sources: Collection[str]) -> list[int]:
+    """The instances whose latest label has one of these sources, which outlast an undo, a merge or a release."""
+    labels = _last_labels(corpus.revision).filter(revision__corpus=corpus, source__in=sources)
+    return list(labels.values_list("instance", flat=True))
+
+
 def history_of(instance: Instance) -> list[Change]:
     """Newest first."""
     changes: dict[int, Change] = {}

@@ -9,6 +9,7 @@ from typing import IO
 from django.utils.text import slugify
 
 from adjudication.exports import judgement_lines
+from adjudication.releases import unsettled
 from adjudication.releases.card import card_lines
 from adjudication.releases.edition import Edition
 from corpora.exports import export_corpus, published
@@ -31,7 +32,8 @@ def write_archive(release: Release, target: IO[bytes], report: Callable[[float, 
     files = [*_instances(edition), *_senses(edition), *_annotation(edition), *_cards(edition)]
     corpus, roles = release.corpus, {name: role for name, role, _ in files}
     facts = {"corpus": corpus.name, "release": release.name, "language": corpus.language, "licence": release.licence}
-    files.append((manifest.NAME, "skip", [manifest.manifest_text(facts, roles)]))
+    text = manifest.manifest_text({**facts, unsettled.FIELD: unsettled.unsettled_in(edition)}, roles)
+    files.append((manifest.NAME, "skip", [text]))
     with zipfile.ZipFile(target, "w") as archive:
         for number, (name, _, lines) in enumerate(files):
             if number < 10 or number % 100 == 0:
@@ -43,7 +45,7 @@ def write_archive(release: Release, target: IO[bytes], report: Callable[[float, 
 
 
 def _instances(edition: Edition) -> _Files:
-    """As in SENSEVAL, the test split's answers are only in its key, so that the XML can be handed out alone."""
+    """As in SENSEVAL, the test split's answers are left to its key, so that the XML can be handed out alone."""
     corpus, revision = edition.corpus, edition.release.revision
     for split in filter(edition.size, Instance.Split.values):
         records = (record for _, record in published(corpus, split, revision))

@@ -16,10 +16,13 @@ from corpora.formats.records import LABEL_SOURCES, SPLITS
 from corpora.history import splits_before_moves
 from corpora.models import SHARED_SENSES, Revision
 
+_FEWEST_MEASURED = 20
+"""Instances. A coefficient from fewer would be cited, and means next to nothing."""
 _FILES = """
 ## Files
 
-`SPLIT.xml` is SENSEVAL lexical-sample XML, and `SPLIT.key` its answers; the test split's answers are only in its key.
+`SPLIT.xml` is SENSEVAL lexical-sample XML, and `SPLIT.key` its answers. `test.xml` has no answers, and can be handed
+out alone; `test.key` has them, and `judgements.csv` gives away any that were judged.
 Each labelled instance's `label_source` is one of: {sources}.
 An instance that has a `label_source` and no answer was found not to be its word.
 `senses.csv` is the inventory. `sensemap` has the parents for coarse scores or, where words share sense ids,
@@ -93,20 +96,30 @@ def _terms(campaign: Campaign, until: datetime) -> str:
     rule, judged = campaign.get_rule_display(), campaign.items.filter(judgements__created_at__lte=until)
     origins = judged.order_by("origin").values_list("origin").annotate(Count("id", distinct=True))
     chosen = ", ".join(f"{count:,} {Origin(origin).label.lower()}" for origin, count in origins) or "none"
+    overlap = f", and everyone for a random {100 * campaign.overlap:.3g}%" * bool(campaign.overlap)
     return (
         f"{campaign.split or 'all but the test'} split; instances judged: {chosen}; "
-        f"judges for each: {campaign.judges}; gold when {rule[0].lower()}{rule[1:]}."
+        f"judges for each: {campaign.judges}{overlap}; gold when {rule[0].lower()}{rule[1:]}."
     )
 
 
 def _agreement(edition: Edition) -> Iterator[str]:
     yield "\n## Agreement\n"
-    samples = {title: Sample(campaign, until=edition.until) for title, campaign in edition.campaigns.items()}
+    samples = {
+        title: Sample(campaign, until=edition.until, among=edition.instances)
+        for title, campaign in edition.campaigns.items()
+    }
     if not (measured := {title: each for title, each in samples.items() if each.agreement.overall.instances}):
         yield "\nNo instance has two blind judgements, so agreement was not measured.\n"
     for title, sample in measured.items():
+        yield f"\n### {_plain(title)}\n\nAnnotators: {len(sample.annotators)}. "
+        if (size := sample.agreement.overall.instances) < _FEWEST_MEASURED:
+            differing = len(sample.items_where(relation="differ"))
+            yield f"{agreement.basis(sample)} With two judgements or more: {size}, too few for a coefficient. "
+            yield f"With answers that differ: {differing}.\n"
+            continue
         table = agreement.overall(sample)
-        yield f"\n### {_plain(title)}\n\nAnnotators: {len(sample.annotators)}. {table.note}\n\n"
+        yield f"{table.note}\n\n"
         yield from _table([each.label for each in table.headings], ([cell.value for cell in row] for row in table.rows))
 
 

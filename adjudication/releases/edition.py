@@ -26,7 +26,9 @@ class Edition:
         self.counts: Counter[tuple[str, str, str]] = Counter()
         """By word, split and label source, which is empty for no label and ANOTHER_WORD for “not this word”."""
         self._splits: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for _, record in published(self.corpus, None, release.revision):
+        self.instances: set[int] = set()
+        for instance, record in published(self.corpus, None, release.revision):
+            self.instances.add(instance.pk)
             self.counts[
                 record.lexelt, record.split, ANOTHER_WORD if record.is_another_word else record.label_source
             ] += 1
@@ -66,8 +68,8 @@ class Edition:
 
     def judgements(self) -> Iterator[dict[str, Any]]:
         """Each names the split that its instance has in the release."""
-        for record in judgement_records(self.corpus, public=True, with_excluded=True):
-            if record["created_at"] <= self.until and (splits := self._splits.get((record["lexelt"], record["id"]))):
+        for record in judgement_records(self.corpus, public=True, with_excluded=True, until=self.until):
+            if splits := self._splits.get((record["lexelt"], record["id"])):
                 yield record if record["split"] in splits else record | {"split": splits[0]}
 
     def sense_records(self) -> list[SenseRecord]:

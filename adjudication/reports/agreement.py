@@ -49,8 +49,8 @@ def overall(sample: Sample) -> Table:
         for estimate in [measured.overall.estimates[name]]
     ]
     note = (
-        f"{basis(sample)} {measured.overall.instances:,} have two judgements or more. Each distinct set of senses is "
-        "one category, except for MASI, which credits overlap. Chance is taken within each word. "
+        f"{basis(sample)} Instances with two judgements or more: {measured.overall.instances:,}. Each distinct set "
+        "of senses is one category, except for MASI, which credits overlap. Chance is taken within each word. "
         f"Intervals are from {RESAMPLES} bootstrap resamples of the instances."
     )
     return Table("overall", "Agreement", [Heading("Measure"), Heading("Value", "number"), *_INTERVAL], rows, note)

@@ -1,7 +1,7 @@
 """The judgements that a report counts, as arrays."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -53,7 +53,9 @@ class Sample:
         grain: str = "fine",
         checks: bool = False,
         until: datetime | None = None,
+        among: Container[int] | None = None,
     ) -> None:
+        """A release gives its time, and the instances that it has as `among`, whatever has been excluded since."""
         self.campaign, self.counted, self.word, self.grain = campaign, counted, word, grain
         self.senses = Sense.objects.filter(lexelt__corpus=campaign.corpus_id).defer("examples").in_bulk()
         self._names = {key: sense.name for key, sense in self.senses.items()}
@@ -61,7 +63,7 @@ class Sample:
             maps = sense_maps(campaign.corpus, self.senses.values())
             self._names = {key: maps[s.lexelt_id].top(key_spelling(s.name)) for key, s in self.senses.items()}
         found = Judgement.objects.filter(item__campaign=campaign, **_FILTERS[counted]).order_by("item", "id")
-        found = found.filter(item__instance__excluded=False)
+        found = found.filter(item__instance__excluded=False) if among is None else found
         found = found.filter(item__lexelt__name=word) if word else found
         found = found.filter(created_at__lte=until) if until else found
         found = found if checks else found.exclude(item__origin=Origin.CHECK)
@@ -72,6 +74,8 @@ class Sample:
         self.origins: Counter[str] = Counter()
         fields = ("item", "item__instance", "item__lexelt", "item__origin", "annotator", "answer")
         for item, instance, lexelt, origin, annotator, answer in found.values_list(*fields):
+            if among is not None and instance not in among:
+                continue
             if item not in self.answers:
                 self.instances[item] = instance
                 self._lexelts[lexelt].append(item)
@@ -107,6 +111,8 @@ class Sample:
         return " + ".join(answer)
 
     def describe(self, word: Lexelt, answer: Answer) -> str:
+        if answer == (NOT_THIS_WORD,):
+            return "Not this word"
         text = " + ".join(filter(None, (self._glosses.get((word.pk, name)) for name in answer)))
         short = text[:_GLOSS_LENGTH] + "…" * (len(text) > _GLOSS_LENGTH)
         return self.name(answer) + f" ({short})" * bool(text)

@@ -12,7 +12,7 @@ from corpora.browse import find_instances
 from corpora.models import Corpus, Release
 from tests.campaign_support import Annotator, start
 from tests.raw_text import text_files
-from tests.support import do_jobs, member, upload
+from tests.support import do_jobs, member, train, upload
 
 
 def release(api, corpus, name="v1", **terms):
@@ -76,7 +76,7 @@ def test_the_archive_says_what_it_holds_and_names_nobody(api, made):
         "Instances: 79",
         "up to 40 at random",
         "20% as a test",
-        "Krippendorff",
+        "With two judgements or more: 12, too few for a coefficient",
     ):
         assert fact in files["README.md"]
     assert files["README.md"].count("Documents searched") == 1
@@ -120,8 +120,8 @@ def test_it_imports_back_whole(api, corpus, request):
     def contents(archive):
         files = files_of(archive)
         del files["README.md"], files["wsdweb-release.json"]
-        # An import orders senses by frequency, and learns a word's forms from its targets.
-        listed = sorted(row[:6] + row[7:] for row in csv.reader(files.pop("senses.csv").splitlines()))
+        # An import learns a word's forms from its targets.
+        listed = [row[:6] + row[7:] for row in csv.reader(files.pop("senses.csv").splitlines())]
         judged = sorted(files.pop("judgements.csv", "").splitlines())
         return (
             listed,
@@ -168,6 +168,35 @@ def test_what_was_settled_comes_back_settled(api, made, user):
     names = set(waiting.values_list("instance__name", flat=True))
     copy = upload(api, {"release.zip": release(api, made)}, name="Again")["corpus"]
     assert set(waiting.filter(campaign__corpus=copy).values_list("instance__name", flat=True)) == names
+
+
+def test_a_conflict_over_older_gold_comes_back_open_and_what_was_agreed_is_not_asked_again(api, sample, people, user):
+    def available(corpus):
+        return api.post("/api/v1/campaigns/preview/", {"corpus": corpus.pk}, format="json").json()["available"]
+
+    campaign = start(api, sample, name="Pilot", budget=3)
+    agreed, decided, disputed = people[0].finish(campaign)
+    people[1].finish(campaign, lambda item: ["U" if item == agreed else "P"])
+    decide(user, Item.objects.get(pk=decided).instance, ["P"])
+    copy = Corpus.objects.get(pk=upload(api, {"release.zip": release(api, sample)}, name="Again")["corpus"])
+    waiting = copy.campaigns.get().items.filter(state=Item.State.CONFLICT)
+    assert [item.instance.name for item in waiting] == [Item.objects.get(pk=disputed).instance.name]
+    assert available(copy) == 240 - 2
+    queue = api.get(f"/api/v1/runs/{train(copy, user).pk}/queue/?min_dissenters=0").json()
+    assert queue["count"] == 240 - 1
+
+
+def test_a_release_of_an_earlier_revision_knows_nothing_that_came_later(api, sample, people, user):
+    campaign = start(api, sample, name="Pilot", budget=20, overlap=0.25, team=[each.name for each in people[:2]])
+    items = people[0].finish(campaign)
+    people[1].finish(campaign, lambda item: ["P" if item in items[:2] else "U"])
+    first, stored = files_of(release(api, sample)), Release.objects.get()
+    for fact in ("with two judgements or more: 20.", "| Krippendorff", "2, and everyone for a random 25%"):
+        assert fact in first["README.md"]
+    api.delete(f"/api/v1/releases/{stored.pk}/")
+    instances.set_excluded(user, sample, [Item.objects.get(pk=items[-1]).instance_id], True)
+    people[1].say(items[0], "U")
+    assert files_of(release(api, sample, revision=stored.revision)) == first
 
 
 def test_a_release_that_lacks_a_file_is_refused(api, sample):
