@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.models import User
 from adjudication import campaigns, leases
 from adjudication.answers import Inventory, check_comment, keys_of
-from adjudication.models import Campaign, Flag, Judgement, Lease
+from adjudication.models import Campaign, Flag, Item, Judgement, Lease
 from adjudication.retraining import retrain_when_due
 from adjudication.settling import settle
 from corpora.access import Role, require
@@ -22,7 +22,7 @@ SLIP_TIME = timedelta(minutes=2)
 """An answer undone this soon was a slip of the finger, and the next one counts as the person's first."""
 STANDING = (Status.CURRENT, Status.LATE)
 LATE_NOTICE = (
-    "This instance was settled or given to someone else while you were away. "
+    "This instance was settled, sent back or given to someone else while you were away. "
     "Your answer is kept on record, but it is not one of those that count."
 )
 
@@ -44,6 +44,10 @@ def judge(
         return standing
     counts = (standing is not None and standing.status == Status.CURRENT) or leases.has_place(lease)
     if standing:
+        if lease.item.state == Item.State.SENT_BACK:
+            raise ValidationError(
+                "This instance was sent back to be judged afresh, so your answer here stays as it was.", "conflict"
+            )
         _require_open(campaign)
         _set_status(standing, Status.REPLACED)
     judgement = lease.item.judgements.create(

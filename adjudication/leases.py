@@ -44,6 +44,8 @@ def _free_for(campaign: Campaign, user: User, now: datetime) -> QuerySet[Item]:
 def has_place(lease: Lease) -> bool:
     """Whether the person's answer would count. One whose lease lapsed keeps the place unless another has taken it."""
     item, now = lease.item, timezone.now()
+    if item.state == Item.State.SENT_BACK:
+        return False
     if item.everyone or (lease.state == HELD and lease.expires_at > now and item.room):
         return True
     return item.room > _live(now).filter(item=item).exclude(pk=lease.pk).count()

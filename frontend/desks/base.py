@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
+from django.db.models import Max, QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.template.loader import render_to_string
 from rest_framework import serializers
@@ -14,7 +15,7 @@ from rest_framework import serializers
 from accounts.models import User
 from adjudication.choices import Choice
 from corpora.api.base import KeyField
-from corpora.models import Instance, Lexelt
+from corpora.models import Amendment, Corpus, Instance, Lexelt
 from frontend.direction import direction_of
 
 IN_HAND = 3
@@ -33,6 +34,7 @@ class _Message(serializers.Serializer[Any]):
     held = serializers.ListField(child=KeyField(), default=list, max_length=1000)
     passed = serializers.ListField(child=KeyField(), default=list, max_length=10_000)
     words = serializers.ListField(child=KeyField(), default=list, max_length=10_000)
+    amended = KeyField(default=0)
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ class Desk(ABC):
     templates: ClassVar[tuple[str, str]]
     """Of a card and of the ending."""
 
-    def __init__(self, user: User, language: str) -> None:
-        self.user, self.language = user, language
+    def __init__(self, user: User, corpus: Corpus) -> None:
+        self.user, self.corpus = user, corpus
 
     @abstractmethod
     def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,6 +75,10 @@ class Desk(ABC):
 
     @abstractmethod
     def choices(self, lexelt: Lexelt) -> list[Choice]: ...
+
+    def lexelts(self) -> QuerySet[Lexelt]:
+        """Those whose senses it may show."""
+        return self.corpus.lexelts.all()
 
     def reply(self, request: HttpRequest) -> JsonResponse:
         try:
@@ -87,12 +93,14 @@ class Desk(ABC):
         except ValidationError as refusal:
             outcome = {"error": " ".join(refusal.messages)}
         deal = self.deal(given["held"], given["passed"])
-        words = {card.instance.lexelt_id: card.instance.lexelt for card in deal.cards}
+        amended, words = self._changed(given["words"], given["amended"])
+        words |= {i.lexelt_id: i.lexelt for i in (c.instance for c in deal.cards) if i.lexelt_id not in given["words"]}
         return JsonResponse(
             outcome
             | {
                 "cards": [self._card(card) for card in deal.cards],
-                "words": {key: self._word(lexelt) for key, lexelt in words.items() if key not in given["words"]},
+                "words": {key: self._word(lexelt) for key, lexelt in words.items()},
+                "amended": amended,
                 "valid": deal.valid,
                 "done": deal.done,
                 "left": deal.left,
@@ -103,8 +111,17 @@ class Desk(ABC):
             }
         )
 
+    def _changed(self, shown: list[int], since: int) -> tuple[int, dict[int, Lexelt]]:
+        """The last amendment to a sense, and the words that the screen has from before theirs.
+
+        A revision's number would do as well, but would tell an annotator when answers become gold.
+        """
+        later = Amendment.objects.filter(sense__lexelt__corpus=self.corpus, pk__gt=since)
+        last = dict(later.values_list("sense__lexelt").annotate(Max("id")))
+        return max(last.values(), default=since), self.lexelts().in_bulk(last.keys() & set(shown))
+
     def _card(self, card: Card) -> dict[str, Any]:
-        writing = {"language": self.language, "direction": direction_of(card.instance)}
+        writing = {"language": self.corpus.language, "direction": direction_of(card.instance)}
         html = _render(self.templates[0], {"instance": card.instance, **writing, **card.details})
         return {"key": card.key, "word": card.instance.lexelt_id, "seen": card.details.get("seen"), "html": html}
 

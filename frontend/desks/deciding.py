@@ -25,8 +25,8 @@ from frontend.desks.base import IN_HAND, Card, Deal, Desk
 
 class _DecidingDesk(Desk):
     def __init__(self, user: User, corpus: Corpus, run: Run | None) -> None:
-        super().__init__(user, corpus.language)
-        self.corpus, self.run = corpus, run
+        super().__init__(user, corpus)
+        self.run = run
 
     def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
         found = Instance.objects.filter(lexelt__corpus=self.corpus, pk=given["card"]).select_related("lexelt").first()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import Http404
 
 from accounts.models import User
@@ -20,7 +21,7 @@ class JudgingDesk(Desk):
     templates = ("blind_card", "judging_end")
 
     def __init__(self, user: User, campaign: Campaign) -> None:
-        super().__init__(user, campaign.corpus.language)
+        super().__init__(user, campaign.corpus)
         self.campaign = campaign
 
     def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,6 +60,9 @@ class JudgingDesk(Desk):
 
     def choices(self, lexelt: Lexelt) -> list[Choice]:
         return blind_choices(self.campaign, lexelt)
+
+    def lexelts(self) -> QuerySet[Lexelt]:
+        return Lexelt.objects.filter(pk__in=self.campaign.items.values("lexelt"))
 
 
 class RevisingDesk(JudgingDesk):

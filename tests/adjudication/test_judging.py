@@ -202,3 +202,18 @@ def test_of_twenty_people_at_once_none_is_lost_doubled_or_over_assigned(api, sam
     assert sorted(saved) == list(Judgement.objects.filter(status="current").values_list("id", flat=True))
     assert list(Counter(Judgement.objects.values_list("item", flat=True)).values()) == [3] * 40
     assert sample.revisions.filter(source="agreed").count() == 40
+
+
+def test_an_answer_to_an_item_that_was_sent_back_does_not_count(api, sample, people):
+    campaign = start(api, sample, budget=1, overlap=1)
+    item = people[0].answer_next(campaign, "U")
+    people[1].take(campaign)
+    api.post(f"/api/v1/corpora/{sample.pk}/send-back/", {"instances": [campaign.items.get().instance_id]})
+    assert people[1].say(item, "U").json()["status"] == "late"
+    assert "was sent back" in people[0].say(item, "P").json()["detail"]
+
+
+def test_unassignable_is_not_given_with_a_sense(api, sample, people):
+    [item] = people[0].take(start(api, sample, budget=1))
+    assert "no sense fits" in people[0].say(item, "U", senses_of(item)[0]).json()["detail"]
+    assert people[0].say(item, "P", senses_of(item)[0]).status_code == 201

@@ -14,6 +14,7 @@ const hand = []; // the first is on the screen
 const history = []; // what can be undone: { card, act }
 const words = new Map();
 let skipped = []; // an adjudicator's skips are not stored
+let amended = 0; // how far the senses in `words` are up to date
 let shown, lastWord, ending, reason = "", poll;
 let clock = { spent: 0, since: 0 };
 
@@ -33,6 +34,7 @@ const outbox = new Outbox(user, {
     held: hand.map((card) => card.key),
     passed: [...skipped, ...outbox.acts.filter((act) => act !== sent && act.leaves).map((act) => act.card)],
     words: [...words.keys()],
+    amended,
   }),
   replied,
   troubled(cause) {
@@ -76,6 +78,13 @@ function warn(kind, text, tone = "error") {
   $("trouble").append(note);
 }
 
+// A list that comes again has been changed by a manager, and the person's fingers know the old one.
+function learn(word, list) {
+  if (words.has(word)) warn(`senses-${word}`, `${list.getAttribute("aria-label")} have changed, and their keys may have too.`, "warning");
+  words.set(word, list);
+  if (shown?.word === word) senses.show(list, shown.element);
+}
+
 function replied(act, reply) {
   warn("connection", "");
   if (reply.error) {
@@ -87,7 +96,8 @@ function replied(act, reply) {
   if (reply.notice) warn(act.token, `“${act.about}”: ${reply.notice}`, "warning");
   if (!reply.cards) return draw();
 
-  for (const [key, html] of Object.entries(reply.words)) words.set(Number(key), element(html));
+  for (const [key, html] of Object.entries(reply.words)) learn(Number(key), element(html));
+  amended = reply.amended;
   const known = new Set([...hand.map((card) => card.key), ...skipped, ...outbox.acts.map((each) => each.card)]);
   if (reply.error && reply.valid?.length === 0) hand.length = 0; // the campaign has closed
   if (reply.valid && !outbox.acts.length) {

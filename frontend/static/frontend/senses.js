@@ -22,6 +22,7 @@ export class SenseList {
   show(list, card) {
     if (this.#holder.firstElementChild !== list) this.#holder.replaceChildren(...(list ? [list] : []));
     const [marks, chips] = ["[data-mark]", ".sides .sense"].map((selector) => [...card.querySelectorAll(selector)]);
+    for (const chip of chips) chip.querySelector("kbd")?.remove(); // from an earlier list
     for (const option of this.#options) {
       const own = marks.filter((mark) => mark.dataset.mark === option.dataset.sense).map((mark) => mark.cloneNode(true));
       for (const mark of own) mark.hidden = false;
