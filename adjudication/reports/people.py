@@ -6,20 +6,22 @@ from statistics import median
 from adjudication.models import Judgement, Origin
 from adjudication.reports.agreement import basis
 from adjudication.reports.sample import Sample
-from corpora.models import Instance
+from corpora.history import after_merges, merged_senses
+from corpora.models import Instance, Sense
 from ensemble.reports.tables import Cell, Heading, Table
 
 
 def annotators(sample: Sample) -> Table:
     own = Judgement.objects.filter(item__campaign=sample.campaign, first=True)
     own = own.filter(item__lexelt__name=sample.word) if sample.word else own
+    merged = merged_senses(Sense.objects.filter(lexelt__corpus=sample.campaign.corpus_id))
     times, checks = defaultdict(list), defaultdict(list)
     for name, seconds in own.filter(seconds__gt=0).values_list("annotator", "seconds"):
         times[name].append(seconds or 0)
     for name, answer, known in own.filter(item__origin=Origin.CHECK).values_list("annotator", "answer", "item__answer"):
-        checks[name].append(bool(answer) and set(answer) <= set(known or ()))
+        checks[name].append(bool(answer) and {*after_merges(answer, merged)} <= {*after_merges(known or (), merged)})
     judged = Counter(name for answers in sample.answers.values() for name in answers)
-    compared = {name for answers in sample.answers.values() if len(answers) > 1 for name in answers}
+    compared = _among_three(sample)
     reliability = dict(zip(sample.annotators, sample.truth.reliability, strict=True)) if compared else {}
     rows = []
     for name in sorted({*judged, *times, *checks}):
@@ -47,9 +49,18 @@ def annotators(sample: Sample) -> Table:
     ]
     note = (
         "Reliability is Dawid and Skene's estimate of the share of a person's answers that are right, made without "
-        "gold. It takes three people who overlap to tell who of two is wrong."
+        "gold. It takes three people who overlap to tell who of two is wrong, so with fewer there is a dash."
     )
     return Table("annotators", "Pace and reliability", headings, rows, note)
+
+
+def _among_three(sample: Sample) -> set[str]:
+    """The people whom shared instances link to two others, directly or through one of them."""
+    circles: dict[str, set[str]] = defaultdict(set)
+    for people in {frozenset(answers) for answers in sample.answers.values()}:
+        for name in people:
+            circles[name] |= people
+    return {name for circle in circles.values() if len(circle) > 2 for name in circle}
 
 
 def estimates(sample: Sample) -> Table:

@@ -130,7 +130,9 @@ def judgements(request: HttpRequest, id: int) -> HttpResponse:
     page = page_of(request, find_items(campaign, **filters), 25)
     states = Control("state", "State", [("", "Any with a judgement"), *ITEM_STATES.items()], filters.get("state", ""))
     linked = [
-        (name, filters[name], text.format(filters[name])) for name, text in _LINKED_FILTERS.items() if name in filters
+        (name, filters[name], text.format(filters[name].replace(NOT_THIS_WORD, "“not this word”")))
+        for name, text in _LINKED_FILTERS.items()
+        if name in filters
     ]
     linked += [("counted", filters["counted"], COUNTED[filters["counted"]])] if "counted" in filters else []
     context = {"page": page, "dossiers": dossiers_of(campaign, list(page)), "linked": linked}

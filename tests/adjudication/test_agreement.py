@@ -84,3 +84,25 @@ def test_the_page_follows_an_answer_that_is_changed_or_undone(api, client, user,
     assert shown() == 0
     people[0].post(f"judgements/{changed}/undo")
     assert shown() == 1
+
+
+def test_reliability_takes_three_people_who_overlap(api, sample, people):
+    def reliabilities():
+        return [row[4] for row in tables(api, campaign)["annotators"]["rows"]]
+
+    campaign = start(api, sample, budget=4, judges=3)
+    people[0].finish(campaign)
+    people[1].finish(campaign, lambda item: ["UP"[item % 2]])
+    assert reliabilities() == [None, None]
+    people[2].finish(campaign)
+    first, second, third = reliabilities()
+    assert second < min(first, third)
+
+
+def test_not_this_word_is_spelt_out(api, client, user, sample, people):
+    campaign = start(api, sample, budget=1)
+    people[0].answer_next(campaign, "NOT_THIS_WORD")
+    people[1].answer_next(campaign, "U")
+    assert tables(api, campaign)["confusions"]["rows"][0][2:] == ["Not this word", "U (Unassignable)"]
+    client.force_login(user)
+    assert "has “not this word”" in client.get(f"/campaigns/{campaign.pk}/judgements/?answer=NOT_THIS_WORD").text

@@ -23,9 +23,13 @@ def corpus(installed):
 
 
 @pytest.fixture
-def desk(corpus, installed, page):
+def call(corpus, installed, page):
+    return installed.client()
+
+
+@pytest.fixture
+def desk(call, installed, page):
     """Starts a campaign for one judge, and opens its desk. Gives a reader of the stored judgements."""
-    call = installed.client()
 
     def open_for(word):
         call("campaigns/", {"corpus": 1, "judges": 1, "words": [word]})
@@ -121,6 +125,7 @@ def test_two_annotators_and_an_adjudicator_go_from_invitation_to_exported_gold_b
     work_through(third, {5: "p", 6: "4"})
     follow(third, "Agreement")
     expect(third.locator("#overall").get_by_role("row", name="Observed agreement")).to_contain_text("0.667")
+    assert set(re.findall(r"66\.\d+", " ".join(third.locator("#matrix svg text").all_text_contents()))) == {"66.7"}
     follow(third, "Overview")
     tab_to(third, third.get_by_role("link", name="The corpus's gold"))
     with third.expect_download() as saved:
@@ -178,3 +183,14 @@ def test_right_to_left_text_is_shown_so_and_an_answer_can_be_changed_until_the_c
     press(page, "p")
     expect(page.locator("#trouble")).to_contain_text("is closed")
     assert stored() == [(["a"], "replaced"), (["U"], "current")]
+
+
+def test_an_open_screen_gets_the_senses_that_a_split_made(desk, call, page):
+    stored = desk("set.v")
+    call("senses/1/split/", {"parts": [{"id": "s1a"}, {"id": "s1b"}]})
+    page.locator("[data-sense=s1]").click()
+    expect(page.locator("#trouble")).to_contain_text(re.compile("has been retired.*set.v have changed", re.DOTALL))
+    expect(page.locator("[data-sense=s1]")).to_have_count(0)
+    page.locator("[data-sense=s1b]").click()
+    expect(page.locator("#done")).to_have_text("1")
+    assert stored() == [(["s1b"], "current")]

@@ -133,7 +133,7 @@ function heatmap({ columns, rows }, spec, width) {
     .flatMap((row, y) => row.slice(1).map((cell, x) => ({ ...cell, x, y })))
     .filter((cell) => !Number.isNaN(cell.value) && !(spec.merges && cell.x === cell.y));
   const [least, most] = d3.extent(cells, (cell) => cell.value);
-  const colour = d3.scaleSequential([spec.zero ? 0 : least, most], (t) => d3.interpolateYlGnBu(0.04 + 0.86 * t));
+  const colour = d3.scaleSequential([spec.zero || least === most ? 0 : least, most || 1], (t) => d3.interpolateYlGnBu(0.04 + 0.86 * t));
   const left = room(down) + 22;
   const right = spec.merges ? 130 : 20;
   const bottom = 0.72 * room(across) + 42;
@@ -164,18 +164,18 @@ function heatmap({ columns, rows }, spec, width) {
       }),
     ],
   });
-  drawColourKey(d3.select(chart), colour, spec.legend, left);
+  drawColourKey(d3.select(chart), colour, spec.legend, left, spec.merges ? Math.min(180, side * across.length - 20) : 180);
   if (spec.merges) drawDendrogram(d3.select(chart), spec, left + side * across.length + 6, right - 24, (row) => top + tall * (row + 0.5), top);
   return chart;
 }
 
-function drawColourKey(svg, colour, label, left) {
-  const scale = d3.scaleLinear(colour.domain(), [0, 180]);
+function drawColourKey(svg, colour, label, left, width) {
+  const scale = d3.scaleLinear(colour.domain(), [0, width]);
   const key = svg.append("g").attr("transform", `translate(${left},18)`);
   key.append("text").attr("y", -5).attr("text-anchor", "start").text(label);
-  key.selectAll("rect").data(d3.range(0, 180, 3)).join("rect")
+  key.selectAll("rect").data(d3.range(0, width, 3)).join("rect")
     .attr("x", (x) => x).attr("width", 3.5).attr("height", 9).attr("fill", (x) => colour(scale.invert(x)));
-  key.append("g").attr("transform", "translate(0,9)").call(d3.axisBottom(scale).ticks(4).tickSize(3)).select(".domain").remove();
+  key.append("g").attr("transform", "translate(0,9)").call(d3.axisBottom(scale).ticks(width / 45).tickSize(3)).select(".domain").remove();
 }
 
 function drawDendrogram(svg, { order, merges }, left, width, rowCentre, top) {
