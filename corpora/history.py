@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.fields.json import KT
 
 from corpora.formats.names import key_spelling
@@ -59,24 +59,10 @@ def edited_fields(corpus: Corpus) -> set[tuple[int, str]]:
     return {(sense, field) for sense, before in edits.values_list("sense", "before") for field in before}
 
 
-def merge_reason(word: str, sense: str, into: str) -> str:
-    """How a merge's reason begins. Nothing else tells a merged sense from a retired one that has a parent."""
-    return f"{word}: merged {sense} into {into};"
-
-
 def merged_senses(senses: QuerySet[Sense]) -> dict[int, int]:
     """For each that stands merged, the sense that it has become, through any later merges too. All by key."""
-    retirements = Amendment.objects.filter(sense__in=senses.filter(retired=True), before__has_key="retired")
-    last = {
-        each.sense: each.revision for each in retirements.select_related("sense__lexelt", "revision").order_by("id")
-    }
-    merged = {
-        sense.pk: sense.lexelt.senses.get(name=sense.parent).pk
-        for sense, revision in last.items()
-        if sense
-        and sense.parent
-        and revision.reason.startswith(merge_reason(sense.lexelt.name, sense.name, sense.parent))
-    }
+    parent = Sense.objects.filter(lexelt=OuterRef("lexelt"), name=OuterRef("parent")).values("id")
+    merged = dict(senses.filter(merged=True).values_list("id", Subquery(parent)))
     for key in merged:
         while merged[key] in merged:  # parents form no cycle
             merged[key] = merged[merged[key]]

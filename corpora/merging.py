@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,7 @@ from corpora.text.neighbours import Neighbours, neighbours
 
 _BATCH = 2000
 _MOST_NAMED = 10
+_MOST_FOLDERS = 10
 _TEST = Instance.Split.TEST
 _LISTS = ("spans", "satellites", "tags", "topics", "parse")
 _COLUMNS = ("lexelt_id", "split", "name", "added", "document", "text", "excluded", *_LISTS, *Neighbours._fields)
@@ -73,7 +74,7 @@ def add_to_corpus(
     words = _lexelts(corpus, record)
     sense_keys, changes = _senses(corpus, words, is_new, as_listed)
     changes, notes = _sparing_edits(corpus, changes)
-    held_out = _held_out(corpus)
+    is_held_out = _held_out(corpus)
     stored = Instance.objects.filter(lexelt__corpus=corpus).values_list("lexelt", "split", "name", "id")
     keys = {(lexelt, split, name): key for lexelt, split, name, key in stored}
     records = {(lexelt.pk, i.split, i.id): i for lexelt, word in words for i in word.instances}
@@ -96,7 +97,7 @@ def add_to_corpus(
         stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
         made = add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated)
         amend(made, changes)
-        notes += _hold_out(made, {keys[i]: records[i] for i in new if (i[0], records[i].document) in held_out})
+        notes += _hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})
     if new:
         mark_instances_changed(corpus.pk)
     added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map), notes)
@@ -166,11 +167,26 @@ def _sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChange
     return left, [f"Kept as edited in the app, though the sense list differs: {listed}."] * bool(spared)
 
 
-def _held_out(corpus: Corpus) -> set[tuple[int, str]]:
-    """Each word and document that is wholly in the test split. Setting aside leaves excluded instances behind."""
+def _held_out(corpus: Corpus) -> Callable[[int, str], bool]:
+    """Whether a word's document is wholly in the test split. Setting aside leaves excluded instances behind."""
     placed = Instance.objects.filter(lexelt__corpus=corpus).exclude(document="").order_by()
     pairs = placed.values_list("lexelt", "document").distinct()
-    return set(pairs.filter(split=_TEST)) - set(pairs.filter(excluded=False).exclude(split=_TEST))
+    others = set(pairs.filter(excluded=False).exclude(split=_TEST))
+    held = set(pairs.filter(split=_TEST)) - others
+    # A document is named from the folder that its import's files share, so the same one may come with more or less.
+    shortened = {(word, tail) for word, document in held for tail in _tails(document)}
+
+    def is_held_out(word: int, document: str) -> bool:
+        if (word, document) in others:
+            return False
+        return (word, document) in shortened or any((word, tail) in held for tail in _tails(document))
+
+    return is_held_out
+
+
+def _tails(path: str) -> list[str]:
+    parts = path.rsplit("/", _MOST_FOLDERS)
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def _hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:

@@ -81,6 +81,7 @@ class Sense(models.Model):
         max_length=MAX_NAME_LENGTH, null=True, help_text="Empty for none; null to follow the imported sense map."
     )
     retired = models.BooleanField(default=False, help_text="It can no longer be chosen.")
+    merged = models.BooleanField(default=False, help_text="Retired into its parent, which it now counts as.")
 
     class Meta:
         ordering = ["position", "id"]

@@ -21,7 +21,7 @@ from corpora.formats.errors import InputError, quote
 from corpora.formats.limits import MAX_SENSES_PER_WORD
 from corpora.formats.names import key_spelling
 from corpora.formats.source import Source
-from corpora.history import amend, merge_reason, sense_maps
+from corpora.history import amend, sense_maps
 from corpora.merging import check_sense_maps
 from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Revision, Sense
 
@@ -36,7 +36,6 @@ class Edit:
     senses: dict[Sense, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     labels: dict[int, list[int]] = field(default_factory=dict)
     sent_back: set[int] = field(default_factory=set)
-    merged: bool = False
     campaigns: list[Campaign] = field(default_factory=list)
     """Those that took what was sent back."""
 
@@ -73,6 +72,8 @@ def change(user: User, sense: Sense, **values: Any) -> Edit:
         verbs = [f"changed the {', '.join(fields)} of"] if (fields := [k for k in changed if k != "retired"]) else []
         verbs += ["retired" if changed["retired"] else "brought back"] if "retired" in changed else []
         edit.reason = f"{sense.lexelt.name}: {' and '.join(verbs)} {sense.name}." if verbs else "Nothing changed."
+        if sense.merged and changed.keys() & {"retired", "parent"}:
+            changed["merged"] = False
     return edit
 
 
@@ -87,11 +88,10 @@ def merge(user: User, sense: Sense, into: str) -> Edit:
         tree = sense_maps(edit.corpus, listed(sense.lexelt))[sense.lexelt_id]
         if key_spelling(sense.name) in dict(tree.ancestors(key_spelling(kept.name))):
             edit.senses[kept]["parent"] = parents_in(sense.lexelt).get(sense.name, "")
-        edit.senses[sense] = {"retired": True, "parent": kept.name}
+        edit.senses[sense] = {"retired": True, "merged": True, "parent": kept.name}
         for instance, senses in gold.gold_of(_labelled(sense, edit.corpus.revision), edit.corpus.revision).items():
             edit.labels[instance] = sorted({kept.pk if each == sense else each.pk for each in senses})
-        edit.reason = f"{merge_reason(sense.lexelt.name, sense.name, kept.name)} relabelled {len(edit.labels):,}."
-        edit.merged = True
+        edit.reason = f"{sense.lexelt.name}: merged {sense.name} into {kept.name}; relabelled {len(edit.labels):,}."
     return edit
 
 
@@ -147,7 +147,7 @@ def _editing(user: User, lexelt: Lexelt) -> Iterator[Edit]:
             raise ValidationError(str(error)) from error
         if edit.sent_back:
             edit.campaigns = send_back(user, edit.corpus, edit.sent_back, edit.reason.removesuffix("."))
-        if edit.merged:
+        if any(values.get("merged") for values in edit.senses.values()):
             _settle_conflicts(lexelt)
 
 

@@ -279,6 +279,10 @@ class Migration(migrations.Migration):
                 ),
                 ("retired", models.BooleanField(default=False, help_text="It can no longer be chosen.")),
                 (
+                    "merged",
+                    models.BooleanField(default=False, help_text="Retired into its parent, which it now counts as."),
+                ),
+                (
                     "lexelt",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="senses", to="corpora.lexelt"

@@ -6,7 +6,9 @@ import pytest
 
 from adjudication.lexicon import held_out, senses
 from corpora.browse import find_instances
+from corpora.history import merged_senses
 from corpora.models import Corpus, Instance, Sense
+from tests.corpora.formats.test_archives import tarred
 from tests.raw_text import text_files
 from tests.support import instance, lexelt, upload
 
@@ -59,3 +61,25 @@ def test_a_file_keeps_its_split_in_a_held_out_document_with_a_warning(api, corpu
     table = f"lexelt,id,sense,document,context\nbank.n,later,1,{document},a [[bank]]\n"
     assert "held out in it: 1." in upload(api, {"train.csv": table}, corpus)["notes"][1]
     assert Instance.objects.get(name="later").split == "train"
+
+
+@pytest.mark.parametrize(("first", "later"), [("", "news/"), ("news/", "")])
+def test_a_held_out_document_is_known_with_more_or_fewer_folders(api, user, first, later):
+    def files(folder):
+        texts = [(folder + name, text.encode()) for name, text in text_files().items()]
+        return {"all.tar": tarred(*texts, ("other.txt", b"Nothing here.")), "senses.csv": LIST}
+
+    corpus = Corpus.objects.get(pk=upload(api, files(first), name="Raw", language="en", per_word=30)["corpus"])
+    before = held_out.set_aside(user, corpus, 30).instances["bank.n"]
+    upload(api, files(later), corpus)
+    assert {"/" in name for name in Instance.objects.values_list("document", flat=True)} == {True, False}
+    assert Instance.objects.filter(split="test").count() > before
+
+
+@pytest.mark.parametrize("change", [{"retired": False}, {"parent": "1"}])
+def test_a_sense_that_is_brought_back_or_moved_is_merged_no_more(corpus, user, change):
+    senses.merge(user, sense("1.1"), "2")
+    senses.change(user, sense("1.1"), definition="reworded")
+    assert merged_senses(Sense.objects.all()) == {sense("1.1").pk: sense("2").pk}
+    senses.change(user, sense("1.1"), **change)
+    assert merged_senses(Sense.objects.all()) == {}
