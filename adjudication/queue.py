@@ -5,7 +5,7 @@ import numpy as np
 from adjudication.decisions import standing
 from adjudication.models import ORDERS, Origin
 from adjudication.selection import doubt_of
-from adjudication.suspects import suspicion_of
+from adjudication.suspects import by_suspicion
 from corpora.gold import reached_by
 from corpora.history import splits_before_moves
 from corpora.models import Instance, Revision
@@ -35,7 +35,6 @@ def waiting(results: Results, query: Query, order: str) -> Keys:
     rows = rows[~np.isin(results.rows.instances[rows], keys)]
     if order == Origin.SUSPECT:
         latest = Results(results.run, "latest")
-        rows = rows[latest.labelled[rows]]
-        return rows[highest_first(suspicion_of(latest)[rows])]
+        return by_suspicion(latest, rows[latest.labelled[rows]])
     measure = LIKELIEST_ERROR if order == ERRORS_FIRST else LEAST_CONSENSUS
     return rows[highest_first(doubt_of(results, measure)[rows])]
