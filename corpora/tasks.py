@@ -81,6 +81,8 @@ def _import_corpus(task: Assignment) -> Commit:
         else:
             upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=released)
             upload.notes = record.notes
+        if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
+            upload.notes = [*upload.notes, f"Left out, and not readable as they are: {', '.join(unread)}."]
         upload.save(update_fields=["corpus", "notes"])
 
     return commit

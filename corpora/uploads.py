@@ -16,10 +16,11 @@ from corpora import files
 from corpora.formats.archives import Unpacker, is_litter
 from corpora.formats.errors import InputError, quote
 from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
+from corpora.formats.instance_table import suffices
 from corpora.formats.limits import MAX_NAME_LENGTH
 from corpora.formats.names import language_code
 from corpora.formats.records import SPLITS
-from corpora.formats.registry import ROLES, Proposal, propose, propose_all
+from corpora.formats.registry import ROLES, Proposal, propose, propose_all, split_by_name
 from corpora.formats.source import Source, check_encoding
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.store import MAX_CORPUS_NAME, check_name
@@ -154,7 +155,9 @@ def _choose(upload: Upload, choices: Choices) -> None:
     for file_id, columns in choices.columns.items():
         if unknown := columns.keys() - INSTANCE_FIELDS.keys():
             raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(INSTANCE_FIELDS)}.")
-        upload.files.filter(pk=file_id).update(columns=columns)
+        for file in upload.files.filter(pk=file_id):
+            file.role, file.columns = _role_once_mapped(file, columns, allowed), dict(columns)
+            file.save(update_fields=["role", "columns"])
     if choices.name and upload.corpus is None:
         if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():
             check_name(choices.name)
@@ -169,6 +172,16 @@ def _choose(upload: Upload, choices: Choices) -> None:
         upload.job.delete()
     upload.job = None
     upload.save()
+
+
+def _role_once_mapped(file: UploadedFile, columns: Mapping[str, str], allowed: Mapping[str, str]) -> str:
+    """A table that was left out for want of its columns is wanted by whoever names them."""
+    had, has = (
+        [field for field, name in each.items() if name] for each in (file.columns, file.columns | dict(columns))
+    )
+    if file.role != "skip" or "train" not in allowed or suffices(had) or not suffices(has):
+        return file.role
+    return split_by_name(file.name) or ("train" if "senses" in has else "unlabelled")
 
 
 def _language(written: str) -> str:

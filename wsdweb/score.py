@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from collections import defaultdict
 
@@ -13,6 +14,9 @@ from corpora.formats.records import AnswerLine
 from corpora.formats.sensemap import note_if_idle, read_sense_map
 from corpora.formats.source import Source
 from ensemble.evaluation.scorer import GRAINS, Score, score_answers
+
+_STRAY_COLUMN = re.compile(r"#|[01][.,]\d+$")
+"""A remark or a confidence after the sense."""
 
 
 def main(arguments: list[str]) -> None:
@@ -46,7 +50,7 @@ def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list
     for line in key:
         senses[line.lexelt].update(line.senses)
     labels, everywhere = {word: KnownLabels(own) for word, own in senses.items()}, set().union(*senses.values())
-    unknown, repeated, misspelt, foreign, answered = [], [], [], [], set[int]()
+    unknown, repeated, misspelt, foreign, trailing, answered = [], [], [], [], [], set[int]()
     for line in answers:
         if (gold := matcher.find(line.lexelt, line.instance)) is None:
             unknown.append(line)
@@ -56,7 +60,9 @@ def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list
             answered.add(gold.line)
             strays = [sense for sense in line.senses if sense not in senses[gold.lexelt]]
             misspelt += [line] * any(map(labels[gold.lexelt].resembled_by, strays))
-            foreign += [line] * (not line.weights and not everywhere.issuperset(strays))
+            if not line.weights and (unheard := set(strays) - everywhere):
+                foreign.append(line)
+                trailing += [line] * any(_STRAY_COLUMN.match(sense) for sense in unheard & {*line.senses[1:]})
     if not answered:
         raise InputError("no line is for an instance of the key; is it for another corpus?", file, 1)
     remarks = (
@@ -64,7 +70,7 @@ def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list
         (repeated, "repeated, so ignored"),
         (misspelt, "with a sense that the key spells or separates another way, so counted wrong"),
         (
-            foreign * (len(foreign) > len(answered) / 2),
+            foreign if len(foreign) > len(answered) / 2 else trailing,
             "with a sense that is nowhere in the key, such as a stray column",
         ),
     )

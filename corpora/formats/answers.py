@@ -4,9 +4,10 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile, islice
+from itertools import chain, islice
 from typing import Generic, TypeVar
 
+from corpora.formats.answer_table import answer_table, read_answer_table
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
 from corpora.formats.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
@@ -14,21 +15,23 @@ from corpora.formats.records import AnswerLine, Contents
 from corpora.formats.source import Source
 
 T = TypeVar("T")
-_HEADER = re.compile(r"(lexelt|lemma|word|item) (id|instance|instance_id) (sense\w*|label|gold|answer)", re.IGNORECASE)
-
-
-def field_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The numbered lines that hold anything but a comment, split at white space."""
-    for number, line in source.lines():
-        if fields := line.partition("!!")[0].split():
-            yield number, fields
+_HEADER = re.compile(
+    r"((lexelt|lemma|word|item) )?(id|instance|instance_id) (sense\w*|label|gold|answer)", re.IGNORECASE
+)
 
 
 def _below_header(source: Source) -> Iterator[tuple[int, list[str]]]:
-    return dropwhile(lambda line: _HEADER.fullmatch(" ".join(line[1][:3])), field_lines(source))
+    """A header has the usual names, or else no digit and nothing of the numbered lines below it."""
+    first, *below = [fields for _, fields in islice(source.field_lines(), 50)] or [[]]
+    numbered = [any(map(str.isdigit, "".join(fields[:2]))) for fields in below]
+    strange = len(below) > 1 and all(numbered) and not any(map(str.isdigit, "".join(first)))
+    is_header = _HEADER.fullmatch(" ".join(first)) or (strange and set(first).isdisjoint(chain(*below)))
+    return islice(source.field_lines(), 1 if is_header else 0, None)
 
 
 def read_answers(source: Source) -> list[AnswerLine]:
+    if table := answer_table(source):
+        return read_answer_table(table)
     answers = []
     for number, fields in _below_header(source):
         if is_all_words_id(fields[0]):
@@ -41,7 +44,16 @@ def read_answers(source: Source) -> list[AnswerLine]:
         senses = tuple(sense for sense, _ in weighted)
         complete = bool(weights) and len(weights) == len(senses)
         answers.append(AnswerLine(fields[0], fields[1], senses, weights if complete else None, number))
+    _refuse_if_wordless(source, answers)
     return answers
+
+
+def _refuse_if_wordless(source: Source, lines: list[AnswerLine]) -> None:
+    """`id sense` would pass for `lexelt id`, an abstention. But a lexelt recurs, or its ids are named after it."""
+    short = [line for line in lines if not line.senses and not line.instance.startswith(split_lexelt(line.lexelt)[0])]
+    if len({line.lexelt for line in short}) > len(lines) / 2 and all(line.lexelt for line in short):
+        cause = "expected “lexelt instance sense”, found two fields; put the word first, or use CSV headed id,sense"
+        raise source.error(cause, short[0].line)
 
 
 def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float | None]:
@@ -133,4 +145,11 @@ def _recognises(source: Source) -> bool:
     return named > 0 and named >= 0.7 * len(rows)
 
 
-FORMATS = [Format("SENSEVAL key", ("key",), _recognises, lambda source: Contents(answers=read_key(source)), -2)]
+def _read(source: Source) -> Contents:
+    return Contents(answers=read_key(source))
+
+
+FORMATS = [
+    Format("Table of answers", ("key",), lambda source: answer_table(source) is not None, _read, 1),
+    Format("SENSEVAL key", ("key",), _recognises, _read, -2),
+]

@@ -123,7 +123,7 @@ def _harvest(
                 lexelts.append(LexeltRecord(name, sense.lemma, sense.pos))
                 by_lemma[loose_spelling(sense.lemma)].append(lexelts[-1])
             for lexelt in owners or lexelts[-1:]:
-                lexelt.forms += sense.forms
+                _take_forms(lexelt, sense)
     if not lexelts:
         raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
     entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
@@ -148,6 +148,11 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
     listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
     advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
     return notes + [f"Not found in the text: {listed}.{advice}"] * bool(absent)
+
+
+def _take_forms(lexelt: LexeltRecord, sense: SenseRecord) -> None:
+    lexelt.forms += sense.forms
+    lexelt.left_out += map(form_of, sense.left_out)
 
 
 def _by_lemma(lexelts: list[LexeltRecord]) -> dict[str, list[LexeltRecord]]:
@@ -182,7 +187,7 @@ def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
         _check_lengths(file, None, sense.id)
         for lexelt in (owners := _owners(sense, by_lemma, loosely=True)):
             lexelt.senses.setdefault(sense.id, sense)
-            lexelt.forms += sense.forms
+            _take_forms(lexelt, sense)
         if not owners:
             absent[sense.lemma] = None
     for lexelt in lexelts:

@@ -2,7 +2,6 @@
 
 import re
 
-from corpora.formats.answers import field_lines
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
 from corpora.formats.names import part_of_speech, split_lexelt
@@ -129,7 +128,7 @@ def _basque_sense(lemma: str, name: str, parts: dict[str, list[str]]) -> SenseRe
 
 def _read_mnemonics(source: Source) -> Contents:
     contents = Contents()
-    for number, fields in field_lines(source):
+    for number, fields in source.field_lines():
         if len(fields) < 4:
             raise source.error(f"expected “sense word pos mnemonic”, found {quote(' '.join(fields))}", number)
         if pos := part_of_speech(fields[2]):

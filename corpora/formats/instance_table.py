@@ -40,16 +40,16 @@ _MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "n/a", "N
 _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
 
 
-def _suffices(found: Collection[str]) -> bool:
+def suffices(found: Collection[str]) -> bool:
     return "lexelt" in found and ("context" in found or {"left", "target", "right"} <= set(found))
 
 
 def _recognises(source: Source) -> bool:
-    return Table.find(source, FIELDS, _suffices) is not None
+    return Table.find(source, FIELDS, suffices) is not None
 
 
 def _read(source: Source) -> Contents:
-    if (table := Table.find(source, FIELDS, _suffices)) is None:
+    if (table := Table.find(source, FIELDS, suffices)) is None:
         guess = Table.likeliest(source)
         raise source.error(
             "expected a header with the columns lexelt (or lemma) and context; say which they are"
@@ -58,16 +58,16 @@ def _read(source: Source) -> Contents:
         )
     table = table.whole()
     if rivals := table.rivals(FIELDS, "senses"):
-        cause = f"the senses could be in {' or '.join(map(quote, rivals))}; choose the column for the field senses"
+        cause = f"the senses could be in {' or '.join(map(quote, rivals))}; choose one (--columns senses=NAME)"
         raise source.error(cause, table.line or 1)
     ours = bool(table.separator) and "details" in table.columns(FIELDS)
-    instances = [_instance(_as_before_export(row) if ours else row) for row in table.rows(FIELDS)]
+    instances = [_instance(as_before_export(row) if ours else row) for row in table.rows(FIELDS)]
     if not instances:
         raise source.error("there is no row under the header", table.line)
     return Contents(instances=instances, notes=table.note_on_unread(FIELDS))
 
 
-def _as_before_export(row: Row) -> Row:
+def as_before_export(row: Row) -> Row:
     return replace(row, cells={field: reinstated(cell) for field, cell in row.cells.items()})
 
 
@@ -80,11 +80,12 @@ def _instance(row: Row) -> InstanceRecord:
     except ValueError as error:
         raise error if hasattr(error, "line") else row.error(str(error)) from None
     if (split := split_named(row.name("split")) if row.name("split") else "") is None:
-        raise row.error(f"{quote(row.name('split'))} is not a split; use train, test or unlabelled, or no column")
+        advice = "use train, test or unlabelled, or choose no column for it (--columns split=)"
+        raise row.error(f"{quote(row.name('split'))} is not a split; {advice}")
     # An id made from the content stays the same when the file is sorted, extended or imported again.
     name = row.name("id") or f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
     document = Source.normalised(row.text("document")).strip()
-    return InstanceRecord(lexelt, name, context, _senses(row), document, split, row.line, row.name("label_source"))
+    return InstanceRecord(lexelt, name, context, senses_in(row), document, split, row.line, row.name("label_source"))
 
 
 def _lexelt(row: Row) -> str:
@@ -131,7 +132,7 @@ def _whole(written: object) -> int:
     return int(str(written).removesuffix(".0"))
 
 
-def _senses(row: Row) -> tuple[str, ...]:
+def senses_in(row: Row) -> tuple[str, ...]:
     listed = row.cells.get("senses")
     if isinstance(listed, str) and listed.strip() in _MISSING:
         raise row.error(f'{quote(listed)} may mean no sense; empty the cell or, if it is a sense, write ["{listed}"]')

@@ -14,7 +14,7 @@ from corpora.formats.source import Source
 from corpora.formats.tables import Row, Table
 from corpora.formats.writers import reinstated
 
-_FIELDS = {
+COLUMNS = {
     "lexelt": ("lexelt", "word", "lemma"),
     "id": ("id", "instance", "instance_id", "item"),
     "split": ("split",),
@@ -53,7 +53,7 @@ class JudgementRecord:
 
 
 def _table(source: Source) -> Table | None:
-    return Table.find(source, _FIELDS, lambda found: set(_NEEDED) <= set(found))
+    return Table.find(source, COLUMNS, lambda found: set(_NEEDED) <= set(found))
 
 
 def _is_judgement_table(source: Source) -> bool:
@@ -65,7 +65,7 @@ def read_judgements(source: Source) -> Iterator[JudgementRecord]:
     table, row = _table(source), None
     if table is None:
         raise source.error("expected a header with the columns lexelt, id, annotator and senses", 1)
-    for row in table.whole().rows(_FIELDS):
+    for row in table.whole().rows(COLUMNS):
         listed = row.cells.get("senses")
         cells = listed if isinstance(listed, list) else [listed]
         senses = tuple(filter(None, (_name(replace(row, cells={"sense": cell}), "sense") for cell in cells)))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-_JOINERS = re.compile(r"[,;|+&/]|\s(?:and|or)\s")
+_JOINERS = re.compile(r"[\s_](?:and|or)[\s_]|[,;|+&/_\s]")
 
 
 class KnownLabels:

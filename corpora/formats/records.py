@@ -44,6 +44,8 @@ class SenseRecord:
     forms: tuple[str, ...] = ()
     """Of the word, where a lemmatiser would not find them."""
     retired: bool = False
+    left_out: tuple[str, ...] = ()
+    """Forms that look like the word's, and are not."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,10 +65,10 @@ def detect(source: Source) -> Format | None:
 def read_file(source: Source, role: str) -> ReadFile:
     format = _format_in_role(source, role)
     contents = format.read(source)
-    # A file that holds several splits says which is which. One that holds a single split is what the user calls it.
-    stated = {instance.split for instance in contents.instances} - {""}
+    # A file that tells its rows apart says which is which. One that is all of one split is what the user calls it.
+    stated = {instance.split for instance in contents.instances}
     own_splits = len(stated) > 1
-    if not own_splits and stated - {role}:
+    if not own_splits and stated - {role, ""}:
         contents.notes.append(f"it says that it is {min(stated)} data, but was read as {role} data, as you chose.")
     for instance in contents.instances:
         instance.split = instance.split if own_splits and instance.split else role
@@ -176,14 +176,20 @@ def _has_word(name: str, words: str) -> bool:
 
 
 def _split_of(source: Source, contents: Contents, with_no_labels: str) -> str:
-    for name in reversed(PurePosixPath(source.name).parts[-2:]):
-        for split, words in SPLIT_NAMES.items():
-            if _has_word(name, words):
-                return split
+    """Where only some rows state a split, it is that of the others."""
+    unstated = [instance for instance in contents.instances if not instance.split]
     stated = {instance.split for instance in contents.instances} - {""}
-    if len(stated) == 1:
+    if (named := split_by_name(source.name)) and not (unstated and named in stated):
+        return named
+    if len(stated) == 1 and not unstated:
         return stated.pop()
-    return "train" if any(instance.senses for instance in contents.instances) else with_no_labels
+    return "train" if any(instance.senses for instance in unstated or contents.instances) else with_no_labels
+
+
+def split_by_name(file: str) -> str:
+    """A file's own name counts before its folder's."""
+    names = reversed(PurePosixPath(file).parts[-2:])
+    return next((split for name in names for split, words in SPLIT_NAMES.items() if _has_word(name, words)), "")
 
 
 def _summary(contents: Contents) -> str:

@@ -1,7 +1,9 @@
 """A sense list as a table: a row for each sense, with its word and, optionally, its definition and parent."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
@@ -17,11 +19,12 @@ FIELDS = {
     "lemma": ("lemma", "headword", "word"),
     "lexelt": ("lexelt",),
     "pos": ("pos", "part_of_speech"),
-    "sense": ("sense", "sense_id", "senseid"),
+    "sense": ("sense_id", "senseid", "sense_no", "sense_number", "sense"),
     "definition": ("definition", "gloss", "meaning", "description"),
     "examples": ("examples", "example"),
     "parent": ("parent", "parent_id", "parent_sense"),
     "forms": ("forms",),
+    "left_out": ("left_out",),
     "retired": ("retired",),
 }
 _EXAMPLE_SEPARATOR = " | "
@@ -34,7 +37,7 @@ def _table(source: Source) -> Table | None:
 def _read(source: Source) -> Contents:
     if (table := _table(source)) is None:
         guess = Table.likeliest(source)
-        found = f", found {quote(', '.join(guess.header), 200)}" if guess else ""
+        found = f", found {quote(', '.join(guess.header), 200)}; rename those two" if guess else ""
         raise source.error(f"expected a header with the columns lemma and sense{found}", (guess and guess.line) or 1)
     table = table.whole()
     words: dict[tuple[str, str], dict[str, tuple[Row, SenseRecord]]] = {}
@@ -59,18 +62,30 @@ def _sense(row: Row) -> SenseRecord:
     if (stated := part_of_speech(row.name("pos")) if row.name("pos") else pos) is None:
         raise row.error(f"{quote(row.name('pos'))} is not a part of speech; use n, v, a or r")
     definition, examples = (reinstated(Source.normalised(row.text(f))).strip() for f in ("definition", "examples"))
-    listed = reinstated(row.name("forms"))
-    forms = re.split(r"[,;|/]" if re.search(r"[,;|/]", listed) or re.search(r"[\s_]", lemma) else r"\s", listed)
     return SenseRecord(
         reinstated(lemma),
         stated,
         reinstated(row.name("sense")),
         definition,
-        _filled(examples.split(_EXAMPLE_SEPARATOR)),
+        _examples(examples),
         reinstated(row.name("parent")),
-        _filled(forms),
+        _forms(row.name("forms"), lemma),
         row.name("retired").lower() in ("yes", "true", "1"),
+        _forms(row.name("left_out"), lemma),
     )
+
+
+def _forms(cell: str, lemma: str) -> tuple[str, ...]:
+    separator = r"[,;|/]" if re.search(r"[,;|/]", cell) or re.search(r"[\s_]", lemma) else r"\s"
+    return _filled(re.split(separator, reinstated(cell)))
+
+
+def _examples(cell: str) -> tuple[str, ...]:
+    """A JSON list holds those that have the separator in them."""
+    with suppress(ValueError, RecursionError):
+        if cell.startswith('["') and all(isinstance(each, str) for each in json.loads(cell)):
+            return _filled(Source.checked(each, ValueError) for each in json.loads(cell))
+    return _filled(cell.split(_EXAMPLE_SEPARATOR))
 
 
 def _filled(parts: Iterable[str]) -> tuple[str, ...]:
@@ -89,10 +104,12 @@ def _check_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
 
 
 def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
-    yield csv_line(["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "retired"])
+    yield csv_line(["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "left_out", "retired"])
     for s in senses:
-        examples, forms = _EXAMPLE_SEPARATOR.join(s.examples), "".join(f"{form}; " for form in s.forms).strip()
-        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, forms, "yes" if s.retired else ""])
+        examples = _EXAMPLE_SEPARATOR.join(s.examples)
+        examples = examples if _examples(examples) == s.examples else json.dumps(s.examples, ensure_ascii=False)
+        forms = ("".join(f"{form}; " for form in listed).strip() for listed in (s.forms, s.left_out))
+        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, "yes" if s.retired else ""])
 
 
 FORMATS = [

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from corpora.formats.answers import field_lines
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
 from corpora.formats.records import Contents, SenseMap
@@ -17,7 +16,7 @@ _OTHER_SEPARATORS = re.compile(r"""[,;|]["']?\d+["']?[,;|]""")
 
 def read_sense_map(source: Source) -> SenseMap:
     sense_map = SenseMap()
-    for number, fields in field_lines(source):
+    for number, fields in source.field_lines():
         if not _is_chain(fields) or _OTHER_SEPARATORS.search(fields[0]):
             cause = f"expected “sense n parent …” separated by spaces, with n a count, found {quote(' '.join(fields))}"
             raise source.error(cause, number)
@@ -59,7 +58,7 @@ def _is_chain(fields: list[str]) -> bool:
 
 def _recognises(source: Source) -> bool:
     """A key with short numeric ids has the same shape, but repeats its first field and never has it alone."""
-    rows = [fields for _, fields in islice(field_lines(source), 200)]
+    rows = [fields for _, fields in islice(source.field_lines(), 200)]
     chains = [row for row in rows if _is_chain(row)]
     varied = len({row[0] for row in rows}) > len(rows) / 2
     return len(chains) >= 0.9 * len(rows) and varied and any(len(row) > 1 for row in chains)

@@ -10,7 +10,6 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from corpora.formats import limits
-from corpora.formats.answers import field_lines
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.errors import InputError, quote
 from corpora.formats.names import split_lexelt
@@ -74,7 +73,7 @@ def _read_gold(source: Source) -> Contents:
 
 def _read_mapping(source: Source) -> Contents:
     contents = Contents()
-    for number, fields in field_lines(source):
+    for number, fields in source.field_lines():
         if len(fields) < 4 or not fields[1].isdigit():
             raise source.error(f"expected “word number mnemonic pos …”, found {quote(' '.join(fields))}", number)
         if not fields[0].startswith(_ANY_WORD):

@@ -73,6 +73,12 @@ class Source:
         """Numbered lines. `str.splitlines` would also split at U+0085, which real contexts hold."""
         return enumerate(self.text.split("\n"), start=1)
 
+    def field_lines(self) -> Iterator[tuple[int, list[str]]]:
+        """The numbered lines that hold anything but a SENSEVAL comment, split at white space."""
+        for number, line in self.lines():
+            if fields := line.partition("!!")[0].split():
+                yield number, fields
+
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 

@@ -90,12 +90,13 @@ class Table:
         """JSON Lines are recognised by their first records, and a later one may have more keys."""
         if not _is_json_lines(self.source):
             return self
-        keys: dict[str, None] = {}
+        keys: dict[str, str] = {}
         for line, record in _json_lines(self.source):
-            keys |= dict.fromkeys(record)
+            for key in record:
+                keys.setdefault(_plain(key), key)
             if len(keys) > limits.MAX_JSON_KEYS:
                 raise self.source.error(f"the records have over {limits.MAX_JSON_KEYS:,} different keys", line)
-        return replace(self, header=list(keys))
+        return replace(self, header=list(keys.values()))
 
     def rivals(self, fields: Fields, field: str) -> list[str]:
         """The columns that could each be the field, if there are several and the user has chosen none."""
@@ -128,7 +129,7 @@ class Table:
                 raise self.source.error(f"two columns are called {quote(name)}", self.line or 1)
         if _is_json_lines(self.source):
             for line, record in _json_lines(self.source):
-                yield Row(self.source, line, {field: record.get(name) for field, name in columns.items()})
+                yield Row(self.source, line, self._cells(line, record, columns))
             return
         places = {field: self.header.index(name) for field, name in columns.items()}
         for line, cells in self._delimited() if self.separator else _sheet(self.source):
@@ -142,6 +143,15 @@ class Table:
                 cause = f"more cells than the header has; quote any text that holds “{self.separator}”"
                 raise self.source.error(cause, line)
             yield Row(self.source, line, {field: cells[at] for field, at in places.items() if at < len(cells)})
+
+    def _cells(self, line: int, record: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
+        wanted, cells = {_plain(name): field for field, name in columns.items()}, dict[str, Any]()
+        for key, value in record.items():
+            if (field := wanted.get(_plain(key))) in cells:
+                raise self.source.error(f"two keys are called {quote(key)}", line)
+            if field:
+                cells[field] = value
+        return {field: cells.get(wanted[_plain(name)]) for field, name in columns.items()}
 
     def _repeats(self, cells: list[str]) -> bool:
         return list(map(_plain, cells)) == list(map(_plain, self.header))
@@ -175,7 +185,7 @@ class Table:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold().removesuffix("."))
 
 
 def _is_json_lines(source: Source) -> bool:

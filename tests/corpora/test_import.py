@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from corpora import merging
+from corpora import merging, uploads
 from corpora.models import Corpus, Instance
 from jobs.models import Job
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, streamed, upload
@@ -131,3 +131,18 @@ def test_files_added_later_join_the_corpus_once(api, user):
     assert Instance.objects.count() == 3
     assert export(api, corpus, format="key", split="test", revision="imported") == "w.n w.1 a\n"
     assert export(api, corpus, format="key", revision=1) == ""
+
+
+GERMAN = {"de.csv": "Wort;Satz;Lesart\nBank;Die [[Bank]];Geld\n", "test.csv": "lemma,context\nBank,Eine Bank\n"}
+
+
+def test_a_table_that_could_not_be_read_is_named_when_it_is_left_out(api):
+    assert "Left out, and not readable as they are: de.csv." in upload(api, GERMAN, name="de")["notes"]
+
+
+def test_naming_a_left_out_table_s_columns_brings_it_in(api, user):
+    made = uploads.receive(user, [SimpleUploadedFile(name, text.encode()) for name, text in GERMAN.items()])
+    key, columns = made.files.get(name="de.csv").pk, {"lexelt": "Wort", "context": "Satz", "senses": "Lesart"}
+    uploads.confirm(made, uploads.Choices(name="de", roles={key: "skip"}, columns={key: columns}))
+    do_jobs()
+    assert sorted(Instance.objects.values_list("split", flat=True)) == ["test", "train"]

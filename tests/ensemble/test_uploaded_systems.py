@@ -189,3 +189,10 @@ def test_dawid_skene_combines_uploads_where_there_is_no_gold_and_discounts_those
         return "".join(line[-1] for line in streamed(api.get(f"/api/v1/runs/{run.pk}/export/")).splitlines())
 
     assert (combined("vote")[-1], combined("dawid_skene")) == ("b", f"{truth}a")
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_exported_predictions_are_a_system_s_answers(api, run, format):
+    exported = streamed(api.get(f"/api/v1/runs/{run.pk}/export/?format={format}"))
+    upload(api, {"predictions": exported}, run.corpus)
+    assert scores(api, run)["predictions"]["correct"] == scores(api, run)["consensus"]["correct"]

@@ -28,6 +28,7 @@ def test_plain_mistakes_get_no_note(doubts):
         ("w w.1 money\nw w.2 1.0", "1 line with a sense that the key spells or separates another way"),
         ("w w.1 money,1", "1 line with a sense that the key spells or separates another way"),
         ("w w.1 money 0.93\nw w.2 1 0.6", "2 lines with a sense that is nowhere in the key"),
+        ("w w.1 money # sure\nw w.2 1", "1 line with a sense that is nowhere in the key"),
         ("w w.1 1\nw w.1 money", "1 line repeated, so ignored: line 2"),
         ("w w.1 money\nw w.7 1", "1 line not in the key, so ignored: line 2"),
     ],

@@ -8,7 +8,9 @@ import pytest
 from corpora.formats.assemble import assemble
 from corpora.formats.errors import InputError
 from corpora.formats.harvest import Sampling
+from corpora.formats.records import SenseRecord
 from corpora.formats.registry import propose, read_file
+from corpora.formats.sense_list import sense_list_lines
 from corpora.formats.source import Source
 from tests.corpora.formats.test_tables import read
 from tests.support import instance, lexelt, record, source
@@ -45,8 +47,29 @@ def test_a_key_that_comes_later_is_held_against_the_stored_senses():
     assert added.notes == ["Labels that the definitions lack, kept as senses of their own: mony (w)"]
 
 
-def test_a_key_may_have_a_header():
-    assert notes(train=TRAIN, test=TEST, key="Lexelt\tID\tSense\nw\tw.3\t1\nw\tw.4\t1") == ""
+@pytest.mark.parametrize(
+    "key",
+    [
+        "Lexelt\tID\tSense\nw\tw.3\t1\tmoney\nw\tw.4\t1",
+        "Headword Citation Meaning\nw w.3 1 money\nw w.4 1",
+        "lemma\tid\tgold\tnote\nw\tw.3\t1; money\tsure\nw\tw.4\t1\t",
+        "My key\nid,sense\nw.3,1 or money\nw.4,1\n",
+        '{"id": "w.3", "senses": [1, "money"]}\n{"id": "w.4", "Senses": 1}\n',
+    ],
+)
+def test_a_key_with_a_header_or_as_a_table(key):
+    found = record("en", train=TRAIN, test=TEST, key=key)
+    assert ([each.senses for each in found.lexelts[0].instances[2:]], found.notes) == ([("1", "money"), ("1",)], [])
+
+
+def test_a_table_of_ids_and_senses_is_a_key_unless_it_defines_them():
+    assert propose(source("lexelt,id,sense\nw,w.3,a\n", "a.csv")).role == "key"
+    assert propose(source("lexelt,id,sense,gloss\nw,7,a,the first\n", "a.csv")).role == "inventory"
+
+
+def test_a_key_with_no_words_is_not_taken_for_abstentions():
+    with pytest.raises(InputError, match=r"line 1: .*found two fields"):
+        notes(train=TRAIN, test=TEST, key="w.3 money\nw.4 1")
 
 
 def test_a_key_gives_an_instance_one_set_of_senses():
@@ -91,6 +114,28 @@ def test_a_key_that_only_late_records_have_is_read():
 def test_a_split_column_by_its_other_names():
     table = "lemma,context,Partition\nbank,a bank,validation\nbank,the bank,TEST\n"
     assert [each.split for each in read(table).instances] == ["train", "test"]
+
+
+def test_a_split_column_may_mark_only_the_test_rows():
+    table = "lemma,context,sense,split\nbank,a bank,x,\nbank,the bank,x,test\n"
+    assert propose(source(table, "with test.csv")).role == "train"
+    assert [each.split for each in read(table).instances] == ["train", "test"]
+
+
+def test_a_sense_s_number_is_its_id_before_its_wording():
+    (sense,) = read("headword,Sense no.,sense\nbank,1,a firm\n", role="inventory").senses
+    assert sense.id == "1"
+
+
+def test_a_sense_list_keeps_any_example_and_the_forms_left_out():
+    senses = [
+        SenseRecord("draw", "v", "a", examples=("A | B", "C"), left_out=("drew",)),
+        SenseRecord("draw", "v", "b", examples=('["quoted"]',)),
+    ]
+    listed = "".join(sense_list_lines(senses))
+    assert read(listed, role="inventory").senses == senses
+    (word,) = record("en", text="We drew it. They draw it.", inventory=listed).lexelts
+    assert [each.context.text[slice(*each.context.spans[0])] for each in word.instances] == ["draw"]
 
 
 def test_a_role_against_the_file_s_own_split_is_noted():
