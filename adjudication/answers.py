@@ -46,7 +46,7 @@ class Inventory:
                 details = {"origin": Sense.Origin.GOLD, "position": len(self._known)}
                 self._known[name], _ = self._lexelt.senses.update_or_create(name=name, defaults=details)
             if self._known[key_spelling(name)].retired and not self._elsewhere:
-                advice = "Choose again, from the senses that it has now."
+                advice = "The word has other senses now, and that instance is still to be answered."
                 raise ValidationError(
                     f"The sense {quote(name)} of {self._lexelt.name} has been retired. {advice}", "conflict"
                 )

@@ -140,7 +140,7 @@ def summary_of(imported: Sequence[Campaign]) -> str:
         sum(getattr(p, n) for p in progress) for n in ("judgements", "instances", "settled")
     )
     waiting = instances - settled
-    return f"Judgements imported: {judgements:,}. Instances: {instances:,}. Waiting for an adjudicator: {waiting:,}."
+    return f"Judgements that count: {judgements:,}. Instances: {instances:,}. Waiting for an adjudicator: {waiting:,}."
 
 
 class _Draft:

@@ -31,6 +31,7 @@ from corpora.text.neighbours import Neighbours, neighbours
 _BATCH = 2000
 _MOST_NAMED = 10
 _MOST_FOLDERS = 10
+_WRITTEN = ("definition", "examples", "parent")
 _TEST = Instance.Split.TEST
 _LISTS = ("spans", "satellites", "tags", "topics", "parse")
 _COLUMNS = ("lexelt_id", "split", "name", "added", "document", "text", "excluded", *_LISTS, *Neighbours._fields)
@@ -155,16 +156,25 @@ def _senses(
 
 def _sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
     """A sense list is added again with each new text, and is older than what was edited here."""
-    edited, left, spared = edited_fields(corpus), _SenseChanges(), []
+    edited, left, spared, replaced = edited_fields(corpus), _SenseChanges(), [], []
     for sense, values in changes:
         differing = [field for field, value in values.items() if getattr(sense, field) != value]
         if kept := [field for field in differing if (sense.pk, field) in edited]:
             spared.append((sense, kept))
         if taken := {field: values[field] for field in differing if field not in kept}:
             left.append((sense, taken))
-    named = [f"{sense.lexelt.name} {sense.name} ({', '.join(fields)})" for sense, fields in spared[:_MOST_NAMED]]
-    listed = "; ".join(named) + f"; and {len(spared) - len(named):,} more" * (len(spared) > len(named))
-    return left, [f"Kept as edited in the app, though the sense list differs: {listed}."] * bool(spared)
+        if lost := [field for field in taken if field in _WRITTEN and getattr(sense, field)]:
+            replaced.append((sense, lost))
+    notes = (
+        ("Kept as edited in the app, though the sense list differs", spared),
+        ("Replaced from the sense list", replaced),
+    )
+    return left, [f"{what}: {_named(senses)}." for what, senses in notes if senses]
+
+
+def _named(senses: list[tuple[Sense, list[str]]]) -> str:
+    named = [f"{sense.lexelt.name} {sense.name} ({', '.join(fields)})" for sense, fields in senses[:_MOST_NAMED]]
+    return "; ".join(named) + f"; and {len(senses) - len(named):,} more" * (len(senses) > len(named))
 
 
 def _held_out(corpus: Corpus) -> Callable[[int, str], bool]:

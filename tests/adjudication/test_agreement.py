@@ -20,7 +20,7 @@ def observed(campaign, *how):
 def test_the_croatian_folder_gives_its_reference_values(api, public_data):
     files = {path.name: path.read_bytes() for path in (public_data / "cro36wsd").iterdir()}
     notes = upload(api, files, name="Croatian")["notes"]
-    assert "Judgements imported: 21,600. Instances: 10,800. Waiting for an adjudicator: 991." in notes
+    assert "Judgements that count: 21,600. Instances: 10,800. Waiting for an adjudicator: 991." in notes
     campaign = Corpus.objects.get().campaigns.get()
     assert observed(campaign) == (10_800, pytest.approx(1 - 991 / 10_800))
     pair = Sample(campaign).agreement.pairs[0, 1]

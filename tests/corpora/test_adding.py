@@ -29,9 +29,10 @@ def test_what_was_edited_in_the_app_stands_and_the_rest_follows_the_list(api, co
     senses.change(user, sense("1.1"), definition="an office", parent="2")
     notes = upload(api, FILES | {"senses.csv": LIST.replace("a slope", "a shore")}, corpus, per_word=30)["notes"]
     assert (sense("1.1").definition, sense("1.1").parent, sense("2").definition) == ("an office", "2", "a shore")
-    assert notes[:2] == [
+    assert notes[:3] == [
         "Added or updated: 1 sense.",
         "Kept as edited in the app, though the sense list differs: bank.n 1.1 (definition, parent).",
+        "Replaced from the sense list: bank.n 2 (definition).",
     ]
 
 
