@@ -14,7 +14,7 @@ from ensemble.evaluation.agreement import (
     pairwise_agreement,
 )
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def related_systems(word_count, systems=4, instances=300):

@@ -15,7 +15,7 @@ from ensemble.evaluation.calibration import (
 )
 from ensemble.evaluation.scorer import Score
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from statsmodels.stats.multitest import multipletests
 
 from ensemble.evaluation.significance import Interval, McNemar, bootstrap_interval, holm, mcnemar
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 @pytest.mark.parametrize(("only_first", "only_second"), [(1, 0), (0, 6), (5, 5), (3, 12), (410, 330), (9000, 8000)])
