@@ -1,8 +1,8 @@
 """Stores what a record has and its corpus lacks: words, senses, instances, gold and the sense map."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,34 +12,29 @@ from accounts.models import User
 from corpora.bulk import insert_rows
 from corpora.formats.errors import InputError, quote
 from corpora.formats.names import key_spelling
-from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap, SenseRecord
+from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link
 from corpora.gold import add_revision, lock
+from corpora.held_documents import held_out_documents, hold_out
 from corpora.history import (
     after_merges,
     amend,
-    edited_fields,
     imported_sense_map,
     mark_instances_changed,
     merged_senses,
     sense_maps,
 )
-from corpora.models import SHARED_SENSES, Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
+from corpora.merging_senses import Words, sparing_edits, store_senses
+from corpora.models import Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
 from corpora.text.neighbours import Neighbours, neighbours
 
 _BATCH = 2000
-_MOST_NAMED = 10
-_MOST_FOLDERS = 10
-_WRITTEN = ("definition", "examples", "parent")
-_TEST = Instance.Split.TEST
 _LISTS = ("spans", "satellites", "tags", "topics", "parse")
 _COLUMNS = ("lexelt_id", "split", "name", "added", "document", "text", "excluded", *_LISTS, *Neighbours._fields)
 
 InstanceRows = dict[tuple[str, str, str], tuple[Any, ...]]
 """By word, split and id, the rest of the columns."""
-_Words = list[tuple[Lexelt, LexeltRecord]]
-_SenseChanges = list[tuple[Sense, dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -73,9 +68,9 @@ def add_to_corpus(
     revision = lock(corpus.pk).revision + 1
     is_new = revision == 1
     words = _lexelts(corpus, record)
-    sense_keys, changes = _senses(corpus, words, is_new, as_listed)
-    changes, notes = _sparing_edits(corpus, changes)
-    is_held_out = _held_out(corpus)
+    sense_keys, changes = store_senses(corpus, words, is_new, as_listed)
+    changes, notes = sparing_edits(corpus, changes)
+    is_held_out = held_out_documents(corpus)
     stored = Instance.objects.filter(lexelt__corpus=corpus).values_list("lexelt", "split", "name", "id")
     keys = {(lexelt, split, name): key for lexelt, split, name, key in stored}
     records = {(lexelt.pk, i.split, i.id): i for lexelt, word in words for i in word.instances}
@@ -98,7 +93,7 @@ def add_to_corpus(
         stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
         made = add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated)
         amend(made, changes)
-        notes += _hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})
+        notes += hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})
     if new:
         mark_instances_changed(corpus.pk)
     added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map), notes)
@@ -107,7 +102,7 @@ def add_to_corpus(
     return added
 
 
-def _lexelts(corpus: Corpus, record: CorpusRecord) -> _Words:
+def _lexelts(corpus: Corpus, record: CorpusRecord) -> Words:
     known = {lexelt.name: lexelt for lexelt in corpus.lexelts.all()}
     words = [(known.get(w.name) or Lexelt(corpus=corpus, name=w.name, lemma=w.lemma), w) for w in record.lexelts]
     for lexelt, word in words:
@@ -124,105 +119,6 @@ def _marked_forms(word: LexeltRecord) -> Iterator[str]:
     for form, count in Counter(map(form_of, marked)).items():
         if form.isalpha() and (count > 2 or form[:3] == word.lemma.lower()[:3]):
             yield form
-
-
-def _senses(
-    corpus: Corpus, words: _Words, is_new: bool, as_listed: bool
-) -> tuple[dict[tuple[int, str], int], _SenseChanges]:
-    """Each sense's key by its word and key spelling, and the changes to make.
-
-    A sense that comes later starts outside the inventory, which is where earlier revisions must find it.
-    """
-    known: dict[int, dict[str, Sense]] = defaultdict(dict)
-    for sense in Sense.objects.filter(lexelt__corpus=corpus):
-        known[sense.lexelt_id][key_spelling(sense.name)] = sense
-    changes: _SenseChanges = []
-    for lexelt, word in words:
-        own = known[lexelt.pk]
-        position = sum(sense.origin != Sense.Origin.OUTSIDE for sense in own.values())
-        for name in _in_order(word, as_listed):
-            sense = own.setdefault(key_spelling(name), Sense(lexelt=lexelt, name=name, origin=Sense.Origin.OUTSIDE))
-            values = _listed(word.senses[name]) if name in word.senses else {}
-            if sense.origin == Sense.Origin.OUTSIDE:
-                sense.position = position if sense.pk is None else sense.position
-                values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
-            if is_new:
-                vars(sense).update(values)
-            elif any(getattr(sense, field) != value for field, value in values.items()):
-                changes.append((sense, values))
-    Sense.objects.bulk_create([s for own in known.values() for s in own.values() if s.pk is None], _BATCH)
-    return {(lexelt, name): sense.pk for lexelt, own in known.items() for name, sense in own.items()}, changes
-
-
-def _sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
-    """A sense list is added again with each new text, and is older than what was edited here."""
-    edited, left, spared, replaced = edited_fields(corpus), _SenseChanges(), [], []
-    for sense, values in changes:
-        differing = [field for field, value in values.items() if getattr(sense, field) != value]
-        if kept := [field for field in differing if (sense.pk, field) in edited]:
-            spared.append((sense, kept))
-        if taken := {field: values[field] for field in differing if field not in kept}:
-            left.append((sense, taken))
-        if lost := [field for field in taken if field in _WRITTEN and getattr(sense, field)]:
-            replaced.append((sense, lost))
-    notes = (
-        ("Kept as edited in the app, though the sense list differs", spared),
-        ("Replaced from the sense list", replaced),
-    )
-    return left, [f"{what}: {_named(senses)}." for what, senses in notes if senses]
-
-
-def _named(senses: list[tuple[Sense, list[str]]]) -> str:
-    named = [f"{sense.lexelt.name} {sense.name} ({', '.join(fields)})" for sense, fields in senses[:_MOST_NAMED]]
-    return "; ".join(named) + f"; and {len(senses) - len(named):,} more" * (len(senses) > len(named))
-
-
-def _held_out(corpus: Corpus) -> Callable[[int, str], bool]:
-    """Whether a word's document is wholly in the test split. Setting aside leaves excluded instances behind."""
-    placed = Instance.objects.filter(lexelt__corpus=corpus).exclude(document="").order_by()
-    pairs = placed.values_list("lexelt", "document").distinct()
-    others = set(pairs.filter(excluded=False).exclude(split=_TEST))
-    held = set(pairs.filter(split=_TEST)) - others
-    # A document is named from the folder that its import's files share, so the same one may come with more or less.
-    shortened = {(word, tail) for word, document in held for tail in _tails(document)}
-
-    def is_held_out(word: int, document: str) -> bool:
-        if (word, document) in others:
-            return False
-        return (word, document) in shortened or any((word, tail) in held for tail in _tails(document))
-
-    return is_held_out
-
-
-def _tails(path: str) -> list[str]:
-    parts = path.rsplit("/", _MOST_FOLDERS)
-    return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-def _hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
-    """Those found in text follow their documents. One that has a line is in the split that its file gave it."""
-    found = [key for key, record in new.items() if not record.line and record.split == Instance.Split.UNLABELLED]
-    stated = sum(record.split != _TEST for record in new.values()) - len(found)
-    amend(revision, [(each, {"split": _TEST}) for each in Instance.objects.only("split").in_bulk(found).values()])
-    moved = f"New instances put in the test split, as their word's others from that document are: {len(found):,}."
-    warning = (
-        f"New instances outside the test split whose word and document are held out in it: {stated:,}. "
-        "Training on them may flatter the test scores."
-    )
-    return [moved] * bool(found) + [warning] * bool(stated)
-
-
-def _in_order(word: LexeltRecord, as_listed: bool) -> list[str]:
-    """By training frequency, then as listed. The order tells nothing of a test key."""
-    trained = Counter(sense for instance in word.instances if instance.split == "train" for sense in instance.senses)
-    names = {**word.senses, **dict.fromkeys(sorted(s for instance in word.instances for s in instance.senses))}
-    return sorted(names, key=lambda name: (name in SHARED_SENSES, 0 if as_listed else -trained[name]))
-
-
-def _listed(sense: SenseRecord) -> dict[str, Any]:
-    """What an inventory leaves empty stays as it is."""
-    given = {"definition": sense.definition, "examples": [*sense.examples], "parent": sense.parent}
-    return {"origin": Sense.Origin.INVENTORY} | {k: v for k, v in (given | {"retired": sense.retired}).items() if v}
 
 
 def instance_rows(record: CorpusRecord) -> InstanceRows:

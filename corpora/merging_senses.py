@@ -1,0 +1,82 @@
+"""Joins an import's senses to those that its corpus has."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from corpora.formats.names import key_spelling
+from corpora.formats.records import LexeltRecord, SenseRecord
+from corpora.history import (
+    edited_fields,
+)
+from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
+
+_BATCH = 2000
+_MOST_NAMED = 10
+_WRITTEN = ("definition", "examples", "parent")
+
+Words = list[tuple[Lexelt, LexeltRecord]]
+_SenseChanges = list[tuple[Sense, dict[str, Any]]]
+
+
+def store_senses(
+    corpus: Corpus, words: Words, is_new: bool, as_listed: bool
+) -> tuple[dict[tuple[int, str], int], _SenseChanges]:
+    """Each sense's key by its word and key spelling, and the changes to make.
+
+    A sense that comes later starts outside the inventory, which is where earlier revisions must find it.
+    """
+    known: dict[int, dict[str, Sense]] = defaultdict(dict)
+    for sense in Sense.objects.filter(lexelt__corpus=corpus):
+        known[sense.lexelt_id][key_spelling(sense.name)] = sense
+    changes: _SenseChanges = []
+    for lexelt, word in words:
+        own = known[lexelt.pk]
+        position = sum(sense.origin != Sense.Origin.OUTSIDE for sense in own.values())
+        for name in _in_order(word, as_listed):
+            sense = own.setdefault(key_spelling(name), Sense(lexelt=lexelt, name=name, origin=Sense.Origin.OUTSIDE))
+            values = _listed(word.senses[name]) if name in word.senses else {}
+            if sense.origin == Sense.Origin.OUTSIDE:
+                sense.position = position if sense.pk is None else sense.position
+                values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
+            if is_new:
+                vars(sense).update(values)
+            elif any(getattr(sense, field) != value for field, value in values.items()):
+                changes.append((sense, values))
+    Sense.objects.bulk_create([s for own in known.values() for s in own.values() if s.pk is None], _BATCH)
+    return {(lexelt, name): sense.pk for lexelt, own in known.items() for name, sense in own.items()}, changes
+
+
+def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
+    """A sense list is added again with each new text, and is older than what was edited here."""
+    edited, left, spared, replaced = edited_fields(corpus), _SenseChanges(), [], []
+    for sense, values in changes:
+        differing = [field for field, value in values.items() if getattr(sense, field) != value]
+        if kept := [field for field in differing if (sense.pk, field) in edited]:
+            spared.append((sense, kept))
+        if taken := {field: values[field] for field in differing if field not in kept}:
+            left.append((sense, taken))
+        if lost := [field for field in taken if field in _WRITTEN and getattr(sense, field)]:
+            replaced.append((sense, lost))
+    notes = (
+        ("Kept as edited in the app, though the sense list differs", spared),
+        ("Replaced from the sense list", replaced),
+    )
+    return left, [f"{what}: {_named(senses)}." for what, senses in notes if senses]
+
+
+def _named(senses: list[tuple[Sense, list[str]]]) -> str:
+    named = [f"{sense.lexelt.name} {sense.name} ({', '.join(fields)})" for sense, fields in senses[:_MOST_NAMED]]
+    return "; ".join(named) + f"; and {len(senses) - len(named):,} more" * (len(senses) > len(named))
+
+
+def _in_order(word: LexeltRecord, as_listed: bool) -> list[str]:
+    """By training frequency, then as listed. The order tells nothing of a test key."""
+    trained = Counter(sense for instance in word.instances if instance.split == "train" for sense in instance.senses)
+    names = {**word.senses, **dict.fromkeys(sorted(s for instance in word.instances for s in instance.senses))}
+    return sorted(names, key=lambda name: (name in SHARED_SENSES, 0 if as_listed else -trained[name]))
+
+
+def _listed(sense: SenseRecord) -> dict[str, Any]:
+    """What an inventory leaves empty stays as it is."""
+    given = {"definition": sense.definition, "examples": [*sense.examples], "parent": sense.parent}
+    return {"origin": Sense.Origin.INVENTORY} | {k: v for k, v in (given | {"retired": sense.retired}).items() if v}
