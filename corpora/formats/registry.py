@@ -196,13 +196,17 @@ def _summary(contents: Contents) -> str:
     if contents.instances:
         words = len({instance.lexelt for instance in contents.instances})
         labelled = sum(bool(instance.senses) for instance in contents.instances)
-        return f"{len(contents.instances):,} instances of {words:,} word{'s' * (words != 1)}, {labelled:,} labelled"
+        return f"{_count(len(contents.instances), 'instance')} of {_count(words, 'word')}, {labelled:,} labelled"
     if contents.documents:
-        return f"{sum(len(document.text) for document in contents.documents):,} characters"
+        return _count(sum(len(document.text) for document in contents.documents), "character")
     if contents.answers:
-        return f"{len(contents.answers):,} lines"
+        return _count(len(contents.answers), "line")
     if contents.judgements:
-        return f"{contents.judgements:,} judgements"
+        return _count(contents.judgements, "judgement")
     if contents.senses:
-        return f"{len(contents.senses):,} senses"
-    return f"{len(contents.sense_map.parents):,} senses with a parent"
+        return _count(len(contents.senses), "sense")
+    return f"{_count(len(contents.sense_map.parents), 'sense')} with a parent"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

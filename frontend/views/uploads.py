@@ -82,14 +82,16 @@ def _menus(file: UploadedFile) -> list[tuple[str, str, str]]:
     return [(field, label, file.columns.get(field, "")) for field, label in _COLUMN_MENUS.items() if file.header]
 
 
+def _chosen_columns(posted: QueryDict, file: UploadedFile) -> dict[str, str]:
+    """A menu that was empty and is left so is no choice, and must not settle which of two columns has the senses."""
+    menus = {field: posted.get(key, "") for field in FIELDS if (key := f"column-{file.pk}-{field}") in posted}
+    return {field: name for field, name in menus.items() if name or field in file.columns}
+
+
 def _choices(posted: QueryDict, found: Upload, files: list[UploadedFile]) -> uploads.Choices:
     """The form's choices. They are also put on `files`, so that a refusal shows them again."""
     roles = {file.pk: posted.get(key, "") for file in files if (key := f"role-{file.pk}") in posted}
-    columns = {
-        file.pk: {field: posted.get(key, "") for field in FIELDS if (key := f"column-{file.pk}-{field}") in posted}
-        for file in files
-        if file.header
-    }
+    columns = {file.pk: _chosen_columns(posted, file) for file in files if file.header}
     for file in files:
         file.role = roles[file.pk] if roles.get(file.pk) in ROLES else file.role
         file.columns |= columns.get(file.pk, {})
