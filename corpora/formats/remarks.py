@@ -12,6 +12,8 @@ from corpora.formats.labels import KnownLabels
 from corpora.formats.records import LexeltRecord
 
 _SHARED = ("U", "P")
+# In SENSEVAL-2 English, 2.6% of the test instances have a sense that the training data lacks.
+_USUAL_UNSEEN = 0.05
 
 
 def guessed_encodings(files: list[ReadFile]) -> list[str]:
@@ -45,17 +47,19 @@ def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> lis
 
 def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
     """With no inventory, the training data is all that a test label can be held against."""
-    unseen, count = Counter[str](), 0
+    unseen, count, checked = Counter[str](), 0, 0
     for lexelt in lexelts:
         trained = {sense for instance in lexelt.instances if instance.split != "test" for sense in instance.senses}
         for instance in lexelt.instances if trained and not lexelt.senses else ():
-            new = [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]
-            if new and id(instance) not in settled:
+            if instance.split != "test" or not instance.senses or id(instance) in settled:
+                continue
+            checked += 1
+            if new := [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]:
                 unseen.update(new)
                 count += 1
     commonest = _some([sense for sense, _ in unseen.most_common()], 5)
     note = f"Test instances with a sense that the training data lacks: {count:,}. The commonest: {commonest}"
-    return [note] * bool(count)
+    return [note] * (count > _USUAL_UNSEEN * checked)
 
 
 def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:

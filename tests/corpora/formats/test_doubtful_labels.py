@@ -39,6 +39,11 @@ def test_a_stray_field_in_a_key_is_the_commonest_unknown_sense():
     assert found == "Test instances with a sense that the training data lacks: 2. The commonest: or, rare"
 
 
+def test_a_few_senses_unseen_in_training_are_usual():
+    test = lexelt("w", instance("t", "rare"), *(instance(f"t{n}", "money") for n in range(30)))
+    assert notes(train=TRAIN, test=test) == ""
+
+
 def test_a_key_that_comes_later_is_held_against_the_stored_senses():
     stored = record("en", train=TRAIN, test=TEST, inventory="lemma,sense\nw,money\nw,1\n").lexelts
     for each in stored[0].instances:
