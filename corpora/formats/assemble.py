@@ -44,8 +44,8 @@ def assemble(
         _unify_senses(lexelt)
     notes += remarks.unlisted_labels(lexelts, settled) + remarks.untrained_labels(lexelts, settled)
     notes += remarks.lookalike_labels(lexelts) + remarks.spelt_alike(lexelts)
-    used = {key_spelling(sense) for instance in instances for sense in instance.senses}
     for file in (file for file in files if file.role == "sensemap"):
+        used = map(key_spelling, {sense for instance in instances for sense in instance.senses})
         notes += note_if_idle(file.name, file.contents.sense_map, used)
     read = {id(instance) for file in files for instance in file.contents.instances}
     brought = [instance for instance in instances if id(instance) in read]

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -90,10 +91,10 @@ class Table:
         """JSON Lines are recognised by their first records, and a later one may have more keys."""
         if not _is_json_lines(self.source):
             return self
-        keys: dict[str, str] = {}
+        keys, plain = dict[str, str](), lru_cache(limits.MAX_JSON_KEYS)(_plain)
         for line, record in _json_lines(self.source):
             for key in record:
-                keys.setdefault(_plain(key), key)
+                keys.setdefault(plain(key), key)
             if len(keys) > limits.MAX_JSON_KEYS:
                 raise self.source.error(f"the records have over {limits.MAX_JSON_KEYS:,} different keys", line)
         return replace(self, header=list(keys.values()))
@@ -128,8 +129,7 @@ class Table:
             if plain.count(_plain(name)) > 1:
                 raise self.source.error(f"two columns are called {quote(name)}", self.line or 1)
         if _is_json_lines(self.source):
-            for line, record in _json_lines(self.source):
-                yield Row(self.source, line, self._cells(line, record, columns))
+            yield from self._records(columns)
             return
         places = {field: self.header.index(name) for field, name in columns.items()}
         for line, cells in self._delimited() if self.separator else _sheet(self.source):
@@ -144,14 +144,17 @@ class Table:
                 raise self.source.error(cause, line)
             yield Row(self.source, line, {field: cells[at] for field, at in places.items() if at < len(cells)})
 
-    def _cells(self, line: int, record: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
-        wanted, cells = {_plain(name): field for field, name in columns.items()}, dict[str, Any]()
-        for key, value in record.items():
-            if (field := wanted.get(_plain(key))) in cells:
-                raise self.source.error(f"two keys are called {quote(key)}", line)
-            if field:
-                cells[field] = value
-        return {field: cells.get(wanted[_plain(name)]) for field, name in columns.items()}
+    def _records(self, columns: dict[str, str]) -> Iterator[Row]:
+        """Records may spell a key differently, and each spelling is worked out once."""
+        plain = lru_cache(limits.MAX_JSON_KEYS)(_plain)
+        wanted = set(map(plain, columns.values()))
+        for line, record in _json_lines(self.source):
+            cells = {}
+            for key in (key for key in record if plain(key) in wanted):
+                if plain(key) in cells:
+                    raise self.source.error(f"two keys are called {quote(key)}", line)
+                cells[plain(key)] = record[key]
+            yield Row(self.source, line, {field: cells.get(plain(name)) for field, name in columns.items()})
 
     def _repeats(self, cells: list[str]) -> bool:
         return list(map(_plain, cells)) == list(map(_plain, self.header))
