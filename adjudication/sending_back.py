@@ -11,6 +11,7 @@ from adjudication.campaigns import add_items
 from adjudication.models import Campaign, Item, Origin
 from corpora import gold
 from corpora.access import Role, require
+from corpora.formats.errors import counted
 from corpora.models import Corpus, Instance, Revision
 
 _INHERITED = ("judges", "rule", "review_changes", "retrain_every")
@@ -45,7 +46,7 @@ def send_back(
 def terms_of(campaigns: Iterable[Campaign]) -> str:
     """For whoever sent instances back, as they did not choose these."""
     return " ".join(
-        f"“{each.name}” has {each.judges} judge{'s' * (each.judges != 1)} for each instance, "
+        f"“{each.name}” has {counted(each.judges, 'judge')} for each instance, "
         f"and {'earlier' if each.guidelines else 'no'} guidelines."
         for each in campaigns
     )

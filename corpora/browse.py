@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import labels_at
-from corpora.models import SHARED_SENSES, Amendment, Corpus, Instance, Lexelt, Sense
+from corpora.models import Amendment, Corpus, Instance, Lexelt, Sense
 from corpora.text.neighbours import expressions
 
 SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
@@ -37,7 +37,7 @@ class WordSummary:
 
     @property
     def senses_in_use(self) -> int:
-        return sum(count.sense.name not in SHARED_SENSES and not count.sense.retired for count in self.senses)
+        return sum(count.sense.is_in_use for count in self.senses)
 
     @property
     def shares(self) -> list[tuple[Sense, float]]:

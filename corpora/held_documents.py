@@ -3,9 +3,7 @@
 from collections.abc import Callable
 
 from corpora.formats.records import InstanceRecord
-from corpora.history import (
-    amend,
-)
+from corpora.history import amend
 from corpora.models import Corpus, Instance, Revision
 
 _MOST_FOLDERS = 10

@@ -10,20 +10,13 @@ from django.db import transaction
 
 from accounts.models import User
 from corpora.bulk import insert_rows
-from corpora.formats.errors import InputError, quote
+from corpora.formats.errors import InputError, counted, quote
 from corpora.formats.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link
 from corpora.gold import add_revision, lock
 from corpora.held_documents import held_out_documents, hold_out
-from corpora.history import (
-    after_merges,
-    amend,
-    imported_sense_map,
-    mark_instances_changed,
-    merged_senses,
-    sense_maps,
-)
+from corpora.history import after_merges, amend, imported_sense_map, mark_instances_changed, merged_senses, sense_maps
 from corpora.merging_senses import Words, sparing_edits, store_senses
 from corpora.models import Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
@@ -53,7 +46,7 @@ class Added:
             "sense": self.senses,
             "sense map link": self.links,
         }
-        counts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sizes.items() if count]
+        counts = [counted(count, noun) for noun, count in sizes.items() if count]
         return f"Added or updated: {', '.join(counts)}." if counts else "The corpus already had all of this."
 
 

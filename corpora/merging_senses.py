@@ -5,9 +5,7 @@ from typing import Any
 
 from corpora.formats.names import key_spelling
 from corpora.formats.records import LexeltRecord, SenseRecord
-from corpora.history import (
-    edited_fields,
-)
+from corpora.history import edited_fields
 from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
 
 _BATCH = 2000

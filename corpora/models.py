@@ -88,6 +88,11 @@ class Sense(models.Model):
         constraints = [models.UniqueConstraint(fields=["lexelt", "name"], name="sense_named_once")]
 
     @property
+    def is_in_use(self) -> bool:
+        """One of the word's own, and not retired."""
+        return not self.retired and self.name not in SHARED_SENSES
+
+    @property
     def gloss(self) -> str:
         return self.definition or SHARED_SENSES.get(self.name, "")
 

@@ -1,6 +1,5 @@
 """Correcting an instance's target, and excluding instances. Both are revisions, and both can be reversed."""
 
-import re
 from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
@@ -11,14 +10,13 @@ from adjudication.decisions import MOST_IN_BULK
 from corpora import gold
 from corpora.access import Role, require
 from corpora.formats.errors import quote
+from corpora.formats.targets import cuts_a_word
 from corpora.history import after_merges, amend, merged_senses
 from corpora.models import Amendment, Corpus, Instance, Revision, Sense
 from corpora.text.context import Context
 from corpora.text.neighbours import neighbours
-from corpora.text.tokens import SPACED_LETTER
 
 _LONGEST_TARGET = 200
-_WITHIN_A_WORD = re.compile(SPACED_LETTER * 2)
 
 
 @transaction.atomic
@@ -65,7 +63,7 @@ def set_excluded(user: User, corpus: Corpus, instances: Collection[int], exclude
 def target_warning(instance: Instance) -> str:
     """Part of a word is no refusal, as it is right in a compound. A script with no spaces gives no warning."""
     text, (start, end) = instance.text, instance.spans[0]
-    if any(edge and _WITHIN_A_WORD.match(text, edge - 1) for edge in (start, end)):
+    if cuts_a_word(text, (start, end)):
         return f"The target {quote(text[start:end])} is only part of a word. Unless you meant that, correct it again."
     return ""
 

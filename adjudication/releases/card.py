@@ -14,7 +14,7 @@ from adjudication.reports import agreement
 from adjudication.reports.sample import Sample
 from corpora.formats.records import LABEL_SOURCES, SPLITS
 from corpora.history import splits_before_moves
-from corpora.models import SHARED_SENSES, Revision
+from corpora.models import Revision
 
 _FEWEST_MEASURED = 20
 """Instances. A coefficient from fewer would be cited, and means next to nothing."""
@@ -66,7 +66,7 @@ def _counts(edition: Edition) -> Iterator[str]:
         (
             [
                 word.name,
-                sum(not sense.retired and sense.name not in SHARED_SENSES for sense in senses),
+                sum(sense.is_in_use for sense in senses),
                 *(sum(counts[word.name, split, source] for source in sources) for split in SPLITS),
             ]
             for word, senses in words.items()

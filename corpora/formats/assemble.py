@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from corpora.formats import limits, remarks
 from corpora.formats.contract import ReadFile
-from corpora.formats.errors import InputError, quote
+from corpora.formats.errors import InputError, first_few, quote
 from corpora.formats.harvest import Harvest, Sampling
 from corpora.formats.keying import apply_keys
 from corpora.formats.names import key_spelling, language_code, lexelt_name, loose_spelling, split_lexelt
@@ -144,10 +144,9 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
         if not found:
             absent.append(lexelt.name)
     notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
-    notes += [f"Forms to leave out that are not in the text: {', '.join(unmet[:30])}."] * bool(unmet)
-    listed = ", ".join(absent[:30]) + ", …" * (len(absent) > 30)
+    notes += [f"Forms to leave out that are not in the text: {first_few(unmet, 30)}."] * bool(unmet)
     advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
-    return notes + [f"Not found in the text: {listed}.{advice}"] * bool(absent)
+    return notes + [f"Not found in the text: {first_few(absent, 30)}.{advice}"] * bool(absent)
 
 
 def _take_forms(lexelt: LexeltRecord, sense: SenseRecord) -> None:

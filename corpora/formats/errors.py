@@ -1,4 +1,7 @@
-"""The one error that means "your file is wrong"."""
+"""The one error that means "your file is wrong", and the pieces of messages."""
+
+from collections.abc import Collection
+from itertools import islice
 
 
 class InputError(ValueError):
@@ -16,3 +19,11 @@ class InputError(ValueError):
 def quote(text: str, limit: int = 60) -> str:
     """Cite a piece of the user's file in a message, however long the piece is."""
     return f"“{text[:limit]}…”" if len(text) > limit else f"“{text}”"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def first_few(names: Collection[str], most: int = 10) -> str:
+    return ", ".join(islice(names, most)) + ", …" * (len(names) > most)

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from corpora.formats.answers import Matcher
 from corpora.formats.contract import ReadFile
-from corpora.formats.errors import InputError, quote
+from corpora.formats.errors import InputError, counted, quote
 from corpora.formats.names import key_spelling
 from corpora.formats.records import AnswerLine, InstanceRecord
 
@@ -85,4 +85,4 @@ def _apply(key: ReadFile, matches: list[Match]) -> list[str]:
 
 def describe_lines(file: str, lines: list[AnswerLine], what: str) -> str:
     examples = ", ".join(f"line {line.line} ({line.instance[:60]})" for line in lines[:3])
-    return f"{file}: {len(lines):,} line{'s' * (len(lines) != 1)} {what}: {examples}{', …' * (len(lines) > 3)}"
+    return f"{file}: {counted(len(lines), 'line')} {what}: {examples}{', …' * (len(lines) > 3)}"

@@ -11,7 +11,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 class Passage:
     def __init__(self) -> None:
         self._pieces: list[str] = []
-        self._after_target = False
+        self._owes_space = False
         self.length = 0
         self.spans: list[Span] = []
         self.satellites: list[Span] = []
@@ -20,19 +20,19 @@ class Passage:
     def add(self, text: str) -> None:
         if not text:
             return
-        if self._after_target and _starts_a_spaced_word(text[0]):
+        if self._owes_space and _starts_a_spaced_word(text[0]):
             text = " " + text
-        self._after_target = False
+        self._owes_space = False
         self._pieces.append(_CONTROLS.sub(" ", text))
         self.length += len(text)
 
     def end_word(self) -> None:
         """Some files lost the space after a marked word; put it back if a word follows."""
-        self._after_target = True
+        self._owes_space = True
 
     def break_line(self) -> None:
         """For markup that parts words with no space beside it."""
-        self._after_target = bool(self._pieces) and not self._pieces[-1][-1].isspace()
+        self._owes_space = bool(self._pieces) and not self._pieces[-1][-1].isspace()
 
     def context(self, topics: tuple[str, ...] = ()) -> Context:
         whole = "".join(self._pieces)

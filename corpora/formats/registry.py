@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 import corpora.formats
 from corpora.formats.contract import Format, ReadFile
-from corpora.formats.errors import InputError, quote
+from corpora.formats.errors import InputError, counted, quote
 from corpora.formats.manifest import stated_roles
 from corpora.formats.names import SPLIT_NAMES
 from corpora.formats.records import SPLITS, Contents
@@ -196,17 +196,13 @@ def _summary(contents: Contents) -> str:
     if contents.instances:
         words = len({instance.lexelt for instance in contents.instances})
         labelled = sum(bool(instance.senses) for instance in contents.instances)
-        return f"{_count(len(contents.instances), 'instance')} of {_count(words, 'word')}, {labelled:,} labelled"
+        return f"{counted(len(contents.instances), 'instance')} of {counted(words, 'word')}, {labelled:,} labelled"
     if contents.documents:
-        return _count(sum(len(document.text) for document in contents.documents), "character")
+        return counted(sum(len(document.text) for document in contents.documents), "character")
     if contents.answers:
-        return _count(len(contents.answers), "line")
+        return counted(len(contents.answers), "line")
     if contents.judgements:
-        return _count(contents.judgements, "judgement")
+        return counted(contents.judgements, "judgement")
     if contents.senses:
-        return _count(len(contents.senses), "sense")
-    return f"{_count(len(contents.sense_map.parents), 'sense')} with a parent"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+        return counted(len(contents.senses), "sense")
+    return f"{counted(len(contents.sense_map.parents), 'sense')} with a parent"

@@ -2,11 +2,10 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container
-from itertools import islice
+from collections.abc import Container
 
 from corpora.formats.contract import ReadFile
-from corpora.formats.errors import quote
+from corpora.formats.errors import first_few, quote
 from corpora.formats.harvest import Sampling
 from corpora.formats.labels import KnownLabels
 from corpora.formats.records import LexeltRecord
@@ -29,7 +28,7 @@ def on_files(files: list[ReadFile]) -> list[str]:
     for file in files:
         for note in file.contents.notes:
             named[note].append(file.name)
-    return [f"{_some(names, 3)}: {note}" for note, names in named.items()]
+    return [f"{first_few(names, 3)}: {note}" for note, names in named.items()]
 
 
 def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
@@ -42,7 +41,7 @@ def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> lis
         for sense in instance.senses
         if id(instance) not in settled and sense not in lexelt.senses and sense not in _SHARED
     )
-    return [f"Labels that the definitions lack, kept as senses of their own: {_some(unlisted)}"] * bool(unlisted)
+    return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"] * bool(unlisted)
 
 
 def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
@@ -57,7 +56,7 @@ def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> li
             if new := [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]:
                 unseen.update(new)
                 count += 1
-    commonest = _some([sense for sense, _ in unseen.most_common()], 5)
+    commonest = first_few([sense for sense, _ in unseen.most_common()], 5)
     note = f"Test instances with a sense that the training data lacks: {count:,}. The commonest: {commonest}"
     return [note] * (count > _USUAL_UNSEEN * checked)
 
@@ -71,11 +70,7 @@ def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:
             if label not in told and (others := known.resembled_by(label)):
                 found.append(f"{quote(label)} is not {' and '.join(map(quote, others))} ({lexelt.name})")
                 told.update(others)
-    return [f"Kept as separate senses, though they may be meant alike: {_some(found)}"] * bool(found)
-
-
-def _some(names: Collection[str], most: int = 10) -> str:
-    return ", ".join(islice(names, most)) + ", …" * (len(names) > most)
+    return [f"Kept as separate senses, though they may be meant alike: {first_few(found)}"] * bool(found)
 
 
 def spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:

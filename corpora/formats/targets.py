@@ -70,7 +70,7 @@ def by_marks(text: str, lemma: str = "") -> Marked:
 def by_spelling(text: str, target: str) -> Marked:
     text = Source.normalised(text)
     found = [match.span() for match in re.finditer(re.escape(target), text, re.IGNORECASE)]
-    whole = [span for span in found if not _cuts_a_word(text, span)] or found
+    whole = [span for span in found if not cuts_a_word(text, span)] or found
     if len(whole) != 1:
         raise NoTarget(f"{quote(target)} is in the context {len(whole)} times; mark the one meant, as [[{target}]]")
     return Marked(text, (whole[0],))
@@ -108,8 +108,8 @@ def _plausible(reading: Marked, target: str, lemma: str) -> bool:
         return reading.target.casefold() == target.casefold()
     if not reading.target or reading.target != reading.target.strip():
         return False
-    return not _cuts_a_word(reading.text, reading.spans[0]) or reading.target.casefold() == lemma.casefold()
+    return not cuts_a_word(reading.text, reading.spans[0]) or reading.target.casefold() == lemma.casefold()
 
 
-def _cuts_a_word(text: str, span: Span) -> bool:
+def cuts_a_word(text: str, span: Span) -> bool:
     return any(_INSIDE_A_WORD.match(text, edge) for edge in span)

@@ -9,6 +9,7 @@ from accounts.models import User
 from corpora.api.serializers import ChoicesSerializer
 from corpora.browse import split_sizes
 from corpora.commands import CorpusCommand
+from corpora.formats.errors import counted
 from corpora.formats.instance_table import FIELDS
 from corpora.formats.records import SPLITS
 from corpora.formats.registry import ROLES
@@ -75,5 +76,5 @@ class Command(CorpusCommand):
         )
         sizes = split_sizes([corpus])[corpus.pk]
         counts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLITS if sizes[split])
-        words = f"{sizes['words']:,} word{'s' * (sizes['words'] != 1)}"
+        words = counted(sizes["words"], "word")
         self.stdout.write(f"Imported {corpus.name} ({corpus.language}): {words}; {counts} instances.")
