@@ -108,7 +108,12 @@ def _plausible(reading: Marked, target: str, lemma: str) -> bool:
         return reading.target.casefold() == target.casefold()
     if not reading.target or reading.target != reading.target.strip():
         return False
-    return not cuts_a_word(reading.text, reading.spans[0]) or reading.target.casefold() == lemma.casefold()
+    start, end = reading.spans[0]
+    if not cuts_a_word(reading.text, (start, end)):
+        return True
+    # The lemma may be part of a compound, but the “bank” of “banks” is what an end on the last letter gives.
+    one_short = _INSIDE_A_WORD.match(reading.text, end) and not _INSIDE_A_WORD.match(reading.text, end + 1)
+    return reading.target.casefold() == lemma.casefold() and not one_short
 
 
 def cuts_a_word(text: str, span: Span) -> bool:

@@ -67,11 +67,19 @@ def test_each_way_of_giving_the_target(table):
     assert (instance.context.text, instance.context.spans) == ("😀 the banks shut", ((6, 11),))
 
 
+@pytest.mark.parametrize("row", ["bank,a riverbank,7,11,", "bank,a banknote,2,6,", "bank,the banks,4,8,bank"])
+def test_offsets_may_give_part_of_a_word(row):
+    (instance,) = read(f"lemma,context,start,end,target\n{row}").instances
+    assert instance.context.text[slice(*instance.context.spans[0])] == "bank"
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
         ("bank,😀 the banks shut,7,12", "give “anks ”, not a whole word"),
         ("bank,the bank,4,99", "not a whole word"),
+        ("bank,the banks shut,4,8", "give “bank”, not a whole word"),
+        ("bank,two riverbanks,9,13", "the end is just past the target"),
         ("bank,the bank,four,8", "two whole numbers"),
         ("bank,bank on the bank,,", "in the context 2 times"),
         ("bank,the shore,,", "no target is marked"),
