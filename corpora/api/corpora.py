@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -14,7 +15,7 @@ from corpora.access import instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
-from corpora.exports import download, export_corpus
+from corpora.exports import download, export_corpus, splits_share_ids
 from corpora.gold import gold_of, history_of, resolve_revision
 from corpora.models import Corpus, Instance, Membership
 from corpora.parameters import parse
@@ -75,6 +76,8 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         """Stream the corpus, or its gold as a key."""
         corpus, given = self.get_object(), parse(shapes.CorpusExportSerializer, request.query_params)
         split, revision = given.get("split"), resolve_revision(corpus, given.get("revision"))
+        if given["format"] == "key" and not split and splits_share_ids(corpus):
+            raise ValidationError("The splits share ids, so one key cannot answer for them all. Choose a split.")
         lines = export_corpus(corpus, given["format"], split, revision)
         return download(lines, f"{corpus.name} {split or ''}", given["format"])
 

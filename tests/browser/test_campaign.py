@@ -127,12 +127,11 @@ def test_two_annotators_and_an_adjudicator_go_from_invitation_to_exported_gold_b
     expect(third.locator("#overall").get_by_role("row", name="Observed agreement")).to_contain_text("0.667")
     assert set(re.findall(r"66\.\d+", " ".join(third.locator("#matrix svg text").all_text_contents()))) == {"66.7"}
     follow(third, "Overview")
-    tab_to(third, third.get_by_role("link", name="The corpus's gold"))
+    tab_to(third, third.get_by_role("link", name="The corpus with its gold"))
     with third.expect_download() as saved:
         press(third, "Enter")
-    assert saved.value.path().read_text().splitlines() == [
-        *("set.v 1 s33", "set.v 2 s1 s25", "set.v 3 U", "set.v 5 P", "set.v 6 s4")
-    ]
+    gold = {row["id"]: row["senses"] for row in csv.DictReader(io.StringIO(saved.value.path().read_text()))}
+    assert gold == {"1": "s33", "2": "s1 or s25", "3": "U", "4": "", "5": "P", "6": "s4", "7": ""}
     with third.expect_download() as saved:
         press(third, "Tab Enter")
     sources = {row["id"]: row["source"] for row in csv.DictReader(io.StringIO(saved.value.path().read_text()))}

@@ -113,6 +113,14 @@ def test_one_key_for_splits_that_share_ids_comes_with_a_warning(user, keyed):
     assert command("export_corpus", "small", "--format=key")[1] == ""
 
 
+def test_a_download_cannot_warn_so_it_refuses_one_key_for_splits_that_share_ids(api, user, keyed):
+    shared = corpus_of(user, "shared", train=lexelt("w", instance("1", "a")), test=lexelt("w", instance("1", "b")))
+    refusal = api.get(f"/api/v1/corpora/{shared.pk}/export/?format=key&split=")
+    assert (refusal.status_code, "Choose a split" in refusal.text) == (400, True)
+    assert streamed(api.get(f"/api/v1/corpora/{shared.pk}/export/?format=key&split=test")) == "w 1 b\n"
+    assert len(streamed(api.get(f"/api/v1/corpora/{keyed.pk}/export/?format=key")).splitlines()) == 4
+
+
 def test_an_export_says_which_run_it_is_and_how_much_it_answers(api, keyed):
     upload(api, {"one": answers("abbc"), "two": answers("aaac"), "three": answers("aabb")}, keyed)
     printed, noted = command("export_predictions", "small", "--min-agreeing=3")
