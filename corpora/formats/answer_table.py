@@ -2,13 +2,14 @@
 
 from corpora.formats import instance_table, judgement_table, sense_list
 from corpora.formats.errors import quote
-from corpora.formats.instance_table import as_before_export, senses_in
+from corpora.formats.instance_table import as_before_export, lexelt_in, senses_in
 from corpora.formats.names import key_spelling
 from corpora.formats.records import AnswerLine
 from corpora.formats.source import Source
-from corpora.formats.tables import Table
+from corpora.formats.tables import Fields, Table
 
-_FIELDS = {field: instance_table.FIELDS[field] for field in ("lexelt", "id", "senses")}
+_FIELDS = {field: instance_table.FIELDS[field] for field in ("lexelt", "pos", "id", "senses")}
+_PREDICTED = _FIELDS | {"senses": ("prediction", "predicted", "pred", "predicted_sense", "predicted_label")}
 # Tables of instances, senses and judgements have these columns too, and one of the following.
 _OTHERS = {
     "other": (
@@ -20,24 +21,42 @@ _OTHERS = {
 }
 
 
-def answer_table(source: Source) -> Table | None:
+def answer_table(source: Source, fields: Fields = _FIELDS) -> Table | None:
     """Three columns between tabs are left to the SENSEVAL reader, where a line may go on with more senses."""
-    table = Table.find(source, _FIELDS, lambda found: {"id", "senses"} <= set(found))
-    if table is None or table.columns(_OTHERS):
+    if (table := Table.find(source, fields, lambda found: {"id", "senses"} <= set(found))) is None:
         return None
-    is_plain = table.separator == "\t" and len(table.header) == 3 and [*table.columns(_FIELDS).values()] == table.header
+    columns = table.columns(fields)
+    is_plain = table.separator == "\t" and table.header == [columns.get(name) for name in ("lexelt", "id", "senses")]
     return None if is_plain else table
 
 
-def read_answer_table(table: Table) -> list[AnswerLine]:
-    table, lines = table.whole(), []
-    if rivals := table.rivals(_FIELDS, "senses"):
+def has_only_answers(source: Source) -> bool:
+    return (table := answer_table(source)) is not None and not table.columns(_OTHERS)
+
+
+def read_answer_table(source: Source, is_key: bool) -> list[AnswerLine]:
+    """Empty for a file that is no such table. One table may have both the gold and a system's predictions."""
+    if not is_key and (table := answer_table(source, _PREDICTED)):
+        return _lines(table.whole(), _PREDICTED)
+    if (table := answer_table(source)) is None:
+        return []
+    columns = table.columns(_FIELDS)
+    if not is_key and "gold" in columns["senses"].lower() and set(table.header) - {"", *columns.values()}:
+        cause = f"{quote(columns['senses'])} is hardly a system's answers; call the column that has them “prediction”"
+        raise source.error(cause, table.line or 1)
+    return _lines(table.whole(), _FIELDS)
+
+
+def _lines(table: Table, fields: Fields) -> list[AnswerLine]:
+    if rivals := table.rivals(fields, "senses"):
         raise table.source.error(f"the senses could be in {' or '.join(map(quote, rivals))}; keep one", table.line or 1)
-    for row in table.rows(_FIELDS):
+    lines = []
+    for row in table.rows(fields):
         row = as_before_export(row) if table.separator else row
         if not row.name("id"):
             raise row.error("the id is missing")
-        lexelt, name, *senses = map(key_spelling, (row.name("lexelt"), row.name("id"), *senses_in(row)))
+        word = row.name("lexelt") and lexelt_in(row)
+        lexelt, name, *senses = map(key_spelling, (word, row.name("id"), *senses_in(row)))
         lines.append(AnswerLine(lexelt, name, tuple(senses), None, row.line))
     if not lines:
         raise table.source.error("there is no row under the header", table.line)

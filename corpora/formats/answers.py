@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
-from corpora.formats.answer_table import answer_table, read_answer_table
+from corpora.formats.answer_table import answer_table, has_only_answers, read_answer_table
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
 from corpora.formats.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
@@ -30,8 +30,10 @@ def _below_header(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def read_answers(source: Source) -> list[AnswerLine]:
-    if table := answer_table(source):
-        return read_answer_table(table)
+    return read_answer_table(source, is_key=False) or _read_lines(source)
+
+
+def _read_lines(source: Source) -> list[AnswerLine]:
     answers = []
     for number, fields in _below_header(source):
         if is_all_words_id(fields[0]):
@@ -74,7 +76,7 @@ def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float |
 
 def read_key(source: Source) -> list[AnswerLine]:
     """A key's senses are all right, so a weight there is more likely two senses written `1/3`."""
-    lines = read_answers(source)
+    lines = read_answer_table(source, is_key=True) or _read_lines(source)
     firsts: dict[tuple[str, str], AnswerLine] = {}
     for line in lines:
         if set((first := firsts.setdefault((line.lexelt, line.instance), line)).senses) != set(line.senses):
@@ -150,6 +152,8 @@ def _read(source: Source) -> Contents:
 
 
 FORMATS = [
-    Format("Table of answers", ("key",), lambda source: answer_table(source) is not None, _read, 1),
+    Format("Table of answers", ("key",), has_only_answers, _read, 1),
     Format("SENSEVAL key", ("key",), _recognises, _read, -2),
+    # With contexts or definitions it is more likely something else, and is a key when the user says so.
+    Format("Table of answers", ("key",), lambda source: answer_table(source) is not None, _read, -9),
 ]

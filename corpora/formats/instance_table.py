@@ -72,7 +72,7 @@ def as_before_export(row: Row) -> Row:
 
 
 def _instance(row: Row) -> InstanceRecord:
-    lexelt = _lexelt(row)
+    lexelt = lexelt_in(row)
     try:
         context = _context(row, split_lexelt(lexelt)[0])
         if row.cells.get("details"):
@@ -88,7 +88,7 @@ def _instance(row: Row) -> InstanceRecord:
     return InstanceRecord(lexelt, name, context, senses_in(row), document, split, row.line, row.name("label_source"))
 
 
-def _lexelt(row: Row) -> str:
+def lexelt_in(row: Row) -> str:
     if not (name := row.name("lexelt")):
         raise row.error("the lexelt is missing")
     if not row.name("pos") or split_lexelt(name)[0] != name:

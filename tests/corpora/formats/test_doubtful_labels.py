@@ -5,6 +5,7 @@ import lzma
 
 import pytest
 
+from corpora.formats.answers import read_answers, read_key
 from corpora.formats.assemble import assemble
 from corpora.formats.errors import InputError
 from corpora.formats.harvest import Sampling
@@ -183,3 +184,28 @@ def test_an_archive_of_another_kind_is_named(tmp_path):
     (packed := tmp_path / "all.tar.xz").write_bytes(lzma.compress(b"anything"))
     with pytest.raises(InputError, match="packed with xz"):
         Source.from_path(packed)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_table_with_contexts_is_a_key_or_answers_when_given_as_such(separator):
+    table = "lexelt,id,sense,sentence\nw,w.3,money,the word here\nw,w.4,1,the word here\n".replace(",", separator)
+    keyed = record("en", train=TRAIN, test=TEST, key=table).lexelts[0].instances[2:]
+    for read_back in (keyed, read_answers(source(table))):
+        assert [each.senses for each in read_back] == [("money",), ("1",)]
+    assert propose(source(table, "a.csv")).role == "train"
+
+
+def test_one_table_has_the_key_and_a_system_s_predictions():
+    table = "id,gold,Prediction,sentence\n1,a,b,some words\n"
+    assert [read(source(table))[0].senses for read in (read_key, read_answers)] == [("a",), ("b",)]
+    with pytest.raises(InputError, match="line 1: “gold” is hardly a system's answers"):
+        read_answers(source(table.replace("Prediction", "svm")))
+
+
+def test_a_key_s_part_of_speech_tells_equal_ids_apart():
+    test = "id,lemma,pos,sentence\n4,bank,n,the bank\n4,bank,v,they bank\n"
+    found = record("en", test=test, key="id,lemma,pos,sense\n4,bank,verb,tilt\n4,bank,n,money\n")
+    assert {word.name: word.instances[0].senses for word in found.lexelts} == {
+        "bank.n": ("money",),
+        "bank.v": ("tilt",),
+    }
