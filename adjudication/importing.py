@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from adjudication.answers import Inventory, keys_of
+from adjudication.exports import pseudonyms
 from adjudication.models import Campaign, Item, Judgement, Origin
 from adjudication.progress import progress_of
 from adjudication.releases.unsettled import Unsettled, read_unsettled
@@ -79,21 +80,33 @@ def import_judgements(
         groups[(record.campaign or name or records[0].row.source.stem)[:100]].append(record)
     if len(groups) > MAX_CAMPAIGNS:
         raise InputError(f"The campaign column names over {MAX_CAMPAIGNS} campaigns.", records[0].row.source.name)
-    stored = Judgement.objects.filter(item__campaign__corpus=corpus).values_list(
-        "item__instance", "annotator", "answer"
-    )
-    known = {(instance, annotator, *answer) for instance, annotator, answer in stored}
+    is_known = _known_to(corpus)
     terms = {"order": Origin.IMPORTED, "state": Campaign.State.CLOSED, "judges": 1, "rule": rule}
     made, names, run = [], _Names(corpus), finished_runs(corpus).first()
     for title, own in groups.items():
         campaign = Campaign(corpus=gold.lock(corpus.pk), name=title, author=author, run=run, **terms)
         draft = _Draft(campaign, names)
         judgements = [judgement for record in own if (judgement := draft.judgement(record))]
-        if any((each.item.instance_id, each.annotator, *each.answer) not in known for each in judgements):
+        if not all(map(is_known, judgements)):
             _refuse_a_grown_file(campaign, judgements, own[0])
             _store(campaign, list(draft.items.values()), judgements, unsettled)
             made.append(campaign)
     return made
+
+
+def _known_to(corpus: Corpus) -> Callable[[Judgement], bool]:
+    """A release has the corpus's own judgements under pseudonyms, which other corpora use too: so the time must fit."""
+    stored, public = Judgement.objects.filter(item__campaign__corpus=corpus), pseudonyms(corpus)
+    named, released = set(), set()
+    for instance, annotator, answer, time in stored.values_list("item__instance", "annotator", "answer", "created_at"):
+        named.add((instance, annotator, *answer))
+        released.add((time.replace(microsecond=0), instance, public[annotator], *answer))
+
+    def is_known(judgement: Judgement) -> bool:
+        said = (judgement.item.instance_id, judgement.annotator, *judgement.answer)
+        return said in named or (judgement.created_at, *said) in released
+
+    return is_known
 
 
 def _refuse_a_grown_file(campaign: Campaign, judgements: list[Judgement], first: JudgementRecord) -> None:
