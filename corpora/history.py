@@ -62,7 +62,7 @@ def edited_fields(corpus: Corpus) -> set[tuple[int, str]]:
 def merged_senses(senses: QuerySet[Sense]) -> dict[int, int]:
     """For each that stands merged, the sense that it has become, through any later merges too. All by key."""
     parent = Sense.objects.filter(lexelt=OuterRef("lexelt"), name=OuterRef("parent")).values("id")
-    merged = dict(senses.filter(merged=True).values_list("id", Subquery(parent)))
+    merged = {key: into for key, into in senses.filter(merged=True).values_list("id", Subquery(parent)) if into}
     for key in merged:
         while merged[key] in merged:  # parents form no cycle
             merged[key] = merged[merged[key]]

@@ -16,9 +16,10 @@ from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord,
 from corpora.formats.sensemap import link
 from corpora.gold import add_revision, lock
 from corpora.held_documents import held_out_documents, hold_out
-from corpora.history import after_merges, amend, imported_sense_map, mark_instances_changed, merged_senses, sense_maps
+from corpora.history import amend, imported_sense_map, mark_instances_changed, sense_maps
+from corpora.merging_labels import new_gold, note_on_retired
 from corpora.merging_senses import Words, sparing_edits, store_senses
-from corpora.models import Corpus, Instance, Label, Lexelt, Revision, Sense, SenseLink
+from corpora.models import Corpus, Instance, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
 from corpora.text.neighbours import Neighbours, neighbours
 
@@ -47,7 +48,7 @@ class Added:
             "sense map link": self.links,
         }
         counts = [counted(count, noun) for noun, count in sizes.items() if count]
-        return f"Added or updated: {', '.join(counts)}." if counts else "The corpus already had all of this."
+        return f"Added or updated: {', '.join(counts)}." if counts else "Nothing was added or updated."
 
 
 @transaction.atomic
@@ -75,18 +76,19 @@ def add_to_corpus(
         ((word, split, name, revision, *rows[names[word], split, name]) for word, split, name in new),
     )
     keys |= {(lexelt, split, name): key for lexelt, split, name, key in stored.all()}
-    labelled = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
-    merged = merged_senses(Sense.objects.filter(lexelt__corpus=corpus))
-    gold = {
-        keys[identity]: after_merges((sense_keys[identity[0], key_spelling(s)] for s in instance.senses), merged)
+    given = {
+        keys[identity]: [sense_keys[identity[0], key_spelling(sense)] for sense in instance.senses]
         for identity, instance in records.items()
-        if (instance.senses or instance.is_another_word) and keys[identity] not in labelled
+        if instance.senses or instance.is_another_word
     }
+    gold, on_labels = new_gold(corpus, revision, given)
+    notes += on_labels
     if is_new or new or gold or changes:
         stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
         made = add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated)
         amend(made, changes)
         notes += hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})
+        notes += note_on_retired(corpus, revision)
     if new:
         mark_instances_changed(corpus.pk)
     added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map), notes)

@@ -11,6 +11,8 @@ from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
 _BATCH = 2000
 _MOST_NAMED = 10
 _WRITTEN = ("definition", "examples", "parent")
+_UNSTATED = object()
+"""A list that gives a word no parents at all may only be silent about them."""
 
 Words = list[tuple[Lexelt, LexeltRecord]]
 _SenseChanges = list[tuple[Sense, dict[str, Any]]]
@@ -30,10 +32,14 @@ def store_senses(
     for lexelt, word in words:
         own = known[lexelt.pk]
         position = sum(sense.origin != Sense.Origin.OUTSIDE for sense in own.values())
+        has_parents = any(listed.parent for listed in word.senses.values())
         for name in _in_order(word, as_listed):
             sense = own.setdefault(key_spelling(name), Sense(lexelt=lexelt, name=name, origin=Sense.Origin.OUTSIDE))
             values = _listed(word.senses[name]) if name in word.senses else {}
+            if values and sense.parent and "parent" not in values:
+                values["parent"] = "" if has_parents else _UNSTATED
             if sense.origin == Sense.Origin.OUTSIDE:
+                values |= {"merged": True} if values and word.senses[name].merged else {}
                 sense.position = position if sense.pk is None else sense.position
                 values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
             if is_new:
@@ -46,9 +52,13 @@ def store_senses(
 
 def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
     """A sense list is added again with each new text, and is older than what was edited here."""
-    edited, left, spared, replaced = edited_fields(corpus), _SenseChanges(), [], []
+    edited, left, spared, replaced, unstated = edited_fields(corpus), _SenseChanges(), [], [], []
     for sense, values in changes:
-        differing = [field for field, value in values.items() if getattr(sense, field) != value]
+        if sense.merged:  # in an imported release, the merge was made elsewhere
+            edited.add((sense.pk, "parent"))
+        if values.get("parent") is _UNSTATED and (sense.pk, "parent") not in edited:
+            unstated.append((sense, ["parent"]))
+        differing = [field for field, value in values.items() if value not in (getattr(sense, field), _UNSTATED)]
         if kept := [field for field in differing if (sense.pk, field) in edited]:
             spared.append((sense, kept))
         if taken := {field: values[field] for field in differing if field not in kept}:
@@ -58,6 +68,7 @@ def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges
     notes = (
         ("Kept as edited in the app, though the sense list differs", spared),
         ("Replaced from the sense list", replaced),
+        ("Kept, as the sense list gives its word no parents", unstated),
     )
     return left, [f"{what}: {_named(senses)}." for what, senses in notes if senses]
 

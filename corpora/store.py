@@ -52,7 +52,9 @@ def store_corpus(
         raise InputError(f"There is already a corpus called “{name}”. Choose another name.") from error
     if owner:
         corpus.memberships.create(user=owner, role=Membership.Role.MANAGER)
-    add_to_corpus(corpus, record, owner, rows, as_listed)
+    if notes := add_to_corpus(corpus, record, owner, rows, as_listed).notes:
+        corpus.notes = [*record.notes, *notes]
+        corpus.save(update_fields=["notes"])
     return corpus
 
 

@@ -80,7 +80,7 @@ def _import_corpus(task: Assignment) -> Commit:
             upload.notes = [str(added), *added.notes, *record.notes]
         else:
             upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=released)
-            upload.notes = record.notes
+            upload.notes = upload.corpus.notes
         if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
             upload.notes = [*upload.notes, f"Left out, and not readable as they are: {', '.join(unread)}."]
         upload.save(update_fields=["corpus", "notes"])

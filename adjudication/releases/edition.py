@@ -81,7 +81,7 @@ class Edition:
                 parent, _ = self.sense_maps[word].parents.get(key_spelling(sense.name), ("", 0))
                 text = sense.name, sense.definition, tuple(sense.examples), names.get(parent, "")
                 forms, left_out = (tuple(each) if sense is senses[0] else () for each in (word.forms, word.left_out))
-                records.append(SenseRecord(word.lemma, word.pos, *text, forms, sense.retired, left_out))
+                records.append(SenseRecord(word.lemma, word.pos, *text, forms, sense.retired, left_out, sense.merged))
         return records
 
     @cached_property

@@ -1,15 +1,16 @@
 """Joins an import's files into one corpus."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from corpora.formats import limits, remarks
 from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, first_few, quote
+from corpora.formats.gathering import check_lengths, gather
 from corpora.formats.harvest import Harvest, Sampling
 from corpora.formats.keying import apply_keys
-from corpora.formats.names import key_spelling, language_code, lexelt_name, loose_spelling, split_lexelt
+from corpora.formats.names import key_spelling, language_code, lexelt_name, loose_spelling
 from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap, SenseRecord
 from corpora.formats.sensemap import link, note_if_idle
 from corpora.text.finding import Entry, form_of
@@ -25,7 +26,7 @@ def assemble(
     """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
     notes = [*(doubts := remarks.guessed_encodings(files)), *remarks.on_files(files)]
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
-    lexelts, language = _gather(files, stored, notes), language or _language(files, notes)
+    lexelts, language = gather(files, stored, notes), language or _language(files, notes)
     if has_text := any(file.contents.documents for file in files):
         notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
@@ -48,6 +49,7 @@ def assemble(
         used = map(key_spelling, {sense for instance in instances for sense in instance.senses})
         notes += note_if_idle(file.name, file.contents.sense_map, used)
     read = {id(instance) for file in files for instance in file.contents.instances}
+    notes += remarks.leaked_contexts(lexelts, read)
     brought = [instance for instance in instances if id(instance) in read]
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
@@ -59,56 +61,9 @@ def matched_forms(
     files: list[ReadFile], language: str, stored: Sequence[LexeltRecord], progress: Callable[[float], None]
 ) -> dict[str, list[tuple[str, int, str]]]:
     """By word, what `assemble` would find in the text: each form, its count and an example."""
-    lexelts = _gather(files, stored, [])
+    lexelts = gather(files, stored, [])
     harvest = _harvest(files, lexelts, language or _language(files, []), progress)
     return {lexelt.name: harvest.forms(lexelt.name) for lexelt in lexelts}
-
-
-def _gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str]) -> list[LexeltRecord]:
-    for reconcile in dict.fromkeys(file.format.reconcile for file in files):
-        if reconcile:
-            reconcile(files)
-    lexelts = {lexelt.name: lexelt for lexelt in stored}
-    seen = {(i.lexelt, i.split, key_spelling(i.id)): ("", i) for lexelt in stored for i in lexelt.instances}
-    # A stored instance may have moved to another split since its file was first added.
-    by_text = {(i.lexelt, key_spelling(i.id), i.context.text): i for lexelt in stored for i in lexelt.instances}
-    for file in files:
-        repeats = 0
-        for instance in file.contents.instances:
-            _check_lengths(file, instance.line, instance.lexelt, instance.id, *instance.senses)
-            identity = (instance.lexelt, instance.split, key_spelling(instance.id))
-            same = by_text.get((instance.lexelt, key_spelling(instance.id), instance.context.text))
-            first_file, first = seen.setdefault(identity, ("", same) if same else (file.name, instance))
-            if first is instance:
-                lexelt = LexeltRecord(instance.lexelt, *split_lexelt(instance.lexelt))
-                lexelts.setdefault(instance.lexelt, lexelt).instances.append(instance)
-            elif (first.context, first.senses) == (instance.context, instance.senses):
-                repeats += 1
-            elif not first_file and first.context.text == instance.context.text:
-                repeats += 1
-                if not first.senses:  # the corpus's own gold stands
-                    first.senses, first.label_source = instance.senses, instance.label_source
-            else:
-                user = f"{first_file}, line {first.line}" if first_file else "another instance of the corpus"
-                raise InputError(f"the id {quote(instance.id)} is already used by {user}", file.name, instance.line)
-        for line in file.contents.answers:
-            _check_lengths(file, line.line, *line.senses)
-        if repeats:
-            notes.append(f"{file.name}: {repeats:,} instances repeat earlier ones exactly, and were read once.")
-        notes += _settle_splits(file)
-    return list(lexelts.values())
-
-
-def _settle_splits(file: ReadFile) -> list[str]:
-    instances = file.contents.instances
-    if len(sizes := Counter(instance.split for instance in instances)) > 1:
-        return [f"{file.name}: it says which are which: {', '.join(f'{n:,} {split}' for split, n in sizes.items())}."]
-    labelled = [instance for instance in instances if instance.split == "unlabelled" and instance.senses]
-    for instance in labelled:
-        instance.senses, instance.label_source = (), ""
-    return [f"{file.name}: read as unlabelled, so the answers of {len(labelled):,} instances are unused."] * bool(
-        labelled
-    )
 
 
 def _harvest(
@@ -119,7 +74,7 @@ def _harvest(
         by_lemma = _by_lemma(lexelts)
         for sense in file.contents.senses:
             if not (owners := _owners(sense, by_lemma)):
-                _check_lengths(file, None, name := lexelt_name(sense.lemma, sense.pos))
+                check_lengths(file, None, name := lexelt_name(sense.lemma, sense.pos))
                 lexelts.append(LexeltRecord(name, sense.lemma, sense.pos))
                 by_lemma[loose_spelling(sense.lemma)].append(lexelts[-1])
             for lexelt in owners or lexelts[-1:]:
@@ -168,12 +123,6 @@ def _owners(sense: SenseRecord, by_lemma: dict[str, list[LexeltRecord]], loosely
     return [lexelt for lexelt in exact or alike * loosely if not lexelt.pos or sense.pos in (lexelt.pos, "")]
 
 
-def _check_lengths(file: ReadFile, line: int | None, *names: str) -> None:
-    for name in names:
-        if len(name) > limits.MAX_NAME_LENGTH:
-            raise InputError(f"{quote(name)} is longer than {limits.MAX_NAME_LENGTH} characters", file.name, line)
-
-
 def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
     by_lemma = _by_lemma(lexelts)
     # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
@@ -183,7 +132,7 @@ def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
             by_lemma[loose_spelling(sense.lemma)].append(users[sense.id])
     absent: dict[str, None] = {}
     for sense in file.contents.senses:
-        _check_lengths(file, None, sense.id)
+        check_lengths(file, None, sense.id)
         for lexelt in (owners := _owners(sense, by_lemma, loosely=True)):
             lexelt.senses.setdefault(sense.id, sense)
             _take_forms(lexelt, sense)
@@ -214,7 +163,7 @@ def _sense_map(files: list[ReadFile]) -> SenseMap:
     merged = SenseMap()
     for file in files:
         for child, (parent, children) in file.contents.sense_map.parents.items():
-            _check_lengths(file, None, child, parent)
+            check_lengths(file, None, child, parent)
             if problem := link(merged, child, parent, children):
                 raise InputError(problem, file.name)
     return merged

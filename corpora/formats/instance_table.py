@@ -10,7 +10,7 @@ from dataclasses import replace
 from corpora.formats import limits, targets
 from corpora.formats.contract import Format
 from corpora.formats.details import details_of, details_text, with_details
-from corpora.formats.errors import quote
+from corpora.formats.errors import first_few, quote
 from corpora.formats.names import lexelt_name, part_of_speech, split_lexelt, split_named
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
@@ -64,7 +64,20 @@ def _read(source: Source) -> Contents:
     instances = [_instance(as_before_export(row) if ours else row) for row in table.rows(FIELDS)]
     if not instances:
         raise source.error("there is no row under the header", table.line)
-    return Contents(instances=instances, notes=table.note_on_unread(FIELDS))
+    columns = table.columns(FIELDS)
+    unchecked = "target" not in columns and columns.keys() & {"start", "spans"}
+    return Contents(instances, notes=table.note_on_unread(FIELDS) + _note_on_offsets(instances if unchecked else []))
+
+
+def _note_on_offsets(instances: list[InstanceRecord]) -> list[str]:
+    """Offsets that were counted another way may land on a whole word by chance."""
+    astray = [
+        f"line {each.line} ({quote(each.context.text[slice(*each.context.spans[0])], 30)})"
+        for each in instances
+        if targets.is_astray(each.context, split_lexelt(each.lexelt)[0])
+    ]
+    note = f"offsets that give another word, though the lemma is in the context: {len(astray):,}"
+    return [f"{note}. See {first_few(astray, 3)}"] * bool(astray)
 
 
 def as_before_export(row: Row) -> Row:

@@ -46,6 +46,8 @@ class SenseRecord:
     retired: bool = False
     left_out: tuple[str, ...] = ()
     """Forms that look like the word's, and are not."""
+    merged: bool = False
+    """Retired into its parent, which it now counts as."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,14 @@ from corpora.formats.contract import ReadFile
 from corpora.formats.errors import first_few, quote
 from corpora.formats.harvest import Sampling
 from corpora.formats.labels import KnownLabels
+from corpora.formats.names import split_lexelt
 from corpora.formats.records import LexeltRecord
 
 _SHARED = ("U", "P")
 # In SENSEVAL-2 English, 2.6% of the test instances have a sense that the training data lacks.
 _USUAL_UNSEEN = 0.05
+# A shorter context may recur by chance.
+_TELLING_LENGTH = 20
 
 
 def guessed_encodings(files: list[ReadFile]) -> list[str]:
@@ -61,6 +64,19 @@ def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> li
     return [note] * (count > _USUAL_UNSEEN * checked)
 
 
+def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> list[str]:
+    """`brought` are the instances that this import read."""
+    leaked = []
+    for lexelt in lexelts:
+        trained = {(i.context.text, i.context.spans): i for i in lexelt.instances if i.split != "test" and i.senses}
+        for each in lexelt.instances:
+            if each.split == "test" and len(each.context.text) >= _TELLING_LENGTH:
+                twin = trained.get((each.context.text, each.context.spans))
+                leaked += [each.id] if twin and (id(each) in brought or id(twin) in brought) else []
+    note = f"Test instances that are also in the training data, which flatters their score: {len(leaked):,}"
+    return [f"{note} ({first_few(leaked, 3)})."] * bool(leaked)
+
+
 def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:
     found = []
     for lexelt in lexelts:
@@ -77,6 +93,9 @@ def spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:
     spellings = defaultdict(list)
     for lexelt in lexelts:
         spellings[unicodedata.normalize("NFKC", lexelt.name).casefold().strip(".")].append(lexelt.name)
+    for spelling, names in spellings.items():
+        if (lemma := split_lexelt(spelling)[0]) != spelling and lemma in spellings:  # one lacks its part of speech
+            spellings[lemma] += names
     alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
     return [f"Kept as separate words, though spelt almost alike: {'; '.join(alike[:10])}"] * bool(alike)
 

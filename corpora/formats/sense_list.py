@@ -62,6 +62,9 @@ def _sense(row: Row) -> SenseRecord:
     if (stated := part_of_speech(row.name("pos")) if row.name("pos") else pos) is None:
         raise row.error(f"{quote(row.name('pos'))} is not a part of speech; use n, v, a or r")
     definition, examples = (reinstated(Source.normalised(row.text(f))).strip() for f in ("definition", "examples"))
+    retired = row.name("retired").lower()
+    if retired == "merged" and not row.name("parent"):
+        raise row.error("a merged sense needs the sense that it became as its parent")
     return SenseRecord(
         reinstated(lemma),
         stated,
@@ -70,8 +73,9 @@ def _sense(row: Row) -> SenseRecord:
         _examples(examples),
         reinstated(row.name("parent")),
         _forms(row.name("forms"), lemma),
-        row.name("retired").lower() in ("yes", "true", "1"),
+        retired in ("yes", "true", "1", "merged"),
         _forms(row.name("left_out"), lemma),
+        retired == "merged",
     )
 
 
@@ -109,7 +113,8 @@ def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
         examples = _EXAMPLE_SEPARATOR.join(s.examples)
         examples = examples if _examples(examples) == s.examples else json.dumps(s.examples, ensure_ascii=False)
         forms = ("".join(f"{form}; " for form in listed).strip() for listed in (s.forms, s.left_out))
-        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, "yes" if s.retired else ""])
+        retired = "merged" if s.merged else "yes" if s.retired else ""
+        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, retired])
 
 
 FORMATS = [

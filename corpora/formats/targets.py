@@ -116,5 +116,12 @@ def _plausible(reading: Marked, target: str, lemma: str) -> bool:
     return reading.target.casefold() == lemma.casefold() and not one_short
 
 
+def is_astray(context: Context, lemma: str) -> bool:
+    """Whether the target is nothing like the lemma, which the context has elsewhere."""
+    target = context.text[slice(*context.spans[0])].casefold()
+    unlike = target[:2] != lemma.casefold()[:2] and lemma.casefold() not in target
+    return unlike and bool(re.search(rf"\b{re.escape(lemma)}\b", context.text, re.IGNORECASE))
+
+
 def cuts_a_word(text: str, span: Span) -> bool:
     return any(_INSIDE_A_WORD.match(text, edge) for edge in span)

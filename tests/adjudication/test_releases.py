@@ -7,7 +7,7 @@ import pytest
 
 from adjudication.decisions import decide, decide_in_bulk
 from adjudication.lexicon import held_out, instances, senses
-from adjudication.models import Item
+from adjudication.models import Item, Judgement
 from corpora.browse import find_instances
 from corpora.models import Corpus, Release
 from tests.campaign_support import Annotator, start
@@ -228,3 +228,24 @@ def test_an_archive_leaves_the_disk_s_reserve_alone(api, sample, settings):
     key = api.post("/api/v1/releases/", {"corpus": sample.pk, "name": "v1", "licence": "CC0"}).json()["id"]
     do_jobs()
     assert "storage is full" in api.get(f"/api/v1/releases/{key}/").json()["job"]["error"]
+
+
+def test_a_release_adds_nothing_to_its_own_corpus(api, sample):
+    person = member(sample, "annotator")
+    person.username = "real-name"
+    person.save()
+    Annotator(person).finish(start(api, sample, name="Pilot", order="random", budget=3, guidelines="Read it all."))
+    notes = " ".join(upload(api, {"v1.zip": release(api, sample)}, sample)["notes"])
+    assert "already had all of these judgements" in notes
+    assert "differed" not in notes
+    assert (sample.campaigns.count(), Judgement.objects.count()) == (1, 3)
+
+
+def test_a_merge_holds_in_an_imported_release(api, made, user):
+    senses.merge(user, made.lexelts.get(name="bank.n").senses.get(name="money"), "river")
+    copy = Corpus.objects.get(pk=upload(api, {"v1.zip": release(api, made)}, name="Copy")["corpus"])
+    late = {"late.csv": "lexelt,id,sense,context\nbank.n,late,money,a [[bank]]\n"}
+    for corpus in (made, copy):
+        assert "that each became: bank.n money (1)." in " ".join(upload(api, late, corpus)["notes"])
+        corpus.refresh_from_db()
+        assert "late" in [each.name for each in find_instances(corpus, sense="river")]

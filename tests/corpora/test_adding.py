@@ -10,7 +10,7 @@ from corpora.history import merged_senses
 from corpora.models import Corpus, Instance, Sense
 from tests.corpora.formats.test_archives import tarred
 from tests.raw_text import text_files
-from tests.support import instance, lexelt, upload
+from tests.support import corpus_of, instance, lexelt, upload
 
 LIST = "lemma,pos,sense,definition,parent\nbank,n,1,money,\nbank,n,1.1,a branch,1\nbank,n,2,a slope,\n"
 FILES = text_files() | {"senses.csv": LIST}
@@ -84,3 +84,52 @@ def test_a_sense_that_is_brought_back_or_moved_is_merged_no_more(corpus, user, c
     assert merged_senses(Sense.objects.all()) == {sense("1.1").pk: sense("2").pk}
     senses.change(user, sense("1.1"), **change)
     assert merged_senses(Sense.objects.all()) == {}
+
+
+TABLE = "id,lemma,pos,sentence,sense,split\na,bank,n,a bank,1,train\nb,bank,n,the bank,2,train\n"
+
+
+@pytest.fixture
+def labelled(user):
+    return corpus_of(user, train=TABLE, inventory=LIST)
+
+
+def notes_on_adding(api, corpus, name, text):
+    done = upload(api, {name: text}, corpus)
+    assert done["job"]["state"] == "finished", done["job"]
+    return "\n".join(done["notes"])
+
+
+def having(corpus, name):
+    return [each.name for each in find_instances(Corpus.objects.get(pk=corpus.pk), sense=name)]
+
+
+@pytest.mark.parametrize(("row", "what"), [("1,train", "senses"), ("2,test", "split")])
+def test_a_row_that_differs_from_its_instance_is_named(api, labelled, row, what):
+    notes = notes_on_adding(api, labelled, "again.csv", TABLE.replace("2,train", row))
+    assert f"1 instance differed from the corpus in the {what}, and the corpus kept its own: line 3 (b)" in notes
+    assert "1 instance came before" in notes
+    assert (having(labelled, "2"), Instance.objects.get(name="b").split) == (["b"], "train")
+
+
+def test_a_label_for_an_instance_whose_gold_was_cleared_is_named(api, labelled, user):
+    senses.change(user, sense("2"), retired=True)
+    assert "gold was cleared here: 1 (b)." in notes_on_adding(api, labelled, "again.csv", TABLE)
+    assert having(labelled, "2") == []
+
+
+def test_gold_on_a_retired_sense_is_named_however_it_came(api, labelled, user):
+    retiring = "lemma,pos,sense,retired\nbank,n,2,yes\n"
+    assert "a retired sense: bank.n 2 (1)." in notes_on_adding(api, labelled, "senses.csv", retiring)
+    more = "id,lemma,pos,sentence,sense\nc,bank,n,one bank,2\n"
+    assert "a retired sense: bank.n 2 (2)." in notes_on_adding(api, labelled, "more.csv", more)
+    assert "a retired sense: bank.n 2 (1)." in corpus_of(user, "new", train=TABLE, inventory=retiring).notes[-1]
+
+
+def test_a_list_with_parents_replaces_the_old_ones_and_one_with_none_leaves_them(api, labelled):
+    flat = LIST.replace("a branch,1", "a branch,")
+    assert "gives its word no parents: bank.n 1.1 (parent)." in notes_on_adding(api, labelled, "senses.csv", flat)
+    assert sense("1.1").parent == "1"
+    notes = notes_on_adding(api, labelled, "senses.csv", flat.replace("money,", "money,1.1"))
+    assert "Replaced from the sense list: bank.n 1.1 (parent)." in notes
+    assert (sense("1").parent, sense("1.1").parent) == ("1.1", "")

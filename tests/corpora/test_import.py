@@ -127,7 +127,7 @@ def test_files_added_later_join_the_corpus_once(api, user):
         "senses.csv": "lemma,pos,sense,definition\nw,n,a,the first\n",
     }
     assert upload(api, files, corpus)["notes"] == ["Added or updated: 2 instances, 3 gold labels, 2 senses."]
-    assert upload(api, files, corpus)["notes"][0] == "The corpus already had all of this."
+    assert upload(api, files, corpus)["notes"][0] == "Nothing was added or updated."
     assert Instance.objects.count() == 3
     assert export(api, corpus, format="key", split="test", revision="imported") == "w.n w.1 a\n"
     assert export(api, corpus, format="key", revision=1) == ""

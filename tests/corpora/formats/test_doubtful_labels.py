@@ -209,3 +209,34 @@ def test_a_key_s_part_of_speech_tells_equal_ids_apart():
         "bank.n": ("money",),
         "bank.v": ("tilt",),
     }
+
+
+ASKED = "id,lemma,sentence\n1,bank,we sat on the bank all day\n2,bank,the bank has lent us more\n"
+ANSWERED = "id,lemma,sentence,sense\n1,bank,we sat on the bank all day,river\n2,bank,the bank has lent us more,money\n"
+
+
+def test_the_test_set_with_its_answers_is_refused_as_training_data():
+    with pytest.raises(InputError, match="train, line 2: these are the test instances of test with answers"):
+        record("en", train=ANSWERED, test=ASKED)
+
+
+def test_a_test_instance_that_is_also_trained_on_is_noted():
+    train = "id,lemma,sentence,sense\n7,bank,we sat on the bank all day,river\n8,bank,another bank altogether,money\n"
+    assert "also in the training data, which flatters their score: 1 (1)." in notes(train=train, test=ASKED)
+
+
+def test_offsets_that_land_on_another_word_are_noted():
+    rows = ["bank,0,3,The bank is open", "bank,4,9,the banks of a bank", "go,2,6,I went home"]
+    found = notes(unlabelled="\n".join(["lemma,start,end,sentence", *rows]))
+    assert found.endswith("though the lemma is in the context: 1. See line 2 (“The”)")
+
+
+def test_a_word_with_and_without_its_part_of_speech_is_noted():
+    table = "lexelt,sense,context\nbank.n,a,a bank\nbank.v,b,to bank\n"
+    assert notes(train=table) == ""
+    assert notes(train=f"{table}bank,a,the bank\n").endswith("spelt almost alike: bank and bank.n and bank.v")
+
+
+def test_a_merged_sense_needs_its_parent():
+    with pytest.raises(InputError, match="line 2: a merged sense needs"):
+        record("en", train=TRAIN, inventory="lemma,sense,retired\nw,1,merged\n")
