@@ -11,6 +11,7 @@ from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
 _BATCH = 2000
 _MOST_NAMED = 10
 _WRITTEN = ("definition", "examples", "parent")
+_EDITED = "Kept as edited in the app, though the sense list differs"
 _UNSTATED = object()
 """A list that gives a word no parents at all may only be silent about them."""
 
@@ -39,7 +40,6 @@ def store_senses(
             if values and sense.parent and "parent" not in values:
                 values["parent"] = "" if has_parents else _UNSTATED
             if sense.origin == Sense.Origin.OUTSIDE:
-                values |= {"merged": True} if values and word.senses[name].merged else {}
                 sense.position = position if sense.pk is None else sense.position
                 values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
             if is_new:
@@ -52,25 +52,29 @@ def store_senses(
 
 def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
     """A sense list is added again with each new text, and is older than what was edited here."""
-    edited, left, spared, replaced, unstated = edited_fields(corpus), _SenseChanges(), [], [], []
+    edited, left = edited_fields(corpus), _SenseChanges()
+    told: dict[str, dict[Sense, list[str]]] = defaultdict(lambda: defaultdict(list))
     for sense, values in changes:
-        if sense.merged:  # in an imported release, the merge was made elsewhere
-            edited.add((sense.pk, "parent"))
-        if values.get("parent") is _UNSTATED and (sense.pk, "parent") not in edited:
-            unstated.append((sense, ["parent"]))
-        differing = [field for field, value in values.items() if value not in (getattr(sense, field), _UNSTATED)]
-        if kept := [field for field in differing if (sense.pk, field) in edited]:
-            spared.append((sense, kept))
-        if taken := {field: values[field] for field in differing if field not in kept}:
-            left.append((sense, taken))
-        if lost := [field for field in taken if field in _WRITTEN and getattr(sense, field)]:
-            replaced.append((sense, lost))
-    notes = (
-        ("Kept as edited in the app, though the sense list differs", spared),
-        ("Replaced from the sense list", replaced),
-        ("Kept, as the sense list gives its word no parents", unstated),
-    )
-    return left, [f"{what}: {_named(senses)}." for what, senses in notes if senses]
+        taken = {}
+        for field in (field for field, value in values.items() if getattr(sense, field) != value):
+            if reason := _EDITED if (sense.pk, field) in edited else _reason_to_keep(sense, field, values):
+                told[reason][sense].append(field)
+                continue
+            taken[field] = values[field]
+            if field in _WRITTEN and getattr(sense, field):
+                told["Replaced from the sense list"][sense].append(field)
+        left += [(sense, taken)] * bool(taken)
+    return left, [f"{what}: {_named([*senses.items()])}." for what, senses in sorted(told.items())]
+
+
+def _reason_to_keep(sense: Sense, field: str, values: dict[str, Any]) -> str:
+    if field == "parent" and sense.merged:
+        return "Kept, as a merged sense stays under the one that it became"
+    if values[field] is _UNSTATED:
+        return "Kept, as the sense list gives its word no parents"
+    if field in ("merged", "retired", "parent") and values.get("merged") and sense.origin != Sense.Origin.OUTSIDE:
+        return "Kept, as a sense that the corpus has is merged in the app and not by a list"
+    return ""
 
 
 def _named(senses: list[tuple[Sense, list[str]]]) -> str:
@@ -88,4 +92,5 @@ def _in_order(word: LexeltRecord, as_listed: bool) -> list[str]:
 def _listed(sense: SenseRecord) -> dict[str, Any]:
     """What an inventory leaves empty stays as it is."""
     given = {"definition": sense.definition, "examples": [*sense.examples], "parent": sense.parent}
-    return {"origin": Sense.Origin.INVENTORY} | {k: v for k, v in (given | {"retired": sense.retired}).items() if v}
+    marks = {"retired": sense.retired, "merged": sense.merged}
+    return {"origin": Sense.Origin.INVENTORY} | {field: value for field, value in (given | marks).items() if value}

@@ -1,5 +1,7 @@
 """A key or a system's answers as a table: a row for each instance, with its id and its senses."""
 
+from collections import Counter
+
 from corpora.formats import instance_table, judgement_table, sense_list
 from corpora.formats.errors import quote
 from corpora.formats.instance_table import as_before_export, lexelt_in, senses_in
@@ -9,7 +11,8 @@ from corpora.formats.source import Source
 from corpora.formats.tables import Fields, Table
 
 _FIELDS = {field: instance_table.FIELDS[field] for field in ("lexelt", "pos", "id", "senses")}
-_PREDICTED = _FIELDS | {"senses": ("prediction", "predicted", "pred", "predicted_sense", "predicted_label")}
+_PREDICTION_NAMES = ("prediction", "predictions", "predicted", "pred", "y_pred", "predicted_sense", "predicted_label")
+_PREDICTED = _FIELDS | {"senses": _PREDICTION_NAMES}
 # Tables of instances, senses and judgements have these columns too, and one of the following.
 _OTHERS = {
     "other": (
@@ -40,11 +43,22 @@ def read_answer_table(source: Source, is_key: bool) -> list[AnswerLine]:
         return _lines(table.whole(), _PREDICTED)
     if (table := answer_table(source)) is None:
         return []
-    columns = table.columns(_FIELDS)
-    if not is_key and "gold" in columns["senses"].lower() and set(table.header) - {"", *columns.values()}:
-        cause = f"{quote(columns['senses'])} is hardly a system's answers; call the column that has them “prediction”"
-        raise source.error(cause, table.line or 1)
-    return _lines(table.whole(), _FIELDS)
+    lines = _lines(table := table.whole(), _FIELDS)
+    if not is_key and (other := _rival_answers(table, lines)):
+        either = " or ".join(map(quote, (table.columns(_FIELDS)["senses"], other)))
+        raise source.error(f"the answers could be in {either}; call their column “prediction”", table.line or 1)
+    return lines
+
+
+def _rival_answers(table: Table, lines: list[AnswerLine]) -> str:
+    """Another column that may have the answers, where the one that was read may be the gold and would score 100%."""
+    others = table.unread(instance_table.FIELDS)
+    if not others or "gold" in table.columns(_FIELDS)["senses"].lower():
+        return next(iter(others), "")
+    senses = {sense for line in lines for sense in line.senses}
+    cells = (cell for row in table.rows(others) for cell in row.cells.items())
+    counts = Counter(name for name, cell in cells if key_spelling(str(cell).strip()) in senses)
+    return next((name for name, count in counts.items() if count > len(lines) / 2), "")
 
 
 def _lines(table: Table, fields: Fields) -> list[AnswerLine]:

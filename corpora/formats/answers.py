@@ -125,9 +125,9 @@ class Matcher(Generic[T]):
             if len(spellings) != 1:
                 return None
             candidates = self._exact[spellings[0]]
-        if not self._ids_repeat:
+        if not self._ids_repeat or (not lexelt and len(candidates) == 1):
             return next(iter(candidates.values()))
-        # Where words number their instances alike, an id that only one word has still says nothing by itself.
+        # Where words number their instances alike, a line that names one word is never for another's instance.
         if (value := candidates.get(key_spelling(lexelt))) is not None:
             return value
         alike = [value for name, value in candidates.items() if _same_word(name, lexelt)]

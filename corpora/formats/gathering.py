@@ -8,6 +8,7 @@ from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, counted, first_few, quote
 from corpora.formats.names import key_spelling, split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
+from corpora.formats.remarks import TELLING_LENGTH
 
 
 def gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str]) -> list[LexeltRecord]:
@@ -59,11 +60,15 @@ def _refuse_a_key_as_training_data(files: list[ReadFile]) -> None:
     """The test set with its answers filled in looks like any labelled data, and would be learnt by heart."""
     if any(file.role == "key" for file in files):
         return
-    asked = {_with_text(i): f.name for f in files for i in f.contents.instances if i.split == "test" and not i.senses}
+
+    def content(i: InstanceRecord) -> tuple[object, ...]:
+        return (i.lexelt, i.context.text, i.context.spans) if len(i.context.text) >= TELLING_LENGTH else _with_text(i)
+
+    asked = {content(i): f.name for f in files for i in f.contents.instances if i.split == "test" and not i.senses}
     for file in files:
         own = file.contents.instances
-        if any(i.senses for i in own) and all(i.split == "train" and _with_text(i) in asked for i in own):
-            test = asked[_with_text(own[0])]
+        if any(i.senses for i in own) and all(i.split == "train" and content(i) in asked for i in own):
+            test = asked[content(own[0])]
             advice = "give it the role Key, or import it as the test data in that file's place"
             raise InputError(f"these are the test instances of {test} with answers; {advice}", file.name, own[0].line)
 

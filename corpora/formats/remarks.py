@@ -14,8 +14,8 @@ from corpora.formats.records import LexeltRecord
 _SHARED = ("U", "P")
 # In SENSEVAL-2 English, 2.6% of the test instances have a sense that the training data lacks.
 _USUAL_UNSEEN = 0.05
-# A shorter context may recur by chance.
-_TELLING_LENGTH = 20
+TELLING_LENGTH = 20
+"""A shorter context may recur by chance."""
 
 
 def guessed_encodings(files: list[ReadFile]) -> list[str]:
@@ -70,7 +70,7 @@ def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> lis
     for lexelt in lexelts:
         trained = {(i.context.text, i.context.spans): i for i in lexelt.instances if i.split != "test" and i.senses}
         for each in lexelt.instances:
-            if each.split == "test" and len(each.context.text) >= _TELLING_LENGTH:
+            if each.split == "test" and len(each.context.text) >= TELLING_LENGTH:
                 twin = trained.get((each.context.text, each.context.spans))
                 leaked += [each.id] if twin and (id(each) in brought or id(twin) in brought) else []
     note = f"Test instances that are also in the training data, which flatters their score: {len(leaked):,}"

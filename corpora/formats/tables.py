@@ -106,9 +106,13 @@ class Table:
         return found if len(set(map(_plain, found))) > 1 and field not in self.source.columns else []
 
     def note_on_unread(self, fields: Fields) -> list[str]:
-        read = set(self.columns(fields).values())
-        unread = ", ".join(name for name in self.header if name and name not in read)
+        unread = ", ".join(self.unread(fields))
         return [f"columns that were not read: {quote(unread, 200)}."] * bool(unread)
+
+    def unread(self, fields: Fields) -> Fields:
+        """The other columns, each as a field of its own."""
+        read = set(self.columns(fields).values())
+        return {name: (_plain(name),) for name in self.header if name and name not in read}
 
     def columns(self, fields: Fields) -> dict[str, str]:
         """The header's name for each field that it has. The user's choices come first; an empty one means none."""

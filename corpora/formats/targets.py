@@ -120,7 +120,8 @@ def is_astray(context: Context, lemma: str) -> bool:
     """Whether the target is nothing like the lemma, which the context has elsewhere."""
     target = context.text[slice(*context.spans[0])].casefold()
     unlike = target[:2] != lemma.casefold()[:2] and lemma.casefold() not in target
-    return unlike and bool(re.search(rf"\b{re.escape(lemma)}\b", context.text, re.IGNORECASE))
+    ending = r"\w{0,3}" * (len(lemma) > 3)
+    return unlike and bool(re.search(rf"\b{re.escape(lemma)}{ending}\b", context.text, re.IGNORECASE))
 
 
 def cuts_a_word(text: str, span: Span) -> bool:

@@ -133,3 +133,12 @@ def test_a_list_with_parents_replaces_the_old_ones_and_one_with_none_leaves_them
     notes = notes_on_adding(api, labelled, "senses.csv", flat.replace("money,", "money,1.1"))
     assert "Replaced from the sense list: bank.n 1.1 (parent)." in notes
     assert (sense("1").parent, sense("1.1").parent) == ("1.1", "")
+
+
+def test_a_later_list_neither_makes_nor_moves_a_merge(api, user):
+    header = "lemma,pos,sense,parent,retired\nbank,n,1,,\n"
+    corpus = corpus_of(user, train=TABLE, inventory=f"{header}bank,n,2,,\nbank,n,3,1,merged\n")
+    notes = notes_on_adding(api, corpus, "senses.csv", f"{header}bank,n,2,1,merged\nbank,n,3,2,\n")
+    assert "not by a list: bank.n 2 (parent, retired, merged)." in notes
+    assert "the one that it became: bank.n 3 (parent)." in notes
+    assert (sense("2").retired, merged_senses(Sense.objects.all())) == (False, {sense("3").pk: sense("1").pk})

@@ -198,7 +198,7 @@ def test_a_table_with_contexts_is_a_key_or_answers_when_given_as_such(separator)
 def test_one_table_has_the_key_and_a_system_s_predictions():
     table = "id,gold,Prediction,sentence\n1,a,b,some words\n"
     assert [read(source(table))[0].senses for read in (read_key, read_answers)] == [("a",), ("b",)]
-    with pytest.raises(InputError, match="line 1: “gold” is hardly a system's answers"):
+    with pytest.raises(InputError, match="line 1: the answers could be in “gold” or “svm”"):
         read_answers(source(table.replace("Prediction", "svm")))
 
 
@@ -215,9 +215,10 @@ ASKED = "id,lemma,sentence\n1,bank,we sat on the bank all day\n2,bank,the bank h
 ANSWERED = "id,lemma,sentence,sense\n1,bank,we sat on the bank all day,river\n2,bank,the bank has lent us more,money\n"
 
 
-def test_the_test_set_with_its_answers_is_refused_as_training_data():
+@pytest.mark.parametrize("answered", [ANSWERED, ANSWERED.replace("id,", "number,")])
+def test_the_test_set_with_its_answers_is_refused_as_training_data(answered):
     with pytest.raises(InputError, match="train, line 2: these are the test instances of test with answers"):
-        record("en", train=ANSWERED, test=ASKED)
+        record("en", train=answered, test=ASKED)
 
 
 def test_a_test_instance_that_is_also_trained_on_is_noted():
@@ -226,9 +227,14 @@ def test_a_test_instance_that_is_also_trained_on_is_noted():
 
 
 def test_offsets_that_land_on_another_word_are_noted():
-    rows = ["bank,0,3,The bank is open", "bank,4,9,the banks of a bank", "go,2,6,I went home"]
+    rows = [
+        "bank,0,3,The bank is open",
+        "bank,4,9,the banks of a bank",
+        "go,2,6,I went for good",
+        "bank,6,9,banks are shut",
+    ]
     found = notes(unlabelled="\n".join(["lemma,start,end,sentence", *rows]))
-    assert found.endswith("though the lemma is in the context: 1. See line 2 (“The”)")
+    assert found.endswith("though the lemma is in the context: 2. See line 2 (“The”), line 5 (“are”)")
 
 
 def test_a_word_with_and_without_its_part_of_speech_is_noted():
@@ -240,3 +246,18 @@ def test_a_word_with_and_without_its_part_of_speech_is_noted():
 def test_a_merged_sense_needs_its_parent():
     with pytest.raises(InputError, match="line 2: a merged sense needs"):
         record("en", train=TRAIN, inventory="lemma,sense,retired\nw,1,merged\n")
+
+
+def test_answers_are_not_read_from_one_of_two_columns_of_senses():
+    table = "id,label,system,confidence\n1,a,b,0.5\n2,b,a,0.7\n"
+    with pytest.raises(InputError, match="could be in “label” or “system”"):
+        read_answers(source(table))
+    assert [line.senses for line in read_answers(source(table.replace("system", "y_pred")))] == [("b",), ("a",)]
+    assert len(read_answers(source("id,label,confidence\n1,a,0.5\n2,b,0.7\n"))) == 2
+
+
+def test_a_key_with_no_words_matches_the_ids_that_only_one_word_has():
+    test = lexelt("v", instance("1")) + lexelt("w", instance("1"), instance("2"))
+    found = record("en", test=test, key="id,sense\n1,a\n2,b\n")
+    assert [each.senses for word in found.lexelts for each in word.instances] == [(), (), ("b",)]
+    assert "1 line matched no instance: line 2" in found.notes[0]
