@@ -32,6 +32,9 @@ def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_enco
     page.get_by_label("Corpus name").fill("English")
     click(page, "Import")
     expect(page.get_by_label("Progress")).to_be_visible()
+    # The official test set repeats the training instance wander.059.
+    expect(page.locator(".notes li")).to_have_text([re.compile(r"also in the training data.*: 1 \(wander\.122\)")])
+    click(page, "Open the dashboard")
     expect(page.locator(".figures")).to_contain_text(re.compile(r"73.*8,611.*4,328", re.DOTALL))
 
     click(page, "Start training")
