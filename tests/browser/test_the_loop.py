@@ -4,10 +4,7 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-
-def click(page, name):
-    page.get_by_role("link", name=name, exact=True).or_(page.get_by_role("button", name=name, exact=True)).first.click()
-    page.wait_for_load_state()
+from tests.browser.steps import click
 
 
 def adjudicate(page, keys):
