@@ -7,6 +7,7 @@ from corpora.formats.names import key_spelling
 from corpora.formats.records import LexeltRecord, SenseRecord
 from corpora.history import edited_fields
 from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
+from corpora.sense_order import joined_order, order_in_list
 
 _BATCH = 2000
 _MOST_NAMED = 10
@@ -29,16 +30,21 @@ def store_senses(
     known: dict[int, dict[str, Sense]] = defaultdict(dict)
     for sense in Sense.objects.filter(lexelt__corpus=corpus):
         known[sense.lexelt_id][key_spelling(sense.name)] = sense
+    made_in_app = {key for key, field in edited_fields(corpus) if field == "origin"}
     changes: _SenseChanges = []
     for lexelt, word in words:
         own = known[lexelt.pk]
+        ranks = _ranks(word, own, made_in_app, as_listed)
         position = sum(sense.origin != Sense.Origin.OUTSIDE for sense in own.values())
         has_parents = any(listed.parent for listed in word.senses.values())
-        for name in _in_order(word, as_listed):
+        names = {key_spelling(name): name for name in _in_order(word, as_listed)}
+        for name in [*names.values(), *(name for name in ranks if name not in names)]:
             sense = own.setdefault(key_spelling(name), Sense(lexelt=lexelt, name=name, origin=Sense.Origin.OUTSIDE))
             values = _listed(word.senses[name]) if name in word.senses else {}
-            if values and sense.parent and "parent" not in values:
+            if name in word.senses and sense.parent and "parent" not in values:
                 values["parent"] = "" if has_parents else _UNSTATED
+            if rank := ranks.get(key_spelling(name)):
+                values |= {"origin": Sense.Origin.INVENTORY, "rank": rank}
             if sense.origin == Sense.Origin.OUTSIDE:
                 sense.position = position if sense.pk is None else sense.position
                 values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
@@ -50,6 +56,23 @@ def store_senses(
     return {(lexelt, name): sense.pk for lexelt, own in known.items() for name, sense in own.items()}, changes
 
 
+def _ranks(word: LexeltRecord, own: dict[str, Sense], made_in_app: set[int], is_release: bool) -> dict[str, int]:
+    """By key spelling, the rank of each sense that the word's inventory will have."""
+    senses = list(word.senses.values())
+    ranked = sorted((name for name, sense in own.items() if sense.rank), key=lambda name: own[name].rank or 0)
+    # A release with no ranks has its senses by frequency, and among them, undefined, those that only labels gave.
+    is_by_frequency = is_release and not any(sense.rank is not None or sense.from_labels for sense in senses)
+    if is_by_frequency:
+        used = {name for instance in word.instances for name in instance.senses}
+        senses = [sense for sense in senses if sense.definition or sense.examples or sense.id not in used]
+        senses = [sense for sense in senses if key_spelling(sense.id) not in ranked]
+    listed = [key_spelling(name) for name in order_in_list(senses, by_id=is_by_frequency)]
+    if not listed:
+        return {}
+    order = joined_order(ranked, {name for name in ranked if own[name].pk in made_in_app}, listed)
+    return {name: rank for rank, name in enumerate(order, 1)}
+
+
 def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
     """A sense list is added again with each new text, and is older than what was edited here."""
     edited, left = edited_fields(corpus), _SenseChanges()
@@ -57,13 +80,15 @@ def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges
     for sense, values in changes:
         taken = {}
         for field in (field for field, value in values.items() if getattr(sense, field) != value):
-            if reason := _EDITED if (sense.pk, field) in edited else _reason_to_keep(sense, field, values):
+            is_edited = (sense.pk, field) in edited and field != "rank"  # a sense made here makes way for listed ones
+            if reason := _EDITED if is_edited else _reason_to_keep(sense, field, values):
                 told[reason][sense].append(field)
                 continue
             taken[field] = values[field]
             if field in _WRITTEN and getattr(sense, field):
                 told["Replaced from the sense list"][sense].append(field)
-        left += [(sense, taken)] * bool(taken)
+        if taken:
+            left.append((sense, taken))
     return left, [f"{what}: {_named([*senses.items()])}." for what, senses in sorted(told.items())]
 
 
@@ -93,4 +118,4 @@ def _listed(sense: SenseRecord) -> dict[str, Any]:
     """What an inventory leaves empty stays as it is."""
     given = {"definition": sense.definition, "examples": [*sense.examples], "parent": sense.parent}
     marks = {"retired": sense.retired, "merged": sense.merged}
-    return {"origin": Sense.Origin.INVENTORY} | {field: value for field, value in (given | marks).items() if value}
+    return {field: value for field, value in (given | marks).items() if value}

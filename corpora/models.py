@@ -77,6 +77,9 @@ class Sense(models.Model):
     examples = models.JSONField(default=list)
     origin = models.CharField(max_length=10, choices=Origin)
     position = models.PositiveIntegerField(help_text="Fixes the sense's colour and key; the most frequent is first.")
+    rank = models.PositiveIntegerField(
+        null=True, help_text="Its place in the inventory, from 1. Null for a sense that is known only from labels."
+    )
     parent = models.CharField(  # noqa: DJ001
         max_length=MAX_NAME_LENGTH, null=True, help_text="Empty for none; null to follow the imported sense map."
     )

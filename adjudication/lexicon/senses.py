@@ -24,6 +24,7 @@ from corpora.formats.source import Source
 from corpora.history import amend, sense_maps
 from corpora.merging import check_sense_maps
 from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Revision, Sense
+from corpora.sense_order import next_rank
 
 
 @dataclass
@@ -172,7 +173,8 @@ def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
         raise ValidationError(f"A word has at most {MAX_SENSES_PER_WORD:,} senses.")
     sense = sense or edit.lexelt.senses.create(name=name, origin=Sense.Origin.OUTSIDE, position=position)
     given = {key: value for key, value in _checked(edit, values).items() if value}
-    edit.senses[sense] = given | {"origin": Sense.Origin.INVENTORY, "position": position}
+    rank = next_rank(edit.lexelt) + len(edit.senses)
+    edit.senses[sense] = given | {"origin": Sense.Origin.INVENTORY, "position": position, "rank": rank}
     return sense
 
 

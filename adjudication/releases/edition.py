@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -81,7 +82,8 @@ class Edition:
                 parent, _ = self.sense_maps[word].parents.get(key_spelling(sense.name), ("", 0))
                 text = sense.name, sense.definition, tuple(sense.examples), names.get(parent, "")
                 forms, left_out = (tuple(each) if sense is senses[0] else () for each in (word.forms, word.left_out))
-                records.append(SenseRecord(word.lemma, word.pos, *text, forms, sense.retired, left_out, sense.merged))
+                record = SenseRecord(word.lemma, word.pos, *text, forms, sense.retired, left_out, sense.merged)
+                records.append(replace(record, rank=sense.rank, from_labels=sense.origin == Sense.Origin.GOLD))
         return records
 
     @cached_property

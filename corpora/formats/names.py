@@ -70,3 +70,9 @@ def language_code(name: str) -> str | None:
     if not re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8})?", name):
         return None
     return langcodes.Language.get(re.split("[-_]", name)[0]).language or "und"
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key that puts `2` before `10`."""
+    parts = re.split(r"([0-9]+)", name)
+    return [(len(part) if at % 2 else 0, part) for at, part in enumerate(parts)]

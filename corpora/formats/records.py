@@ -48,6 +48,10 @@ class SenseRecord:
     """Forms that look like the word's, and are not."""
     merged: bool = False
     """Retired into its parent, which it now counts as."""
+    rank: int | None = None
+    """Its place among its word's senses, where that is stated and so need not be the order of the file."""
+    from_labels: bool = False
+    """No inventory has it. A release lists such a sense so that it keeps its colour and what was written of it."""
 
 
 @dataclass(frozen=True, slots=True)

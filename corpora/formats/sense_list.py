@@ -26,7 +26,9 @@ FIELDS = {
     "forms": ("forms",),
     "left_out": ("left_out",),
     "retired": ("retired",),
+    "inventory_rank": ("inventory_rank",),
 }
+_UNLISTED = "unlisted"
 _EXAMPLE_SEPARATOR = " | "
 
 
@@ -65,6 +67,9 @@ def _sense(row: Row) -> SenseRecord:
     retired = row.name("retired").lower()
     if retired == "merged" and not row.name("parent"):
         raise row.error("a merged sense needs the sense that it became as its parent")
+    rank = row.name("inventory_rank").lower()
+    if not re.fullmatch(rf"[0-9]{{0,9}}|{_UNLISTED}", rank):
+        raise row.error(f"the inventory_rank {quote(rank)} is neither a whole number nor “{_UNLISTED}”")
     return SenseRecord(
         reinstated(lemma),
         stated,
@@ -76,6 +81,8 @@ def _sense(row: Row) -> SenseRecord:
         retired in ("yes", "true", "1", "merged"),
         _forms(row.name("left_out"), lemma),
         retired == "merged",
+        rank=int(rank) if rank.isdigit() else None,
+        from_labels=rank == _UNLISTED,
     )
 
 
@@ -108,13 +115,16 @@ def _check_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
 
 
 def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
-    yield csv_line(["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "left_out", "retired"])
+    yield csv_line(
+        ["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "left_out", "retired", "inventory_rank"]
+    )
     for s in senses:
         examples = _EXAMPLE_SEPARATOR.join(s.examples)
         examples = examples if _examples(examples) == s.examples else json.dumps(s.examples, ensure_ascii=False)
         forms = ("".join(f"{form}; " for form in listed).strip() for listed in (s.forms, s.left_out))
         retired = "merged" if s.merged else "yes" if s.retired else ""
-        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, retired])
+        rank = _UNLISTED if s.from_labels else s.rank
+        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, retired, rank])
 
 
 FORMATS = [
