@@ -10,8 +10,8 @@ from corpora.formats.answers import Matcher, read_answers, read_key
 from corpora.formats.errors import InputError
 from corpora.formats.keying import describe_lines
 from corpora.formats.labels import KnownLabels
-from corpora.formats.records import AnswerLine
-from corpora.formats.sensemap import note_if_idle, read_sense_map
+from corpora.formats.records import AnswerLine, SenseMap
+from corpora.formats.sensemap import links_any, read_sense_map
 from corpora.formats.source import Source
 from ensemble.evaluation.scorer import GRAINS, Score, score_answers
 
@@ -20,27 +20,33 @@ _STRAY_COLUMN = re.compile(r"#|[01][.,]\d+$")
 
 
 def main(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser("wsdweb score", description="Score an answer file by the official SENSEVAL rules.")
+    parser = argparse.ArgumentParser("wsdweb score", description="Score an answer file by its task's official rules.")
     parser.add_argument("answers", metavar="ANSWERS")
     parser.add_argument("key", metavar="KEY")
-    parser.add_argument("--sensemap", metavar="PATH", help="without one, every grain is the fine one")
+    parser.add_argument("--sensemap", metavar="PATH", help="needed for the mixed and coarse grains")
     parser.add_argument("--grain", choices=GRAINS, default="fine")
     parser.add_argument("--json", action="store_true", help="print the counts, and the ratios as fractions")
     options = parser.parse_args(arguments)
+    if options.grain != "fine" and not options.sensemap:
+        sys.exit(f"A {options.grain}-grained score needs a sense map. Give --sensemap, or leave out --grain.")
     try:
         answers, key = read_answers(Source.from_path(options.answers)), read_key(Source.from_path(options.key))
         sense_map = read_sense_map(Source.from_path(options.sensemap)) if options.sensemap else None
+        if options.grain != "fine" and sense_map is not None:
+            _require_links(options.sensemap, sense_map, key)
         notes = _doubts(options.answers, answers, key)
     except InputError as error:
         sys.exit(str(error))
-    if options.grain != "fine" and sense_map is None:
-        notes.append(f"With no --sensemap, the {options.grain} score is the fine one.")
-    elif options.grain != "fine" and sense_map:
-        notes += note_if_idle(options.sensemap, sense_map, (sense for line in key for sense in line.senses))
     for note in notes:
         print(note, file=sys.stderr)
     score = score_answers(answers, key, options.grain, sense_map)
     print(json.dumps(score.as_dict() | {"grain": options.grain}) if options.json else _text(score, options.grain))
+
+
+def _require_links(file: str, sense_map: SenseMap, key: list[AnswerLine]) -> None:
+    """Refuses a map under which the fine score would be printed as another grain's."""
+    if not links_any(sense_map, (sense for line in key for sense in line.senses)):
+        raise InputError("it links none of the senses in the key; is it for another corpus?", file, 1)
 
 
 def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list[str]:
@@ -59,10 +65,12 @@ def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list
         else:
             answered.add(gold.line)
             strays = [sense for sense in line.senses if sense not in senses[gold.lexelt]]
-            misspelt += [line] * any(map(labels[gold.lexelt].resembled_by, strays))
+            if any(map(labels[gold.lexelt].resembled_by, strays)):
+                misspelt.append(line)
             if not line.weights and (unheard := set(strays) - everywhere):
                 foreign.append(line)
-                trailing += [line] * any(_STRAY_COLUMN.match(sense) for sense in unheard & {*line.senses[1:]})
+                if any(_STRAY_COLUMN.match(sense) for sense in unheard & {*line.senses[1:]}):
+                    trailing.append(line)
     if not answered:
         raise InputError("no line is for an instance of the key; is it for another corpus?", file, 1)
     remarks = (

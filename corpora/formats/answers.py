@@ -30,7 +30,32 @@ def _below_header(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def read_answers(source: Source) -> list[AnswerLine]:
-    return read_answer_table(source, is_key=False) or _read_lines(source)
+    return _join_all_words(read_answer_table(source, is_key=False) or _read_lines(source))
+
+
+def _join_all_words(lines: list[AnswerLine]) -> list[AnswerLine]:
+    """By the all-words benchmark's rules, an instance's senses are a set, over all its lines."""
+    joined = []
+    by_instance: dict[tuple[str, str], list[AnswerLine]] = defaultdict(list)
+    for line in lines:
+        if is_all_words_id(line.instance):
+            by_instance[line.lexelt, line.instance].append(line)
+        else:
+            joined.append(line)
+    joined += map(_as_one_line, by_instance.values())
+    return sorted(joined, key=lambda line: line.line)
+
+
+def _as_one_line(lines: list[AnswerLine]) -> AnswerLine:
+    """Each sense once. The benchmark knows no weights, so they are kept only if every sense has one."""
+    weights: dict[str, float | None] = {}
+    for line in lines:
+        for place, sense in enumerate(line.senses):
+            weights.setdefault(sense, line.weights[place] if line.weights else None)
+    given = tuple(weight for weight in weights.values() if weight is not None)
+    complete = bool(given) and len(given) == len(weights)
+    first = lines[0]
+    return AnswerLine(first.lexelt, first.instance, tuple(weights), given if complete else None, first.line)
 
 
 def _read_lines(source: Source) -> list[AnswerLine]:
@@ -78,8 +103,9 @@ def read_key(source: Source) -> list[AnswerLine]:
     """A key's senses are all right, so a weight there is more likely two senses written `1/3`."""
     lines = read_answer_table(source, is_key=True) or _read_lines(source)
     firsts: dict[tuple[str, str], AnswerLine] = {}
-    for line in lines:
-        if set((first := firsts.setdefault((line.lexelt, line.instance), line)).senses) != set(line.senses):
+    for place, line in enumerate(lines):
+        first = firsts.setdefault((line.lexelt, line.instance), line)
+        if set(first.senses) != set(line.senses) and not _continues(line, first, lines[place - 1]):
             raise source.error(
                 f"line {first.line} has other senses for {quote(line.instance)}; put an instance's senses on one line, "
                 "and give splits that share ids a key each",
@@ -90,7 +116,13 @@ def read_key(source: Source) -> list[AnswerLine]:
         if line.weights and max(line.weights) > 1:
             cause = "a key has no weights above 1; if the slash joins two senses, put a space there instead"
             raise source.error(cause, line.line)
-    return lines
+    return _join_all_words(lines)
+
+
+def _continues(line: AnswerLine, first: AnswerLine, previous: AnswerLine) -> bool:
+    """Whether a line of an all-words key adds senses to an instance, and is not for another set that reuses its id."""
+    lemmas = {sense.partition("%")[0] for sense in (*first.senses, *line.senses)}
+    return is_all_words_id(line.instance) and (previous.instance == line.instance or len(lemmas) == 1)
 
 
 def write_answer(lexelt: str, instance: str, senses: Iterable[str]) -> str:

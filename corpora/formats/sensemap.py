@@ -39,11 +39,17 @@ def link(sense_map: SenseMap, child: str, parent: str, children: int) -> str:
     return ""
 
 
+def links_any(sense_map: SenseMap, senses: Iterable[str]) -> bool:
+    """Whether any of the senses, in their key spelling, has a parent or is one. If not, there is only one grain."""
+    linked = {*sense_map.parents, *(parent for parent, _ in sense_map.parents.values())}
+    return not linked.isdisjoint(senses)
+
+
 def note_if_idle(file: str, sense_map: SenseMap, senses: Iterable[str]) -> list[str]:
     """`senses` are in their key spelling."""
-    linked, used = {*sense_map.parents, *(parent for parent, _ in sense_map.parents.values())}, set(senses)
-    note = f"{file}: it links none of the senses in use, so every grain is the fine one. Is it for another corpus?"
-    return [note] if used and linked.isdisjoint(used) else []
+    used = set(senses)
+    note = f"{file}: it links none of the senses in use, so only the fine grain is scored. Is it for another corpus?"
+    return [note] if used and not links_any(sense_map, used) else []
 
 
 def sense_map_lines(sense_map: SenseMap) -> Iterator[str]:

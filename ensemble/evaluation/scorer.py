@@ -43,8 +43,13 @@ class Score:
 def score_answers(
     answers: Iterable[AnswerLine], key: Iterable[AnswerLine], grain: str = "fine", sense_map: SenseMap | None = None
 ) -> Score:
-    """Score a file's lines. The first line for an instance counts, and instances not in the key are ignored."""
+    """Score a file's lines. The first line for an instance counts, and instances not in the key are ignored.
+
+    The readers have already joined an all-words instance's lines into one.
+    """
     _check_grain(grain)
+    if grain != "fine" and sense_map is None:
+        raise ValueError(f"A {grain}-grained score needs a sense map.")
     gold: dict[tuple[str, str], tuple[str, ...]] = {}
     for line in key:
         gold.setdefault((line.lexelt, line.instance), line.senses)
