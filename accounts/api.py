@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, inline_serializer
@@ -7,8 +7,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.administration import accounts_for
-from accounts.links import new_reset_path
+from accounts import administration
+from accounts.links import new_reset_path, public_address
 from accounts.models import ApiToken, User
 from accounts.tokens import create_token
 
@@ -35,7 +35,7 @@ class NewTokenSerializer(TokenSerializer):
 class TokenViewSet(
     mixins.ListModelMixin, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[ApiToken]
 ):
-    """Your API tokens."""
+    """Your API tokens. An administrator can revoke anyone's."""
 
     queryset = ApiToken.objects.none()
 
@@ -43,15 +43,18 @@ class TokenViewSet(
         return NewTokenSerializer if self.action == "create" else TokenSerializer
 
     def get_queryset(self) -> QuerySet[ApiToken]:
+        if self.action == "destroy":
+            return administration.revocable_tokens(self.request.user)
         return ApiToken.objects.filter(user=self.request.user.pk)
 
 
 class AccountSerializer(serializers.ModelSerializer[User]):
     administrator = serializers.BooleanField(source="is_superuser")
+    enabled = serializers.BooleanField(source="is_active")
 
     class Meta:
         model = User
-        fields = ["id", "username", "administrator", "date_joined", "last_login"]
+        fields = ["id", "username", "administrator", "enabled", "date_joined", "last_login"]
 
 
 class AccountViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
@@ -61,10 +64,34 @@ class AccountViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
     serializer_class = AccountSerializer
 
     def get_queryset(self) -> QuerySet[User]:
-        return accounts_for(self.request.user)
+        return administration.accounts_for(self.request.user)
 
     @extend_schema(request=None, responses={201: inline_serializer("ResetLink", {"url": serializers.CharField()})})
     @action(detail=True, methods=["post"])
     def reset(self, request: Request, pk: str) -> Response:
-        """Make a link with which this user chooses a new password. It works once."""
-        return Response({"url": request.build_absolute_uri(new_reset_path(self.get_object()))}, status.HTTP_201_CREATED)
+        """Make a link with which this user chooses a new password. It works once, and then ends their tokens."""
+        path = new_reset_path(self.get_object(), cast(User, request.user))
+        return Response({"url": public_address(path, request)}, status.HTTP_201_CREATED)
+
+    @extend_schema(responses=TokenSerializer(many=True))
+    @action(detail=True, filter_backends=[])
+    def tokens(self, request: Request, pk: str) -> Response:
+        """This user's API tokens, without their secrets."""
+        page = self.paginate_queryset(self.get_object().tokens.all())
+        return self.get_paginated_response(TokenSerializer(page, many=True).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def disable(self, request: Request, pk: str) -> Response:
+        """Shut this user out, and end their sign-ins, tokens and links. Their work stays."""
+        account = self.get_object()
+        administration.disable(account, cast(User, request.user))
+        return Response(AccountSerializer(account).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def enable(self, request: Request, pk: str) -> Response:
+        """Let a disabled user sign in again."""
+        account = self.get_object()
+        administration.enable(account)
+        return Response(AccountSerializer(account).data)

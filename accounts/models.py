@@ -1,9 +1,22 @@
+from typing import Any
+
 from django.contrib.auth.models import AbstractUser
-from django.db import models
+from django.db import models, transaction
 
 
 class User(AbstractUser):
-    """An administrator, who sees every corpus, is a user with `is_superuser`."""
+    """An administrator, who sees every corpus, is a user with `is_superuser`. A disabled one lacks `is_active`."""
+
+    @transaction.atomic
+    def save(self, *arguments: Any, **options: Any) -> None:
+        """Ends the links that the change makes needless. It is done here so that Django's own commands do it too."""
+        is_new = self._state.adding
+        has_new_password = vars(self).get("_password") is not None  # left by `set_password` until the next save
+        super().save(*arguments, **options)
+        if has_new_password:
+            self.reset_links.all().delete()
+        if is_new and self.is_superuser:
+            OneTimeLink.objects.filter(purpose=OneTimeLink.Purpose.SETUP).delete()
 
 
 class ApiToken(models.Model):
@@ -26,6 +39,8 @@ class OneTimeLink(models.Model):
 
     purpose = models.CharField(max_length=20, choices=Purpose)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="reset_links")
+    # None for a link that a command printed, and for one from before makers were recorded.
+    maker = models.ForeignKey(User, models.CASCADE, null=True, related_name="made_links")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)

@@ -49,12 +49,12 @@ def visible_flags(user: Any) -> QuerySet[Flag]:
 
 def possible_judges(corpus: Corpus) -> QuerySet[User]:
     members = corpus.memberships.filter(role__in=JUDGING_ROLES).values("user")
-    return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True)).order_by("username")
+    return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
 
 
 def everyone_in(campaign: Campaign) -> set[int]:
     """Whom an instance for everyone waits for: the team or, if none is named, the corpus's annotators."""
     if named := set(campaign.team.values_list("id", flat=True)):
         return named.intersection(possible_judges(campaign.corpus).values_list("id", flat=True))
-    annotators = Membership.objects.filter(corpus=campaign.corpus_id, role=Role.ANNOTATOR)
+    annotators = Membership.objects.filter(corpus=campaign.corpus_id, role=Role.ANNOTATOR, user__is_active=True)
     return set(annotators.values_list("user", flat=True))

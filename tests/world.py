@@ -115,6 +115,7 @@ def furnish(mark=""):
     waiting = api.post("/api/v1/uploads/", {"files": [SimpleUploadedFile("more.xml", files["test.xml"].encode())]})
     api.post(f"/api/v1/uploads/{waiting.json()['id']}/confirm/", {"name": "More"}, format="json")
     api.post(f"/api/v1/uploads/{waiting.json()['id']}/cancel/")
+    invitation, join_path = invite(corpus, "viewer", manager)
     keys = {
         "accounts": annotator.pk,
         "assignments": campaign.pk,
@@ -123,8 +124,9 @@ def furnish(mark=""):
         "decisions": decision.pk,
         "flags": flag.pk,
         "instances": case.pk,
+        "invitations": invitation.pk,
         "items": judgement.item_id,
-        "join": invite(corpus, "viewer").split("/")[2],
+        "join": join_path.split("/")[2],
         "judgements": judgement.pk,
         "members": corpus.memberships.get(role="viewer").pk,
         "releases": release.pk,

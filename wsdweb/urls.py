@@ -9,7 +9,7 @@ from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
 from adjudication.api.lexicon import BulkLabelView, ExclusionView, TargetView, TestSplitView
 from adjudication.api.releases import ReleaseViewSet
 from adjudication.api.senses import SenseViewSet
-from corpora.api.corpora import CorpusViewSet, InstanceViewSet, MembershipViewSet
+from corpora.api.corpora import CorpusViewSet, InstanceViewSet, InvitationViewSet, MembershipViewSet
 from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
 from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
@@ -22,6 +22,7 @@ for prefix, viewset in {
     "corpora": CorpusViewSet,
     "instances": InstanceViewSet,
     "members": MembershipViewSet,
+    "invitations": InvitationViewSet,
     "uploads": UploadViewSet,
     "runs": RunViewSet,
     "systems": SystemViewSet,

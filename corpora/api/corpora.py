@@ -10,14 +10,15 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.links import public_address
 from corpora import browse, members
-from corpora.access import instance_for, require, visible_corpora
+from corpora.access import Role, instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
 from corpora.exports import download, export_corpus, splits_share_ids
 from corpora.gold import gold_of, history_of, resolve_revision
-from corpora.models import Corpus, Instance, Membership
+from corpora.models import Corpus, Instance, Invitation, Membership
 from corpora.parameters import parse
 from corpora.store import delete_corpus, load_sample
 
@@ -81,13 +82,27 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         lines = export_corpus(corpus, given["format"], split, revision)
         return download(lines, f"{corpus.name} {split or ''}", given["format"])
 
-    @extend_schema(request=shapes.InvitationSerializer, responses={201: shapes.InvitationSerializer})
-    @action(detail=True, methods=["post"])
+    @extend_schema(responses=shapes.OpenInvitationSerializer(many=True))
+    @action(detail=True, filter_backends=[])
     def invitations(self, request: Request, pk: str) -> Response:
+        """The invitations that can still be used, newest first. For managers."""
+        corpus = self.get_object()
+        require(request.user, corpus, Role.MANAGER)
+        page = self._page(members.open_invitations().filter(corpus=corpus))
+        return self.get_paginated_response(shapes.OpenInvitationSerializer(page, many=True).data)
+
+    @extend_schema(
+        operation_id="corpora_invitations_create",
+        request=shapes.InvitationSerializer,
+        responses={201: shapes.InvitationSerializer},
+    )
+    @invitations.mapping.post
+    def invite(self, request: Request, pk: str) -> Response:
         """Make a link that admits one person, with or without an account."""
         corpus, role = self.get_object(), validated(shapes.InvitationSerializer, request)["role"]
-        link = request.build_absolute_uri(members.invite(corpus, role))
-        return Response({"role": role, "link": link}, status.HTTP_201_CREATED)
+        invitation, path = members.invite(corpus, role, user_of(request))
+        made = shapes.OpenInvitationSerializer(invitation).data
+        return Response({**made, "link": public_address(path, request)}, status.HTTP_201_CREATED)
 
     def _page(self, queryset: QuerySet[Any]) -> list[Any]:
         return list(self.paginate_queryset(queryset) or [])
@@ -125,3 +140,19 @@ class MembershipViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, views
 
     def perform_destroy(self, instance: Membership) -> None:
         members.remove(instance)
+
+
+class InvitationViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Invitation]):
+    """Withdraw an open invitation. Its corpus lists and makes them."""
+
+    queryset = Invitation.objects.none()
+    serializer_class = shapes.OpenInvitationSerializer
+
+    def get_queryset(self) -> QuerySet[Invitation]:
+        return members.open_invitations().filter(corpus__in=visible_corpora(self.request.user))
+
+    def check_object_permissions(self, request: Request, invitation: Invitation) -> None:
+        require(request.user, invitation.corpus, Role.MANAGER)
+
+    def perform_destroy(self, instance: Invitation) -> None:
+        members.withdraw(instance)

@@ -119,9 +119,15 @@ class MembershipFilter(django_filters.FilterSet):  # type: ignore[misc]
     corpus = KeyFilter()
 
 
-class InvitationSerializer(serializers.Serializer[Any]):
+class OpenInvitationSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(read_only=True)
     role = serializers.ChoiceField(Membership.Role.choices)
-    link = serializers.CharField(read_only=True, help_text="Admits one person, within a week.")
+    maker = serializers.CharField(source="link.maker", read_only=True, allow_null=True)
+    expires_at = serializers.DateTimeField(source="link.expires_at", read_only=True)
+
+
+class InvitationSerializer(OpenInvitationSerializer):
+    link = serializers.CharField(read_only=True, help_text="Admits one person, within a week. Given this once.")
 
 
 class UploadedFileSerializer(serializers.ModelSerializer[UploadedFile]):

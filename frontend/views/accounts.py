@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from accounts.administration import revocable_tokens
 from accounts.links import create_first_account, live_links, reset_password, user_to_reset
 from accounts.models import OneTimeLink
 from accounts.tokens import create_token
@@ -52,7 +53,7 @@ def reset(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         reset_password(secret, user, form.cleaned_data["new_password1"])
         login(request, user)
-        messages.success(request, "Your password is changed.")
+        messages.success(request, "Your password is changed. Your other sign-ins, tokens and open links have ended.")
         return redirect("home")
     form.fields["new_password1"].help_text, form.fields["new_password2"].help_text = PASSWORD_ADVICE, ""
     return render(request, "frontend/reset.html", {"form": form})
@@ -75,5 +76,9 @@ def settings(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
-    get_object_or_404(user_of(request).tokens, pk=id).delete()
-    return redirect("settings")
+    token = get_object_or_404(revocable_tokens(request.user), pk=id)
+    token.delete()
+    messages.success(request, f"The token “{token.name}” is revoked.")
+    if token.user_id == request.user.pk:
+        return redirect("settings")
+    return redirect("account", token.user_id)

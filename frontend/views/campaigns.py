@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.links import public_address
 from adjudication import access, campaigns, judging
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.serializers import ITEM_STATES, ImportSerializer, ItemQuerySerializer
@@ -89,7 +90,8 @@ def overview(request: HttpRequest, id: int) -> HttpResponse:
     current = {name: getattr(campaign, name) for name in campaigns.CHANGEABLE} | {"team": team}
     form = SettingsForm(campaign.corpus, request.POST if "name" in request.POST else None, initial=current)
     if "invite" in request.POST:
-        link = request.build_absolute_uri(members.invite(campaign.corpus, Role.ANNOTATOR))
+        _, path = members.invite(campaign.corpus, Role.ANNOTATOR, user_of(request))
+        link = public_address(path, request)
     elif form.is_valid():
         campaigns.change(campaign, **form.settings())
         messages.success(request, "Saved.")

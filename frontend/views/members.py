@@ -5,16 +5,25 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from accounts.links import public_address
+from accounts.models import User
 from corpora import members
-from corpora.access import Role, corpus_for, visible_corpora
+from corpora.access import Role, corpus_for, includes, require, role_in, visible_corpora
 from corpora.api.base import user_of
 from corpora.api.serializers import InvitationSerializer
 from corpora.exports import FORMATS
-from corpora.models import Membership
+from corpora.models import Corpus, Membership
 from corpora.parameters import parse
 from frontend.forms import AccountForm, CorpusForm
 from frontend.views.accounts import spent_link
 from frontend.views.shared import corpus_page
+
+_RIGHTS: dict[str, str] = {
+    Role.ANNOTATOR: "An annotator judges in campaigns, and sees no gold or predictions.",
+    Role.VIEWER: "A viewer reads and exports everything, the gold and the predictions included, and does not judge.",
+    Role.ADJUDICATOR: "An adjudicator sees the gold and the predictions, judges, and decides gold.",
+    Role.MANAGER: "A manager sees the gold, decides it, trains, uploads, invites, and can delete the corpus.",
+}
 
 
 @login_not_required
@@ -29,32 +38,72 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         login(request, user)
         sees_corpus = visible_corpora(user).filter(pk=invitation.corpus_id).exists()
         return redirect("corpus", invitation.corpus_id) if sees_corpus else redirect("assignments")
-    return render(request, "frontend/join.html", {"form": form, "invitation": invitation})
+    context = {"form": form, "invitation": invitation, "rights": _RIGHTS[invitation.role]}
+    if signed_in and (present_role := role_in(request.user, invitation.corpus)):
+        context |= {"present_role": present_role, "keeps_role": includes(present_role, invitation.role)}
+    return render(request, "frontend/join.html", context)
 
 
 def settings(request: HttpRequest, id: int) -> HttpResponse:
     corpus = corpus_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
-    form, link = CorpusForm(request.POST if "name" in request.POST else None, instance=corpus, label_suffix=""), ""
+    form = CorpusForm(request.POST if "name" in request.POST else None, instance=corpus, label_suffix="")
+    link = ""
     if "role" in request.POST:
-        link = request.build_absolute_uri(members.invite(corpus, parse(InvitationSerializer, request.POST)["role"]))
+        _, path = members.invite(corpus, parse(InvitationSerializer, request.POST)["role"], user_of(request))
+        link = public_address(path, request)
     elif form.is_valid():
         form.save(commit=False).save(update_fields=form.Meta.fields)
         messages.success(request, "Saved.")
         return redirect("corpus-settings", id)
     corpus.refresh_from_db()
-    people = corpus.memberships.select_related("user")
-    return corpus_page(
-        request, "corpus_settings", corpus, form=form, link=link, members=people, roles=Role.choices, formats=FORMATS
-    )
+    role = _role_on_offer(corpus, user_of(request))
+    context = {
+        "form": form,
+        "link": link,
+        "invited_role": role,
+        "rights": _RIGHTS[role],
+        "invitations": members.open_invitations().filter(corpus=corpus),
+        "members": corpus.memberships.select_related("user"),
+        "roles": Role.choices,
+        "formats": FORMATS,
+    }
+    return corpus_page(request, "corpus_settings", corpus, 200, **context)
+
+
+def _role_on_offer(corpus: Corpus, user: User) -> str:
+    """What the menu of roles shows: the user's last choice, or else the role that sees least."""
+    last = corpus.invitations.filter(link__maker=user).order_by("id").last()
+    return last.role if last else Role.ANNOTATOR
 
 
 @require_POST
+def withdraw_invitation(request: HttpRequest, id: int) -> HttpResponse:
+    invitation = get_object_or_404(members.open_invitations(), pk=id, corpus__in=visible_corpora(request.user))
+    require(request.user, invitation.corpus, Role.MANAGER)
+    members.withdraw(invitation)
+    messages.success(request, f"The link for one {invitation.role} is withdrawn.")
+    return redirect("corpus-settings", invitation.corpus_id)
+
+
 def change(request: HttpRequest, id: int) -> HttpResponse:
+    """A GET says what a new role or a removal would mean, and asks. Its POST does it."""
     membership = get_object_or_404(Membership, pk=id, corpus__in=visible_corpora(request.user))
     corpus = corpus_for(request.user, membership.corpus_id, Role.MANAGER)
-    if "remove" in request.POST:
-        members.remove(membership)
+    asked = request.POST if request.method == "POST" else request.GET
+    if "remove" in asked:
+        role = ""
+    elif asked.get("role", membership.role) == membership.role:
+        return redirect("corpus-settings", corpus.pk)
     else:
-        members.change_role(membership, parse(InvitationSerializer, request.POST)["role"])
+        role = parse(InvitationSerializer, asked)["role"]
+
+    if request.method != "POST":
+        return corpus_page(request, "member_change", corpus, member=membership, role=role, rights=_RIGHTS.get(role))
+    if role:
+        members.change_role(membership, role)
+        messages.success(request, f"The role of {membership.user} is now {role}.")
+    else:
+        members.remove(membership)
+        messages.success(request, f"{membership.user} is removed from {corpus.name}.")
     still_in = visible_corpora(request.user).filter(pk=corpus.pk).exists()
     return redirect("corpus-settings", corpus.pk) if still_in else redirect("home")

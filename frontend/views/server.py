@@ -1,12 +1,15 @@
 """The administrators' pages: workers, queues and accounts."""
 
+from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.administration import accounts_for, require_administrator
-from accounts.links import new_reset_path
+from accounts.administration import accounts_for, disable, enable, require_administrator
+from accounts.links import new_reset_path, public_address
+from corpora.api.base import user_of
 from corpora.models import Corpus
 from frontend.views.shared import is_htmx, page_of
 from jobs.overview import overview
@@ -20,14 +23,30 @@ def server(request: HttpRequest) -> HttpResponse:
         "any_alive": any(worker.alive for worker in now.workers),
         "queue": [(job, corpora.get(job.scope)) for job in now.queue],
         "failed": [(job, corpora.get(job.scope)) for job in now.failed],
-        "page": page_of(request, accounts_for(request.user)),
+        "page": page_of(request, accounts_for(request.user).annotate(token_count=Count("tokens"))),
     }
     return render(request, "frontend/parts/workers.html" if is_htmx(request) else "frontend/server.html", context)
+
+
+def account(request: HttpRequest, id: int) -> HttpResponse:
+    """One person's roles and tokens, and the means to shut them out."""
+    account = get_object_or_404(accounts_for(request.user), pk=id)
+    if "disable" in request.POST:
+        disable(account, user_of(request))
+        messages.success(request, f"{account} is disabled.")
+        return redirect("account", id)
+    if "enable" in request.POST:
+        enable(account)
+        messages.success(request, f"{account} can sign in again.")
+        return redirect("account", id)
+    memberships = account.memberships.select_related("corpus")
+    context = {"account": account, "memberships": memberships, "tokens": account.tokens.all()}
+    return render(request, "frontend/account.html", context)
 
 
 @never_cache
 @require_POST
 def reset_link(request: HttpRequest, id: int) -> HttpResponse:
     account = get_object_or_404(accounts_for(request.user), pk=id)
-    context = {"account": account, "link": request.build_absolute_uri(new_reset_path(account))}
-    return render(request, "frontend/reset_link.html", context)
+    link = public_address(new_reset_path(account, user_of(request)), request)
+    return render(request, "frontend/reset_link.html", {"account": account, "link": link})

@@ -33,23 +33,23 @@ def test_a_weak_password_does_not_spend_the_link(client, db):
     assert client.post(path, ACCOUNT).status_code == 302
 
 
-def test_an_invitation_admits_one_person_in_its_role(client, sample):
-    path = invite(sample, "adjudicator")
+def test_an_invitation_admits_one_person_in_its_role(client, sample, user):
+    path = invite(sample, "adjudicator", user)[1]
     client.post(path, ACCOUNT)
     assert sample.memberships.get(user__username="first").role == "adjudicator"
     assert not User.objects.get(username="first").is_superuser
     assert client.get(path).status_code == 404
 
 
-def test_an_invitation_expires(client, sample):
-    path = invite(sample, "viewer")
+def test_an_invitation_expires(client, sample, user):
+    path = invite(sample, "viewer", user)[1]
     OneTimeLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert client.post(path, ACCOUNT).status_code == 404
 
 
 def test_a_corpus_keeps_its_last_manager(api, client, sample, user):
     client.force_login(user)
-    client.post(invite(sample, "viewer"))
+    client.post(invite(sample, "viewer", user)[1])
     path = f"/api/v1/members/{sample.memberships.get().pk}/"
     assert (api.patch(path, {"role": "viewer"}).status_code, api.delete(path).status_code) == (400, 400)
     assert sample.memberships.get().role == "manager"

@@ -38,7 +38,7 @@ RULES = [
     (SIGNED_IN, ADJUDICATORS, "~/decisions/"),
     (SIGNED_IN, WHO_HELD_IT, "~/judgements/ ~/flags/"),
     (NOBODY, SIGNED_IN, "/sign-out/ /sample/ ~/corpora/sample/"),
-    (NOBODY, ITS_OWNER, "/settings/tokens/#/revoke/ ~/tokens/#/"),
+    (NOBODY, ITS_OWNER | ADMINISTRATORS, "/settings/tokens/#/revoke/ ~/tokens/#/"),
     (MEMBERS, NOBODY, "~/judgements/#/"),
     (NOBODY, ITS_AUTHOR, "~/judgements/#/undo/"),
     (JUDGES, NOBODY, "/assignments/#/answers/ ~/assignments/#/ ~/assignments/#/words/{word}/"),
@@ -85,23 +85,25 @@ RULES = [
         """,
     ),
     (MANAGERS, MANAGERS, "/uploads/#/ /corpora/#/campaigns/new/ ~/uploads/#/"),
+    (MANAGERS, MANAGERS, "/members/#/ ~/corpora/#/invitations/"),
     (
         NOBODY,
         MANAGERS,
         """
         /uploads/ /uploads/#/{action}/ /corpora/#/test-split/ /corpora/#/delete/ /corpora/#/campaigns/import/
-        /campaigns/#/{action}/ /members/#/ /systems/#/delete/ /instances/#/{action}/ /senses/#/{action}/
+        /campaigns/#/{action}/ /invitations/#/withdraw/ /systems/#/delete/ /instances/#/{action}/ /senses/#/{action}/
         /releases/#/{action}/ /runs/#/{action}/ /runs/#/add-text/
         ~/uploads/#/cancel/ ~/uploads/#/confirm/ ~/uploads/#/preview/ ~/uploads/#/retry/
-        ~/corpora/#/invitations/ ~/corpora/#/exclude/ ~/corpora/#/test-split/ ~/instances/#/target/
+        ~/invitations/#/ ~/corpora/#/exclude/ ~/corpora/#/test-split/ ~/instances/#/target/
         ~/runs/combine/ ~/runs/#/cancel/ ~/runs/#/final/ ~/runs/#/retrain/ ~/runs/#/retry/
         ~/studies/#/cancel/ ~/studies/#/retry/ ~/senses/#/merge/ ~/senses/#/split/
         ~/releases/#/cancel/ ~/releases/#/retry/ ~/campaigns/import/ ~/campaigns/preview/
         ~/campaigns/#/close/ ~/campaigns/#/pause/ ~/campaigns/#/resume/ ~/campaigns/#/retrain/
         """,
     ),
-    (ADMINISTRATORS, NOBODY, "/server/ ~/workers/ ~/accounts/"),
-    (NOBODY, ADMINISTRATORS, "/accounts/#/reset/ ~/accounts/#/reset/"),
+    (ADMINISTRATORS, NOBODY, "/server/ ~/workers/ ~/accounts/ ~/accounts/#/tokens/"),
+    (ADMINISTRATORS, ADMINISTRATORS, "/accounts/#/"),
+    (NOBODY, ADMINISTRATORS, "/accounts/#/reset/ ~/accounts/#/reset/ ~/accounts/#/disable/ ~/accounts/#/enable/"),
 ]
 RULE_OF = {
     route.replace("~", "/api/v1").replace("#", "{id}"): (readers, writers)

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
 from accounts.links import new_reset_path, public_address
@@ -17,4 +18,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, username: str, **options: Any) -> None:
         if (user := User.objects.filter(username=username).first()) is None:
             raise CommandError(f"There is no user called “{username}”.")
-        self.stdout.write(public_address(new_reset_path(user)))
+        try:
+            self.stdout.write(public_address(new_reset_path(user)))
+        except ValidationError as error:
+            raise CommandError(error.message) from error
