@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from django.db.models import Q
+
 from corpora.formats.errors import first_few
 from corpora.gold import labels_at
 from corpora.history import after_merges, merged_senses
-from corpora.models import Corpus, Instance, Label, Sense
+from corpora.models import Corpus, Instance, Label, Revision, Sense
 
 Gold = dict[int, list[int]]
 """Each instance's senses, all by key."""
@@ -15,6 +17,7 @@ Gold = dict[int, list[int]]
 def new_gold(corpus: Corpus, revision: int, given: Mapping[int, list[int]]) -> tuple[Gold, list[str]]:
     """The labels of instances that never had any, with notes on those that were changed or left out."""
     ever = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
+    ever -= {key for key in _awaiting_their_key(corpus) if given.get(key)}
     standing = set(
         labels_at(revision).filter(revision__corpus=corpus).values_list("instance", flat=True) if ever else ()
     )
@@ -27,6 +30,14 @@ def new_gold(corpus: Corpus, revision: int, given: Mapping[int, list[int]]) -> t
         names = first_few([*Instance.objects.filter(pk__in=cleared[:4]).values_list("name", flat=True)], 3)
         notes.append(f"Labels not taken, as their instance's gold was cleared here: {len(cleared):,} ({names}).")
     return gold, notes
+
+
+def _awaiting_their_key(corpus: Corpus) -> set[int]:
+    """Test instances that are “not this word” only because an import found no answer for them."""
+    labels = Label.objects.filter(revision__corpus=corpus, instance__split=Instance.Split.TEST)
+    inferred = Q(sense=None, revision__source=Revision.Source.IMPORT)
+    ruled = labels.exclude(inferred).values("instance")
+    return set(labels.filter(inferred).exclude(instance__in=ruled).values_list("instance", flat=True))
 
 
 def note_on_retired(corpus: Corpus, revision: int) -> list[str]:

@@ -1,6 +1,7 @@
 """The import job, and the job that previews the forms in a text."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -70,35 +71,43 @@ def _plan_corpus(job: Job) -> list[Planned]:
 def _import_corpus(task: Assignment) -> Commit:
     upload = Upload.objects.get(job=task.job)
     read, language, stored = _read(upload, task)
-    record = assemble(read, language, Sampling(upload.per_word, upload.seed, upload.left_out), stored, _searching(task))
+    sampling, is_release = Sampling(upload.per_word, upload.seed, upload.left_out), manifests_of(upload).exists()
+    record = assemble(read, language, sampling, stored, _searching(task), is_release)
     task.report(0.6, "Storing")
-    rows, released = instance_rows(record), manifests_of(upload).exists()
+    rows, later = instance_rows(record), _later_sources(upload)
 
     def commit() -> None:
         if upload.adds_to:
-            added = add_to_corpus(upload.adds_to, record, upload.owner, rows, as_listed=released)
-            upload.notes = [str(added), *added.notes, *record.notes]
+            added = add_to_corpus(upload.adds_to, record, upload.owner, rows, as_listed=is_release)
+            upload.corpus, upload.notes = upload.adds_to, [str(added), *added.notes, *record.notes]
         else:
-            upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=released)
-            upload.notes = upload.corpus.notes
+            upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=is_release)
+            upload.notes = list(upload.corpus.notes)
         if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
-            upload.notes = [*upload.notes, f"Left out, and not readable as they are: {', '.join(unread)}."]
+            upload.notes.append(f"Left out, and not readable as they are: {', '.join(unread)}.")
+        # These can be checked only against the stored corpus. In its transaction, a fault in them leaves none.
+        unreported = replace(task, report=lambda fraction, activity: None)
+        for role, sources in later.items():
+            upload.notes += LATER_ROLES[role](upload, sources, unreported)()
         upload.save(update_fields=["corpus", "notes"])
 
     return commit
 
 
+def _later_sources(upload: Upload) -> dict[str, list[Source]]:
+    by_role = {role: [source_of(file, upload) for file in upload.files.filter(role=role)] for role in LATER_ROLES}
+    return {role: sources for role, sources in by_role.items() if sources}
+
+
 def _plan_later_roles(job: Job) -> list[Planned]:
-    return [Planned("Starting")] if UploadedFile.objects.filter(upload__job=job, role__in=LATER_ROLES) else []
+    """Only for files that come alone. Otherwise the first stage has stored them with their instances."""
+    has_files = UploadedFile.objects.filter(upload__job=job, role__in=LATER_ROLES).exists()
+    return [Planned("Starting")] if has_files and not job.units.exists() else []
 
 
 def _import_later_roles(task: Assignment) -> Commit:
     upload = Upload.objects.get(job=task.job)
-    stores = [
-        importer(upload, sources, task)
-        for role, importer in LATER_ROLES.items()
-        if (sources := [source_of(file, upload) for file in upload.files.filter(role=role)])
-    ]
+    stores = [LATER_ROLES[role](upload, sources, task) for role, sources in _later_sources(upload).items()]
 
     def commit() -> None:
         upload.notes += [note for store in stores for note in store()]

@@ -58,7 +58,7 @@ def _instances(edition: Edition) -> _Files:
 
 def _senses(edition: Edition) -> _Files:
     if senses := edition.sense_records():
-        yield "senses.csv", "inventory", sense_list_lines(senses)
+        yield manifest.SENSE_LIST, "inventory", sense_list_lines(senses)
     if (shared := edition.shared_sense_map()) is not None:
         yield from [("sensemap", "sensemap", sense_map_lines(shared))] * bool(shared.parents)
         return

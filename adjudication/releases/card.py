@@ -24,7 +24,7 @@ _FILES = """
 `SPLIT.xml` is SENSEVAL lexical-sample XML, and `SPLIT.key` its answers. `test.xml` has no answers, and can be handed
 out alone; `test.key` has them, and `judgements.csv` gives away any that were judged.
 Each labelled instance's `label_source` is one of: {sources}.
-An instance that has a `label_source` and no answer was found not to be its word.
+An instance that has a `label_source` and no answer, in the XML or its key, was found not to be its word.
 `senses.csv` is the inventory. `sensemap` has the parents for coarse scores or, where words share sense ids,
 `sensemaps/` has them by word. `judgements.csv` has every judgement under a pseudonym, and `guidelines/` what
 annotators were told. `U` means unassignable and `P` a proper name. A file that would be empty is left out.

@@ -47,13 +47,16 @@ class Edition:
 
     @cached_property
     def senses(self) -> dict[Lexelt, list[Sense]]:
+        """Of every word that has senses or instances: one whose instances are all excluded keeps its inventory."""
         by_word, present = defaultdict(list), {word for word, _, _ in self.counts}
         for sense in as_of(Sense.objects.filter(lexelt__corpus=self.corpus), self.corpus.pk, self.release.revision):
             # A word gets its U or P when someone first needs it, which is no change to its inventory.
             implied = sense.name in SHARED_SENSES and sense.origin == Sense.Origin.GOLD
             if sense.origin != Sense.Origin.OUTSIDE and not implied:
                 by_word[sense.lexelt_id].append(sense)
-        return {word: by_word[word.pk] for word in self.corpus.lexelts.all() if word.name in present}
+        return {
+            word: by_word[word.pk] for word in self.corpus.lexelts.all() if word.name in present or by_word[word.pk]
+        }
 
     @cached_property
     def campaigns(self) -> dict[str, Campaign]:
@@ -83,7 +86,8 @@ class Edition:
                 text = sense.name, sense.definition, tuple(sense.examples), names.get(parent, "")
                 forms, left_out = (tuple(each) if sense is senses[0] else () for each in (word.forms, word.left_out))
                 record = SenseRecord(word.lemma, word.pos, *text, forms, sense.retired, left_out, sense.merged)
-                records.append(replace(record, rank=sense.rank, from_labels=sense.origin == Sense.Origin.GOLD))
+                from_labels = sense.origin == Sense.Origin.GOLD
+                records.append(replace(record, rank=sense.rank, from_labels=from_labels, lexelt=word.name))
         return records
 
     @cached_property

@@ -176,6 +176,8 @@ def _recognises(source: Source) -> bool:
     rows = [fields for _, fields in islice(_below_header(source), 50)]
     keyed = [row for row in rows if len(row) >= 2 and row[0][0].isalnum()]
     named = sum(any(map(str.isdigit, row[1])) or row[1].startswith(row[0]) or is_all_words_id(row[0]) for row in keyed)
+    if source.suffix == ".key":
+        named = len(keyed)
     return named > 0 and named >= 0.7 * len(rows)
 
 

@@ -1,17 +1,18 @@
 """Joins an import's files into one corpus."""
 
-from collections import defaultdict
+import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from corpora.formats import limits, remarks
+from corpora.formats import limits, manifest, remarks
 from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, first_few, quote
 from corpora.formats.gathering import check_lengths, gather
 from corpora.formats.harvest import Harvest, Sampling
+from corpora.formats.inventories import add_listed_words, add_senses
 from corpora.formats.keying import apply_keys
-from corpora.formats.names import key_spelling, language_code, lexelt_name, loose_spelling
-from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap, SenseRecord
+from corpora.formats.names import key_spelling, language_code
+from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link, note_if_idle
 from corpora.text.finding import Entry, form_of
 
@@ -22,24 +23,33 @@ def assemble(
     sampling: Sampling | None = None,
     stored: Sequence[LexeltRecord] = (),
     progress: Callable[[float], None] = lambda _: None,
+    is_release: bool = False,
 ) -> CorpusRecord:
-    """`stored` are the words of a corpus that the files are added to. They are changed, and are part of the result."""
+    """Join the files' instances, keys, senses and sense maps.
+
+    `stored` are the words of a corpus that the files are added to. They are changed, and are part of the result.
+    A release spells its words exactly, and keeps those that have senses but no instance.
+    """
     notes = [*(doubts := remarks.guessed_encodings(files)), *remarks.on_files(files)]
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
     lexelts, language = gather(files, stored, notes), language or _language(files, notes)
     if has_text := any(file.contents.documents for file in files):
         notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
-    lexelts = [lexelt for lexelt in lexelts if lexelt.instances]
+    stored_names = {lexelt.name for lexelt in stored}
+    lexelts = [lexelt for lexelt in lexelts if lexelt.instances or lexelt.name in stored_names]
     if not instances:
         raise InputError(
             " ".join(["None of the sense list's words is in the text. Check the language and the lemmas.", *doubts])
             if has_text
             else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
         )
-    notes += apply_keys([file for file in files if file.contents.answers], instances)
-    for file in files:
-        unused = _add_inventory(file, lexelts)
+    notes += apply_keys(files, instances)
+    for file in (file for file in files if file.contents.senses):
+        is_released = is_release and posixpath.basename(file.name) == manifest.SENSE_LIST
+        if is_released:
+            add_listed_words(file, lexelts, is_release=True)
+        unused = add_senses(file, lexelts, is_released)
         notes += [] if has_text else unused  # the search has reported them
     for lexelt in lexelts:
         _unify_senses(lexelt)
@@ -71,14 +81,7 @@ def _harvest(
 ) -> Harvest:
     """An inventory's words that have no instance yet join `lexelts`."""
     for file in files:
-        by_lemma = _by_lemma(lexelts)
-        for sense in file.contents.senses:
-            if not (owners := _owners(sense, by_lemma)):
-                check_lengths(file, None, name := lexelt_name(sense.lemma, sense.pos))
-                lexelts.append(LexeltRecord(name, sense.lemma, sense.pos))
-                by_lemma[loose_spelling(sense.lemma)].append(lexelts[-1])
-            for lexelt in owners or lexelts[-1:]:
-                _take_forms(lexelt, sense)
+        add_listed_words(file, lexelts)
     if not lexelts:
         raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
     entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
@@ -102,46 +105,6 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
     notes += [f"Forms to leave out that are not in the text: {first_few(unmet, 30)}."] * bool(unmet)
     advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
     return notes + [f"Not found in the text: {first_few(absent, 30)}.{advice}"] * bool(absent)
-
-
-def _take_forms(lexelt: LexeltRecord, sense: SenseRecord) -> None:
-    lexelt.forms += sense.forms
-    lexelt.left_out += map(form_of, sense.left_out)
-
-
-def _by_lemma(lexelts: list[LexeltRecord]) -> dict[str, list[LexeltRecord]]:
-    by_lemma = defaultdict(list)
-    for lexelt in lexelts:
-        by_lemma[loose_spelling(lexelt.lemma)].append(lexelt)
-    return by_lemma
-
-
-def _owners(sense: SenseRecord, by_lemma: dict[str, list[LexeltRecord]], loosely: bool = False) -> list[LexeltRecord]:
-    """`loosely` lets case and accents differ, where no word is spelt exactly so."""
-    alike = by_lemma[loose_spelling(sense.lemma)]
-    exact = [lexelt for lexelt in alike if key_spelling(lexelt.lemma).lower() == key_spelling(sense.lemma).lower()]
-    return [lexelt for lexelt in exact or alike * loosely if not lexelt.pos or sense.pos in (lexelt.pos, "")]
-
-
-def _add_inventory(file: ReadFile, lexelts: list[LexeltRecord]) -> list[str]:
-    by_lemma = _by_lemma(lexelts)
-    # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
-    users = {s: lexelt for lexelt in lexelts for i in lexelt.instances for s in i.senses if "%" in s}
-    for sense in file.contents.senses:
-        if not by_lemma[loose_spelling(sense.lemma)] and sense.id in users:
-            by_lemma[loose_spelling(sense.lemma)].append(users[sense.id])
-    absent: dict[str, None] = {}
-    for sense in file.contents.senses:
-        check_lengths(file, None, sense.id)
-        for lexelt in (owners := _owners(sense, by_lemma, loosely=True)):
-            lexelt.senses.setdefault(sense.id, sense)
-            _take_forms(lexelt, sense)
-        if not owners:
-            absent[sense.lemma] = None
-    for lexelt in lexelts:
-        if not lexelt.pos and len(listed := {sense.pos for sense in lexelt.senses.values()}) == 1:
-            lexelt.pos = listed.pop()
-    return [f"{file.name}: no instances of {len(absent):,} of its words: {', '.join([*absent][:5])}"] if absent else []
 
 
 def _unify_senses(lexelt: LexeltRecord) -> None:

@@ -27,6 +27,7 @@ def gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[st
             identity = (instance.lexelt, instance.split, key_spelling(instance.id))
             same = by_text.get(_with_text(instance))
             first_file, first = seen.setdefault(identity, ("", same) if same else (file.name, instance))
+            first.file = first.file or file.name
             if first is instance:
                 lexelt = LexeltRecord(instance.lexelt, *split_lexelt(instance.lexelt))
                 lexelts.setdefault(instance.lexelt, lexelt).instances.append(instance)

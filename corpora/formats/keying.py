@@ -16,8 +16,10 @@ _MOST_CONTRADICTIONS = 0.1
 _FEWEST_TO_JUDGE = 10
 
 
-def apply_keys(keys: list[ReadFile], instances: list[InstanceRecord]) -> list[str]:
-    """Returns notes on the lines that were not used."""
+def apply_keys(files: list[ReadFile], instances: list[InstanceRecord]) -> list[str]:
+    """Give the instances their senses from the keys among `files`. Returns notes on the lines that were not used."""
+    keys = [file for file in files if file.contents.answers]
+    answered = {(file.name, i.split) for file in files for i in file.contents.instances if i.senses}
     matchers = {
         split: Matcher((i.lexelt, i.id, i) for i in instances if i.split == split) for split in ("train", "test")
     }
@@ -33,7 +35,20 @@ def apply_keys(keys: list[ReadFile], instances: list[InstanceRecord]) -> list[st
             raise InputError(cause, key.name, line.line)
         notes += _apply(key, own)
         keyed.update(id(instance) for _, instance in own)
+        answered.update((instance.file, instance.split) for _, instance in own)
+    _forget_withheld_answers(instances, answered)
     return notes
+
+
+def _forget_withheld_answers(instances: list[InstanceRecord], answered: set[tuple[str, str]]) -> None:
+    """Keep a split that came without its answers from being read as “not this word”.
+
+    A label source with no sense means that only in a file and split whose other instances are `answered`.
+    """
+    for instance in instances:
+        is_doubtful = instance.file and instance.is_another_word and instance.split != "unlabelled"
+        if is_doubtful and (instance.file, instance.split) not in answered:
+            instance.label_source = ""
 
 
 def _matches(key: ReadFile, matcher: Matcher[InstanceRecord]) -> list[Match]:

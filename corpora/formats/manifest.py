@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from corpora.formats.source import Source
 
 NAME = "wsdweb-release.json"
+SENSE_LIST = "senses.csv"
 VERSION = 1
 
 

@@ -25,6 +25,8 @@ class InstanceRecord:
     line: int = 0
     label_source: str = ""
     """How its senses were reached: one of `LABEL_SOURCES`, where that is known."""
+    file: str = field(default="", compare=False)
+    """The file of this import that has it."""
 
     @property
     def is_another_word(self) -> bool:
@@ -52,6 +54,10 @@ class SenseRecord:
     """Its place among its word's senses, where that is stated and so need not be the order of the file."""
     from_labels: bool = False
     """No inventory has it. A release lists such a sense so that it keeps its colour and what was written of it."""
+    lexelt: str = ""
+    """Its word's full name, where the list gives that."""
+    synset: str = ""
+    """Its offset in a WordNet data file, by which that WordNet's index numbers it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +105,8 @@ class Contents:
     instances: list[InstanceRecord] = field(default_factory=list)
     answers: list[AnswerLine] = field(default_factory=list)
     senses: list[SenseRecord] = field(default_factory=list)
+    sense_numbers: dict[str, int] = field(default_factory=dict)
+    """From an index, the numbers of senses that another file defines."""
     sense_map: SenseMap = field(default_factory=SenseMap)
     documents: list[Document] = field(default_factory=list)
     language: str = ""

@@ -27,6 +27,7 @@ FIELDS = {
     "left_out": ("left_out",),
     "retired": ("retired",),
     "inventory_rank": ("inventory_rank",),
+    "number": ("sense_number", "sense_no", "sense_rank"),
 }
 _UNLISTED = "unlisted"
 _EXAMPLE_SEPARATOR = " | "
@@ -42,10 +43,11 @@ def _read(source: Source) -> Contents:
         found = f", found {quote(', '.join(guess.header), 200)}; rename those two" if guess else ""
         raise source.error(f"expected a header with the columns lemma and sense{found}", (guess and guess.line) or 1)
     table = table.whole()
-    words: dict[tuple[str, str], dict[str, tuple[Row, SenseRecord]]] = {}
+    words: dict[tuple[str, str, str], dict[str, tuple[Row, SenseRecord]]] = {}
     for row in table.rows(FIELDS):
         sense = _sense(row)
-        first, _ = words.setdefault((sense.lemma, sense.pos), {}).setdefault(key_spelling(sense.id), (row, sense))
+        own = words.setdefault((sense.lemma, sense.pos, sense.lexelt), {})
+        first, _ = own.setdefault(key_spelling(sense.id), (row, sense))
         if first is not row:
             raise row.error(f"sense {quote(sense.id)} of {quote(sense.lemma)} is listed twice; see line {first.line}")
     if not words:
@@ -70,6 +72,8 @@ def _sense(row: Row) -> SenseRecord:
     rank = row.name("inventory_rank").lower()
     if not re.fullmatch(rf"[0-9]{{0,9}}|{_UNLISTED}", rank):
         raise row.error(f"the inventory_rank {quote(rank)} is neither a whole number nor “{_UNLISTED}”")
+    if not rank and re.fullmatch(r"[0-9]{1,9}", row.text("number").strip()):
+        rank = row.text("number").strip()
     return SenseRecord(
         reinstated(lemma),
         stated,
@@ -83,6 +87,7 @@ def _sense(row: Row) -> SenseRecord:
         retired == "merged",
         rank=int(rank) if rank.isdigit() else None,
         from_labels=rank == _UNLISTED,
+        lexelt=reinstated(row.name("lexelt")),
     )
 
 
@@ -115,16 +120,15 @@ def _check_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
 
 
 def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
-    yield csv_line(
-        ["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "left_out", "retired", "inventory_rank"]
-    )
+    names = ["lemma", "pos", "sense", "definition", "examples", "parent", "forms", "left_out", "retired"]
+    yield csv_line([*names, "lexelt", "inventory_rank"])
     for s in senses:
         examples = _EXAMPLE_SEPARATOR.join(s.examples)
         examples = examples if _examples(examples) == s.examples else json.dumps(s.examples, ensure_ascii=False)
         forms = ("".join(f"{form}; " for form in listed).strip() for listed in (s.forms, s.left_out))
         retired = "merged" if s.merged else "yes" if s.retired else ""
         rank = _UNLISTED if s.from_labels else s.rank
-        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, retired, rank])
+        yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, retired, s.lexelt, rank])
 
 
 FORMATS = [

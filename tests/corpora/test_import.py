@@ -146,3 +146,30 @@ def test_naming_a_left_out_table_s_columns_brings_it_in(api, user):
     uploads.confirm(made, uploads.Choices(name="de", roles={key: "skip"}, columns={key: columns}))
     do_jobs()
     assert sorted(Instance.objects.values_list("split", flat=True)) == ["test", "train"]
+
+
+JUDGED = {
+    "corpus.csv": "id,lemma,text\ni1,bank,One [[bank]].\ni2,bank,Another [[bank]].\n",
+    "senses.csv": "lemma,sense\nbank,money\nbank,river\n",
+    "judgements.csv": "lexelt,id,annotator,senses\nbank,i1,A,money\nbank,i2,A,river\n",
+}
+FAULTY = [
+    {"judgements.csv": JUDGED["judgements.csv"].replace("river", "NA")},
+    {"system.answers": "plant p1 a\n"},
+]
+
+
+@pytest.mark.parametrize("fault", FAULTY)
+def test_refused_judgements_or_answers_leave_no_corpus(api, fault):
+    failed = upload(api, JUDGED | fault, name="mine")
+    assert failed["job"]["error"].startswith(f"{min(fault)}, line ")
+    assert (failed["corpus"], Corpus.objects.count()) == (None, 0)
+    assert "Judgements that count: 2." in upload(api, JUDGED, name="mine")["notes"][-1]
+
+
+@pytest.mark.parametrize("fault", FAULTY)
+def test_refused_judgements_or_answers_add_nothing_to_a_corpus(api, user, fault):
+    corpus = corpus_of(user, train=lexelt("w", instance("1", "a")))
+    assert upload(api, JUDGED | fault, corpus)["job"]["state"] == "failed"
+    corpus.refresh_from_db()
+    assert (corpus.revision, Instance.objects.count(), corpus.campaigns.count()) == (1, 1, 0)
