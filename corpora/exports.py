@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from django.core.exceptions import ValidationError
 from django.db.models import Count
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -27,6 +28,16 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int)
         yield from (write_answer(i.lexelt, i.id, i.senses) for i in instances if i.senses)
     else:
         yield from (csv_lines if format == "csv" else json_lines)(instances)
+
+
+def require_content(corpus: Corpus, format: str, split: str | None, revision: int) -> None:
+    """Refuses an export that would hold no instance, as a program would take it for a whole one."""
+    needs_gold = format == "key"
+    if not any(record.senses or not needs_gold for _, record in published(corpus, split, revision)):
+        wanted = f"{split} instances" if split else "instances"
+        if needs_gold:
+            wanted += " with gold"
+        raise ValidationError(f"{corpus.name} has no {wanted} at revision {revision}, so there is nothing to export.")
 
 
 def splits_share_ids(corpus: Corpus) -> bool:

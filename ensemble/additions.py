@@ -1,10 +1,13 @@
-"""The stage of an import in which a finished run answers the instances that were added to its corpus."""
+"""Brings a finished run up to date with what was added to its corpus: instances to answer, and a key to score by."""
+
+from dataclasses import replace
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils import timezone
 
-from corpora.formats.errors import InputError
+from corpora.formats.errors import InputError, counted
 from corpora.gold import lock
 from corpora.models import Instance, Upload
 from ensemble import blocks
@@ -12,10 +15,60 @@ from ensemble.arrays import Mask
 from ensemble.blocks import BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run
 from ensemble.predictors import predict, require_models
-from ensemble.runs import require_encoders
+from ensemble.results import Results
+from ensemble.runs import finished_runs, require_encoders
+from ensemble.training import record_scores
 from ensemble.words import sense_keys
-from jobs.kinds import Assignment, Commit, Planned, Stage
+from jobs import lifecycle
+from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
 from jobs.models import Job
+
+_SPLIT_NOUNS = {"test": "test instance", "train": "training instance", "unlabelled": "unlabelled instance"}
+
+
+def count_late(results: Results) -> dict[str, int]:
+    """By split, how many instances the run predates. A split with none is absent."""
+    counts = {split: int((results.scope(split) & ~results.asked).sum()) for split in _SPLIT_NOUNS}
+    return {split: count for split, count in counts.items() if count}
+
+
+def can_answer_late(results: Results) -> bool:
+    """Whether the run has models for any of the instances that it predates."""
+    late = results.scope() & ~results.asked
+    if not late.any():
+        return False
+    trained = list(results.run.words.values_list("lexelt", flat=True))
+    return bool(np.isin(results.rows.lexelts[late], trained).any())
+
+
+def note_on_late(results: Results) -> str:
+    """Says which instances the run predates, if any, and why it cannot answer them if so."""
+    counts = [counted(count, _SPLIT_NOUNS[split]) for split, count in count_late(results).items()]
+    if not counts:
+        return ""
+    note = f"Run {results.run.pk} predates {' and '.join(counts)}, which it has not answered and is not scored on."
+    if results.run.kind != Run.Kind.TRAINING:
+        return f"{note} It only combines stored answers."
+    return note if can_answer_late(results) else f"{note} It has no models for their words."
+
+
+@transaction.atomic
+def launch_answering(run: Run) -> Job:
+    """Start the job in which the run answers the instances that it predates, unless one is under way."""
+    require_models(run)
+    require_encoders(run.config["encoders"])
+    lock(run.corpus_id)
+    run.refresh_from_db(fields=["answering"])
+    if run.answering and run.answering.active:
+        return run.answering
+    results = Results(run)
+    if not can_answer_late(results):
+        raise ValidationError(note_on_late(results) or f"Run {run.pk} has no new instance to answer.", code="conflict")
+    Job.objects.filter(pk__in=[run.answering_id]).delete()
+    with lifecycle.starting(CATCHING_UP, run.corpus.folder) as job:
+        run.answering = job
+        run.save(update_fields=["answering"])
+    return job
 
 
 def check_run(upload: Upload) -> None:
@@ -31,6 +84,13 @@ def _run_of(upload: Upload) -> Run | None:
     return runs.filter(pk=upload.run, corpus=upload.adds_to_id).first() if upload.run and upload.adds_to_id else None
 
 
+def _answering_run(job: Job) -> Run | None:
+    """The run that an import names, or whose own job this is."""
+    if upload := Upload.objects.filter(job=job).first():
+        return _run_of(upload)
+    return Run.objects.select_related("corpus", "job").defer("weights").filter(answering=job).first()
+
+
 def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
     stored = PredictionBlock.objects.filter(system__run=run, system__name=CONSENSUS, lexelt=lexelt)
     return ~np.isin(instances, np.frombuffer(b"".join(stored.values_list("instances", flat=True)), KEY))
@@ -38,7 +98,7 @@ def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
 
 def _plan(job: Job) -> list[Planned]:
     planned: list[Planned] = []
-    if run := _run_of(Upload.objects.get(job=job)):
+    if run := _answering_run(job):
         for lexelt, name in run.words.values_list("lexelt", "lexelt__name"):
             keys = np.array(Instance.objects.filter(lexelt=lexelt, excluded=False).values_list("id", flat=True), KEY)
             waiting = keys[_is_unanswered(run, lexelt, keys)].tolist()
@@ -49,7 +109,7 @@ def _plan(job: Job) -> list[Planned]:
 
 def _answer(task: Assignment) -> Commit:
     lexelt, instances = task.payload["lexelt"], np.array(task.payload["instances"], KEY)
-    if not (run := _run_of(Upload.objects.get(job=task.job))):
+    if not (run := _answering_run(task.job)):
         raise InputError("The instances were added, but the run that was to answer them has been deleted.")
     found = Instance.objects.in_bulk(instances.tolist())
     try:
@@ -70,4 +130,22 @@ def _answer(task: Assignment) -> Commit:
     return commit
 
 
+def _plan_scoring(job: Job) -> list[Planned]:
+    """The run that answered and, after an import, every run that has a key newer than itself."""
+    runs = {run} if (run := _answering_run(job)) else set()
+    upload = Upload.objects.filter(job=job).first()
+    if upload and upload.adds_to:
+        finished = finished_runs(upload.adds_to).select_related("corpus")
+        runs |= {run for run in finished if Results(run).later_key}
+    return [Planned(f"run {run.pk}", {"job": run.job_id}) for run in runs]
+
+
+def _score(task: Assignment) -> Commit:
+    if training := Job.objects.filter(pk=task.payload["job"]).first():
+        return record_scores(replace(task, job=training))
+    return lambda: None  # the run has been deleted
+
+
 ANSWERING = Stage("Answering the new instances", _answer, _plan, share=6)
+SCORING = Stage("Scoring the runs", _score, _plan_scoring, share=0.3)
+CATCHING_UP = register(JobKind("answering", (ANSWERING, SCORING), user_errors=(InputError,)))

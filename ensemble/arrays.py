@@ -1,18 +1,19 @@
 """A corpus's instances, gold and predictions as arrays that share their rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from corpora.formats.names import key_spelling
 from corpora.formats.records import SenseMap
 from corpora.gold import labels_at
 from corpora.history import sense_maps, splits_before_moves
-from corpora.models import Corpus, Instance, Sense
+from corpora.models import Corpus, Instance, Label, Revision, Sense
 from ensemble import memo
 from ensemble.blocks import ANSWER, Keys
 from ensemble.evaluation.scorer import credit
@@ -32,6 +33,8 @@ class Rows:
     lexelts: Keys
     splits: NDArray[np.str_]
     excluded: Mask
+    added: Keys
+    """The revision that brought each."""
 
     def of(self, instances: Any) -> Keys:
         return np.asarray(np.searchsorted(self.instances, instances))
@@ -43,6 +46,8 @@ class Gold:
     """The distinct sets of gold senses."""
     set_of: Keys
     """Each row's position in `sets`, or NONE."""
+    version: Hashable
+    """Names the `sets` among a corpus's golds, for caching what is worked out from them."""
 
     def senses(self, row: int) -> tuple[int, ...]:
         return self.sets[self.set_of[row]] if self.set_of[row] != NONE else ()
@@ -51,6 +56,16 @@ class Gold:
         numbers = {senses: number for number, senses in enumerate(self.sets)}
         translated = np.array([*(numbers.get(senses, NONE - 1) for senses in other.sets), NONE])
         return np.asarray(self.set_of != translated[other.set_of])
+
+    def filled_from(self, other: "Gold", rows: Mask) -> "Gold":
+        """With the other's labels in those of the rows that have none here."""
+        numbers = {senses: number for number, senses in enumerate(self.sets)}
+        translated = np.array([*(numbers.setdefault(senses, len(numbers)) for senses in other.sets), NONE])
+        set_of = np.where(rows & (self.set_of == NONE), translated[other.set_of], self.set_of)
+        return Gold([*numbers], set_of, (self.version, other.version))
+
+    def without(self, rows: Mask) -> "Gold":
+        return replace(self, set_of=np.where(rows, NONE, self.set_of))
 
 
 @dataclass(frozen=True)
@@ -85,7 +100,8 @@ def identity(corpus: Corpus) -> tuple[Any, ...]:
 def rows_of(corpus: Corpus) -> Rows:
     def load() -> Rows:
         found = Instance.objects.filter(lexelt__corpus=corpus).order_by("id")
-        return Rows(*map(np.array, zip(*found.values_list("id", "lexelt", "split", "excluded"), strict=True)))
+        values = found.values_list("id", "lexelt", "split", "excluded", "added")
+        return Rows(*map(np.array, zip(*values, strict=True)))
 
     return memo.memoised(("rows", identity(corpus)), load)
 
@@ -105,20 +121,34 @@ def rows_at(corpus: Corpus, revision: int) -> Rows:
 
 
 def gold_at(corpus: Corpus, revision: int) -> Gold:
+    return _gold(corpus, revision, lambda: labels_at(revision))
+
+
+def imported_gold(corpus: Corpus, after: int, until: int) -> Gold:
+    """The labels that the imports between two revisions brought, whatever has become of them since."""
+
+    def labels() -> QuerySet[Label]:
+        imported = Label.objects.filter(revision__source=Revision.Source.IMPORT, sense__isnull=False)
+        return imported.filter(number__gt=after, number__lte=until)
+
+    return _gold(corpus, ("imported", after, until), labels)
+
+
+def _gold(corpus: Corpus, version: Hashable, labels: Callable[[], QuerySet[Label]]) -> Gold:
     def load() -> Gold:
-        senses = defaultdict(list)
-        for instance, sense in labels_at(revision).filter(revision__corpus=corpus).values_list("instance", "sense"):
-            senses[instance].append(sense)
+        senses = defaultdict(set)
+        for instance, sense in labels().filter(revision__corpus=corpus).values_list("instance", "sense"):
+            senses[instance].add(sense)
         numbers: dict[tuple[int, ...], int] = {}
         rows = rows_of(corpus)
         set_of = np.full(len(rows.instances), NONE)
         set_of[rows.of([*senses])] = [numbers.setdefault(tuple(sorted(own)), len(numbers)) for own in senses.values()]
-        return Gold([*numbers], set_of)
+        return Gold([*numbers], set_of, version)
 
-    return memo.memoised(("gold", identity(corpus), revision), load)
+    return memo.memoised(("gold", identity(corpus), version), load)
 
 
-def credits_at(corpus: Corpus, revision: int, grain: str, load_senses: Callable[[], dict[int, Sense]]) -> Credits:
+def credits_against(corpus: Corpus, against: Gold, grain: str, load_senses: Callable[[], dict[int, Sense]]) -> Credits:
     def compute() -> Credits:
         senses = load_senses()
         maps = defaultdict[int, SenseMap](SenseMap) if grain == "fine" else sense_maps(corpus, senses.values())
@@ -127,7 +157,7 @@ def credits_at(corpus: Corpus, revision: int, grain: str, load_senses: Callable[
         for key, family in family_of.items():
             families[family].append(key)
         earned = {np.iinfo(np.int64).max: 0.0}  # so that a search always lands on an entry
-        for number, gold in enumerate(gold_at(corpus, revision).sets):
+        for number, gold in enumerate(against.sets):
             names = [senses[key].name for key in gold]
             for key in {relative for sense in gold for relative in families[family_of[sense]]}:
                 earned[number * _PAIR + key] = credit(senses[key].name, names, grain, maps[senses[key].lexelt_id])
@@ -136,7 +166,7 @@ def credits_at(corpus: Corpus, revision: int, grain: str, load_senses: Callable[
 
     links = grain != "fine" and corpus.sense_links.count()  # a sense map may be added at any time
     senses = Sense.objects.filter(lexelt__corpus=corpus).count()  # an answer file adds some without a revision
-    return memo.memoised(("credits", identity(corpus), revision, grain, senses, links), compute)
+    return memo.memoised(("credits", identity(corpus), against.version, grain, senses, links), compute)
 
 
 def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:

@@ -54,6 +54,11 @@ def _conditions(results: Results, query: Query, votes: Votes) -> Iterator[Mask]:
     yield results.scope(query.split, query.word, query.pos)
     system = results.system_or_variant(query.system)
     column = results.column(system)
+    if query.outcome or query.other_outcome or query.oracle or query.gold or query.labelled:
+        # These filters find the instances behind a score, which leaves out what its systems predate.
+        yield results.asked & results.asked_of(system)
+        if query.other:
+            yield results.asked_of(results.system_or_variant(query.other))
     if query.outcome:
         yield _with_outcome(results, system, query.outcome)
     if query.other:
@@ -70,7 +75,9 @@ def _conditions(results: Results, query: Query, votes: Votes) -> Iterator[Mask]:
         yield np.isin(column.best, [*_senses_named(results, query.answer)])
     if query.labelled is not None:
         yield results.labelled == query.labelled
-    if query.changed_since:
+    if query.changed_since.strip().lower() == "imported":
+        yield results.changed_since_import
+    elif query.changed_since:
         yield results.gold.differs_from(results.gold_at(resolve_revision(results.corpus, query.changed_since)))
     for values, compare, bound in (
         (votes.dissenters, np.equal, query.dissenters),
@@ -88,7 +95,9 @@ def _pair_conditions(results: Results, query: Query, chosen: Keys) -> Iterator[M
     other = results.system_or_variant(query.other)
     if (relation := query.pair_relation) != "any":
         others = results.column(other).best
-        yield (chosen != NONE) & (others != NONE) & ((chosen == others) == (relation == "agree"))
+        yield (chosen != NONE) & (others != NONE)
+        if relation != "answered":
+            yield (chosen == others) == (relation == "agree")
     if query.other_outcome:
         yield _with_outcome(results, other, query.other_outcome)
 

@@ -19,6 +19,7 @@ from corpora.formats.writers import csv_line, json_line
 from corpora.gold import labels_at
 from corpora.history import splits_before_moves
 from corpora.models import Instance, Lexelt
+from ensemble.additions import can_answer_late, note_on_late
 from ensemble.arrays import NONE
 from ensemble.blocks import ANSWER, BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
@@ -64,7 +65,7 @@ def export_predictions(
     min_agreeing: int = 0,
     tally: Counter[bool] | None = None,
 ) -> Iterator[str]:
-    """Below either threshold the system abstains. A request that cannot be met is refused before the first line.
+    """Below either threshold the system abstains. A request that would give no answer is refused before the first line.
 
     It reads a batch of a word at a time and none of the results' arrays, so any size starts at once.
     `tally` counts the instances written, by whether they were answered.
@@ -72,6 +73,8 @@ def export_predictions(
     chosen, batches = results.system(system), _batches(results, split)
     if (first := next(batches, None)) is None:
         raise ValidationError(f"{results.corpus.name} has no {split} instances. Choose another split.")
+    if not _has_answers(results, chosen, split):
+        raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
 
     def predictions() -> Iterator[Prediction]:
         for lexelt, instances in chain([first], batches):
@@ -86,11 +89,32 @@ def export_predictions(
             for key, name in instances:
                 yield Prediction(key, lexelt.name, name, split, **confident.get(key, {}))
 
-    return _lines(predictions(), format)
+    lines = _lines(predictions(), format)
+    if (first_line := next(lines, None)) is None:
+        raise ValidationError(f"No {split} answer of {chosen.label} meets the thresholds, so the file would be empty.")
+    return chain([first_line], lines)
+
+
+def _has_answers(results: Results, system: System, split: str) -> bool:
+    for lexelt, instances in _batches(results, split):
+        keys = np.array([key for key, _ in instances], KEY)
+        stored = _blocks([system], [lexelt.pk], keys).values_list("answers", flat=True)
+        if np.isin(keys, np.frombuffer(b"".join(stored), ANSWER)["instance"]).any():
+            return True
+    return False
+
+
+def _why_unanswered(results: Results, system: System, split: str) -> str:
+    cause = f"{system.label} has answered none of the {split} instances, so there is nothing to export."
+    if system.run_id != results.run.pk or results.in_split(split).any():
+        return cause
+    if can_answer_late(results):
+        return f"{note_on_late(results)} Have it answer them: on its page, by POST to its answer/, or with answer_new."
+    return note_on_late(results)
 
 
 def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[int, str]]]]:
-    """The instances that `Results.in_split` marks, as their keys and ids."""
+    """The instances that `Results.scope` marks, as their keys and ids."""
     labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
     included = Q(excluded=False) if split == "test" and results.run.hides_test else Q(excluded=False) | labelled
     wanted = {
@@ -158,7 +182,7 @@ def predictions_at(results: Results, system: System, rows: Keys) -> list[Predict
         return []
     keys, lexelts = results.rows.instances[rows], results.rows.lexelts[rows].tolist()
     names = dict(Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "name"))
-    splits = np.where(results.in_split("train")[rows], "train", results.rows.splits[rows]).tolist()
+    splits = np.where(results.scope("train")[rows], "train", results.rows.splits[rows]).tolist()
     answers = _answers(results, system, {*lexelts}, keys)
     return [
         Prediction(key, results.lexelts[lexelt].name, names[key], split, **answers.get(key, {}))

@@ -14,6 +14,9 @@ class Run(models.Model):
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    answering = models.OneToOneField(
+        Job, models.SET_NULL, null=True, related_name="+", help_text="The latest job to answer later instances."
+    )
     kind = models.CharField(max_length=20, choices=Kind)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     config = models.JSONField()

@@ -94,7 +94,9 @@ class ReportQuerySerializer(ScopeSerializer):
 class FilterSerializer(ScopeSerializer):
     system = _text("A system's name, name@RUN for another run's, or a study's figure as in its link.")
     other = _text("A second system. By itself it keeps the instances on which the two differ.")
-    relation = _choice(("differ", "agree", "any"), "Between the two systems' answers, where both gave one.")
+    relation = _choice(
+        ("differ", "agree", "answered", "any"), "Between the two systems' answers. All but any need both to give one."
+    )
     outcome = _choice(OUTCOMES, "Of `system`. Wrong includes unanswered.")
     other_outcome = _choice(OUTCOMES, "Of `other`.")
     oracle = _choice(OUTCOMES[:2], "Whether any system in `among` is right.")

@@ -12,7 +12,7 @@ from django.db.models import Q
 from corpora.gold import resolve_revision
 from corpora.history import as_of
 from corpora.models import Lexelt, Sense
-from ensemble import arrays, blocks, memo, variants
+from ensemble import arrays, blocks, memo, reach, variants
 from ensemble.arrays import NONE, Column, Floats, Gold, Mask
 from ensemble.blocks import Keys
 from ensemble.evaluation.scorer import Score
@@ -28,15 +28,20 @@ class Credit:
 
     earned: Floats
     attempted: Floats
+    asked: Mask
+    """A score leaves out the other rows, which the system predates."""
 
     @property
     def right(self) -> Mask:
         """An answer that spreads its weight is right if it earns more than half."""
         return self.earned > 0.5
 
+    def earned_on(self, rows: Mask | Keys) -> Floats:
+        return self.earned[rows][self.asked[rows]]
+
     def score(self, rows: Mask | Keys) -> Score:
-        earned = self.earned[rows]
-        return Score(float(earned.sum()), float(self.attempted[rows].sum()), len(earned))
+        earned, attempted = self.earned_on(rows), self.attempted[rows][self.asked[rows]]
+        return Score(float(earned.sum()), float(attempted.sum()), len(earned))
 
 
 @dataclass(frozen=True)
@@ -67,11 +72,21 @@ def require_finished(run: Run) -> None:
 
 
 class Results:
+    """What a run's systems answered, and what that earns against one gold.
+
+    A test key often comes after the run, as in a shared task. The run's own gold and the `imported` gold take it in.
+    A revision that is named by its number or its release is exactly that revision.
+    """
+
     def __init__(self, run: Run, revision: str | int | None = None, grain: str = "fine") -> None:
         self.run, self.corpus, self.grain = run, run.corpus, grain
         self.revision = resolve_revision(run.corpus, revision, default=run.revision)
+        self._gold_name = str(revision or "").strip().lower()
         self._columns: dict[int, Column] = {}
         self._credits: dict[int, Credit] = {}
+        self._asked: dict[int, Mask] = {}
+        if grain != "fine" and not self.has_sense_map:
+            raise ValidationError(f"{self.corpus.name} has no sense map, so it has no {grain}-grained score.")
 
     @cached_property
     def rows(self) -> arrays.Rows:
@@ -128,7 +143,7 @@ class Results:
         return {
             key: system
             for key, system in systems.items()
-            if system.run_id == self.run.pk or (self.column(system).best[rows] != NONE).any()
+            if system.run_id == self.run.pk or self.answered(system)[rows].any()
         }
 
     @property
@@ -151,13 +166,48 @@ class Results:
         return {sense.pk: sense for sense in as_of(senses, self.corpus.pk, self.revision)}
 
     @cached_property
+    def has_sense_map(self) -> bool:
+        """Whether any sense is linked to another. Otherwise every grain is the fine one."""
+        names = Sense.objects.filter(lexelt__corpus=self.corpus).values("name")
+        is_linked = self.corpus.sense_links.filter(Q(child__in=names) | Q(parent__in=names)).exists()
+        return is_linked or any(sense.parent for sense in self.senses.values())
+
+    @cached_property
     def gold(self) -> Gold:
-        return self.gold_at(self.revision)
+        return self._as_shown(self._with_later_key(arrays.gold_at(self.corpus, self.revision)))
+
+    @cached_property
+    def as_imported(self) -> Gold:
+        """What `gold` would be if nothing but imports had changed it."""
+        return self._as_shown(self._with_later_key(arrays.imported_gold(self.corpus, 0, self.revision)))
 
     def gold_at(self, revision: int) -> Gold:
+        return self._as_shown(arrays.gold_at(self.corpus, revision))
+
+    def _as_shown(self, gold: Gold) -> Gold:
         """Without the test key while the corpus hides it from this run."""
-        gold = arrays.gold_at(self.corpus, revision)
-        return Gold(gold.sets, np.where(self.rows.splits == "test", NONE, gold.set_of)) if self.run.hides_test else gold
+        return gold.without(self.rows.splits == "test") if self.run.hides_test else gold
+
+    @cached_property
+    def later_key(self) -> Gold | None:
+        """The test labels that were imported after this revision, if there are any and this gold takes them in."""
+        if self._gold_name not in ("", "imported") or self.revision >= self.corpus.revision:
+            return None
+        key = arrays.imported_gold(self.corpus, self.revision, self.corpus.revision).without(self.rows.splits != "test")
+        return key if (key.set_of != NONE).any() else None
+
+    def _with_later_key(self, gold: Gold) -> Gold:
+        return gold.filled_from(self.later_key, self.rows.splits == "test") if self.later_key else gold
+
+    @property
+    def revision_parameter(self) -> str:
+        """The `revision` with which a link asks for this same gold."""
+        return self._gold_name if self.later_key else str(self.revision)
+
+    def describe_gold(self, rows: Mask) -> str:
+        """Such as "gold revision 3", for a score on these rows."""
+        has_later_key = self.later_key and (self.later_key.set_of[rows] != NONE).any()
+        return f"gold revision {self.revision}" + (" with the key that was added later" if has_later_key else "")
 
     @cached_property
     def labelled(self) -> Mask:
@@ -165,21 +215,38 @@ class Results:
 
     @cached_property
     def changed_since_import(self) -> Mask:
-        return self.gold.differs_from(self.gold_at(self.corpus.imported))
+        return self.gold.differs_from(self.as_imported)
 
     @cached_property
     def _included(self) -> Mask:
         """Excluding an instance clears its gold, so one that has gold here was excluded at a later revision."""
         return np.asarray(~self.rows.excluded | self.labelled)
 
+    @cached_property
+    def asked(self) -> Mask:
+        """The rows that the run could answer. It predates the others."""
+        return reach.asked_of_run(self.corpus, self.run)
+
+    def asked_of(self, system: System) -> Mask:
+        if system.run_id == self.run.pk:
+            return self.asked
+        if system.pk not in self._asked:
+            self._asked[system.pk] = reach.asked_of_system(self.corpus, system)
+        return self._asked[system.pk]
+
     def in_split(self, split: str) -> Mask:
+        """The split's rows that the run could answer."""
+        return self._whole_split(split) & self.asked
+
+    def _whole_split(self, split: str) -> Mask:
         """An unlabelled instance joins training when it gets gold."""
         joined: Mask = (self.rows.splits == "unlabelled") & self.labelled
         own: Mask = (self.rows.splits == split) & self._included
         return own | joined if split == "train" else own & ~joined
 
     def scope(self, split: str = "", word: str = "", pos: str = "") -> Mask:
-        rows = self.in_split(split) if split else self._included
+        """The rows that match, even those that the run predates."""
+        rows = self._whole_split(split) if split else self._included
         if word:
             rows = rows & (self.rows.lexelts == self.lexelt(word).pk)
         if pos:
@@ -197,6 +264,9 @@ class Results:
             self._columns |= arrays.columns_of(self.corpus, [system, *self.systems.values()])
         return self._columns[system.pk]
 
+    def answered(self, system: System) -> Mask:
+        return np.asarray(self.column(system).best != NONE)
+
     def choices(self, systems: Iterable[System]) -> Keys:
         """(systems, rows): the key of the sense that each chose."""
         chosen = [self.column(system).best for system in systems]
@@ -204,21 +274,22 @@ class Results:
 
     @cached_property
     def _credit_table(self) -> arrays.Credits:
-        return arrays.credits_at(self.corpus, self.revision, self.grain, lambda: self.senses)
+        return arrays.credits_against(self.corpus, self.gold, self.grain, lambda: self.senses)
 
     def credit(self, system: System) -> Credit:
         if system.pk not in self._credits:
             column, size = self.column(system), len(self.labelled)
             earned = column.weights * self._credit_table.of(self.gold.set_of[column.rows], column.senses)
             sums = (np.bincount(column.rows, values, size).clip(max=1.0) for values in (earned, column.weights))
-            self._credits[system.pk] = Credit(*(values * self.labelled for values in sums))
+            earned, attempted = (values * self.labelled for values in sums)
+            self._credits[system.pk] = Credit(earned, attempted, self.asked_of(system))
         return self._credits[system.pk]
 
     def oracle(self, systems: Iterable[System]) -> Credit:
         """Takes the best of their answers on each instance."""
         none, credits = np.zeros(len(self.labelled)), [*map(self.credit, systems)]
         earned, attempted = [credit.earned for credit in credits], [credit.attempted for credit in credits]
-        return Credit(np.max([none, *earned], axis=0), np.max([none, *attempted], axis=0))
+        return Credit(np.max([none, *earned], axis=0), np.max([none, *attempted], axis=0), self.asked)
 
     def votes(self, group: str = "members") -> Votes:
         return Votes.of(self.choices(self.group(group).values()), self.column(self.consensus).best)
@@ -240,12 +311,12 @@ class Results:
 
     def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
         """By system key and row: the probability that it gave to the gold senses."""
-        state = (self.revision, self.corpus.edition)
+        state = (self.gold.version, self.run.revision, self.run.hides_test, self.corpus.edition)
         keys = {system.pk: ("gold probability", system.pk, system.updated_at, state) for system in systems}
         found = {system: memo.recall(key) for system, key in keys.items()}
         fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
-        gold = arrays.gold_at(self.corpus, self.revision)
-        table = arrays.credits_at(self.corpus, self.revision, "fine", lambda: self.senses)
+        gold = self.gold
+        table = arrays.credits_against(self.corpus, gold, "fine", lambda: self.senses)
         layouts: dict[tuple[bytes, bytes], tuple[Keys, Floats]] = {}
         for system, block in blocks.read(PredictionBlock.objects.filter(system__in=fresh)):
             layout = block.instances.tobytes(), block.senses.tobytes()

@@ -98,7 +98,8 @@ def mark_final(run: Run) -> None:
 @transaction.atomic
 def delete_run(run: Run) -> None:
     folder = run.folder
-    _delete_unless_combined(Job.objects.filter(pk__in=[run.job_id, *run.studies.values_list("job", flat=True)]))
+    jobs = [run.job_id, run.answering_id, *run.studies.values_list("job", flat=True)]
+    _delete_unless_combined(Job.objects.filter(pk__in=jobs))
     transaction.on_commit(lambda: files.delete_folder(folder))
 
 

@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from frontend.views import (
     accounts,
+    additions,
     adjudicate,
     annotate,
     campaigns,
@@ -77,6 +78,7 @@ urlpatterns = [
     path("runs/<int:id>/adjudicate/", adjudicate.queue, name="queue"),
     path("runs/<int:id>/suspects/", adjudicate.suspects, name="suspects"),
     path("runs/<int:id>/export/", runs.export, name="export"),
+    path("runs/<int:id>/answer/", additions.answer, name="run-answer"),
     path("runs/<int:id>/details/", runs.details, name="run-details"),
     path("runs/<int:id>/studies/<slug:kind>/", runs.study, name="study"),
     path("runs/<int:id>/<slug:action>/", runs.act, name="run-action"),

@@ -16,7 +16,7 @@ from corpora.access import Role, instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
-from corpora.exports import download, export_corpus, splits_share_ids
+from corpora.exports import download, export_corpus, require_content, splits_share_ids
 from corpora.gold import gold_of, history_of, resolve_revision
 from corpora.models import Corpus, Instance, Invitation, Membership
 from corpora.parameters import parse
@@ -79,6 +79,7 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         split, revision = given.get("split"), resolve_revision(corpus, given.get("revision"))
         if given["format"] == "key" and not split and splits_share_ids(corpus):
             raise ValidationError("The splits share ids, so one key cannot answer for them all. Choose a split.")
+        require_content(corpus, given["format"], split, revision)
         lines = export_corpus(corpus, given["format"], split, revision)
         return download(lines, f"{corpus.name} {split or ''}", given["format"])
 

@@ -15,6 +15,7 @@ from corpora.access import Role, corpus_for, require, visible_corpora
 from corpora.api.base import KeyFilter, role_needed, user_of, validated
 from corpora.api.jobs import JobActions
 from ensemble import runs
+from ensemble.additions import launch_answering
 from ensemble.api import serializers as shapes
 from ensemble.api.results import ResultActions
 from ensemble.combining import launch_combination
@@ -75,6 +76,14 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
     def retrain(self, request: Request, pk: str) -> Response:
         """Launch a new run with this one's configuration and the latest gold."""
         run = runs.retrain(self.get_object(), user_of(request))
+        return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None, responses={202: shapes.RunDetailSerializer})
+    @action(detail=True, methods=["post"])
+    def answer(self, request: Request, pk: str) -> Response:
+        """Answer the instances that were added after the run, with no retraining. Poll the run's `answering`."""
+        run = self.get_object()
+        launch_answering(run)
         return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=shapes.TextSerializer, responses=shapes.TaggingSerializer)

@@ -6,11 +6,13 @@ from rest_framework import serializers
 from corpora.api.base import KeyField
 from corpora.api.serializers import PassageSerializer, spans
 from corpora.formats.records import SPLITS
+from ensemble.additions import count_late
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
 from ensemble.disagreements import Case
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
 from ensemble.models import Run, Study, System
+from ensemble.results import Results
 from ensemble.studies import KINDS
 from ensemble.tagging import Tag
 from ensemble.verdicts import Verdict
@@ -40,9 +42,16 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 class RunDetailSerializer(RunSerializer):
     job = JobSerializer()
+    predates = serializers.SerializerMethodField(
+        help_text="By split, the instances added since, which it is not scored on until it has answered them."
+    )
+    answering = JobSerializer(allow_null=True, help_text="The latest job to answer those.")
 
     class Meta(RunSerializer.Meta):
-        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job"]
+        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job", "predates", "answering"]
+
+    def get_predates(self, run: Run) -> dict[str, int]:
+        return count_late(Results(run)) if run.job.finished else {}
 
 
 def _option_field(option: Option) -> serializers.Field[Any, Any, Any, Any]:

@@ -17,6 +17,7 @@ Part = tuple[str, str, Mask, dict[str, str]]
 
 
 def compare(scope: Scope) -> list[Table]:
+    """What changed between two runs, on the instances that both could answer."""
     run, others = scope.results.run, finished_runs(scope.results.corpus).exclude(pk=scope.results.run.pk)
     other = (
         others.filter(pk=scope.query.run).first()
@@ -26,14 +27,16 @@ def compare(scope: Scope) -> list[Table]:
     if other is None:
         raise NothingToShow("There is no such other finished run of this corpus to compare with. Train again first.")
     results = scope.results
+    scope = scope.shared_with(results.system(f"{CONSENSUS}@{other.pk}"))
+    scored = scope.scored
     shared = [name for name in other.systems.values_list("name", flat=True) if name in results.systems]
     systems: list[Part] = [
-        (results.systems[name].label, name, scope.scored, {}) for name in sorted(shared, key=CONSENSUS.__ne__)
+        (results.systems[name].label, name, scored, {}) for name in sorted(shared, key=CONSENSUS.__ne__)
     ]
     words = [
         (lexelt.name, CONSENSUS, rows, {"word": lexelt.name})
         for key, lexelt in results.lexelts.items()
-        if (rows := scope.scored & (results.rows.lexelts == key)).any()
+        if (rows := scored & (results.rows.lexelts == key)).any()
     ]
     return [
         _settings(scope, other),
@@ -81,7 +84,7 @@ def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -
             [
                 Cell(label),
                 Cell(100 * before.score(own).recall, scope.link(system=theirs, outcome="right", **narrowing)),
-                Cell(100 * after.score(own).recall, scope.link(system=name, outcome="right", **narrowing)),
+                Cell(100 * after.score(own).recall, scope.link(**pair, outcome="right", relation="any")),
                 Cell(100 * np.mean(change), scope.link(**pair, labelled=True)),
                 Cell(100 * interval.low),
                 Cell(100 * interval.high),

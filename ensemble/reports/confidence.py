@@ -14,6 +14,7 @@ _CONFIDENCES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 def confidence(scope: Scope) -> list[Table]:
     results = scope.results
     system = results.system(scope.query.system)
+    scope = scope.shared_with(system)
     column, earned = results.column(system), results.credit(system).earned[scope.scored]
     agreeing = np.where(column.best == NONE, np.nan, results.votes().agreeing)[scope.scored]
     claimed, members = column.confidence[scope.scored], range(1, len(results.group()) + 1)

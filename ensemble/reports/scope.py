@@ -1,12 +1,15 @@
 """The instances that a report is about."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from corpora.formats.errors import first_few
 from corpora.models import Lexelt
-from ensemble.arrays import Mask
+from ensemble.arrays import NONE, Mask
+from ensemble.models import System
 from ensemble.query import PARTS_OF_SPEECH, Query
 from ensemble.reports.tables import query_string
 from ensemble.results import SPLIT_TITLES, Results
@@ -17,27 +20,47 @@ class NothingToShow(ValidationError):
 
 
 class Scope:
-    """Always one split, so that cross-validated and test scores never mix."""
+    """Always one split, so that cross-validated and test scores never mix, and only what the run could answer."""
 
     def __init__(self, results: Results, query: Query) -> None:
         self.results, self.query = results, query
         self.split = query.split or results.default_split
-        self.rows = results.scope(self.split, query.word, query.pos)
+        self._wanted = results.scope(self.split, query.word, query.pos)
+        self.rows = self._wanted & results.asked
+        self._left_out = self._note_on(f"Run {results.run.pk}", self._wanted & ~results.asked)
         grain = "" if results.grain == "fine" else results.grain
-        self._shared = {"split": self.split, "revision": results.revision, "grain": grain}
+        self._shared = {"split": self.split, "revision": results.revision_parameter, "grain": grain}
         self._narrowing = {"word": query.word, "pos": query.pos}
 
-    @cached_property
+    def shared_with(self, system: System) -> "Scope":
+        """Without the instances that this system predates."""
+        asked = self.results.asked_of(system)
+        name = f"Run {system.run_id}" if system.run_id else system.label
+        narrowed = copy(self)
+        narrowed.rows = self.rows & asked
+        narrowed._left_out = self._left_out + self._note_on(name, self.rows & ~asked)
+        return narrowed
+
+    def _note_on(self, name: str, late: Mask) -> str:
+        count = int(late.sum())
+        return f" {name} predates {count:,} of the {self.split} instances, which are left out." if count else ""
+
+    @property
     def scored(self) -> Mask:
         rows = self.rows & self.results.labelled
         if not rows.any():
-            hidden = self.split == "test" and self.results.run.hides_test
-            raise NothingToShow(
-                "This corpus hides test scores until a run is marked final."
-                if hidden
-                else f"None of these {self.split} instances has gold, so there is nothing to score."
-            )
+            raise NothingToShow(self._why_unscored())
         return rows
+
+    def _why_unscored(self) -> str:
+        results = self.results
+        if self.split == "test" and results.run.hides_test:
+            return "This corpus hides test scores until a run is marked final."
+        if (self._wanted & results.labelled).any():
+            return f"There is nothing to score.{self._left_out}"
+        if (results.gold_at(results.corpus.revision).set_of[self.rows] != NONE).any():
+            return f"These {self.split} instances were labelled after revision {results.revision}. Choose later gold."
+        return f"None of these {self.split} instances has gold, so there is nothing to score."
 
     @property
     def one_word(self) -> Lexelt:
@@ -58,13 +81,19 @@ class Scope:
         gold = f"{changed:,} of them relabelled since the import" if changed else "as imported"
         return (
             f"{self.subject}: {int(self.scored.sum()):,} instances of {results.corpus.name}, "
-            f"{results.grain}-grained, against gold revision {results.revision} ({gold})."
+            f"{results.grain}-grained, against {results.describe_gold(self.rows)} ({gold}).{self._left_out}"
         )
 
     @property
     def basis_with_guesses(self) -> str:
         """For a table that sets the consensus against its members."""
         return f"{self.basis} {self.results.note_on_guesses(self.scored)}".rstrip()
+
+    def note_on_older(self, systems: Iterable[System]) -> str:
+        """For a table in which some systems are scored on fewer instances than the run."""
+        scored = self.scored
+        older = [system.label for system in systems if not self.results.asked_of(system)[scored].all()]
+        return f"Scored only on the instances that they do not predate: {first_few(older)}." if older else ""
 
     def link(self, page: str = "instances/", /, **filters: Any) -> str:
         return f"/runs/{self.results.run.pk}/{page}?{query_string(self._shared | self._narrowing | filters)}"

@@ -19,6 +19,7 @@ def _parts_of_speech(scope: Scope) -> dict[str, Mask]:
 
 def by_word(scope: Scope) -> list[Table]:
     results, name = scope.results, scope.query.system
+    scope = scope.shared_with(results.system(name))
     label, parts = results.system(name).label, _parts_of_speech(scope)
 
     def row(title: Cell, rows: Keys, **narrowing: str) -> list[Cell]:
@@ -47,26 +48,24 @@ def by_word(scope: Scope) -> list[Table]:
 
 
 def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:
-    rows = [
-        [
-            Cell(system.label),
-            *(
-                Cell(
-                    100 * scope.results.credit(system).score(own).recall,
-                    scope.link(system=name, outcome="right", pos=pos),
-                )
-                for pos, own in parts.items()
-            ),
-        ]
-        for name, system in ranked(scope, scope.results.systems).items()
-    ]
+    systems = ranked(scope, scope.results.systems)
+
+    def recall(name: str, pos: str) -> Cell:
+        score = scope.results.credit(systems[name]).score(parts[pos])
+        return (
+            Cell(100 * score.recall, scope.link(system=name, outcome="right", pos=pos)) if score.total else Cell(None)
+        )
+
+    rows = [[Cell(system.label), *(recall(name, pos) for pos in parts)] for name, system in systems.items()]
+    note = f"{scope.basis} {scope.note_on_older(systems.values())}".rstrip()
     headings = [Heading("System"), *(Heading(PARTS_OF_SPEECH[pos], "percent") for pos in parts)]
-    return Table("systems", "Every system's recall, by part of speech", headings, rows, scope.basis)
+    return Table("systems", "Every system's recall, by part of speech", headings, rows, note)
 
 
 def confusion(scope: Scope) -> list[Table]:
     results, name = scope.results, scope.query.system
     system = results.system(name)
+    scope = scope.shared_with(system)
     lexelt = scope.one_word
     best, gold = results.column(system).best, results.gold
     rows = np.flatnonzero(scope.scored & (results.rows.lexelts == lexelt.pk))
@@ -89,7 +88,7 @@ def confusion(scope: Scope) -> list[Table]:
     ]
     headings = [Heading("Gold"), *(Heading(given.get("answer", "No answer"), "count") for given in answers.values())]
     note = (
-        f"{len(rows):,} {scope.split} instances against gold revision {results.revision}. "
+        f"{len(rows):,} {scope.split} instances against {results.describe_gold(scope.rows)}. "
         "An instance with several gold senses is counted in the row of each."
     )
     chart = {"type": "heatmap", "x": "Answer", "y": "Gold", "legend": "Instances", "zero": True}

@@ -1,4 +1,5 @@
 from dataclasses import asdict, replace
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -18,6 +19,8 @@ from corpora.parameters import parse
 from ensemble import disagreements as cases
 from ensemble.query import FilterSerializer, Query, ReportQuerySerializer, parse_query
 from ensemble.reports.catalogue import results_of
+from ensemble.reports.tables import query_string
+from ensemble.results import Results
 from ensemble.runs import finished_runs, run_for
 from ensemble.verdicts import reasons_for, verdicts_on
 from frontend.controls import controls
@@ -47,7 +50,7 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
     query = query if query.narrowed else replace(query, min_dissenters=1)
     results = results_of(run, query)
     page = page_of(request, cases.select(results, query), 25)
-    chosen = asdict(query) | {"revision": results.revision, "relation": query.pair_relation}
+    chosen = asdict(query) | {"revision": results.revision_parameter, "relation": query.pair_relation}
     return run_page(
         request,
         "disagreements",
@@ -61,7 +64,7 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
         linked=[
             (n, chosen[n], text.format(chosen[n])) for n, text in _LINKED_FILTERS.items() if chosen[n] not in ("", None)
         ],
-        revision=results.revision,
+        scoring=query_string({"run": run.pk, "revision": results.revision_parameter, "grain": results.grain}),
     )
 
 
@@ -85,11 +88,22 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         undoable=decision,
         shown_run=results and run,
         blind=blind,
-        revision=results and results.revision,
+        scoring=results and _scoring(results, found),
         verdicts=verdicts,
         legend=dict.fromkeys(sense for verdict in verdicts for sense, p in verdict.distribution if p >= 0.05),
         choices=choices_for(found.lexelt, corpus.revision, found),
     )
+
+
+def _scoring(results: Results, found: Instance) -> dict[str, Any]:
+    """What the outcomes on an instance's page are judged by, which may not be its latest gold."""
+    row = int(results.rows.of(found.pk))
+    return {
+        "grain": results.grain,
+        "gold": results.describe_gold(results.rows.instances == found.pk),
+        "senses": [results.senses[sense] for sense in results.gold.senses(row)],
+        "is_late": not results.asked[row],
+    }
 
 
 @require_POST

@@ -36,7 +36,7 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
         tables, empty = REPORTS[name].build(scope), ""
     except NothingToShow as nothing:
         tables, empty = [], nothing.messages[0]
-    chosen = asdict(scope.query) | {"split": scope.split, "revision": scope.results.revision}
+    chosen = asdict(scope.query) | {"split": scope.split, "revision": scope.results.revision_parameter}
     if name == "confusion" and tables:
         chosen["word"] = scope.one_word.name
     extras = {"leaderboard": _overview, "studies": _studies}.get(name)
@@ -57,18 +57,17 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
 def _overview(scope: Scope) -> dict[str, Any]:
     results, run = scope.results, scope.results.run
     headlines = [
-        (title, split, results.credit(results.consensus).score(rows))
+        (title, split, results.credit(results.consensus).score(rows), results.describe_gold(rows))
         for split, title in SPLIT_TITLES.items()
         if (rows := results.in_split(split) & results.labelled).any()
         and results.credit(results.consensus).attempted[rows].any()
     ]
-    had_key = results.gold_at(run.corpus.imported).set_of != NONE
+    had_key = results.as_imported.set_of != NONE
     return {
         "headlines": headlines,
-        "revision": results.revision,
         "grain": results.grain,
         "disputed": int((results.votes().dissenters > 0).sum()),
-        "instances": len(results.labelled),
+        "instances": int(results.asked.sum()),
         "decisions_used": used_by(run).count() if run.kind == Run.Kind.TRAINING else 0,
         "decisions_since": standing(run.corpus).filter(revision__number__gt=run.revision).count(),
         "test_relabelled": int((results.changed_since_import & results.in_split("test") & had_key).sum()),

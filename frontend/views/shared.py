@@ -8,11 +8,14 @@ from django.shortcuts import render
 
 from corpora.access import Role, includes, role_in
 from corpora.models import Corpus
+from ensemble.additions import can_answer_late, note_on_late
 from ensemble.models import Run
 from ensemble.reports.catalogue import REPORTS
 from ensemble.reports.tables import query_string
+from ensemble.results import Results
 from jobs import lifecycle
 from jobs.models import Job
+from jobs.progress import progress_of
 
 PAGE_SIZE = 50
 
@@ -41,7 +44,19 @@ def run_page(request: HttpRequest, template: str, run: Run, **context: Any) -> H
     reports = {name: report.title for name, report in REPORTS.items() if name != "leaderboard"}
     if run.kind != Run.Kind.TRAINING:
         del reports["studies"]
+    if run.job.finished and not is_htmx(request):
+        context |= _on_late_instances(run)
     return corpus_page(request, template, run.corpus, run=run, reports=reports, kept=kept and f"?{kept}", **context)
+
+
+def _on_late_instances(run: Run) -> dict[str, Any]:
+    """Every page of a run says which instances it predates, and offers to answer them."""
+    results = Results(run)
+    return {
+        "late": note_on_late(results),
+        "answerable": can_answer_late(results),
+        "answering": progress_of(run.answering) if run.answering else None,
+    }
 
 
 def change_job(job: Job | None, action: str) -> None:

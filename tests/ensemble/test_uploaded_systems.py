@@ -173,7 +173,8 @@ def test_out_of_fold_answers_earn_an_uploaded_system_its_weight(api, run):
 def test_the_leaderboard_of_the_real_submissions_has_the_official_scores(api, user, public_data, folder):
     corpus = store_corpus(folder, load(folder), user)
     upload(api, {path.name: path.read_bytes() for path in (public_data / folder / "submissions").iterdir()}, corpus)
-    ours = {grain: scores(api, corpus.runs.get(), grain=grain, split="test") for grain in ("fine", "mixed", "coarse")}
+    grains = ("fine", "mixed", "coarse") if corpus.sense_links.exists() else ("fine",)
+    ours = {grain: scores(api, corpus.runs.get(), grain=grain, split="test") for grain in grains}
     official = list(
         csv.DictReader((public_data / folder / "expected-scores.tsv").read_text().splitlines(), delimiter="\t")
     )

@@ -3,6 +3,7 @@ from collections import Counter
 from typing import Any
 
 from corpora.parameters import parse
+from ensemble.additions import note_on_late
 from ensemble.commands import RunCommand
 from ensemble.exports import FORMATS, ExportSerializer, export_predictions
 from ensemble.results import Results
@@ -21,7 +22,10 @@ class Command(RunCommand):
 
     def handle(self, *args: Any, name: str, run: int | None, **options: Any) -> None:
         chosen, given, tally = self.run(name, run), parse(ExportSerializer, options), Counter[bool]()
-        self.write_lines(export_predictions(Results(chosen), **given, tally=tally))
+        results = Results(chosen)
+        self.write_lines(export_predictions(results, **given, tally=tally))
         if options["verbosity"]:
             counts = f"{tally[True]:,} of {tally.total():,} {given['split']} instances"
             self.stderr.write(f"Run {chosen.pk} ({chosen.title}): {given['system']} answers {counts}.")
+        if tally[False] and (note := note_on_late(results)):
+            self.stderr.write(note)

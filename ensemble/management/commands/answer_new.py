@@ -1,0 +1,19 @@
+from typing import Any
+
+from ensemble.additions import launch_answering, note_on_late
+from ensemble.commands import RunCommand
+from ensemble.results import Results
+from jobs.commands import usable_cores
+from jobs.lifecycle import without_broker
+
+
+class Command(RunCommand):
+    help = "Have a run answer the instances that were added after it, with no retraining."
+    needs_models = True
+
+    def handle(self, *args: Any, name: str, run: int | None, **options: Any) -> None:
+        chosen = self.run(name, run)
+        with without_broker():
+            job = launch_answering(chosen)
+        self.finish(job, usable_cores())
+        self.stdout.write(note_on_late(Results(chosen)) or f"Run {chosen.pk} is up to date.")

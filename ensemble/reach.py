@@ -1,0 +1,58 @@
+"""Which of a corpus's instances a system was asked about. Scores and comparisons leave out the others.
+
+A corpus grows, and a system that was made before an instance came has neither answered it nor abstained.
+"""
+
+import numpy as np
+from django.db.models import Max
+
+from corpora.models import Corpus
+from ensemble import arrays, memo
+from ensemble.arrays import NONE, Mask
+from ensemble.blocks import KEY
+from ensemble.models import CONSENSUS, PredictionBlock, Run, System
+
+
+def asked_of_system(corpus: Corpus, system: System) -> Mask:
+    """By row. An answer file was asked about the instances that its corpus had when it was uploaded."""
+    if system.run:
+        return asked_of_run(corpus, system.run)
+
+    def load() -> Mask:
+        revision = corpus.revisions.filter(created_at__lte=system.updated_at).aggregate(last=Max("number"))["last"]
+        was_there = arrays.rows_of(corpus).added <= (revision or 1)
+        return np.asarray(was_there | _answered(corpus, system))
+
+    return memo.memoised(("asked", arrays.identity(corpus), system.pk, system.updated_at), load)
+
+
+def asked_of_run(corpus: Corpus, run: Run) -> Mask:
+    """By row. It is the same for all of a run's systems."""
+    consensus = run.systems.filter(name=CONSENSUS).first()
+    if consensus is None:  # the run is still being made, of all that there is
+        return np.ones(len(arrays.rows_of(corpus).instances), bool)
+    find = _asked_in_training if run.kind == Run.Kind.TRAINING else _asked_in_combining
+    key = ("asked", arrays.identity(corpus), consensus.pk, consensus.updated_at)
+    return memo.memoised(key, lambda: find(corpus, run, consensus))
+
+
+def _asked_in_training(corpus: Corpus, run: Run, consensus: System) -> Mask:
+    rows = arrays.rows_of(corpus)
+    stored = PredictionBlock.objects.filter(system=consensus).values_list("instances", flat=True)
+    was_read = np.isin(rows.instances, np.frombuffer(b"".join(stored), KEY))
+    # A word that failed to train has nothing stored, and leaving it out would flatter the run.
+    trained = list(run.words.values_list("lexelt", flat=True))
+    has_failed = ~np.isin(rows.lexelts, trained) & (rows.added <= run.revision)
+    return np.asarray(was_read | has_failed)
+
+
+def _asked_in_combining(corpus: Corpus, run: Run, consensus: System) -> Mask:
+    """What it answered, and what all the systems that it combines abstained on."""
+    sources = list(run.sources.select_related("run").defer("run__weights"))
+    asked = np.any([asked_of_system(corpus, source) for source in sources], axis=0)
+    answered = np.any([_answered(corpus, source) for source in sources], axis=0)
+    return np.asarray(_answered(corpus, consensus) | (asked & ~answered))
+
+
+def _answered(corpus: Corpus, system: System) -> Mask:
+    return np.asarray(arrays.columns_of(corpus, [system])[system.pk].best != NONE)
