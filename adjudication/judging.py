@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from adjudication import campaigns, leases
-from adjudication.answers import Inventory, check_comment, keys_of
+from adjudication.answers import Inventory, check_comment, keys_of, names_of, senses_in
 from adjudication.models import Campaign, Flag, Item, Judgement, Lease
 from adjudication.retraining import retrain_when_due
 from adjudication.settling import settle
@@ -29,9 +29,19 @@ LATE_NOTICE = (
 
 @transaction.atomic
 def judge(
-    campaign: Campaign, user: User, item: int, senses: Sequence[str], token: str = "", seconds: float | None = None
+    campaign: Campaign,
+    user: User,
+    item: int,
+    senses: Sequence[str],
+    token: str = "",
+    seconds: float | None = None,
+    replaces: int | None = None,
 ) -> Judgement:
-    """A request with a `token` that was seen before, or with the answer that stands, changes nothing."""
+    """Records a person's answer to an item, in place of any that they gave before.
+
+    `replaces` is the key of the earlier answer that they know of, or 0 if they know of none. If another stands, this
+    one is refused. A request with a `token` that was seen before, or with the answer that stands, changes nothing.
+    """
     campaigns.lock(campaign)
     lease = leases.lease_on(campaign, user, item)
     earlier = list(lease.item.judgements.filter(user=user))
@@ -42,6 +52,13 @@ def judge(
     standing = next((each for each in earlier if each.status in STANDING), None)
     if standing and standing.answer == answer:
         return standing
+    if standing and replaces is not None and replaces != standing.pk:
+        names = " + ".join(names_of(standing.answer, senses_in([standing.answer])))
+        raise ValidationError(
+            f"You have already answered this with {names}, perhaps in another tab. That answer stands, "
+            "and you can change it under “Your answers”.",
+            "conflict",
+        )
     counts = (standing is not None and standing.status == Status.CURRENT) or leases.has_place(lease)
     if standing:
         if lease.item.state == Item.State.SENT_BACK:

@@ -13,10 +13,17 @@ from ensemble.runs import finished_runs
 
 @dataclass(frozen=True)
 class Control:
+    """One menu of a page's filters."""
+
     name: str
     label: str
     choices: list[tuple[str, str]]
     chosen: str
+
+    def __post_init__(self) -> None:
+        # A link may ask for what the menu doesn't list. The menu would then show its first choice, which is not in use.
+        if self.chosen and self.chosen not in dict(self.choices):
+            self.choices.append((self.chosen, self.chosen))
 
 
 def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], scores: bool) -> list[Control]:

@@ -41,18 +41,19 @@ class CorpusForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class LaunchForm(forms.Form):
-    """Shows the options of one preset; choosing another fetches that one's."""
+    """Starts a training run. Choosing a preset fills in the options, and `options_of` says which one did."""
 
     preset = forms.ChoiceField(choices=[(name, preset.label) for name, preset in PRESETS.items()])
     options_of = forms.CharField(widget=forms.HiddenInput, required=False)
+    instead = forms.ChoiceField(choices=[(name, name) for name in PRESETS], required=False)
     seed = forms.IntegerField(min_value=0, required=False, help_text="Fixes the folds and any sampling.")
     revision = forms.CharField(
         label="Gold revision", required=False, help_text="latest, imported, a number or a release."
     )
 
-    def __init__(self, corpus: Corpus, data: Any = None, preset: str = "") -> None:
+    def __init__(self, corpus: Corpus, data: Any = None) -> None:
         self.language = corpus.language
-        preset = (data or {}).get("options_of", preset)
+        preset = (data or {}).get("options_of")
         preset = preset if preset in PRESETS else DEFAULT_PRESET
         usual = make_config(preset, language=self.language).to_dict()
         super().__init__(data, initial=usual | {"options_of": preset, "revision": "latest"}, label_suffix="")
@@ -62,10 +63,15 @@ class LaunchForm(forms.Form):
         ].help_text += f" Separate them with commas. Allowed: {', '.join(allowed_models(corpus))}."
 
     @property
-    def presets(self) -> list[tuple[str, Preset, str]]:
-        """Each with what it gives this corpus's language."""
-        configs = (make_config(name, language=self.language) for name in PRESETS)
-        return [(each.preset, PRESETS[each.preset], describe_encoders(each, self.language)) for each in configs]
+    def presets(self) -> list[tuple[str, Preset, str, dict[str, Any]]]:
+        """Each with the encoders that it gives this corpus's language, and the values that it fills in."""
+        found = []
+        for name, preset in PRESETS.items():
+            config = make_config(name, language=self.language)
+            usual = config.to_dict()
+            values = {option.name: self.fields[option.name].prepare_value(usual[option.name]) for option in OPTIONS}
+            found.append((name, preset, describe_encoders(config, self.language), values))
+        return found
 
     @property
     def lacks_encoder(self) -> bool:
@@ -76,16 +82,26 @@ class LaunchForm(forms.Form):
         return [self[name] for name in (*(option.name for option in OPTIONS), "seed", "revision")]
 
     def choices(self) -> dict[str, Any]:
+        """The arguments of `runs.launch`."""
         given = self.cleaned_data
         chosen = {"preset": given["preset"], "seed": given["seed"] or 0, "revision": given["revision"]}
+        if given["instead"]:
+            return chosen | {"preset": given["instead"]}
+        if not given["options_of"]:
+            return chosen
+        options = {option.name: given[option.name] for option in OPTIONS}
         if given["options_of"] == given["preset"]:
-            chosen |= {option.name: given[option.name] for option in OPTIONS}
-        return chosen
+            return chosen | options
+        # With scripts off, the options are still another preset's. Those that the user changed are kept.
+        return chosen | {name: value for name, value in options.items() if name in self.changed_data}
 
 
 class _NamesField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.clean(self.prepare_value(initial)) != self.clean(data)
 
     def clean(self, value: Any) -> list[str]:
         return sorted({name.strip() for name in super().clean(value).split(",")} - {""})

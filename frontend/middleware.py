@@ -1,4 +1,4 @@
-"""What every page shares: its content security policy, and how a refusal is shown."""
+"""What every page shares: its content security policy, whose page it is, and how a refusal is shown."""
 
 from collections.abc import Callable
 
@@ -27,6 +27,16 @@ class PageMiddleware:
             response = HttpResponse(headers={"HX-Refresh": "true"})  # the session ended under an open page
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        """Refuses what a desk sends for one person once another has signed in on that browser.
+
+        It comes before the view, whose own refusal would make the desk give the answer up.
+        """
+        author = request.headers.get("X-Desk-User")
+        if author is not None and author != str(request.user.pk):
+            return HttpResponse("Someone else is signed in.", content_type="text/plain", status=409)
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, ValidationError):

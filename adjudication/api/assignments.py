@@ -122,6 +122,9 @@ class NewJudgementSerializer(ItemKeySerializer):
     senses = names(f"Senses of the item's word, U, P, or {NOT_THIS_WORD} by itself.", max_length=100)
     token = serializers.CharField(default="", max_length=64, help_text="Any unique text. A repeat of it counts once.")
     seconds = serializers.FloatField(required=False, min_value=0, max_value=10**6, help_text="The time that it took.")
+    replaces = KeyField(
+        required=False, help_text="The id of your earlier answer, or 0 for none. If another stands, you get 409."
+    )
 
 
 class JudgementSerializer(BlindItemSerializer):

@@ -28,10 +28,11 @@ class JudgingDesk(Desk):
         who, item = (self.campaign, self.user), given["card"]
         try:
             if action == "answer":
-                judgement = judging.judge(*who, item, given["senses"], given["token"], given["seconds"])
+                replaces = given["seen"] or 0  # only a card that shows an earlier answer may change it
+                judgement = judging.judge(*who, item, given["senses"], given["token"], given["seconds"], replaces)
                 late = judgement.status == Judgement.Status.LATE
-                return {"receipt": judgement.pk, "notice": judging.LATE_NOTICE * late}
-            if action == "undo":
+                return {"receipt": judgement.pk, "notice": judging.LATE_NOTICE if late else ""}
+            if action == "undo" and given["receipt"]:  # an answer that was refused has no receipt
                 judging.undo(*who, given["receipt"])
             elif action == "skip":
                 leases.skip(*who, item)
@@ -80,6 +81,6 @@ class RevisingDesk(JudgingDesk):
 
     def deal(self, held: list[int], passed: list[int]) -> Deal:
         own = self.item.judgements.filter(user=self.user, status__in=judging.STANDING).first()
-        details = {"own": names_of(own.answer, senses_in([own.answer])) if own else []}
+        details = {"own": names_of(own.answer, senses_in([own.answer])) if own else [], "seen": own.pk if own else 0}
         cards = [] if self._acted or held or passed else [Card(self.item.pk, self.item.instance, details)]
         return self._with_tally(cards)

@@ -19,7 +19,7 @@ from corpora.parameters import parse
 from corpora.store import delete_corpus, load_sample
 from ensemble import runs
 from frontend.forms import LaunchForm
-from frontend.views.shared import corpus_page, is_htmx, page_of
+from frontend.views.shared import corpus_page, page_of
 from jobs.models import Job
 from jobs.workers import live_slots
 
@@ -43,9 +43,7 @@ def sample(request: HttpRequest) -> HttpResponse:
 def dashboard(request: HttpRequest, id: int) -> HttpResponse:
     posted = request.method == "POST"
     corpus = corpus_for(request.user, id, Role.MANAGER if posted else Role.VIEWER)
-    form = LaunchForm(corpus, request.POST if posted else None, request.GET.get("preset", ""))
-    if is_htmx(request):
-        return render(request, "frontend/parts/options.html", {"form": form})
+    form = LaunchForm(corpus, request.POST if posted else None)
     if form.is_valid():
         try:
             return redirect("run", runs.launch(corpus, user_of(request), **form.choices()).pk)

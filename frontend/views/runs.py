@@ -63,14 +63,16 @@ def export(request: HttpRequest, id: int) -> HttpResponse:
     path = f"{reverse('api:runs-export', args=[id])}?{query_string({k: v or '' for k, v in chosen.items()})}"
     address = shlex.quote(request.build_absolute_uri(path))
     secret = create_token(user_of(request), f"Export of run {id}")[1] if request.method == "POST" else ""
+    menus = controls(results, ["system", "split"], chosen, scores=True)
+    without_menu = {"system", "split"} - {menu.name for menu in menus}
     return run_page(
         request,
         "export",
         found,
-        controls=controls(results, ["system", "split"], chosen, scores=True),
+        controls=menus,
+        fixed=[(name, chosen[name]) for name in sorted(without_menu)],
         chosen=chosen,
         members=len(results.group()),
-        path=path,
         secret=secret,
         command=f'curl -H "Authorization: Bearer {secret or "$WSDWEB_TOKEN"}" {address}',
     )

@@ -56,6 +56,16 @@ def test_a_repeated_request_counts_once_even_after_a_change_or_the_close(api, sa
     assert list(Judgement.objects.values_list("status", "first")) == [("replaced", True), ("current", False)]
 
 
+def test_an_answer_that_names_what_it_replaces_replaces_nothing_else(api, sample, people):
+    person = people[0]
+    [item] = person.take(start(api, sample, budget=1))
+    first = person.say(item, "U", replaces=0).json()["id"]
+    assert person.say(item, "P", replaces=0).status_code == 409
+    assert person.say(item, "P", replaces=first).status_code == 201
+    assert person.say(item, "NOT_THIS_WORD", replaces=first).status_code == 409
+    assert list(Judgement.objects.values_list("status", flat=True)) == ["replaced", "current"]
+
+
 def test_a_judgement_is_refused_with_the_reason(api, sample, people):
     campaign, person = start(api, sample, budget=2), people[0]
     [item] = person.take(campaign)

@@ -1,3 +1,8 @@
 def click(page, name):
     page.get_by_role("link", name=name, exact=True).or_(page.get_by_role("button", name=name, exact=True)).first.click()
     page.wait_for_load_state()
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.steps import press
 from tests.support import instance, lexelt
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -72,11 +73,6 @@ def invited(manager, role, name):
         page.keyboard.type("a long password")
     follow(page, "Join")
     return page
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
 
 
 def work_through(page, keys_by_case):

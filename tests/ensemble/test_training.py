@@ -164,6 +164,6 @@ def test_the_form_names_encoders_and_offers_paper_when_one_is_missing(client, sa
     posted["encoders"] = f" {tmp_path},"
     page = client.post(f"/corpora/{sample.pk}/", posted).text
     assert "has no config.json" in page
-    assert '<button name="preset" value="paper">' in page
-    client.post(f"/corpora/{sample.pk}/", posted | {"preset": ["standard", "paper"]})
+    assert '<button name="instead" value="paper">' in page
+    client.post(f"/corpora/{sample.pk}/", posted | {"instead": "paper"})
     assert Run.objects.get().config["preset"] == "paper"

@@ -108,6 +108,15 @@ def test_the_launch_form_trains_what_it_shows(browser, sample):
     assert (config["consensus"], config["combiners"]) == ("calibrated", shown["combiners"])
 
 
+def test_without_scripts_a_changed_option_outlasts_a_change_of_preset(browser, sample):
+    shown = make_config(language="en").to_dict() | {"options_of": "standard", "preset": "paper", "members": ["tbl"]}
+    shown["encoders"] = ", ".join(shown["encoders"])
+    browser.post(f"/corpora/{sample.pk}/", shown)
+    browser.post(f"/corpora/{sample.pk}/", shown | {"preset": "standard", "instead": "paper"})
+    paper = PRESETS["paper"].config.to_dict()
+    assert [run.config for run in sample.runs.order_by("id")] == [paper | {"members": ["tbl"]}, paper]
+
+
 def test_the_queue_keeps_a_link_s_filters_and_still_shows_the_consensus(browser, run):
     path = f"/runs/{run.pk}/adjudicate/?system=most_frequent&other=consensus"
     assert '<input type="hidden" name="other" value="consensus">' in browser.get(path).text

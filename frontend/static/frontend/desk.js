@@ -1,6 +1,6 @@
 // The desk holds a few cards, so that the next shows at once. It says "Saved" only when the server has.
 
-import { Outbox, stored } from "./outbox.js";
+import { OTHER_USER, Outbox, stored } from "./outbox.js";
 import { SenseList } from "./senses.js";
 
 const POLL = 10_000;
@@ -42,6 +42,7 @@ const outbox = new Outbox(user, {
     const fate = waiting ? `${waiting} answer${waiting > 1 ? "s are" : " is"} not saved yet, but kept in this browser. ` : "";
     warn("connection", `${cause} ${fate}Trying again…`);
     if (outbox.acts.length) say("Not saved yet", "bad");
+    if (cause === OTHER_USER) lock();
   },
 });
 
@@ -78,6 +79,12 @@ function warn(kind, text, tone = "error") {
   $("trouble").append(note);
 }
 
+// What the next person answered here would be saved as the first one's.
+function lock() {
+  desk.querySelector("dialog[open]")?.close();
+  desk.classList.add("locked");
+}
+
 // A list that comes again has been changed by a manager, and the person's fingers know the old one.
 function learn(word, list) {
   if (words.has(word)) warn(`senses-${word}`, `${list.getAttribute("aria-label")} have changed, and their keys may have too.`, "warning");
@@ -87,6 +94,7 @@ function learn(word, list) {
 
 function replied(act, reply) {
   warn("connection", "");
+  desk.classList.remove("locked");
   if (reply.error) {
     warn(act?.token, `Not saved${act?.about ? ` for “${act.about}”` : ""}. ${reply.error}`);
     say("Not saved", "bad");
@@ -198,6 +206,7 @@ function keyOf({ key, code, shiftKey }) {
 }
 
 document.addEventListener("keydown", (event) => {
+  if (desk.classList.contains("locked")) return;
   const target = event.target.closest("dialog:not([open])") ? $("stage") : event.target; // focus lingers in a closed one
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.key === "Shift") return;
   if (target.closest("#remark") && event.key === "Enter" && !event.shiftKey) return keepRemark(event);
@@ -230,8 +239,11 @@ $("help").addEventListener("close", () => (clock = { spent: 0, since: performanc
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) clock.spent += performance.now() - clock.since;
   clock.since = performance.now();
-  if (!document.hidden && mode !== "revise") outbox.send(); // renews the leases
+  if (!document.hidden) outbox.send(); // renews the leases, and learns who is signed in
 });
+
+// Another person has signed in, in another tab (see pages.js).
+addEventListener("storage", ({ key }) => key === "wsdweb user" && outbox.send());
 
 for (const [key, name] of [["c", "with-context"], ["e", "with-examples"]]) if (stored.get(`wsdweb ${name}`)) toggle(key, name);
 const [readKey, guidelines] = [`wsdweb read ${user} ${location.pathname}`, $("guidelines")?.textContent ?? ""];

@@ -1,8 +1,9 @@
 // Sends a desk's acts in order, each until the server has answered it. They wait in localStorage meanwhile, so that
-// closing the tab loses none. The server counts a repeated act once.
+// closing the tab loses none. The server counts a repeated act once, and takes it only while its author is signed in.
 
 const TIMEOUT = 15_000;
 const LONGEST_WAIT = 8_000;
+export const OTHER_USER = "Someone else is signed in on this browser. Reload to work as them, or sign in again in another tab.";
 
 export const stored = {
   get(key) {
@@ -19,10 +20,11 @@ export const stored = {
 const newToken = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
 
 export class Outbox {
-  #key; #hooks; #sending = false; #wantsDeal = false; #wake = () => {}; #receipts = new Map();
+  #user; #key; #hooks; #sending = false; #wantsDeal = false; #wake = () => {}; #receipts = new Map();
 
   // hooks: state() is sent with every act, replied(act, reply) follows each, and troubled(cause) each failure.
   constructor(user, hooks) {
+    this.#user = user;
     this.#key = `wsdweb outbox ${user} ${location.pathname}`;
     this.#hooks = hooks;
     this.acts = stored.get(this.#key) ?? [];
@@ -79,13 +81,14 @@ export class Outbox {
     try {
       const response = await fetch(location.href, {
         method: "POST",
-        headers: { "Content-Type": "application/json", "X-CSRFToken": csrf },
+        headers: { "Content-Type": "application/json", "X-CSRFToken": csrf, "X-Desk-User": this.#user },
         body: JSON.stringify({ ...act, ...this.#hooks.state(act) }),
         redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT),
       });
       if (response.headers.get("Content-Type") === "application/json") return { reply: await response.json() };
       if (response.type === "opaqueredirect") return { cause: "You are signed out. Sign in again in another tab." };
+      if (response.status === 409) return { cause: OTHER_USER };
       if ([403, 404].includes(response.status)) return { cause: "You no longer have access to this work. Ask a manager." };
       return { cause: `The server answered with error ${response.status}.` };
     } catch {

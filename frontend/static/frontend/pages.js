@@ -7,13 +7,13 @@ const on = (type, selector, handle) =>
     if (element) handle(element, event);
   });
 
-on("change", "form[data-live] :is(select, [type=checkbox], [type=number])", (field) => {
-  field.form.elements[field.dataset.clears]?.removeAttribute("name");
-  field.form.requestSubmit();
-});
+// Runs when the page has loaded or Back has returned to it, once the browser has restored the fields.
+const onShow = (selector, handle) => addEventListener("pageshow", () => document.querySelectorAll(selector).forEach((each) => handle(each)));
 
 on("submit", "form[data-confirm]", (form, event) => {
-  if (!confirm(form.dataset.confirm)) event.preventDefault();
+  if (confirm(form.dataset.confirm)) return;
+  event.preventDefault();
+  if ("live" in form.dataset) form.reset(); // its menu shows a change that was not made
 });
 
 on("click", "[data-copy]", async (button) => {
@@ -40,6 +40,26 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Refresh")) detail.elt.replaceWith(detail.elt.cloneNode(true));
 });
 
+// Answers that a desk could not send wait in this browser, under their author's key (see outbox.js).
+
+onShow("#unsent", (holder) => {
+  localStorage.setItem("wsdweb user", holder.dataset.user); // a change reaches the desks that are open in other tabs
+  const prefix = `wsdweb outbox ${holder.dataset.user} `;
+  const paths = Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+  holder.replaceChildren();
+  for (const path of paths.filter((each) => each !== location.pathname)) {
+    const note = holder.appendChild(Object.assign(document.createElement("p"), { className: "callout warning" }));
+    const link = Object.assign(document.createElement("a"), { href: path, textContent: "Open it to save them" });
+    const discard = Object.assign(document.createElement("button"), { className: "link danger", textContent: "discard them" });
+    discard.addEventListener("click", () => {
+      if (!confirm("Discard these answers? They were never saved.")) return;
+      localStorage.removeItem(prefix + path);
+      note.remove();
+    });
+    note.append("A screen that you worked on has answers waiting in this browser. ", link, ", or ", discard, ".");
+  }
+});
+
 // Combining: offer only the combiners that the ticked systems' output allows.
 
 function offerCombiners(form) {
@@ -52,6 +72,7 @@ function offerCombiners(form) {
 }
 
 on("change", "[data-lacks]", (box) => offerCombiners(box.form));
+onShow("form#combine", offerCombiners);
 
 on("click", "[data-tick-all]", (button) => {
   const boxes = [...button.closest("fieldset").querySelectorAll("input")];
@@ -64,14 +85,20 @@ on("click", "[data-tick-all]", (button) => {
 
 let lastTicked;
 
+function countTicked(form) {
+  const count = form.elements.all?.checked ? "All" : form.querySelectorAll("[name=instances]:checked").length;
+  form.querySelector("[data-ticked]").textContent = count ? `${count} selected` : "";
+}
+
+onShow("[data-ticked]", (status) => countTicked(status.closest("form")));
+
 on("click", "[data-selection] [type=checkbox]", (box, event) => {
   const lines = [...box.form.querySelectorAll("[name=instances]")];
   const ends = [lines.indexOf(lastTicked), lines.indexOf(box)].sort((a, b) => a - b);
   const range = event.shiftKey && ends[0] >= 0 ? lines.slice(ends[0], ends[1] + 1) : [];
   for (const line of "tickPage" in box.dataset ? lines : range) line.checked = box.checked;
   lastTicked = box;
-  const count = box.form.elements.all?.checked ? "All" : lines.filter((line) => line.checked).length;
-  box.form.querySelector("[data-ticked]").textContent = count ? `${count} selected` : "";
+  countTicked(box.form);
 });
 
 on("select", "[data-offsets]", ({ form, value, selectionStart, selectionEnd }) => {
@@ -90,17 +117,33 @@ async function* filesUnder(entry) {
   }
 }
 
+function forgetFiles(form) {
+  form.querySelectorAll("[name=paths]").forEach((path) => path.remove());
+  form.reset();
+}
+
 function send(form) {
   const count = form.elements.files.files.length;
   if (!count) return;
   // A browser shows no reply that comes before it has sent everything, so the server's refusal would go unseen.
   if ([...form.elements.files.files].reduce((sum, file) => sum + file.size, 0) > Number(form.dataset.most)) {
     form.querySelector("[data-status]").textContent = form.dataset.refusal;
-    form.querySelectorAll("[name=paths]").forEach((path) => path.remove());
-    return form.reset();
+    return forgetFiles(form);
   }
   form.querySelector("[data-status]").textContent = `Sending and reading ${count} file${count > 1 ? "s" : ""}…`;
   form.submit();
+}
+
+// Back may bring the form as it was sent, and the next files would then get the earlier ones' names.
+for (const form of document.querySelectorAll("[data-drop]")) {
+  const status = form.querySelector("[data-status]");
+  const invitation = status.textContent;
+  addEventListener("pageshow", ({ persisted }) => {
+    if (!persisted) return;
+    forgetFiles(form);
+    form.classList.remove("over");
+    status.textContent = invitation;
+  });
 }
 
 on("change", "[data-drop]", send);
