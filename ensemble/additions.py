@@ -1,5 +1,6 @@
 """Brings a finished run up to date with what was added to its corpus: instances to answer, and a key to score by."""
 
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,9 @@ from django.utils import timezone
 
 from corpora.formats.errors import InputError, counted
 from corpora.gold import lock
-from corpora.models import Instance, Upload
+from corpora.models import Instance, Lexelt, Upload
 from ensemble import blocks
-from ensemble.arrays import Mask
+from ensemble.arrays import NONE, Mask
 from ensemble.blocks import BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run
 from ensemble.predictors import predict, require_models
@@ -33,12 +34,38 @@ def count_late(results: Results) -> dict[str, int]:
 
 
 def can_answer_late(results: Results) -> bool:
-    """Whether the run has models for any of the instances that it predates."""
+    """Whether the run can answer any of the instances that it predates."""
     late = results.scope() & ~results.asked
-    if not late.any():
-        return False
-    trained = list(results.run.words.values_list("lexelt", flat=True))
-    return bool(np.isin(results.rows.lexelts[late], trained).any())
+    return bool(late.any()) and any(_answerable(results))
+
+
+def _answerable(results: Results) -> Iterator[tuple[Lexelt, list[int]]]:
+    """Word by word, the keys of the instances that the run predates and can answer fairly."""
+    rows = results.rows
+    late = ~results.asked & ~rows.excluded
+    trained = set(results.run.words.values_list("lexelt", flat=True))
+    for lexelt in sorted(trained.intersection(rows.lexelts[late].tolist())):
+        of_word = rows.lexelts == lexelt
+        seen = _seen_in_training(results, of_word, late)
+        if keys := [key for key in rows.instances[late & of_word].tolist() if key not in seen]:
+            yield results.lexelts[lexelt], keys
+
+
+def _seen_in_training(results: Results, of_word: Mask, late: Mask) -> set[int]:
+    """The late test instances whose twin the run learned from. Its answers to those would flatter it."""
+    rows = results.rows
+    tested = rows.instances[of_word & late & (rows.splits == Instance.Split.TEST)]
+    if not len(tested):
+        return set()
+    had_gold = results.gold_at(results.run.revision).set_of != NONE
+    learned = rows.instances[of_word & had_gold & (rows.splits != Instance.Split.TEST)]
+    known = set(_twin_keys(learned).values())
+    return {key for key, twin in _twin_keys(tested).items() if twin in known}
+
+
+def _twin_keys(instances: Keys) -> dict[int, Hashable]:
+    found = Instance.objects.in_bulk(instances.tolist())
+    return {key: (instance.text, instance.context.spans) for key, instance in found.items()}
 
 
 def note_on_late(results: Results) -> str:
@@ -49,7 +76,9 @@ def note_on_late(results: Results) -> str:
     note = f"Run {results.run.pk} predates {' and '.join(counts)}, which it has not answered and is not scored on."
     if results.run.kind != Run.Kind.TRAINING:
         return f"{note} It only combines stored answers."
-    return note if can_answer_late(results) else f"{note} It has no models for their words."
+    if can_answer_late(results):
+        return note
+    return f"{note} It cannot answer them: it has no models for their words, or learned from the same sentences."
 
 
 @transaction.atomic
@@ -99,11 +128,9 @@ def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
 def _plan(job: Job) -> list[Planned]:
     planned: list[Planned] = []
     if run := _answering_run(job):
-        for lexelt, name in run.words.values_list("lexelt", "lexelt__name"):
-            keys = np.array(Instance.objects.filter(lexelt=lexelt, excluded=False).values_list("id", flat=True), KEY)
-            waiting = keys[_is_unanswered(run, lexelt, keys)].tolist()
+        for lexelt, waiting in _answerable(Results(run)):
             batches = (waiting[start : start + BLOCK_SIZE] for start in range(0, len(waiting), BLOCK_SIZE))
-            planned += (Planned(name, {"lexelt": lexelt, "instances": batch}, len(batch)) for batch in batches)
+            planned += (Planned(lexelt.name, {"lexelt": lexelt.pk, "instances": keys}, len(keys)) for keys in batches)
     return planned
 
 

@@ -45,11 +45,10 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
     match name:
         case "split":
             titles = SPLIT_TITLES if scores else {"train": "Training", "test": "Test"}
-            present = {split: titles.get(split, "Unlabelled") for split in SPLITS if results.in_split(split).any()}
+            present = {split: titles.get(split, "Unlabelled") for split in SPLITS if results.scope(split).any()}
             return "Split", present if scores else {"": "All"} | present
         case "grain":
-            nested = results.corpus.sense_links.exists() or any(sense.parent for sense in results.senses.values())
-            return "Grain", {grain: grain.capitalize() for grain in (GRAINS if nested else GRAINS[:1])}
+            return "Grain", {grain: grain.capitalize() for grain in (GRAINS if results.has_sense_map else GRAINS[:1])}
         case "revision":
             return "Gold", _revisions(results)
         case "word":
@@ -62,7 +61,7 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
         case "other":
             return "Against", {"": "No other"} | systems
         case "relation":
-            return "The two", {"differ": "Differ", "agree": "Agree", "any": "Either"}
+            return "The two", {"differ": "Differ", "agree": "Agree", "answered": "Both answered", "any": "Either"}
         case "outcome":
             return "Outcome", outcomes
         case "other_outcome":
@@ -83,12 +82,17 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
 
 
 def _revisions(results: Results) -> dict[str, str]:
-    names: dict[int, list[str]] = {results.revision: []}
-    for number, name in (
-        (results.corpus.imported, "as imported"),
-        *results.corpus.releases.values_list("revision", "name"),
-        (results.run.revision, "this run's"),
-        (results.corpus.revision, "latest"),
-    ):
+    """By the value of `revision`. A gold that takes in a later key has no number, and goes by its name."""
+    corpus = results.corpus
+    names: dict[int, list[str]] = {} if results.later_key else {results.revision: []}
+    with_later_key = {}
+    for value, name in (("", "this run's"), ("imported", "as imported")):
+        named = Results(results.run, value)
+        if named.later_key:
+            with_later_key[value] = f"Revision {named.revision} and the later key ({name})"
+        else:
+            names.setdefault(named.revision, []).append(name)
+    for number, name in (*corpus.releases.values_list("revision", "name"), (corpus.revision, "latest")):
         names.setdefault(number, []).append(name)
-    return {str(n): f"Revision {n}" + (f" ({', '.join(names[n])})" if names[n] else "") for n in sorted(names)}
+    numbered = {str(n): f"Revision {n}" + (f" ({', '.join(names[n])})" if names[n] else "") for n in sorted(names)}
+    return with_later_key | numbered

@@ -58,7 +58,7 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
 def export(request: HttpRequest, id: int) -> HttpResponse:
     found = runs.run_for(request.user, id)
     results = results_of(found, Query())
-    split = "test" if results.in_split("test").any() else "train"
+    split = "test" if results.scope("test").any() else "train"
     chosen = parse(ExportSerializer, {"split": split} | request.GET.dict())
     path = f"{reverse('api:runs-export', args=[id])}?{query_string({k: v or '' for k, v in chosen.items()})}"
     address = shlex.quote(request.build_absolute_uri(path))

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from corpora.commands import CorpusCommand
-from corpora.exports import FORMATS, export_corpus, splits_share_ids
+from corpora.exports import FORMATS, export_corpus, require_content, splits_share_ids
 from corpora.gold import resolve_revision
 from corpora.models import Instance
 
@@ -20,4 +20,6 @@ class Command(CorpusCommand):
         corpus = self.corpus(name)
         if format == "key" and not split and splits_share_ids(corpus):
             self.stderr.write("The splits share ids, so this key cannot be scored or imported. Give --split.")
-        self.write_lines(export_corpus(corpus, format, split, resolve_revision(corpus, revision)))
+        number = resolve_revision(corpus, revision)
+        require_content(corpus, format, split, number)
+        self.write_lines(export_corpus(corpus, format, split, number))
