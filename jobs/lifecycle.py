@@ -9,8 +9,8 @@ from contextvars import ContextVar
 from celery import current_app
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils import timezone
 
+from jobs import clock
 from jobs.kinds import JobKind, Planned, kind_of
 from jobs.models import Job, Unit
 from jobs.workers import live_slots
@@ -79,7 +79,7 @@ def _enter_stage(job: Job, first: int) -> None:
                 Unit(job=job, stage=number, label=unit.label, payload=unit.payload, weight=unit.weight)
                 for unit in planned
             )
-            job.stage, job.woken_at = number, timezone.now()
+            job.stage, job.woken_at = number, clock.now()
             job.save(update_fields=["stage", "woken_at"])
             log.info("Job %s (%s): %s, in %s units", job.pk, job.kind, stage.label, len(planned))
             wake(job.pk, len(planned))
@@ -88,7 +88,7 @@ def _enter_stage(job: Job, first: int) -> None:
 
 
 def _end(job: Job, state: str, error: str = "") -> None:
-    job.state, job.error, job.finished_at = state, error, timezone.now()
+    job.state, job.error, job.finished_at = state, error, clock.now()
     job.save(update_fields=["state", "error", "finished_at"])
     job.units.filter(state=Unit.State.RUNNING).update(state=Unit.State.PENDING, lease=None, fraction=0)
     log.info("Job %s (%s) %s. %s", job.pk, job.kind, state, error)
@@ -122,7 +122,7 @@ def retry(job: Job) -> None:
     job.units.filter(stage__gt=first.stage).delete()
     count = unfinished.update(state=Unit.State.PENDING, attempts=0, lease=None, fraction=0, error="")
     Job.objects.filter(pk=job.pk).update(
-        state=Job.State.QUEUED, stage=first.stage, error="", started_at=None, finished_at=None, woken_at=timezone.now()
+        state=Job.State.QUEUED, stage=first.stage, error="", started_at=None, finished_at=None, woken_at=clock.now()
     )
     wake(job.pk, count)
     job.refresh_from_db()

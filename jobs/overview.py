@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Count, Q, QuerySet
-from django.utils import timezone
 
+from jobs import clock
 from jobs.kinds import kind_of
 from jobs.models import Job, Unit, Worker
 from jobs.workers import SILENCE
@@ -42,7 +42,7 @@ class Overview:
 
 
 def overview() -> Overview:
-    silent_since = timezone.now() - SILENCE
+    silent_since = clock.now() - SILENCE
     return Overview(
         [WorkerState(w.name, w.slots, w.seen_at, w.seen_at > silent_since) for w in Worker.objects.order_by("name")],
         _states(Job.objects.filter(state__in=Job.ACTIVE).order_by("id"), MAX_LISTED),

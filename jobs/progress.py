@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.utils import timezone
-
+from jobs import clock
 from jobs.kinds import kind_of
 from jobs.models import Job, Unit
 from jobs.workers import live_slots
@@ -46,13 +45,14 @@ def progress_of(job: Job) -> Progress:
     fields = ("stage", "label", "state", "weight", "fraction", "activity", "error", "lease_until")
     units: list[Any] = list(job.units.order_by("id").values_list(*fields, named=True))
     current = [unit for unit in units if unit.stage == job.stage]
-    running = [unit for unit in current if unit.state == Unit.State.RUNNING and unit.lease_until > timezone.now()]
+    now = job.finished_at or clock.now()
+    running = [unit for unit in current if unit.state == Unit.State.RUNNING and unit.lease_until > now]
     within = sum(unit.weight * unit.fraction for unit in current) / (sum(unit.weight for unit in current) or 1)
     entered = {unit.stage for unit in units}
     shares = [stage.share * (number >= job.stage or number in entered) for number, stage in enumerate(stages)]
     fraction = 1.0 if job.finished else (sum(shares[: job.stage]) + within * shares[job.stage]) / sum(shares)
     listed = max((number for number in entered if stages[number].listed_as), default=None)
-    seconds = ((job.finished_at or timezone.now()) - job.started_at).total_seconds() if job.started_at else None
+    seconds = (now - job.started_at).total_seconds() if job.started_at else None
     return Progress(
         state=job.state,
         error=job.error,

@@ -12,8 +12,8 @@ from functools import partial
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from jobs import clock
 from jobs.kinds import Assignment, Commit, Outage, kind_of
 from jobs.lifecycle import advance, halt, locked
 from jobs.models import Job, Unit
@@ -44,7 +44,7 @@ def claim(job_id: int) -> Unit | None:
     if not free.exists():
         return None  # without waiting for a long commit to release the lock
     with transaction.atomic():
-        job, now = locked(job_id), timezone.now()
+        job, now = locked(job_id), clock.now()
         if job is None or (unit := free.order_by("-weight", "id").first()) is None:
             return None
         unit.job, unit.state, unit.attempts = job, Unit.State.RUNNING, unit.attempts + 1
@@ -122,7 +122,7 @@ def _renewing(unit: Unit) -> Iterator[None]:
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / 4):
             try:
-                _held(unit).update(lease_until=timezone.now() + LEASE)
+                _held(unit).update(lease_until=clock.now() + LEASE)
             except (DatabaseError, InterfaceError):
                 log.warning("Could not renew the lease on %s", unit.label)
             finally:

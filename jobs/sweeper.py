@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
 
+from jobs import clock
 from jobs.lifecycle import advance, locked, wake
 from jobs.models import Job, Unit
 from jobs.runner import MAX_ATTEMPTS
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def sweep() -> None:
-    now = timezone.now()
+    now = clock.now()
     neglected = Q(units__state=Unit.State.PENDING) | Q(units__state=Unit.State.RUNNING, units__lease_until__lt=now)
     due = Job.objects.filter(neglected, state__in=Job.ACTIVE, woken_at__lt=now - OVERDUE)
     for job_id in due.values_list("id", flat=True).distinct():
@@ -26,7 +26,7 @@ def sweep() -> None:
 
 @transaction.atomic
 def _sweep_job(job_id: int) -> None:
-    job, now = locked(job_id), timezone.now()
+    job, now = locked(job_id), clock.now()
     if job is None or not job.active:
         return
     expired = job.units.filter(state=Unit.State.RUNNING, lease_until__lt=now)

@@ -5,8 +5,8 @@ import socket
 from datetime import timedelta
 
 from django.db.models import Sum
-from django.utils import timezone
 
+from jobs import clock
 from jobs.models import Worker
 
 HEARTBEAT = timedelta(seconds=3)
@@ -14,7 +14,7 @@ SILENCE = 5 * HEARTBEAT
 
 
 def beat(slots: int) -> None:
-    name, now = f"{socket.gethostname()}:{os.getpid()}", timezone.now()
+    name, now = f"{socket.gethostname()}:{os.getpid()}", clock.now()
     if not Worker.objects.filter(name=name).update(slots=slots, seen_at=now):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
         Worker.objects.create(name=name, slots=slots, seen_at=now)
@@ -22,7 +22,7 @@ def beat(slots: int) -> None:
 
 def live_slots(here: bool = False) -> int:
     """How many units the living workers, or those of this machine, can do at once."""
-    living = Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE)
+    living = Worker.objects.filter(seen_at__gt=clock.now() - SILENCE)
     if here:
         living = living.filter(name__startswith=f"{socket.gethostname()}:")
     return living.aggregate(total=Sum("slots"))["total"] or 0

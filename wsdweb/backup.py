@@ -24,6 +24,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from corpora import files
+from wsdweb.database import applied_migrations, refuse_if_newer
 
 MANIFEST = "manifest.json"
 FORMAT = 1
@@ -68,12 +69,10 @@ def _write(archive: ZipFile) -> Manifest | None:
     before = set(files.walk())
     with _snapshot():
         loader = MigrationLoader(connection)
-        squashed = {key for migration in loader.replacements.values() for key in migration.replaces}
-        applied = sorted(set(loader.applied_migrations or ()) - (squashed - {*loader.graph.nodes}))
+        refuse_if_newer(loader)
+        applied = sorted(applied_migrations(loader))
         if not applied:
             raise BackupError("There is nothing to back up. Check WSDWEB_DATA_DIR and DATABASE_URL.")
-        if unknown := set(applied) - {*loader.graph.nodes}:
-            raise BackupError(f"A newer wsdweb has changed this database ({'.'.join(min(unknown))}). Use that one.")
         paths = sorted(before | set(files.walk()), reverse=True)  # uploads first: they do not stay long
         for path in paths:
             try:

@@ -1,8 +1,10 @@
 """The Celery application: `celery -A wsdweb worker`."""
 
 import os
+import sys
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 
 from wsdweb import environment
 
@@ -14,3 +16,13 @@ app = Celery("wsdweb")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.set_default()
+
+
+@signals.worker_init.connect
+def wait_for_the_schema(**_: Any) -> None:
+    from wsdweb.database import NewerDatabase, wait_until_migrated  # only a worker has set Django up by now
+
+    try:
+        wait_until_migrated()
+    except NewerDatabase as error:
+        sys.exit(str(error))

@@ -69,7 +69,7 @@ def _run_django_command(command: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands
     from django.db import OperationalError
 
-    from wsdweb.database import migrate
+    from wsdweb.database import NewerDatabase, migrate
 
     try:
         django.setup()
@@ -83,3 +83,5 @@ def _run_django_command(command: str, arguments: list[str]) -> None:
         execute_from_command_line(["wsdweb", command, *arguments])
     except OperationalError as error:
         sys.exit(f"Cannot use the database: {error}")
+    except NewerDatabase as error:
+        sys.exit(str(error))

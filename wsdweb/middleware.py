@@ -1,10 +1,11 @@
-"""What every request passes through: a line in the log, a limit on its size, and plain words for an outage."""
+"""What every request passes through: a line in the log, checks of its host and size, and plain words for an outage."""
 
 import logging
 import time
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import DisallowedHost
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -21,7 +22,7 @@ class ServerMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
-        response = _refuse_if_large(request) or self.get_response(request)
+        response = _refuse_other_hosts(request) or _refuse_if_large(request) or self.get_response(request)
         if response.status_code == 404 and not request.resolver_match and request.path.startswith("/api/"):
             response = JsonResponse({"detail": "There is no such route. /api/v1/docs/ lists them."}, status=404)
         if match := request.resolver_match:
@@ -37,6 +38,17 @@ class ServerMiddleware:
         log.error("A request failed", exc_info=error)
         text = str(error) if isinstance(error, Outage) else "The database is unreachable, busy or full. Try again soon."
         return _refusal(request, "The server can't do that now", text, 503)
+
+
+def _refuse_other_hosts(request: HttpRequest) -> HttpResponse | None:
+    """Django would answer a program with a page that names no cause, and log a traceback."""
+    try:
+        request.get_host()
+    except DisallowedHost:
+        log.warning("Refused a request for the host %a", request.headers.get("Host", ""))
+        text = "To reach the server by this name, its operator must set WSDWEB_URL or WSDWEB_ALLOWED_HOSTS."
+        return _refusal(request, "The server doesn't answer to this name", text, 400)
+    return None
 
 
 def _refuse_if_large(request: HttpRequest) -> HttpResponse | None:

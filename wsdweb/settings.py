@@ -8,7 +8,6 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import environ
 import platformdirs
@@ -26,6 +25,10 @@ def _matching(name: str, default: str, pattern: str) -> str:
 
 def _number(name: str, default: int) -> int:
     return int(_matching(name, str(default), r"[1-9]\d*"))
+
+
+def _names(name: str) -> list[str]:
+    return [each.strip() for each in env.list(name, default=[])]
 
 
 def _rate(name: str, default: str) -> str:
@@ -49,18 +52,23 @@ def _stored_secret_key() -> str:
 SECRET_KEY = env.str("WSDWEB_SECRET_KEY", "") or _stored_secret_key()
 DEBUG = env.bool("WSDWEB_DEBUG", False)
 
-PUBLIC_URL = env.str("WSDWEB_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("WSDWEB_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = env.str("WSDWEB_URL", "").rstrip("/").lower()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_names("WSDWEB_ALLOWED_HOSTS")]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    if not (_address := re.fullmatch(r"https?://(?P<host>[\w.-]+|\[[\da-f:]+\])(:\d+)?", PUBLIC_URL)):
+        raise ImproperlyConfigured(
+            f"WSDWEB_URL is “{PUBLIC_URL}”, where something like https://wsd.example.org, with no path, was expected."
+        )
+    ALLOWED_HOSTS.append(_address["host"])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
 if SECURE_SSL_REDIRECT:
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 TRUSTED_PROXY = env.str("WSDWEB_TRUSTED_PROXY", "")
+PUBLISHED_ON = env.str("WSDWEB_PUBLISHED_ON", "")
 
-ALLOWED_MODELS = [name.strip() for name in env.list("WSDWEB_ALLOWED_MODELS", default=[])]
+ALLOWED_MODELS = _names("WSDWEB_ALLOWED_MODELS")
 
 INSTALLED_APPS = [
     "wsdweb",

@@ -156,3 +156,15 @@ def test_racing_workers_do_each_unit_and_each_stage_once(transactional_db):
     for thread in threads:
         thread.join()
     assert "".join(sorted(spelling.written[:-1])) + spelling.written[-1] == f"{letters}."
+
+
+def test_a_machine_whose_clock_is_ahead_takes_no_lease_and_sees_the_workers(spelling, monkeypatch):
+    job = spelling.start()
+    workers.beat(2)
+    unit = claim(job.pk)
+    if connection.vendor != "sqlite":  # which has only one machine
+        later = timezone.now() + timedelta(hours=1)
+        monkeypatch.setattr(timezone, "now", lambda: later)
+    sweep()
+    perform(unit)
+    assert (spelling.written, workers.live_slots()) == (["a"], 2)

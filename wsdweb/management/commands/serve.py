@@ -19,6 +19,7 @@ from waitress.utilities import RequestEntityTooLarge
 from accounts.links import new_setup_path
 from corpora.formats.limits import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from jobs.commands import JobCommand, count, usable_cores
+from wsdweb import network
 
 _WORKER_NICENESS = 15
 
@@ -34,10 +35,11 @@ class Command(JobCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         from wsdweb.wsgi import application
 
-        everywhere = host in ("0.0.0.0", "::")
-        shown_host = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
-        settings.ALLOWED_HOSTS.append("*" if everywhere and not settings.PUBLIC_URL else shown_host)
-        proxy = settings.TRUSTED_PROXY
+        if settings.DEBUG and network.is_shared(host):
+            raise CommandError("WSDWEB_DEBUG shows settings and data to anyone, and others can reach this server.")
+        names = network.host_names(host)
+        settings.ALLOWED_HOSTS.extend(names)
+        proxy = network.trusted_proxy(host)
         HTTPChannel.error_task_class = PlainRefusal
         try:
             server = create_server(
@@ -60,7 +62,7 @@ class Command(JobCommand):
             # Requests would otherwise pause to search the loaded modules for garbage.
             gc.freeze()
             gc.set_threshold(20_000)
-            self._announce(settings.PUBLIC_URL or f"http://{shown_host}:{getattr(server, 'effective_port', port)}")
+            self._announce(settings.PUBLIC_URL or f"http://{names[0]}:{getattr(server, 'effective_port', port)}")
             server.run()
         finally:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
