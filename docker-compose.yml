@@ -5,9 +5,12 @@ x-wsdweb: &wsdweb
   env_file:
     - { path: .env, required: false }
   environment:
-    DATABASE_URL: postgres://wsdweb:${POSTGRES_PASSWORD:-wsdweb}@postgres/wsdweb
+    DATABASE_URL: postgres://wsdweb@postgres/wsdweb
+    # Apart from the URL, where a password with / or # would be misread.
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:?put one in .env, as docs/deployment.md shows}
     REDIS_URL: redis://redis:6379/0
     WSDWEB_URL: ${WSDWEB_URL:-http://localhost:8000}
+    WSDWEB_PUBLISHED_ON: ${WSDWEB_BIND:-127.0.0.1}
   volumes:
     - files:/data
 
@@ -41,7 +44,7 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: wsdweb
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-wsdweb}
+      POSTGRES_PASSWORD: *password
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:

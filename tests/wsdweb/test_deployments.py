@@ -80,7 +80,8 @@ def test_the_compose_file_s_commands_work_on_postgresql_and_redis(tmp_path, post
 def test_django_s_deployment_checks_pass_with_the_team_s_settings(installed):
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
     installed.environment |= {"WSDWEB_URL": "https://wsd.example.org", "REDIS_URL": "redis://127.0.0.1/0"}
-    installed.environment["DATABASE_URL"] = "postgres://127.0.0.1/unused"
+    installed.environment |= {"DATABASE_URL": "postgres://127.0.0.1/unused", "PGPASSWORD": "unused"}
+    installed.environment["WSDWEB_PUBLISHED_ON"] = "127.0.0.1"
     assert installed.environment.keys() >= services["web"]["environment"].keys()
     assert "no issues (0 silenced)" in installed.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
