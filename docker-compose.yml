@@ -9,7 +9,7 @@ x-wsdweb: &wsdweb
     # Apart from the URL, where a password with / or # would be misread.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?put one in .env, as docs/deployment.md shows}
     REDIS_URL: redis://redis:6379/0
-    WSDWEB_URL: ${WSDWEB_URL:-http://localhost:8000}
+    WSDWEB_URL: ${WSDWEB_URL:-}
     WSDWEB_PUBLISHED_ON: ${WSDWEB_BIND:-127.0.0.1}
   volumes:
     - files:/data

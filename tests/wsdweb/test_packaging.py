@@ -59,3 +59,8 @@ def test_compose_has_no_password_of_its_own_and_publishes_one_port_on_loopback()
     published_on = services["web"]["environment"]["WSDWEB_PUBLISHED_ON"]
     assert published_on == "${WSDWEB_BIND:-127.0.0.1}"
     assert [port for service in services.values() for port in service.get("ports", [])] == [f"{published_on}:8000:8000"]
+
+
+def test_compose_makes_up_no_address_for_invitations_to_carry():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    assert services["web"]["environment"]["WSDWEB_URL"] == "${WSDWEB_URL:-}"
