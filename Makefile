@@ -3,7 +3,7 @@ PYTHON ?= $(shell for name in python3 python3.11 python3.12 python3.13 python3.1
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: install run test lint benchmark lock
+.PHONY: install run test test-lower-bounds lint benchmark lock
 
 install: .venv/installed
 
@@ -18,6 +18,18 @@ run: install
 
 test: install
 	$(BIN)/pytest $(ARGS)
+
+# A short run that uses every dependency, each at the oldest release that pyproject.toml allows.
+OLDEST := .venv/oldest
+test-lower-bounds:
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(PYTHON) tests/lower_bounds.py > $(OLDEST)/pins.txt
+	$(OLDEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
+		-r $(OLDEST)/pins.txt -e . flask-cors "moto[s3]" pytest pytest-django
+	$(OLDEST)/bin/pytest tests/corpora/formats tests/corpora/text tests/ensemble/classifiers tests/ensemble/encoders \
+		tests/frontend/test_pages.py tests/wsdweb/test_broker.py tests/wsdweb/test_several_machines.py \
+		-k "not test_public_counts"
+	WSDWEB_DATA_DIR=$(OLDEST)/state $(OLDEST)/bin/wsdweb spectacular --validate --fail-on-warn --file /dev/null
 
 # The settings make their data folder on import; checks get one of their own.
 lint: export WSDWEB_DATA_DIR := $(CURDIR)/.mypy_cache/state
