@@ -77,7 +77,8 @@ class AccountViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
     @action(detail=True, filter_backends=[])
     def tokens(self, request: Request, pk: str) -> Response:
         """This user's API tokens, without their secrets."""
-        page = self.paginate_queryset(self.get_object().tokens.all())
+        tokens: QuerySet[Any] = self.get_object().tokens.all()
+        page = self.paginate_queryset(tokens)
         return self.get_paginated_response(TokenSerializer(page, many=True).data)
 
     @extend_schema(request=None)

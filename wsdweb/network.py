@@ -30,7 +30,7 @@ def is_shared(listening_on: str) -> bool:
 def trusted_proxy(listening_on: str) -> str:
     """The peer whose X-Forwarded-For is believed: an address, `*` for any, or nothing."""
     if settings.TRUSTED_PROXY:
-        return settings.TRUSTED_PROXY
+        return str(settings.TRUSTED_PROXY)
     # People use an outside address that leads to a port they cannot connect to, so every peer is the proxy.
     if _has_outside_address() and _only_this_machine_connects(listening_on):
         return "*"

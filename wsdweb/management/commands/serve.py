@@ -39,7 +39,9 @@ class Command(JobCommand):
             raise CommandError("WSDWEB_DEBUG shows settings and data to anyone, and others can reach this server.")
         names = network.host_names(host)
         settings.ALLOWED_HOSTS.extend(names)
-        proxy = network.trusted_proxy(host)
+        proxy_options: dict[str, Any] = {}
+        if proxy := network.trusted_proxy(host):
+            proxy_options = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"}
         HTTPChannel.error_task_class = PlainRefusal
         try:
             server = create_server(
@@ -49,7 +51,7 @@ class Command(JobCommand):
                 threads=8,
                 max_request_body_size=MAX_UPLOAD_BYTES,
                 url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
-                **({"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}),
+                **proxy_options,
             )
         except (OSError, ValueError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
