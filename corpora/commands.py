@@ -13,6 +13,7 @@ from corpora.formats.archives import Unpacker, unpack_paths
 from corpora.formats.errors import InputError
 from corpora.formats.records import SPLITS
 from corpora.formats.registry import ROLES, Proposal, propose_all
+from corpora.formats.remembered_columns import with_remembered
 from corpora.formats.source import Source
 from corpora.models import Corpus, Upload
 from jobs.commands import JobCommand, usable_cores
@@ -44,10 +45,12 @@ class CorpusCommand(JobCommand):
         sources: list[tuple[Source, Proposal]] = []
         for role, given in paths.items():
             own = [Source(*file, choices.encoding or "", columns or {}) for file in unpack_paths(given, unpacker)]
-            sources += zip(own, [Proposal(role)] * len(own) if role else self._propose(own, adds_to), strict=True)
+            proposals = (self._in_role(each, role, adds_to) for each in own) if role else self._propose(own, adds_to)
+            sources += zip(own, proposals, strict=True)
         upload = uploads.create(owner, sources, adds_to)
         if columns:
-            choices = replace(choices, columns={file.pk: columns for file in upload.files.filter(role__in=SPLITS)})
+            tables = upload.files.filter(role__in=SPLITS)
+            choices = replace(choices, columns={file.pk: columns for file in tables})
         names = [source.name for source, _ in sources]
         sources, own = [], []  # the job reads them again
         try:
@@ -61,8 +64,17 @@ class CorpusCommand(JobCommand):
         assert upload.corpus
         return upload.corpus, names
 
+    def _in_role(self, source: Source, role: str, adds_to: Corpus | None) -> Proposal:
+        if not adds_to or role not in SPLITS:
+            return Proposal(role)
+        columns = dict(with_remembered(replace(source), adds_to.table_columns).columns)
+        if recalled := [f"{field}={name}" for field, name in columns.items() if field not in source.columns]:
+            self.stderr.write(f"{source.name}: columns as last chosen: {' '.join(recalled)}")
+        return Proposal(role, columns=columns)
+
     def _propose(self, sources: list[Source], adds_to: Corpus | None) -> Iterator[Proposal]:
-        for source, found in zip(sources, propose_all(sources, is_addition=bool(adds_to)), strict=True):
+        proposals = propose_all(sources, "", bool(adds_to), adds_to.table_columns if adds_to else None)
+        for source, found in zip(sources, proposals, strict=True):
             self.stderr.write(f"{source.name}: {ROLES[found.role].lower()}. {found.problem or found.summary}")
             yield found
 

@@ -37,9 +37,12 @@ def hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
     found = [key for key, record in new.items() if not record.line and record.split == Instance.Split.UNLABELLED]
     stated = sum(record.split != _TEST for record in new.values()) - len(found)
     amend(revision, [(each, {"split": _TEST}) for each in Instance.objects.only("split").in_bulk(found).values()])
-    moved = f"New instances put in the test split, as their word's others from that document are: {len(found):,}."
-    warning = (
-        f"New instances outside the test split whose word and document are held out in it: {stated:,}. "
-        "Training on them may flatter the test scores."
-    )
-    return [moved] * bool(found) + [warning] * bool(stated)
+    notes = []
+    if found:
+        notes.append(
+            f"New instances put in the test split, as their word's others from that document are: {len(found):,}."
+        )
+    if stated:
+        note = f"New instances outside the test split whose word and document are held out in it: {stated:,}."
+        notes.append(f"{note} They are left out of training.")
+    return notes

@@ -19,6 +19,7 @@ class Corpus(models.Model):
     imported = models.PositiveIntegerField(default=1, help_text="The last revision before anything but an import.")
     edition = models.PositiveIntegerField(default=0, help_text="Rises whenever instances are added or changed.")
     hide_test_scores = models.BooleanField(default=False, help_text="Until a run is marked final.")
+    table_columns = models.JSONField(default=dict, help_text="By field, the column last chosen for its tables.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

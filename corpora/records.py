@@ -1,11 +1,12 @@
 """A stored corpus as the records that formats read and write."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.gold import gold_of, sources_of
 from corpora.history import as_of
-from corpora.models import Corpus, Instance, Lexelt
+from corpora.models import Corpus, Instance, Lexelt, Sense
 
 _BATCH = 500
 
@@ -23,12 +24,17 @@ def instances_at(lexelt: Lexelt, revision: int) -> Iterator[tuple[Instance, Inst
 
 def stored_words(corpus: Corpus) -> list[LexeltRecord]:
     """What new files are joined to."""
+    senses: dict[int, dict[str, bool]] = defaultdict(dict)
+    own = Sense.objects.filter(lexelt__corpus=corpus).exclude(origin=Sense.Origin.OUTSIDE)
+    for lexelt, name, origin in own.values_list("lexelt", "name", "origin"):
+        senses[lexelt][name] = origin == Sense.Origin.INVENTORY
     return [
         LexeltRecord(
             lexelt.name,
             lexelt.lemma,
             lexelt.pos,
             [record for _, record in instances_at(lexelt, corpus.revision)],
+            stored_senses=senses[lexelt.pk],
             forms=lexelt.forms,
             left_out=lexelt.left_out,
         )

@@ -12,11 +12,12 @@ from corpora.formats.assemble import assemble, matched_forms
 from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError
 from corpora.formats.harvest import Sampling
-from corpora.formats.records import LexeltRecord
+from corpora.formats.records import SPLITS, LexeltRecord
 from corpora.formats.registry import read_file
+from corpora.formats.remembered_columns import after_reading
 from corpora.formats.source import Source
 from corpora.merging import add_to_corpus, instance_rows
-from corpora.models import Upload, UploadedFile
+from corpora.models import Corpus, Upload, UploadedFile
 from corpora.records import stored_words
 from corpora.store import store_corpus
 from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
@@ -75,6 +76,7 @@ def _import_corpus(task: Assignment) -> Commit:
     record = assemble(read, language, sampling, stored, _searching(task), is_release)
     task.report(0.6, "Storing")
     rows, later = instance_rows(record), _later_sources(upload)
+    columns = _columns_to_remember(upload)
 
     def commit() -> None:
         if upload.adds_to:
@@ -83,6 +85,7 @@ def _import_corpus(task: Assignment) -> Commit:
         else:
             upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=is_release)
             upload.notes = list(upload.corpus.notes)
+        Corpus.objects.filter(pk=upload.corpus.pk).update(table_columns=columns)
         if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
             upload.notes.append(f"Left out, and not readable as they are: {', '.join(unread)}.")
         # These can be checked only against the stored corpus. In its transaction, a fault in them leaves none.
@@ -92,6 +95,14 @@ def _import_corpus(task: Assignment) -> Commit:
         upload.save(update_fields=["corpus", "notes"])
 
     return commit
+
+
+def _columns_to_remember(upload: Upload) -> dict[str, str]:
+    remembered: dict[str, str] = upload.adds_to.table_columns if upload.adds_to else {}
+    for file in upload.files.filter(role__in=SPLITS):
+        if file.columns:
+            remembered = after_reading(source_of(file, upload), remembered)
+    return remembered
 
 
 def _later_sources(upload: Upload) -> dict[str, list[Source]]:

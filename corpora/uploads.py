@@ -43,7 +43,7 @@ def receive(
         sources = [
             Source(*unpacked) for name, file in named if not is_litter(name) for unpacked in unpacker.unpack(name, file)
         ]
-        proposals = list(propose_all(sources, role, bool(adds_to)))
+        proposals = list(propose_all(sources, role, bool(adds_to), adds_to.table_columns if adds_to else None))
     except InputError as error:
         raise ValidationError(str(error)) from error
     if not sources:
@@ -156,7 +156,7 @@ def _choose(upload: Upload, choices: Choices) -> None:
         if unknown := columns.keys() - INSTANCE_FIELDS.keys():
             raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(INSTANCE_FIELDS)}.")
         for file in upload.files.filter(pk=file_id):
-            file.role, file.columns = _role_once_mapped(file, columns, allowed), dict(columns)
+            file.role, file.columns = _role_once_mapped(file, columns, allowed), _with_choices(file, columns)
             file.save(update_fields=["role", "columns"])
     if choices.name and upload.corpus is None:
         if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():
@@ -172,6 +172,12 @@ def _choose(upload: Upload, choices: Choices) -> None:
         upload.job.delete()
     upload.job = None
     upload.save()
+
+
+def _with_choices(file: UploadedFile, columns: Mapping[str, str]) -> dict[str, str]:
+    """What was proposed or remembered stands, but for a column that is now chosen as another field."""
+    kept = {field: name for field, name in file.columns.items() if not name or name not in columns.values()}
+    return kept | dict(columns)
 
 
 def _role_once_mapped(file: UploadedFile, columns: Mapping[str, str], allowed: Mapping[str, str]) -> str:

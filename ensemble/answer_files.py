@@ -14,6 +14,7 @@ from corpora.formats.keying import describe_lines
 from corpora.formats.limits import MAX_NAME_LENGTH, MAX_SENSES_PER_WORD
 from corpora.formats.names import key_spelling
 from corpora.formats.records import SPLITS, AnswerLine
+from corpora.formats.sets import Member, paired
 from corpora.formats.source import Source
 from corpora.gold import lock
 from corpora.models import SHARED_SENSES, Corpus, Instance, Sense, Upload
@@ -115,12 +116,14 @@ class _Reader:
     def _knows(self, place: Place, sense: str) -> bool:
         return sense in SHARED_SENSES or (place[1], sense) in self._senses
 
+    def _in_split(self, split: str, source: Source, lines: list[AnswerLine]) -> list[tuple[Place, AnswerLine]]:
+        placed = paired(source.name, lines, (Member(lexelt, name) for lexelt, name, _ in self._places[split]))
+        places = (self._matchers[split].find(line.lexelt, line.instance) for line in placed)
+        return [(place, line) for place, line in zip(places, lines, strict=True) if place]
+
     def _match(self, source: Source, lines: list[AnswerLine]) -> list[tuple[Place, AnswerLine]]:
         """Where splits share ids, a file is for one: the one it names, else the one it fits best, else the test."""
-        by_split = {
-            split: [(place, line) for line in lines if (place := matcher.find(line.lexelt, line.instance))]
-            for split, matcher in self._matchers.items()
-        }
+        by_split = {split: self._in_split(split, source, lines) for split in SPLITS}
         everywhere = sorted((match for matches in by_split.values() for match in matches), key=lambda m: m[1].line)
         if len({line.line for _, line in everywhere}) == len(everywhere):
             return everywhere

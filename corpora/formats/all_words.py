@@ -86,4 +86,4 @@ def _recognises(source: Source) -> bool:
     return "<sentence" in source.text and "<lexelt" not in source.text and bool(re.match(r"\s*<", source.text))
 
 
-FORMATS = [Format("Unified all-words corpus", SPLITS, _recognises, _read)]
+FORMATS = [Format("Unified all-words corpus", SPLITS, _recognises, _read, restarts_ids=True)]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from corpora.formats import instance_table, judgement_table, sense_list
+from corpora.formats import instance_table, judgement_table, sense_list, verdicts
 from corpora.formats.errors import quote
 from corpora.formats.instance_table import as_before_export, lexelt_in, senses_in
 from corpora.formats.names import key_spelling
@@ -52,7 +52,7 @@ def read_answer_table(source: Source, is_key: bool) -> list[AnswerLine]:
 
 def _rival_answers(table: Table, lines: list[AnswerLine]) -> str:
     """Another column that may have the answers, where the one that was read may be the gold and would score 100%."""
-    others = table.unread(instance_table.FIELDS)
+    others = table.unread(verdicts.with_verdict(table, instance_table.FIELDS))
     if not others or "gold" in table.columns(_FIELDS)["senses"].lower():
         return next(iter(others), "")
     senses = {sense for line in lines for sense in line.senses}
@@ -62,6 +62,8 @@ def _rival_answers(table: Table, lines: list[AnswerLine]) -> str:
 
 
 def _lines(table: Table, fields: Fields) -> list[AnswerLine]:
+    fields = verdicts.with_verdict(table, fields)
+    verdicts.require_senses(table, fields)
     if rivals := table.rivals(fields, "senses"):
         raise table.source.error(f"the senses could be in {' or '.join(map(quote, rivals))}; keep one", table.line or 1)
     lines = []

@@ -1,7 +1,7 @@
 """Joins an import's files into one corpus."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from corpora.formats import limits, manifest, remarks
@@ -11,8 +11,10 @@ from corpora.formats.gathering import check_lengths, gather
 from corpora.formats.harvest import Harvest, Sampling
 from corpora.formats.inventories import add_listed_words, add_senses
 from corpora.formats.keying import apply_keys
+from corpora.formats.labels import KnownLabels
 from corpora.formats.names import key_spelling, language_code
 from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
+from corpora.formats.repeats import Earlier
 from corpora.formats.sensemap import link, note_if_idle
 from corpora.text.finding import Entry, form_of
 
@@ -51,6 +53,7 @@ def assemble(
             add_listed_words(file, lexelts, is_release=True)
         unused = add_senses(file, lexelts, is_released)
         notes += [] if has_text else unused  # the search has reported them
+    notes += _respell_labels(lexelts, settled)
     for lexelt in lexelts:
         _unify_senses(lexelt)
     notes += remarks.unlisted_labels(lexelts, settled) + remarks.untrained_labels(lexelts, settled)
@@ -97,7 +100,8 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
             met = {form for form, _, _ in harvest.forms(lexelt.name)}
             unmet += [f"{form} ({lexelt.name})" for form in forms if form_of(form) not in met]
         known, found = {instance.id for instance in lexelt.instances}, list(harvest.instances(lexelt.name, sampling))
-        lexelt.instances += [instance for instance in found if instance.id not in known]
+        earlier = Earlier([lexelt])
+        lexelt.instances += [each for each in found if each.id not in known and not earlier.find(each)]
         lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
         if not found:
             absent.append(lexelt.name)
@@ -105,6 +109,23 @@ def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sa
     notes += [f"Forms to leave out that are not in the text: {first_few(unmet, 30)}."] * bool(unmet)
     advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
     return notes + [f"Not found in the text: {first_few(absent, 30)}.{advice}"] * bool(absent)
+
+
+def _respell_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
+    """Read `Money`, `1.0` and `a,b` as the listed senses `money`, `1`, and `a` and `b`, unless they are senses too."""
+    respelt: dict[str, None] = {}
+    for lexelt in lexelts:
+        listed = KnownLabels([*lexelt.senses, *(name for name, is_listed in lexelt.stored_senses.items() if is_listed)])
+        exact = {*map(key_spelling, [*lexelt.senses, *lexelt.stored_senses]), "U", "P"}
+        for instance in (instance for instance in lexelt.instances if id(instance) not in settled):
+            senses = []
+            for label in instance.senses:
+                meant = [label] if key_spelling(label) in exact else listed.meant_by(label)
+                if meant != [label]:
+                    respelt[f"{quote(label)} as {' and '.join(map(quote, meant))} ({lexelt.name})"] = None
+                senses += meant
+            instance.senses = tuple(senses)
+    return [f"Labels read as listed senses: {first_few(respelt)}"] if respelt else []
 
 
 def _unify_senses(lexelt: LexeltRecord) -> None:

@@ -20,6 +20,8 @@ class Format:
     """Adjusts an import's files to each other, for a format whose files make sense only together."""
     fields: Mapping[str, tuple[str, ...]] | None = None
     """For a table whose columns the user may choose: each field, with its usual names."""
+    restarts_ids: bool = False
+    """Whether every such file numbers its documents and instances from the start."""
 
 
 @dataclass(frozen=True)

@@ -9,42 +9,84 @@ from corpora.formats.errors import InputError, counted, first_few, quote
 from corpora.formats.names import key_spelling, split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.formats.remarks import TELLING_LENGTH
+from corpora.formats.repeats import Earlier, has_made_id, use_stored_names
+from corpora.formats.sets import name_sets
 
 
 def gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str]) -> list[LexeltRecord]:
+    """The stored words and the files' new ones, with their instances. What the user should know joins `notes`."""
     for reconcile in dict.fromkeys(file.format.reconcile for file in files):
         if reconcile:
             reconcile(files)
     _refuse_a_key_as_training_data(files)
-    lexelts = {lexelt.name: lexelt for lexelt in stored}
-    seen = {(i.lexelt, i.split, key_spelling(i.id)): ("", i) for lexelt in stored for i in lexelt.instances}
-    # A stored instance may have moved to another split since its file was first added.
-    by_text = {_with_text(i): i for lexelt in stored for i in lexelt.instances}
+    notes += name_sets(files, [instance for lexelt in stored for instance in lexelt.instances])
+    words = _Words(stored)
     for file in files:
-        repeats: dict[str, list[InstanceRecord]] = defaultdict(list)
-        for instance in file.contents.instances:
-            check_lengths(file, instance.line, instance.lexelt, instance.id, *instance.senses)
-            identity = (instance.lexelt, instance.split, key_spelling(instance.id))
-            same = by_text.get(_with_text(instance))
-            first_file, first = seen.setdefault(identity, ("", same) if same else (file.name, instance))
-            first.file = first.file or file.name
-            if first is instance:
-                lexelt = LexeltRecord(instance.lexelt, *split_lexelt(instance.lexelt))
-                lexelts.setdefault(instance.lexelt, lexelt).instances.append(instance)
-            elif not first_file and first.context.text == instance.context.text:
-                repeats[_difference(first, instance)].append(instance)
-                if not first.senses:  # the corpus's own gold stands
-                    first.senses, first.label_source = instance.senses, instance.label_source
-            elif (first.context, first.senses) == (instance.context, instance.senses):
-                repeats[""].append(instance)
-            else:
-                user = f"{first_file}, line {first.line}" if first_file else "another instance of the corpus"
-                raise InputError(f"the id {quote(instance.id)} is already used by {user}", file.name, instance.line)
+        if file.format.fields and file.contents.instances:
+            notes += use_stored_names(file, stored)
+        on_splits = _settle_splits(file)
+        notes += words.add(file) + on_splits
         for line in file.contents.answers:
             check_lengths(file, line.line, *line.senses)
-        notes += [_on_repeats(file, difference, instances) for difference, instances in repeats.items()]
-        notes += _settle_splits(file)
-    return list(lexelts.values())
+    return list(words.by_name.values())
+
+
+class _Words:
+    """The words so far, and the ways of knowing an instance that one of them has."""
+
+    def __init__(self, stored: Sequence[LexeltRecord]) -> None:
+        self.by_name = {lexelt.name: lexelt for lexelt in stored}
+        instances = [instance for lexelt in stored for instance in lexelt.instances]
+        self._stored = set(map(id, instances))
+        self._by_id = {_identity(instance): instance for instance in instances}
+        # A stored instance may have moved to another split since its file was first added.
+        self._by_text = {_with_text(instance): instance for instance in instances}
+        self._earlier = Earlier(stored)
+
+    def add(self, file: ReadFile) -> list[str]:
+        """Take the file's new instances, and its labels for known ones that have none. Returns notes on the known."""
+        new, repeats = [], defaultdict[str, list[InstanceRecord]](list)
+        for row in file.contents.instances:
+            check_lengths(file, row.line, row.lexelt, row.id, *row.senses)
+            first = self._known(row) or row
+            self._by_id.setdefault(_identity(row), first)
+            first.file = first.file or file.name
+            if first is row:
+                word = self.by_name.setdefault(row.lexelt, LexeltRecord(row.lexelt, *split_lexelt(row.lexelt)))
+                word.instances.append(row)
+                new.append(row)
+            else:
+                self._check_repeat(file, first, row)
+                repeats[_difference(first, row)].append(row)
+                _complete(first, row)
+        self._earlier.add(new)
+        return [_on_repeats(file, difference, rows) for difference, rows in repeats.items()]
+
+    def _known(self, row: InstanceRecord) -> InstanceRecord | None:
+        return self._by_id.get(_identity(row)) or self._by_text.get(_with_text(row)) or self._earlier.find(row)
+
+    def _check_repeat(self, file: ReadFile, first: InstanceRecord, row: InstanceRecord) -> None:
+        """An id means one instance, and the files of one import must agree on its senses."""
+        is_stored = id(first) in self._stored
+        user = "another instance of the corpus" if is_stored else f"{first.file}, line {first.line}"
+        disagrees = not is_stored and "senses" in _difference(first, row)
+        if has_made_id(first) or has_made_id(row):
+            if disagrees:
+                raise InputError(f"this sentence and target have other senses in {user}", file.name, row.line)
+        elif disagrees or first.context.text != row.context.text or (not is_stored and first.context != row.context):
+            raise InputError(f"the id {quote(row.id)} is already used by {user}", file.name, row.line)
+
+
+def _complete(first: InstanceRecord, repeat: InstanceRecord) -> None:
+    """An instance takes what it lacks from a row that repeats it. Its own gold stands."""
+    if not first.senses and (repeat.senses or repeat.label_source):
+        first.senses, first.label_source = repeat.senses, repeat.label_source
+    if first.id != repeat.id and not has_made_id(repeat):
+        first.other_id = repeat.id
+
+
+def _identity(instance: InstanceRecord) -> tuple[str, str, str]:
+    return instance.lexelt, instance.split, key_spelling(instance.id)
 
 
 def check_lengths(file: ReadFile, line: int | None, *names: str) -> None:
@@ -79,7 +121,7 @@ def _difference(stored: InstanceRecord, given: InstanceRecord) -> str:
     differs = {
         "senses": all(labels) and labels[0] != labels[1],
         "split": (stored.split == "test") != (given.split == "test"),
-        "target": stored.context.spans[0] != given.context.spans[0],
+        "target": stored.context.text == given.context.text and stored.context.spans[0] != given.context.spans[0],
     }
     return " and ".join(name for name, found in differs.items() if found)
 
@@ -99,6 +141,7 @@ def _settle_splits(file: ReadFile) -> list[str]:
     labelled = [instance for instance in instances if instance.split == "unlabelled" and instance.senses]
     for instance in labelled:
         instance.senses, instance.label_source = (), ""
-    return [f"{file.name}: read as unlabelled, so the answers of {len(labelled):,} instances are unused."] * bool(
-        labelled
-    )
+    if not labelled:
+        return []
+    unused = f"the answers of {counted(len(labelled), 'instance')} are unused"
+    return [f"{file.name}: read as unlabelled, so {unused}. To make them gold, add it as training data."]

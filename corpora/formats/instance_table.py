@@ -6,12 +6,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from corpora.formats import limits, targets
+from corpora.formats import limits, targets, verdicts
 from corpora.formats.contract import Format
 from corpora.formats.details import details_of, details_text, with_details
 from corpora.formats.errors import first_few, quote
 from corpora.formats.names import lexelt_name, part_of_speech, split_lexelt, split_named
+from corpora.formats.offsets import CHARACTERS, Unit, likeliest_unit
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
 from corpora.formats.tables import Row, Table
@@ -57,16 +59,33 @@ def _read(source: Source) -> Contents:
             (guess.line if guess else 0) or 1,
         )
     table = table.whole()
-    if rivals := table.rivals(FIELDS, "senses"):
+    fields = verdicts.with_verdict(table, FIELDS)
+    verdicts.require_senses(table, fields)
+    if rivals := table.rivals(fields, "senses"):
         cause = f"the senses could be in {' or '.join(map(quote, rivals))}; choose one (--columns senses=NAME)"
         raise source.error(cause, table.line or 1)
-    ours = bool(table.separator) and "details" in table.columns(FIELDS)
-    instances = [_instance(as_before_export(row) if ours else row) for row in table.rows(FIELDS)]
-    if not instances:
+    columns = table.columns(fields)
+    ours = bool(table.separator) and "details" in columns
+    rows = [as_before_export(row) if ours else row for row in table.rows(fields)]
+    if not rows:
         raise source.error("there is no row under the header", table.line)
-    columns = table.columns(FIELDS)
-    unchecked = "target" not in columns and columns.keys() & {"start", "spans"}
-    return Contents(instances, notes=table.note_on_unread(FIELDS) + _note_on_offsets(instances if unchecked else []))
+    unit = likeliest_unit(_by_offsets(rows))
+    instances = [_instance(row, unit) for row in rows]
+    notes = table.note_on_unread(fields)
+    if unit is not CHARACTERS:
+        notes.append(f"its offsets count {unit.name}, and were read so.")
+    if refused := sum(not verdicts.is_accepted(row) for row in rows):
+        notes.append(f"rows that give no label, as their “{columns[verdicts.FIELD]}” does not accept it: {refused:,}.")
+    if "target" not in columns and columns.keys() & {"start", "spans"}:
+        notes += _note_on_offsets(instances)
+    return Contents(instances, notes=notes)
+
+
+def _by_offsets(rows: list[Row]) -> Iterator[tuple[str, Span, str]]:
+    """For each row that has offsets: its text, its first span, and the word that should be there."""
+    for row in rows:
+        if row.text("context").strip() and (spans := _offsets(row)):
+            yield row.text("context"), min(spans), row.name("target") or split_lexelt(lexelt_in(row))[0]
 
 
 def _note_on_offsets(instances: list[InstanceRecord]) -> list[str]:
@@ -84,10 +103,10 @@ def as_before_export(row: Row) -> Row:
     return replace(row, cells={field: reinstated(cell) for field, cell in row.cells.items()})
 
 
-def _instance(row: Row) -> InstanceRecord:
+def _instance(row: Row, unit: Unit) -> InstanceRecord:
     lexelt = lexelt_in(row)
     try:
-        context = _context(row, split_lexelt(lexelt)[0])
+        context = _context(row, split_lexelt(lexelt)[0], unit)
         if row.cells.get("details"):
             context = with_details(context, row.cells["details"])
     except ValueError as error:
@@ -111,7 +130,7 @@ def lexelt_in(row: Row) -> str:
     return lexelt_name(name, pos)
 
 
-def _context(row: Row, lemma: str) -> Context:
+def _context(row: Row, lemma: str, unit: Unit) -> Context:
     text, target = row.text("context"), row.name("target")
     if sum(len(row.text(field)) for field in ("context", "left", "right", "target")) > limits.MAX_CONTEXT_LENGTH:
         raise row.error(f"a context has at most {limits.MAX_CONTEXT_LENGTH:,} characters")
@@ -122,6 +141,8 @@ def _context(row: Row, lemma: str) -> Context:
         span = len(left), len(left) + len(target)
         return targets.Marked(f"{left}{target} {row.text('right').lstrip()}", (span,)).context()
     if spans := _offsets(row):
+        if unit is not CHARACTERS:
+            spans = [_in_characters(row, unit, span) for span in spans]
         return targets.by_offsets(text, spans, target, lemma).context()
     if (marked := targets.by_marks(text, lemma)).spans:
         return marked.context()
@@ -136,9 +157,20 @@ def _offsets(row: Row) -> list[Span]:
         return []
     try:
         pairs = json.loads(written) if written and isinstance(written, str) else written
-        return [(_whole(start), _whole(end)) for start, end in pairs or [(row.name("start"), row.name("end"))]]
-    except (ValueError, TypeError, RecursionError):
+        return [_span(pair) for pair in pairs or [(row.name("start"), row.name("end"))]]
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise row.error("the target's start and end must be two whole numbers") from None
+
+
+def _span(written: Any) -> Span:
+    start, end = (written["start"], written["end"]) if isinstance(written, dict) else written
+    return _whole(start), _whole(end)
+
+
+def _in_characters(row: Row, unit: Unit, span: Span) -> Span:
+    if converted := unit.in_characters(row.text("context"), span):
+        return converted
+    raise row.error(f"the other rows' offsets count {unit.name}, but {span[0]} to {span[1]} cannot")
 
 
 def _whole(written: object) -> int:
@@ -146,6 +178,8 @@ def _whole(written: object) -> int:
 
 
 def senses_in(row: Row) -> tuple[str, ...]:
+    if not verdicts.is_accepted(row):
+        return ()
     listed = row.cells.get("senses")
     if isinstance(listed, str) and listed.strip() in _MISSING:
         raise row.error(f'{quote(listed)} may mean no sense; empty the cell or, if it is a sense, write ["{listed}"]')

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from corpora.formats import verdicts
 from corpora.formats.contract import Format
 from corpora.formats.errors import quote
 from corpora.formats.instance_table import FIELDS
@@ -65,7 +66,10 @@ def read_judgements(source: Source) -> Iterator[JudgementRecord]:
     table, row = _table(source), None
     if table is None:
         raise source.error("expected a header with the columns lexelt, id, annotator and senses", 1)
-    for row in table.whole().rows(COLUMNS):
+    table = table.whole()
+    fields = verdicts.with_verdict(table, COLUMNS)
+    verdicts.require_senses(table, fields)
+    for row in filter(verdicts.is_accepted, table.rows(fields)):
         listed = row.cells.get("senses")
         cells = listed if isinstance(listed, list) else [listed]
         senses = tuple(filter(None, (_name(replace(row, cells={"sense": cell}), "sense") for cell in cells)))

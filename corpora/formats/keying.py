@@ -8,6 +8,7 @@ from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, counted, quote
 from corpora.formats.names import key_spelling
 from corpora.formats.records import AnswerLine, InstanceRecord
+from corpora.formats.sets import Member, names_another_word, paired
 
 Match = tuple[AnswerLine, InstanceRecord]
 
@@ -20,10 +21,8 @@ def apply_keys(files: list[ReadFile], instances: list[InstanceRecord]) -> list[s
     """Give the instances their senses from the keys among `files`. Returns notes on the lines that were not used."""
     keys = [file for file in files if file.contents.answers]
     answered = {(file.name, i.split) for file in files for i in file.contents.instances if i.senses}
-    matchers = {
-        split: Matcher((i.lexelt, i.id, i) for i in instances if i.split == split) for split in ("train", "test")
-    }
-    matched = [(key, {split: _matches(key, matcher) for split, matcher in matchers.items()}) for key in keys]
+    splits = {split: _Split(instances, split) for split in ("train", "test")} if keys else {}
+    matched = [(key, {name: split.matches(key) for name, split in splits.items()}) for key in keys]
     # A key that only repeats the training answers fits both splits until the test key has been placed.
     matched.sort(key=lambda pair: not _contradicted(pair[1]["train"]))
     notes, keyed = [], set[int]()
@@ -51,9 +50,31 @@ def _forget_withheld_answers(instances: list[InstanceRecord], answered: set[tupl
             instance.label_source = ""
 
 
-def _matches(key: ReadFile, matcher: Matcher[InstanceRecord]) -> list[Match]:
-    found = ((line, matcher.find(line.lexelt, line.instance)) for line in key.contents.answers)
-    return [(line, instance) for line, instance in found if instance is not None]
+class _Split:
+    """Finds a key's instances in one split."""
+
+    def __init__(self, instances: list[InstanceRecord], split: str) -> None:
+        own = [
+            (Member(i.lexelt, name, i.file), i)
+            for i in instances
+            if i.split == split
+            for name in (i.id, i.other_id)
+            if name
+        ]
+        self._members = [member for member, _ in own]
+        self._matcher = Matcher((member.lexelt, member.id, instance) for member, instance in own)
+
+    def matches(self, key: ReadFile) -> list[Match]:
+        lines = key.contents.answers
+        placed = paired(key.name, lines, self._members)
+        found = zip(lines, (self._matcher.find(line.lexelt, line.instance) for line in placed), strict=True)
+        matches = [(line, instance) for line, instance in found if instance is not None]
+        return [] if 2 * _foreign(matches) > len(matches) else matches
+
+
+def _foreign(matches: list[Match]) -> int:
+    """How many lines are for other words, as in the key of another set that has some of the same ids."""
+    return sum(not line.lexelt and names_another_word(line, instance.lexelt) for line, instance in matches)
 
 
 def _differs(line: AnswerLine, instance: InstanceRecord) -> bool:
@@ -73,7 +94,12 @@ def _own_matches(key: ReadFile, by_split: dict[str, list[Match]]) -> list[Match]
     def fit(split: str) -> tuple[bool, int, bool, bool]:
         matches = by_split[split]
         named = bool(re.search(split, PurePosixPath(key.name).name, re.IGNORECASE))
-        return not _contradicted(matches), len(matches), named, not any(i.senses for _, i in matches)
+        return (
+            not _contradicted(matches),
+            len(matches) - _foreign(matches),
+            named,
+            not any(i.senses for _, i in matches),
+        )
 
     if fit("train") == fit("test"):
         cause = "its ids are in both the training and the test data; put “train” or “test” in the file's name"
@@ -85,6 +111,8 @@ def _apply(key: ReadFile, matches: list[Match]) -> list[str]:
     lines = key.contents.answers
     if lines and not matches:
         cause = f"no line matches a training or test instance; the first is for {quote(lines[0].instance)}"
+        if not lines[0].lexelt:
+            cause += ". If several files have these ids, name the key after its own"
         raise InputError(cause, key.name, lines[0].line)
     overruled = []
     for line, instance in matches:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 _JOINERS = re.compile(r"[\s_](?:and|or)[\s_]|[,;|+&/_\s]")
+_SEPARATORS = re.compile(r"[,;|+]")
 
 
 class KnownLabels:
@@ -21,6 +22,14 @@ class KnownLabels:
             return [min(others)]
         pieces = [self._by_bare.get(piece) for piece in map(_bare, _JOINERS.split(label)) if piece]
         return [min(each) for each in pieces if each] if len(pieces) > 1 and all(pieces) else []
+
+    def meant_by(self, label: str) -> list[str]:
+        """The known labels that it spells another way or lists, where there is no doubt of which. Else itself."""
+        for pieces in ([label], _SEPARATORS.split(label)):
+            known = [self._by_bare.get(piece, set()) for piece in map(_bare, pieces) if piece]
+            if known and all(len(each) == 1 for each in known):
+                return [min(each) for each in known]
+        return [label]
 
 
 def _bare(label: str) -> str:

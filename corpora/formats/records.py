@@ -27,6 +27,8 @@ class InstanceRecord:
     """How its senses were reached: one of `LABEL_SOURCES`, where that is known."""
     file: str = field(default="", compare=False)
     """The file of this import that has it."""
+    other_id: str = field(default="", compare=False)
+    """Its id in that file, where it was first stored with none."""
 
     @property
     def is_another_word(self) -> bool:
@@ -124,6 +126,8 @@ class LexeltRecord:
     instances: list[InstanceRecord] = field(default_factory=list)
     senses: dict[str, SenseRecord] = field(default_factory=dict)
     """The senses that an inventory lists, by id."""
+    stored_senses: dict[str, bool] = field(default_factory=dict)
+    """The senses that the corpus has already, each with whether its inventory lists it."""
     forms: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     """Forms that the user said are not this word."""

@@ -3,17 +3,19 @@
 import importlib
 import pkgutil
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
 
 import corpora.formats
+from corpora.formats import verdicts
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.errors import InputError, counted, quote
 from corpora.formats.manifest import stated_roles
 from corpora.formats.names import SPLIT_NAMES
 from corpora.formats.records import SPLITS, Contents
+from corpora.formats.remembered_columns import with_remembered
 from corpora.formats.source import Source
 from corpora.formats.tables import Table
 from corpora.formats.workbook import SHEET_MARK
@@ -68,11 +70,21 @@ def read_file(source: Source, role: str) -> ReadFile:
     # A file that tells its rows apart says which is which. One that is all of one split is what the user calls it.
     stated = {instance.split for instance in contents.instances}
     own_splits = len(stated) > 1
-    if not own_splits and stated - {role, ""}:
+    if role == "train" and _is_filled_in(contents):
+        own_splits = True
+        for instance in (instance for instance in contents.instances if instance.senses):
+            instance.split = "train"
+    elif not own_splits and stated - {role, ""}:
         contents.notes.append(f"it says that it is {min(stated)} data, but was read as {role} data, as you chose.")
     for instance in contents.instances:
         instance.split = instance.split if own_splits and instance.split else role
     return ReadFile(source.name, role, format, contents, _doubt(source))
+
+
+def _is_filled_in(contents: Contents) -> bool:
+    """Whether this is an export of unlabelled instances in which someone has since written senses."""
+    is_unlabelled = all(instance.split == "unlabelled" for instance in contents.instances)
+    return is_unlabelled and any(instance.senses for instance in contents.instances)
 
 
 def _doubt(source: Source) -> str:
@@ -103,14 +115,20 @@ def _format_in_role(source: Source, role: str) -> Format:
     return format
 
 
-def propose_all(sources: Sequence[Source], role: str = "", is_addition: bool = False) -> Iterator[Proposal]:
+def propose_all(
+    sources: Sequence[Source], role: str = "", is_addition: bool = False, remembered: Mapping[str, str] | None = None
+) -> Iterator[Proposal]:
+    """A proposal for each file of an import. `remembered` are the columns last chosen for the corpus's tables."""
     stated = {} if role else stated_roles(sources, ROLES)
     has_key = is_addition or any(_named(source, _KEY_NAMES) for source in sources)
     for source in sources:
         if stated.get(source.name) in ("skip", *_PROSE):
             yield Proposal(stated[source.name], summary="Part of the release")
-        else:  # a source keeps its decoded text, so a copy is looked at and dropped
-            yield propose(replace(source), stated.get(source.name, role), has_key)
+            continue
+        copy = replace(source)  # a source keeps its decoded text, so a copy is looked at and dropped
+        if remembered and source.name not in stated and role in ("", *SPLITS):
+            copy = with_remembered(copy, remembered)
+        yield propose(copy, stated.get(source.name, role), has_key)
 
 
 def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
@@ -128,10 +146,14 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
             return replace(proposal, format="SENSEVAL answers")
         if format.fields and (table := Table.find(source, format.fields, _wide) or Table.likeliest(source)):
             table = table.whole()
-            columns = table.columns(format.fields)
-            if table.rivals(format.fields, "senses"):
+            fields = verdicts.with_verdict(table, format.fields)
+            columns = table.columns(fields)
+            columns.pop(verdicts.FIELD, None)
+            if table.rivals(fields, "senses"):
                 del columns["senses"]  # what is proposed would count as the user's choice
-            proposal = replace(proposal, header=list(filter(None, table.header)), columns=columns)
+            proposal = replace(
+                proposal, header=list(filter(None, table.header)), columns=columns | dict(source.columns)
+            )
         contents = format.read(source)
     except InputError as error:
         problem = f"Line {error.line}: {error.cause}" if error.line else error.cause
@@ -177,6 +199,8 @@ def _has_word(name: str, words: str) -> bool:
 
 def _split_of(source: Source, contents: Contents, with_no_labels: str) -> str:
     """Where only some rows state a split, it is that of the others."""
+    if _is_filled_in(contents):
+        return "train"
     unstated = [instance for instance in contents.instances if not instance.split]
     stated = {instance.split for instance in contents.instances} - {""}
     if (named := split_by_name(source.name)) and not (unstated and named in stated):

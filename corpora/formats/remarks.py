@@ -39,12 +39,17 @@ def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> lis
     unlisted = Counter(
         f"{sense} ({lexelt.name})"
         for lexelt in lexelts
-        if lexelt.senses
+        if lexelt.senses or any(lexelt.stored_senses.values())
         for instance in lexelt.instances
         for sense in instance.senses
-        if id(instance) not in settled and sense not in lexelt.senses and sense not in _SHARED
+        if id(instance) not in settled and not _is_listed(sense, lexelt)
     )
     return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"] * bool(unlisted)
+
+
+def _is_listed(sense: str, lexelt: LexeltRecord) -> bool:
+    spellings = (sense, sense.replace("_", " "))  # a key writes a space so
+    return sense in lexelt.senses or sense in _SHARED or any(map(lexelt.stored_senses.get, spellings))
 
 
 def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
@@ -73,8 +78,10 @@ def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> lis
             if each.split == "test" and len(each.context.text) >= TELLING_LENGTH:
                 twin = trained.get((each.context.text, each.context.spans))
                 leaked += [each.id] if twin and (id(each) in brought or id(twin) in brought) else []
-    note = f"Test instances that are also in the training data, which flatters their score: {len(leaked):,}"
-    return [f"{note} ({first_few(leaked, 3)})."] * bool(leaked)
+    if not leaked:
+        return []
+    note = f"Test instances whose sentence is also in the training data: {len(leaked):,} ({first_few(leaked, 3)})."
+    return [f"{note} Their twins there are left out of training."]
 
 
 def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:

@@ -8,7 +8,7 @@ from corpora.formats.errors import quote
 from corpora.formats.passage import Passage
 from corpora.formats.source import Source
 from corpora.text.context import Context, Span
-from corpora.text.tokens import SPACED_LETTER
+from corpora.text.tokens import SPACED_LETTER, UNSPACED
 
 _MARKS = [
     re.compile(r"<(head|target|t)>(?P<target>[^<]+)</\1>", re.IGNORECASE),
@@ -19,6 +19,7 @@ _EMPHASES = [
     re.compile(r"\*\*(?P<target>[^*]+)\*\*"),
 ]
 _INSIDE_A_WORD = re.compile(rf"(?<={SPACED_LETTER})(?={SPACED_LETTER})")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class NoTarget(ValueError):
@@ -109,6 +110,8 @@ def _plausible(reading: Marked, target: str, lemma: str) -> bool:
     if not reading.target or reading.target != reading.target.strip():
         return False
     start, end = reading.spans[0]
+    if _cuts_the_lemma(reading, lemma):
+        return False
     if not cuts_a_word(reading.text, (start, end)):
         return True
     # The lemma may be part of a compound, but the “bank” of “banks” is what an end on the last letter gives.
@@ -116,10 +119,20 @@ def _plausible(reading: Marked, target: str, lemma: str) -> bool:
     return reading.target.casefold() == lemma.casefold() and not one_short
 
 
+def _cuts_the_lemma(reading: Marked, lemma: str) -> bool:
+    """In a script without spaces any span looks like a word, but not one that has only a part of the lemma."""
+    if not _IS_UNSPACED.search(lemma) or lemma in reading.target:
+        return False
+    start, end = reading.spans[0]
+    return lemma in reading.text[max(0, start - len(lemma) + 1) : end + len(lemma) - 1]
+
+
 def is_astray(context: Context, lemma: str) -> bool:
     """Whether the target is nothing like the lemma, which the context has elsewhere."""
     target = context.text[slice(*context.spans[0])].casefold()
     unlike = target[:2] != lemma.casefold()[:2] and lemma.casefold() not in target
+    if _IS_UNSPACED.search(lemma):
+        return unlike and target[:1] != lemma[:1] and lemma in context.text
     ending = r"\w{0,3}" * (len(lemma) > 3)
     return unlike and bool(re.search(rf"\b{re.escape(lemma)}{ending}\b", context.text, re.IGNORECASE))
 

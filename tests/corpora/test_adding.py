@@ -56,11 +56,11 @@ def test_a_larger_sample_keeps_held_out_documents_whole(api, corpus, user):
     assert notes[1].endswith(f"from that document are: {added}.")
 
 
-def test_a_file_keeps_its_split_in_a_held_out_document_with_a_warning(api, corpus, user):
+def test_a_file_keeps_its_split_in_a_held_out_document_and_is_said_to_be_left_out(api, corpus, user):
     held_out.set_aside(user, corpus, 30)
     document = Instance.objects.filter(split="test").first().document
     table = f"lexelt,id,sense,document,context\nbank.n,later,1,{document},a [[bank]]\n"
-    assert "held out in it: 1." in upload(api, {"train.csv": table}, corpus)["notes"][1]
+    assert "held out in it: 1. They are left out of training." in upload(api, {"train.csv": table}, corpus)["notes"][1]
     assert Instance.objects.get(name="later").split == "train"
 
 

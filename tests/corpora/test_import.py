@@ -130,7 +130,7 @@ def test_files_added_later_join_the_corpus_once(api, user):
     assert upload(api, files, corpus)["notes"][0] == "Nothing was added or updated."
     assert Instance.objects.count() == 3
     assert export(api, corpus, format="key", split="test", revision="imported") == "w.n w.1 a\n"
-    assert export(api, corpus, format="key", revision=1) == ""
+    assert json.loads(export(api, corpus, format="jsonl", revision=1))["senses"] == []
 
 
 GERMAN = {"de.csv": "Wort;Satz;Lesart\nBank;Die [[Bank]];Geld\n", "test.csv": "lemma,context\nBank,Eine Bank\n"}

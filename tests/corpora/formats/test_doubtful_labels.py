@@ -223,7 +223,9 @@ def test_the_test_set_with_its_answers_is_refused_as_training_data(answered):
 
 def test_a_test_instance_that_is_also_trained_on_is_noted():
     train = "id,lemma,sentence,sense\n7,bank,we sat on the bank all day,river\n8,bank,another bank altogether,money\n"
-    assert "also in the training data, which flatters their score: 1 (1)." in notes(train=train, test=ASKED)
+    assert "also in the training data: 1 (1). Their twins there are left out of training." in notes(
+        train=train, test=ASKED
+    )
 
 
 def test_offsets_that_land_on_another_word_are_noted():

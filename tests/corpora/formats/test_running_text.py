@@ -108,7 +108,7 @@ def test_all_words_are_grouped_by_lemma_and_keyed_without_a_lexelt():
         "bank.v": ["bank"],
     }
     first = corpus.lexelts[0].instances[0]
-    assert (first.context.text, first.document) == ("The banks closed down We bank at banks", "d000")
+    assert (first.context.text, first.document) == ("The banks closed down We bank at banks", "test.d000")
     assert write_answer(first.lexelt, first.id, first.senses) == "d000.s000.t000 bank%1 bank%2\n"
 
 

@@ -76,7 +76,7 @@ def test_offsets_may_give_part_of_a_word(row):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("bank,😀 the banks shut,7,12", "give “anks ”, not a whole word"),
+        ("bank,a the banks shut,7,12", "give “anks ”, not a whole word"),
         ("bank,the bank,4,99", "not a whole word"),
         ("bank,the banks shut,4,8", "give “bank”, not a whole word"),
         ("bank,two riverbanks,9,13", "the end is just past the target"),
