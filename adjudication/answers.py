@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.formats.errors import quote
 from corpora.formats.names import key_spelling
-from corpora.models import SHARED_SENSES, Lexelt, Sense
+from corpora.models import SHARED_SENSES, Instance, Label, Lexelt, Sense
 
 NOT_THIS_WORD = "NOT_THIS_WORD"
 """How files and the API write the answer that has no senses."""
@@ -18,12 +18,27 @@ def offered(lexelt: Lexelt) -> QuerySet[Sense]:
     return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
 
 
-class Inventory:
-    """The senses that a person may give a word. Judgements from `elsewhere` may name retired ones, or U with others."""
+def only_in_test_key(senses: QuerySet[Sense]) -> QuerySet[Sense]:
+    """Those that nothing but the test key names. To show one to an annotator would give an answer away."""
+    labels = Label.objects.filter(sense=OuterRef("pk"))
+    in_test = labels.filter(instance__split=Instance.Split.TEST)
+    elsewhere = labels.exclude(instance__split=Instance.Split.TEST)
+    unlisted = senses.filter(origin=Sense.Origin.GOLD, definition="").exclude(name__in=SHARED_SENSES)
+    return unlisted.filter(Exists(in_test), ~Exists(elsewhere))
 
-    def __init__(self, lexelt: Lexelt, elsewhere: bool = False) -> None:
+
+class Inventory:
+    """The senses that a person may give a word.
+
+    Judgements from `elsewhere` may name retired ones, or U with others. To a `blind` judge, a sense that only the test
+    key has does not exist.
+    """
+
+    def __init__(self, lexelt: Lexelt, elsewhere: bool = False, blind: bool = False) -> None:
         self._lexelt, self._elsewhere = lexelt, elsewhere
         listed = lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).only("name", "lexelt", "retired")
+        if blind:
+            listed = listed.exclude(pk__in=only_in_test_key(lexelt.senses.all()))
         self._known = {key_spelling(sense.name): sense for sense in listed}
 
     def __contains__(self, name: str) -> bool:

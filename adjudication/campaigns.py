@@ -102,18 +102,28 @@ def start(corpus: Corpus, author: User | None, team: Sequence[str] = (), **setti
         people, selection = _team(campaign, team), Selection(campaign)
         rows = selection.ranking()[: campaign.budget]
         if not len(rows):
-            raise ValidationError("No instance fits: each is settled, in another campaign or outside these choices.")
+            raise ValidationError(_why_none_fits(selection))
         campaign.save()
         campaign.team.set(people)
         add_items(campaign, selection.first_items(rows))
     return campaign
 
 
+def _why_none_fits(selection: Selection) -> str:
+    why = "No instance fits: each is settled, in another campaign or outside these choices."
+    if words := len(selection.words_known_only_from_key):
+        why += f" Words that only the test key gives senses, which annotators may not see: {words:,}. Add a sense list."
+    return why
+
+
 def add_items(campaign: Campaign, items: list[Item]) -> None:
     Item.objects.bulk_create(items, 1000)
     asked = Item.objects.filter(campaign__corpus=campaign.corpus_id, campaign__state__in=ASKING).values("instance")
     lexelts = set(campaign.items.values_list("lexelt", flat=True).order_by().distinct())
-    campaign.examples = pick_examples(lexelts, campaign.corpus.revision, asked)
+    # Another copy of a sentence gives its answer away as surely as the instance itself.
+    texts = Instance.objects.filter(pk__in=asked, lexelt__in=lexelts).values("text")
+    copies = Instance.objects.filter(lexelt__in=lexelts, text__in=texts).values("id")
+    campaign.examples = pick_examples(lexelts, campaign.corpus.revision, copies)
     campaign.save(update_fields=["examples"])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Min, QuerySet
 
-from adjudication.answers import offered
+from adjudication.answers import offered, only_in_test_key
 from adjudication.models import Campaign
 from corpora.gold import labels_at
 from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense
@@ -28,17 +28,18 @@ class Choice:
 
 def choices_for(lexelt: Lexelt, revision: int, shown: Instance | None = None) -> list[Choice]:
     """For someone who may see gold."""
-    return _choices(lexelt, dict(pick_examples([lexelt.pk], revision, [shown.pk] if shown else [])))
+    return _choices(offered(lexelt), dict(pick_examples([lexelt.pk], revision, [shown.pk] if shown else [])))
 
 
 def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
-    """An example gives away its instance's gold, so none is shown that a campaign asks about."""
+    """For an annotator, who sees no sense that only the test key has, and no example that a campaign asks about."""
     own = set(lexelt.senses.values_list("id", flat=True))
     examples = {sense: instance for sense, instance in campaign.examples if sense in own}
     still = labels_at(campaign.corpus.revision).filter(instance__in=examples.values())
     still = still.exclude(instance__items__campaign__state__in=ASKING)
     usable = set(still.exclude(instance__split=Instance.Split.TEST).values_list("sense", "instance"))
-    return _choices(lexelt, dict(usable & examples.items()))
+    shown = offered(lexelt).exclude(pk__in=only_in_test_key(lexelt.senses.all()))
+    return _choices(shown, dict(usable & examples.items()))
 
 
 def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[int] | QuerySet[Any]) -> list[Any]:
@@ -52,8 +53,8 @@ def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[i
     return list(usable.values_list("sense").annotate(Min("instance")))
 
 
-def _choices(lexelt: Lexelt, examples: dict[int, int]) -> list[Choice]:
-    senses = {sense.name: sense for sense in offered(lexelt)}
+def _choices(shown: QuerySet[Sense], examples: dict[int, int]) -> list[Choice]:
+    senses = {sense.name: sense for sense in shown}
     instances, keys = Instance.objects.defer("tags").in_bulk(examples.values()), iter(_SENSE_KEYS)
     keyed = [(sense, next(keys, "")) for name, sense in senses.items() if name not in SHARED_SENSES]
     keyed += [(senses.get(name) or Sense(name=name, position=0), key) for name, key in _SHARED_KEYS.items()]

@@ -1,7 +1,7 @@
 """Deciding an instance's gold, and taking a decision back. Either adds a revision."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -10,15 +10,29 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from adjudication.answers import Inventory, check_comment, keys_of
+from adjudication.bulk import BulkPlan, plan_labels
 from adjudication.models import Campaign, Decision, Item, Origin
 from adjudication.retraining import retrain_when_due
-from adjudication.settling import settle
+from adjudication.settling import settle_anew, state_after
 from corpora import gold
 from corpora.access import Role, require, role_in, visible_corpora
+from corpora.formats.errors import counted
+from corpora.history import merged_senses
 from corpora.models import Corpus, Instance, Label, Revision, Sense
+from corpora.restoring import Restorer, histories_of, until
 from ensemble.models import Run
 
 MOST_IN_BULK = 10_000
+
+
+@dataclass(frozen=True)
+class BulkLabels:
+    plan: BulkPlan
+    decisions: list[Decision]
+
+    def __str__(self) -> str:
+        done = f"{counted(len(self.decisions), 'instance')} labelled"
+        return " ".join([f"{done}, as gold revision {self.decisions[0].revision.number}.", *self.plan.notes])
 
 
 def visible_decisions(user: Any) -> QuerySet[Decision]:
@@ -45,14 +59,24 @@ def decide(
     reason: str = "",
     run: Run | None = None,
     seen: int | None = None,
+    replace: bool = False,
 ) -> Decision:
-    """`seen` is the corpus's revision when the user looked; a change to the instance since then is a conflict."""
+    """Give an instance its gold.
+
+    `seen` is the corpus's revision when the user looked; a change to the instance since then is a conflict. Without
+    it, so is another person's decision, unless the user asks to `replace` that.
+    """
     corpus = gold.lock(instance.lexelt.corpus_id)
     require(user, corpus, Role.ADJUDICATOR)
     if run and run.corpus_id != corpus.pk:
         raise ValidationError(f"Run {run.pk} is of another corpus.")
     check_comment(reason)
     chosen = Inventory(instance.lexelt).senses(senses)
+    _check_seen(corpus, seen)
+    if Instance.objects.filter(pk=instance.pk, excluded=True).exists():
+        raise ValidationError(f"{instance.name} is excluded, so it takes no label. Bring it back first.", "conflict")
+    if seen is None and not replace:
+        _spare_others_decision(user, corpus, instance, chosen)
     unseen = [change for change in gold.history_of(instance) if seen is not None and change.revision.number > seen]
     if unseen and not _are_own_and_undone(unseen, user):
         latest = unseen[0]
@@ -72,22 +96,47 @@ def decide_in_bulk(
     senses: Sequence[str],
     reason: str = "",
     seen: int | None = None,
-) -> list[Decision]:
-    """Give instances of one word the same senses, in one revision. Undoing any of the decisions undoes them all."""
+    replace: bool = False,
+    pass_over: bool = False,
+) -> BulkLabels:
+    """Give instances of one word the same senses, in one revision. Undoing any of the decisions undoes them all.
+
+    `plan_labels` says which of them take the label.
+    """
     corpus = gold.lock(corpus.pk)
     require(user, corpus, Role.ADJUDICATOR)
     check_comment(reason)
     if not 0 < len(instances) <= MOST_IN_BULK:
         raise ValidationError(f"Choose from 1 to {MOST_IN_BULK:,} instances.")
-    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split"))
+    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split", "excluded"))
     if len(found) != len(set(instances)) or len({instance.lexelt_id for instance in found}) > 1:
         raise ValidationError(f"The instances must all be of one word of {corpus.name}.")
-    if held_out := sum(instance.split == Instance.Split.TEST for instance in found):
-        raise ValidationError(f"The test split is judged blind, and never in bulk. It has {held_out:,} of these.")
+    _check_seen(corpus, seen)
     chosen = Inventory(found[0].lexelt).senses(senses)
-    if seen is not None and Label.objects.filter(instance__in=found, number__gt=seen).exists():
+    plan = plan_labels(corpus, found, replace, pass_over)
+    if seen is not None and Label.objects.filter(instance__in=plan.chosen, number__gt=seen).exists():
         raise ValidationError("The gold of some of these has changed since you looked. Look again.", "conflict")
-    return _record(user, corpus, found, chosen, Revision.Source.BULK, reason)
+    return BulkLabels(plan, _record(user, corpus, plan.chosen, chosen, Revision.Source.BULK, reason))
+
+
+def _check_seen(corpus: Corpus, seen: int | None) -> None:
+    """A number that is too high, such as some other key, would let every change pass as seen."""
+    if seen is not None and seen > corpus.revision:
+        raise ValidationError(f"seen is {seen}, but the latest revision of {corpus.name} is {corpus.revision}.")
+
+
+def _spare_others_decision(user: User, corpus: Corpus, instance: Instance, chosen: list[Sense]) -> None:
+    last = standing(corpus).filter(instance=instance).select_related("revision__author").first()
+    if last is None or last.revision.author == user:
+        return
+    now = gold.gold_of([instance], corpus.revision).get(instance.pk, [])
+    is_last_word = gold.sources_of([instance.pk], corpus.revision).get(instance.pk) == last.revision.source
+    if is_last_word and set(now) != set(chosen):
+        decided = " or ".join(sense.name for sense in now) or "not this word"
+        advice = f"To overwrite that, send seen={corpus.revision} or replace=true."
+        raise ValidationError(
+            f"{last.revision.author} has decided that this instance is {decided}. {advice}", "conflict"
+        )
 
 
 def _record(
@@ -99,21 +148,15 @@ def _record(
     reason: str,
     run: Run | None = None,
 ) -> list[Decision]:
-    if excluded := Instance.objects.filter(pk__in=[each.pk for each in instances], excluded=True).first():
-        raise ValidationError(f"{excluded.name} is excluded, so it takes no label. Bring it back first.", "conflict")
     reason = reason if senses else f"Not this word. {reason}".strip()
     keys = {instance.pk: [sense.pk for sense in senses] for instance in instances}
     revision = gold.add_revision(corpus.pk, keys, source, user, reason)
     items = _items_of(keys).exclude(state=Item.State.SENT_BACK)
     items.filter(everyone=False).update(room=0)
-    items.update(state=_state_after(revision), revision=revision, answer=keys_of(senses))
+    items.update(state=state_after(revision), revision=revision, answer=keys_of(senses))
     for campaign in Campaign.objects.filter(pk__in=items.values("campaign")):
         retrain_when_due(campaign)
     return Decision.objects.bulk_create([Decision(revision=revision, instance=i, run=run) for i in instances], 1000)
-
-
-def _state_after(revision: Revision) -> str:
-    return Item.State.LABELLED if revision.source == Revision.Source.BULK else Item.State.ADJUDICATED
 
 
 def _are_own_and_undone(changes: list[gold.Change], user: User) -> bool:
@@ -141,16 +184,15 @@ def undo(user: User, decision: Decision) -> int:
     decision.refresh_from_db(fields=["undone_by"])
     others = standing(corpus).filter(instance__in=before).select_related("revision").order_by("id")
     earlier = {each.instance_id: each.revision for each in others}
-    reopened = defaultdict(list)
+    reopened = []
     for item in _items_of(before).filter(revision=revision).exclude(state=Item.State.SENT_BACK):
         if (last := earlier.get(item.instance_id)) and last.number > item.seen:
-            item.state, item.revision, item.answer = _state_after(last), last, sorted(before[item.instance_id])
+            item.state, item.revision, item.answer = state_after(last), last, sorted(before[item.instance_id])
             item.save(update_fields=["state", "revision", "answer"])
         else:
             item.state, item.revision, item.answer = Item.State.OPEN, None, None
-            reopened[item.campaign_id].append(item)
-    for campaign in Campaign.objects.filter(pk__in=reopened):
-        settle(campaign, reopened[campaign.pk])
+            reopened.append(item)
+    settle_anew(reopened)
     return len(before)
 
 
@@ -158,15 +200,25 @@ def _restorable(corpus: Corpus, revision: Revision) -> dict[int, list[int]]:
     """By instance, the senses from before the revision, where its decision is still the last word."""
     instances = Instance.objects.filter(pk__in=standing(corpus).filter(revision=revision).values("instance"))
     later = standing(corpus).filter(instance__in=instances, revision__number__gt=revision.number)
-    before, made, now = (gold.gold_of(instances, n) for n in (revision.number - 1, revision.number, corpus.revision))
-    keys = set(instances.values_list("id", flat=True))
+    lexelts = set(instances.values_list("lexelt", flat=True))
+    senses = Sense.objects.filter(lexelt__in=lexelts)
+    restorer = Restorer(corpus.pk, lexelts, merged_senses(senses))
+    histories = histories_of(instances.values_list("id", flat=True))
+    changed = {
+        key
+        for key, history in histories.items()
+        if set(restorer.senses(until(history, revision.number))) != set(restorer.senses(history))
+        or history[-1].source != revision.source
+    }
     obstacles = {
         "Undo the later decision on it first.": set(later.values_list("instance", flat=True)),
-        "Its gold has changed since. Decide it again instead.": {k for k in keys if made.get(k) != now.get(k)},
+        "It is excluded. Bring it back first.": set(instances.filter(excluded=True).values_list("id", flat=True)),
+        "Its gold has changed since. Decide it again instead.": changed,
     }
-    free = keys.difference(*obstacles.values())
-    if any(sense.retired for key in free for sense in before.get(key, [])):
+    free = sorted(set(histories).difference(*obstacles.values()))
+    before = {key: restorer.senses(until(histories[key], revision.number - 1)) for key in free}
+    if senses.filter(pk__in={sense for label in before.values() for sense in label}, retired=True).exists():
         raise ValidationError("That would bring back a sense that has been retired. Decide again instead.", "conflict")
-    if free:
-        return {key: [sense.pk for sense in before.get(key, [])] for key in sorted(free)}
+    if before:
+        return before
     raise ValidationError(next((why for why, hit in obstacles.items() if hit), "It is already undone."), "conflict")

@@ -124,6 +124,16 @@ class Item(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     seen = models.PositiveIntegerField(help_text="The gold revision when it joined the campaign.")
     revision = models.ForeignKey(Revision, models.SET_NULL, null=True, related_name="+", help_text="That settled it.")
+    wrote = models.ForeignKey(
+        Revision,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="In which its judgements became gold. It outlasts a decision, which may be undone.",
+    )
+    sent_to = models.ForeignKey(
+        Campaign, models.SET_NULL, null=True, related_name="+", help_text="The second look that took its instance over."
+    )
     answer = models.JSONField(null=True, help_text="The senses it is settled with, or that a check item is known by.")
     suggestion = models.ForeignKey(Sense, models.SET_NULL, null=True, related_name="+")
     confidence = models.FloatField(null=True)

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 from django.db.models import Exists, OuterRef
 
+from adjudication.answers import only_in_test_key
 from adjudication.models import Campaign, Item, Lease, Origin
 from adjudication.settling import ROOM_FOR_EVERYONE
 from adjudication.suspects import suspicion_of
 from corpora.gold import reached_by
-from corpora.models import Revision
+from corpora.models import SHARED_SENSES, Revision, Sense
 from corpora.text.arrays import Floats
 from ensemble import arrays
 from ensemble.arrays import NONE, Mask
@@ -24,6 +26,31 @@ def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
     return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
 
 
+def unavailable_to(campaign: Campaign, released: Collection[int] = ()) -> set[int]:
+    """The instances that are settled, were shown as examples, or wait in another campaign that hasn't released them."""
+    return {*_settled(campaign), *_shown_as_examples(campaign), *_asked_elsewhere(campaign).difference(released)}
+
+
+def _shown_as_examples(campaign: Campaign) -> list[int]:
+    """Annotators have read their gold, so they cannot be judged blind."""
+    begun = campaign.corpus.campaigns.filter(Exists(Lease.objects.filter(campaign=OuterRef("pk"))))
+    return [key for shown in (campaign.examples, *begun.values_list("examples", flat=True)) for _, key in shown]
+
+
+def _settled(campaign: Campaign) -> list[int]:
+    """Those that people have labelled, here or for a release. One person's label can still be suspect."""
+    sources = [Revision.Source.AGREED, Revision.Source.ADJUDICATED]
+    if campaign.order != Origin.SUSPECT:
+        sources += [Revision.Source.JUDGED, Revision.Source.BULK]
+    return reached_by(campaign.corpus, sources)
+
+
+def _asked_elsewhere(campaign: Campaign) -> set[int]:
+    others = campaign.corpus.campaigns.exclude(state=Campaign.State.CLOSED).exclude(pk=campaign.pk or 0)
+    waiting = Item.objects.filter(campaign__in=others, state__in=[Item.State.OPEN, Item.State.CONFLICT])
+    return set(waiting.values_list("instance", flat=True))
+
+
 class Selection:
     """A campaign's view of its corpus as it is now. The campaign need not be saved."""
 
@@ -35,9 +62,13 @@ class Selection:
         self._chance = np.random.default_rng(campaign.seed).random(len(self.rows.instances))
         self._ranked = self._rankable()
 
-    def ranking(self) -> Keys:
-        """The rows that it could ask about, the most deserving first, whatever its budget."""
-        rows = np.flatnonzero(self._candidates())
+    def ranking(self, released: Collection[int] = (), claimed: Collection[int] = ()) -> Keys:
+        """The rows that it could ask about, the most deserving first, whatever its budget.
+
+        Other campaigns are about to give up the `released` instances, and to take the `claimed` ones.
+        """
+        taken = unavailable_to(self.campaign, released).union(claimed)
+        rows = np.flatnonzero(self._candidates() & ~self._among(taken))
         worth: Floats = self._chance
         if self.results and self._ranked[rows].any():
             worth = (suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of)(self.results)
@@ -92,26 +123,17 @@ class Selection:
             wanted = wanted & np.isin(self.rows.lexelts, list(named))
         if campaign.order == Origin.SUSPECT:
             wanted = wanted & self._labelled & self._ranked
-        return wanted & ~self._among([*self._settled(), *self._asked_elsewhere(), *self._shown_as_examples()])
+        return wanted & ~np.isin(self.rows.lexelts, list(self.words_known_only_from_key))
 
-    def _shown_as_examples(self) -> list[int]:
-        """Annotators have read their gold, so they cannot be judged blind."""
-        begun = self.corpus.campaigns.filter(Exists(Lease.objects.filter(campaign=OuterRef("pk"))))
-        return [
-            key for shown in (self.campaign.examples, *begun.values_list("examples", flat=True)) for _, key in shown
-        ]
-
-    def _settled(self) -> list[int]:
-        """Those that people have labelled, here or for a release. One person's label can still be suspect."""
-        sources = [Revision.Source.AGREED, Revision.Source.ADJUDICATED]
-        if self.campaign.order != Origin.SUSPECT:
-            sources += [Revision.Source.JUDGED, Revision.Source.BULK]
-        return reached_by(self.corpus, sources)
-
-    def _asked_elsewhere(self) -> list[int]:
-        others = self.corpus.campaigns.exclude(state=Campaign.State.CLOSED).exclude(pk=self.campaign.pk or 0)
-        waiting = Item.objects.filter(campaign__in=others, state__in=[Item.State.OPEN, Item.State.CONFLICT])
-        return list(waiting.values_list("instance", flat=True))
+    @cached_property
+    def words_known_only_from_key(self) -> set[int]:
+        """In a campaign on the test split, those that would have no sense left to offer."""
+        if self.campaign.split != "test":
+            return set()
+        senses = Sense.objects.filter(lexelt__corpus=self.corpus, retired=False).exclude(origin=Sense.Origin.OUTSIDE)
+        hidden = only_in_test_key(senses)
+        shown = senses.exclude(pk__in=hidden).exclude(name__in=SHARED_SENSES)
+        return set(hidden.exclude(lexelt__in=shown.values("lexelt")).values_list("lexelt", flat=True))
 
     def _among(self, instances: Collection[int]) -> Mask:
         return np.isin(self.rows.instances, list(instances))
@@ -135,4 +157,4 @@ class Selection:
         known[chosen] = False
         if self.results:
             known &= self.results.credit(self.results.consensus).right
-        return np.asarray(known & ~self._among(self._asked_elsewhere()))
+        return np.asarray(known & ~self._among(_asked_elsewhere(self.campaign)))

@@ -1,14 +1,16 @@
-"""The one way of having instances judged again."""
+"""The one way of having instances judged again, and of calling that off."""
 
 from collections.abc import Collection, Iterable
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import User
 from adjudication.answers import check_comment
 from adjudication.campaigns import add_items
-from adjudication.models import Campaign, Item, Origin
+from adjudication.models import Campaign, Decision, Item, Origin
+from adjudication.settling import settle_anew, state_after
 from corpora import gold
 from corpora.access import Role, require
 from corpora.formats.errors import counted
@@ -25,7 +27,7 @@ def send_back(
 
     Earlier judgements stay on record, and other campaigns stop asking about them. They join an open campaign of
     instances that were sent back, or start one; the test split's have one apart. `clear_gold` is for labels that no
-    longer mean anything, as when their sense is split.
+    longer mean anything, as when their sense is split. Excluded instances are passed over.
     """
     corpus = gold.lock(corpus.pk)
     require(user, corpus, Role.ADJUDICATOR)
@@ -33,7 +35,8 @@ def send_back(
     found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split", "excluded"))
     if not found or len(found) != len(set(instances)):
         raise ValidationError(f"Choose one or more instances, all of {corpus.name}.")
-    if any(instance.excluded for instance in found):
+    found = [instance for instance in found if not instance.excluded]
+    if not found:
         raise ValidationError("An excluded instance cannot be judged. Bring it back first.")
     if clear_gold and (labelled := gold.gold_of(found, corpus.revision)):
         cleared: dict[int, list[int]] = {instance: [] for instance in labelled}
@@ -41,6 +44,39 @@ def send_back(
         corpus.revision = gold.add_revision(corpus.pk, cleared, Revision.Source.UNDO, user, why).number
     groups = {split: [i for i in found if (i.split == "test") == (split == "test")] for split in ("", "test")}
     return [_requeue(user, corpus, split, own, reason) for split, own in groups.items() if own]
+
+
+def waiting_for_second_look(instances: Collection[int]) -> QuerySet[Item]:
+    unsettled = [Item.State.OPEN, Item.State.CONFLICT]
+    return Item.objects.filter(instance__in=instances, origin=Origin.SENT_BACK, state__in=unsettled)
+
+
+def call_off(second_looks: Collection[int]) -> None:
+    """Withdraw these items, and return their instances to the campaigns that had them. The caller holds the lock.
+
+    What anyone has said in the second look stays on record. One that is left with no instance is removed.
+    """
+    looks = Item.objects.filter(pk__in=second_looks)
+    campaigns = set(looks.values_list("campaign", flat=True))
+    took_it_over = looks.filter(instance=OuterRef("instance"), campaign=OuterRef("sent_to"))
+    earlier = list(
+        Item.objects.filter(Exists(took_it_over), sent_to__in=campaigns).select_related("campaign", "revision")
+    )
+    looks.filter(leases=None, judgements=None).delete()
+    looks.update(state=Item.State.SENT_BACK, room=0)
+    standing = Decision.objects.filter(instance__in=[item.instance_id for item in earlier], undone_by=None)
+    decided = set(standing.values_list("instance", "revision"))
+    for item in earlier:
+        item.sent_to = None
+        if item.revision and (item.instance_id, item.revision_id) in decided:
+            item.state = state_after(item.revision)
+        elif item.campaign.order == Origin.IMPORTED and item.answer is not None and not item.revision:
+            item.state = Item.State.LABELLED
+        else:
+            item.state = Item.State.OPEN
+    Item.objects.bulk_update(earlier, ["state", "sent_to"], 500)
+    settle_anew(earlier)
+    Campaign.objects.filter(pk__in=campaigns, items=None).delete()
 
 
 def terms_of(campaigns: Iterable[Campaign]) -> str:
@@ -66,7 +102,7 @@ def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], 
     if campaign is None:
         campaign = corpus.campaigns.create(author=user, **identity, **terms)
         campaign.team.set(like.team.all() if like.pk else [])
-    earlier.update(state=Item.State.SENT_BACK, room=0)
+    earlier.exclude(state=Item.State.SENT_BACK).update(state=Item.State.SENT_BACK, room=0, sent_to=campaign)
     same = {"campaign": campaign, "origin": Origin.SENT_BACK, "room": campaign.judges, "seen": corpus.revision}
     numbered = enumerate(instances, campaign.items.count())
     add_items(campaign, [Item(instance=i, lexelt_id=i.lexelt_id, position=place, **same) for place, i in numbered])

@@ -1,5 +1,6 @@
 """Campaigns' part in other apps' jobs: importing judgements, and following a new run's order as training ends."""
 
+from collections.abc import Set
 from copy import copy
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from adjudication.models import Campaign, Item, Lease, Origin
 from adjudication.releases.guidelines import import_guidelines
 from adjudication.releases.publishing import RELEASE
 from adjudication.releases.sources import import_cards
-from adjudication.selection import Selection
+from adjudication.selection import Selection, unavailable_to
 from corpora.tasks import LATER_ROLES
 from ensemble.models import Run
 from ensemble.training import TRAINING, run_of
@@ -34,11 +35,18 @@ def _plan(job: Job) -> list[Planned]:
 
 
 def _reorder_all(task: Assignment) -> Commit:
+    """The oldest campaign chooses first, and each later one from what the earlier ones leave or give up."""
     run, plans = run_of(task.job), []
-    for campaign in _following(run):
+    released, claimed = set[int](), set[int]()
+    for campaign in _following(run).order_by("id"):
         campaign.run = run
         selection = Selection(campaign)
-        ranked = selection.items(selection.ranking()[: campaign.budget and campaign.budget + campaign.checks])
+        rows = selection.ranking(released, claimed)
+        ranked = selection.items(rows[: campaign.budget and campaign.budget + campaign.checks])
+        free = set(_not_begun(campaign).values_list("instance", flat=True))
+        wanted = {item.instance_id for item in _wanted(campaign, ranked, free)}
+        released |= free - wanted
+        claimed |= wanted
         for start in range(0, len(ranked), _MOVED_AT_ONCE):
             _move(campaign, ranked[start : start + _MOVED_AT_ONCE])
         plans.append((campaign, ranked))
@@ -71,13 +79,23 @@ def _move(campaign: Campaign, ranked: list[Item]) -> None:
     )
 
 
+def _wanted(campaign: Campaign, ranked: list[Item], free: Set[int]) -> list[Item]:
+    """The best of the ranked, to stand in place of the campaign's `free` instances, which nobody has begun."""
+    kept = set(campaign.items.order_by().values_list("instance", flat=True)) - free
+    return [item for item in ranked if item.instance_id not in kept][: len(free) if campaign.budget else None]
+
+
 def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
     """The budget that is left goes to the best instances now, which need not be those chosen at first."""
     campaigns.lock(campaign)
     free = dict(_not_begun(campaign).values_list("instance", "id"))
-    kept = set(campaign.items.order_by().values_list("instance", flat=True)) - free.keys()
-    wanted = [item for item in ranked if item.instance_id not in kept][: len(free) if campaign.budget else None]
+    taken = unavailable_to(campaign)  # since the ranking was made, some may have been decided or gone elsewhere
+    wanted = _wanted(campaign, [item for item in ranked if item.instance_id not in taken], free.keys())
+    shortfall = len(free) - len(wanted) if campaign.budget else 0
     new = [item for item in wanted if free.pop(item.instance_id, None) is None]
+    if any(item.instance_id in taken for item in ranked):
+        for instance in [key for key in free if key not in taken][:shortfall]:
+            del free[instance]  # it stays, so that the budget is still spent
     Item.objects.filter(pk__in=free.values()).delete()
     Item.objects.bulk_create(new, 1000)
     campaign.save(update_fields=["run"])

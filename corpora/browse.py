@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import labels_at
-from corpora.models import Amendment, Corpus, Instance, Lexelt, Sense
+from corpora.models import Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense
 from corpora.text.neighbours import expressions
 
 SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
@@ -57,6 +57,7 @@ def _uses(state: Hashable, revision: int, lexelts: tuple[int, ...]) -> Counter[t
 def summarise_words(corpus: Corpus, lexelts: list[Lexelt]) -> list[WordSummary]:
     instances = Instance.objects.filter(lexelt__in=lexelts).order_by().values_list("lexelt", "split")
     sizes = Counter({(lexelt, split): size for lexelt, split, size in instances.annotate(Count("id"))})
+    sizes.subtract(_excluded_in([corpus]).filter(lexelt__in=lexelts).values_list("lexelt", "split"))
     for lexelt_id, size in _joined_training(corpus, [each.pk for each in lexelts if sizes[each.pk, "unlabelled"]]):
         sizes.update({(lexelt_id, "train"): size, (lexelt_id, "unlabelled"): -size})
     uses = _uses((corpus.created_at, corpus.edition), corpus.revision, tuple(each.pk for each in lexelts))
@@ -82,10 +83,13 @@ def summarise_words(corpus: Corpus, lexelts: list[Lexelt]) -> list[WordSummary]:
 
 
 def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
+    """By corpus, its words and the instances of each split. An excluded instance counts in none."""
     sizes: dict[int, Counter[str]] = {corpus.pk: Counter() for corpus in corpora}
     instances = Instance.objects.filter(lexelt__corpus__in=corpora).order_by().values_list("lexelt__corpus", "split")
     for corpus_id, split, size in instances.annotate(Count("id")):
         sizes[corpus_id][split] = size
+    for corpus_id, split in _excluded_in(corpora).values_list("lexelt__corpus", "split"):
+        sizes[corpus_id][split] -= 1
     lexelts = Lexelt.objects.filter(corpus__in=corpora).order_by().values_list("corpus")
     for corpus_id, size in lexelts.annotate(Count("id")):
         sizes[corpus_id]["words"] = size
@@ -96,9 +100,28 @@ def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
 
 
 def count_excluded(corpus: Corpus) -> int:
-    """Among those that ever were, which is quicker than among all."""
-    exclusions = Amendment.objects.filter(revision__corpus=corpus, before__has_key="excluded", instance__excluded=True)
-    return exclusions.values("instance").distinct().count()
+    return _excluded_in([corpus]).count()
+
+
+def _excluded_in(corpora: list[Corpus]) -> QuerySet[Instance]:
+    """Those that are excluded now. It looks among those that ever were, which is quicker than among all."""
+    exclusions = Amendment.objects.filter(revision__corpus__in=corpora, before__has_key="excluded")
+    return Instance.objects.filter(pk__in=exclusions.values("instance"), excluded=True).order_by()
+
+
+def split_of(instance: Instance, has_gold: bool) -> str:
+    """An unlabelled instance joins training when it gets gold. An excluded one is where its return would put it."""
+    if instance.split != Instance.Split.UNLABELLED:
+        return instance.split
+    if instance.excluded:
+        has_gold = Instance.objects.filter(_had_gold_when_excluded(), pk=instance.pk).exists()
+    return Instance.Split.TRAIN if has_gold else Instance.Split.UNLABELLED
+
+
+def _had_gold_when_excluded() -> Exists:
+    given = Label.objects.filter(instance=OuterRef("instance")).exclude(revision__source=Revision.Source.INSTANCES)
+    labels = Label.objects.filter(instance=OuterRef("pk"), sense__isnull=False)
+    return Exists(labels.filter(~Exists(given.filter(number__gt=OuterRef("number")))))
 
 
 def _has_gold(corpus: Corpus, **conditions: str) -> Exists:
@@ -122,11 +145,15 @@ def find_instances(
     pattern: str = "",
     sort: str = "",
 ) -> QuerySet[Instance]:
-    """`source` is one of `SOURCES`, and `sort` one of `ORDERS`."""
+    """`source` is one of `SOURCES`, and `sort` one of `ORDERS`.
+
+    A `split` has no excluded instances, unless the `source` asks for those.
+    """
     wanted = {"lexelt__name": word, "lexelt__pos": pos, **_matching(pattern)}
     found = Instance.objects.filter(lexelt__corpus=corpus, **{name: value for name, value in wanted.items() if value})
     if split:
-        joined = Q(_has_gold(corpus), split="unlabelled")
+        joined = Q(_had_gold_when_excluded() if source == "excluded" else _has_gold(corpus), split="unlabelled")
+        found = found.filter(excluded=source == "excluded")
         found = found.filter(Q(split=split) | joined if split == "train" else Q(split=split) & ~joined)
     if sense:
         found = found.filter(_has_gold(corpus, sense__name=sense))

@@ -59,10 +59,25 @@ def edited_fields(corpus: Corpus) -> set[tuple[int, str]]:
     return {(sense, field) for sense, before in edits.values_list("sense", "before") for field in before}
 
 
-def merged_senses(senses: QuerySet[Sense]) -> dict[int, int]:
-    """For each that stands merged, the sense that it has become, through any later merges too. All by key."""
+def merged_senses(senses: QuerySet[Sense], undone: int | None = None) -> dict[int, int]:
+    """For each that stands merged, the sense that it has become, through any later merges too. All by key.
+
+    `undone` is a sense whose own merge is to be taken as undone.
+    """
     parent = Sense.objects.filter(lexelt=OuterRef("lexelt"), name=OuterRef("parent")).values("id")
-    merged = {key: into for key, into in senses.filter(merged=True).values_list("id", Subquery(parent)) if into}
+    pairs = senses.filter(merged=True).values_list("id", Subquery(parent))
+    return _followed({key: into for key, into in pairs if into and key != undone})
+
+
+def merged_as_of(senses: QuerySet[Sense], corpus_id: int, revision: int) -> dict[int, int]:
+    """As `merged_senses`, at an earlier revision. `senses` has all of each word's."""
+    then = as_of(senses.only("lexelt", "name", "parent", "merged"), corpus_id, revision)
+    keys: dict[tuple[int, str | None], int] = {(sense.lexelt_id, sense.name): sense.pk for sense in then}
+    parents = {sense.pk: keys.get((sense.lexelt_id, sense.parent)) for sense in then if sense.merged}
+    return _followed({key: into for key, into in parents.items() if into})
+
+
+def _followed(merged: dict[int, int]) -> dict[int, int]:
     for key in merged:
         while merged[key] in merged:  # parents form no cycle
             merged[key] = merged[merged[key]]

@@ -59,6 +59,9 @@ class NewDecisionSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(default="", allow_blank=True)
     run = KeyField(required=False)
     seen = KeyField(required=False, help_text="The corpus's revision when you looked. A later change gives 409.")
+    replace = serializers.BooleanField(
+        default=False, help_text="Overwrite another person's decision. With neither this nor seen, that gives 409."
+    )
 
 
 class DecisionFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -84,7 +87,8 @@ class DecisionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets
         given, user = validated(NewDecisionSerializer, request), user_of(request)
         instance = instance_for(user, given["instance"])
         run = run_for(user, given["run"]) if "run" in given else None
-        decision = decisions.decide(user, instance, given["senses"], given["reason"], run, given.get("seen"))
+        guards = {"seen": given.get("seen"), "replace": given["replace"]}
+        decision = decisions.decide(user, instance, given["senses"], given["reason"], run, **guards)
         return Response(DecisionSerializer(decision).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None)

@@ -27,11 +27,26 @@ class SelectionSerializer(serializers.Serializer[Any]):
 class BulkLabelSerializer(SelectionSerializer):
     senses = names("Senses of their word.", max_length=100)
     seen = KeyField(required=False, help_text="The corpus's revision when you looked. A later change gives 409.")
+    replace = serializers.BooleanField(default=False, help_text="Overwrite labels. Without it, any label gives 409.")
+
+
+class BulkOutcomeSerializer(DecisionSerializer):
+    """One of the step's decisions, with counts for the whole step."""
+
+    labelled = serializers.IntegerField(read_only=True)
+    replaced = serializers.IntegerField(read_only=True, help_text="Those among them that had a label.")
+    excluded = serializers.IntegerField(read_only=True, help_text="Those that were passed over.")
+
+    class Meta(DecisionSerializer.Meta):
+        fields = [*DecisionSerializer.Meta.fields, "labelled", "replaced", "excluded"]
 
 
 class ExclusionSerializer(SelectionSerializer):
     excluded = serializers.BooleanField(default=True, help_text="False brings them back, with their gold.")
     changed = serializers.IntegerField(read_only=True)
+    sent_back = serializers.ListField(
+        child=serializers.IntegerField(), read_only=True, help_text="Those whose sense was split or retired meanwhile."
+    )
 
 
 class TargetSerializer(serializers.Serializer[Any]):
@@ -51,15 +66,16 @@ class TestSplitSerializer(serializers.Serializer[Any]):
 
 
 class BulkLabelView(APIView):
-    @extend_schema(request=BulkLabelSerializer, responses={201: DecisionSerializer})
+    @extend_schema(request=BulkLabelSerializer, responses={201: BulkOutcomeSerializer})
     def post(self, request: Request, id: int) -> Response:
-        """Give instances of one word the same senses, in place of any that they have. None may be in the test split.
+        """Give instances of one word the same senses. None may be in the test split; excluded ones are passed over.
 
         Undoing the decision that this returns undoes all of them.
         """
         corpus = corpus_for(request.user, id, Role.ADJUDICATOR)
         made = decisions.decide_in_bulk(user_of(request), corpus, **validated(BulkLabelSerializer, request))
-        return Response(DecisionSerializer(made[0]).data, status.HTTP_201_CREATED)
+        counts = {"labelled": len(made.decisions), "replaced": made.plan.replaced, "excluded": made.plan.excluded}
+        return Response(DecisionSerializer(made.decisions[0]).data | counts, status.HTTP_201_CREATED)
 
 
 class ExclusionView(APIView):
@@ -68,7 +84,8 @@ class ExclusionView(APIView):
     def post(self, request: Request, id: int) -> Response:
         """Keep instances out of training, scores, queues and releases, or bring them back."""
         corpus, given = corpus_for(request.user, id, Role.MANAGER), validated(ExclusionSerializer, request)
-        return Response(given | {"changed": instances.set_excluded(user_of(request), corpus, **given)})
+        done = instances.set_excluded(user_of(request), corpus, **given)
+        return Response(given | {"changed": done.changed, "sent_back": sorted(done.sent_back)})
 
 
 class TargetView(APIView):

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -27,6 +28,10 @@ def _text(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, **options)
 
 
+class _OptionalBoolean(serializers.BooleanField):
+    default_empty_html = empty  # a form that leaves it out would otherwise say false
+
+
 class StoredSenseSerializer(serializers.ModelSerializer[Sense]):
     key = serializers.IntegerField(source="pk")
     corpus = serializers.IntegerField(source="lexelt.corpus_id")
@@ -36,7 +41,7 @@ class StoredSenseSerializer(serializers.ModelSerializer[Sense]):
 
     class Meta:
         model = Sense
-        fields = ["key", "corpus", "word", "id", "definition", "examples", "parent", "retired"]
+        fields = ["key", "corpus", "word", "id", "definition", "examples", "parent", "retired", "merged"]
 
 
 class SenseFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -56,11 +61,17 @@ class NewSenseSerializer(DescriptionSerializer):
     requeue = serializers.BooleanField(default=False, help_text="Have the word's unassignables judged again.")
 
 
-class SenseChangeSerializer(DescriptionSerializer):
-    retired = serializers.BooleanField(required=False, help_text="Retiring a sense sends its instances back.")
+class PreviewableSerializer(serializers.Serializer[Any]):
+    preview = serializers.BooleanField(default=False, help_text="Only say what it would touch, and change nothing.")
 
 
-class MergeSerializer(serializers.Serializer[Any]):
+class SenseChangeSerializer(DescriptionSerializer, PreviewableSerializer):
+    retired = _OptionalBoolean(
+        required=False, help_text="True sends its instances back. False undoes a retirement, split or merge."
+    )
+
+
+class MergeSerializer(PreviewableSerializer):
     into = _name(help_text="The id of the sense that stays.")
 
 
@@ -69,7 +80,7 @@ class PartSerializer(serializers.Serializer[Any]):
     definition = _text(default="")
 
 
-class SenseSplitSerializer(serializers.Serializer[Any]):
+class SenseSplitSerializer(PreviewableSerializer):
     parts = serializers.ListField(child=PartSerializer(), max_length=50)
 
 
@@ -77,6 +88,7 @@ class EditSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField(source="__str__")
     senses = serializers.ListField(child=StoredSenseSerializer(), source="changed")
     sent_back = serializers.ListField(child=serializers.IntegerField(), help_text="Instances' keys.")
+    labels = serializers.IntegerField(source="touched", help_text="How many it renames, takes away or restores.")
 
 
 class SenseViewSet(viewsets.ReadOnlyModelViewSet[Sense]):
@@ -100,7 +112,7 @@ class SenseViewSet(viewsets.ReadOnlyModelViewSet[Sense]):
 
     @extend_schema(request=SenseChangeSerializer, responses=EditSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Edit, re-parent, retire or bring back a sense."""
+        """Edit, re-parent or retire a sense, or bring it back with its labels."""
         return self._edit(senses.change, SenseChangeSerializer)
 
     @extend_schema(request=MergeSerializer, responses=EditSerializer)

@@ -1,27 +1,48 @@
 """Correcting an instance's target, and excluding instances. Both are revisions, and both can be reversed."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
 from adjudication.decisions import MOST_IN_BULK
+from adjudication.lexicon import giving_back
+from adjudication.models import Item
+from adjudication.sending_back import call_off, send_back, terms_of, waiting_for_second_look
+from adjudication.settling import settle_anew
 from corpora import gold
 from corpora.access import Role, require
-from corpora.formats.errors import quote
+from corpora.formats.errors import counted, quote
 from corpora.formats.targets import cuts_a_word
-from corpora.history import after_merges, amend, merged_senses
-from corpora.models import Amendment, Corpus, Instance, Revision, Sense
+from corpora.history import amend
+from corpora.models import Corpus, Instance, Revision, Sense
 from corpora.text.context import Context
 from corpora.text.neighbours import neighbours
 
 _LONGEST_TARGET = 200
 
 
+@dataclass(frozen=True)
+class Exclusion:
+    """What came of excluding instances, or of bringing them back."""
+
+    excluded: bool
+    changed: int
+    sent_back: set[int] = field(default_factory=set)
+    terms: str = ""
+
+    def __str__(self) -> str:
+        done = f"{counted(self.changed, 'instance')} {'excluded' if self.excluded else 'brought back'}."
+        if not self.sent_back:
+            return done
+        return f"{done} Sent for judgement, as a sense was split or retired: {len(self.sent_back):,}. {self.terms}"
+
+
 @transaction.atomic
 def correct_target(user: User, instance: Instance, start: int, end: int, reason: str = "") -> None:
-    """Its gold stays."""
+    """Mark other words of the instance's context as its target. Its gold stays."""
     corpus = gold.lock(instance.lexelt.corpus_id)
     require(user, corpus, Role.MANAGER)
     instance.refresh_from_db()
@@ -38,26 +59,46 @@ def correct_target(user: User, instance: Instance, start: int, end: int, reason:
     values = {"spans": [[start, end]], "satellites": apart}
     values |= neighbours(Context(instance.text, ((start, end),)))._asdict()
     # The labels are given again, so that the instance's history shows the change.
-    amend(_relabel(user, corpus, {instance.pk: corpus.revision}, reason), [(instance, values)])
+    senses = [sense.pk for sense in gold.gold_of([instance], corpus.revision).get(instance.pk, [])]
+    sources = gold.sources_of([instance.pk], corpus.revision)
+    amend(_revise(user, corpus, {instance.pk: senses}, sources, reason), [(instance, values)])
 
 
 @transaction.atomic
-def set_excluded(user: User, corpus: Corpus, instances: Collection[int], excluded: bool, reason: str = "") -> int:
-    """An excluded instance has no gold, and gets it back on its return. Gives how many changed."""
+def set_excluded(user: User, corpus: Corpus, instances: Collection[int], excluded: bool, reason: str = "") -> Exclusion:
+    """Exclude instances, or bring them back. An excluded instance has no gold, and gets it back on its return."""
     corpus = gold.lock(corpus.pk)
     require(user, corpus, Role.MANAGER)
     if not 0 < len(instances) <= MOST_IN_BULK:
         raise ValidationError(f"Choose from 1 to {MOST_IN_BULK:,} instances.")
-    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("excluded"))
+    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "excluded"))
     if len(found) != len(set(instances)):
         raise ValidationError(f"The instances must all be of {corpus.name}.")
-    if changing := [instance for instance in found if instance.excluded != excluded]:
-        exclusions = Amendment.objects.filter(instance__in=changing, before__has_key="excluded").order_by("id")
-        last = {key: number - 1 for key, number in exclusions.values_list("instance", "revision__number")}
-        revisions = {instance.pk: 0 if excluded else last[instance.pk] for instance in changing}
-        revision = _relabel(user, corpus, revisions, f"{'Excluded' if excluded else 'Brought back'}. {reason}")
-        amend(revision, [(instance, {"excluded": excluded}) for instance in changing])
-    return len(changing)
+    changing = [instance for instance in found if instance.excluded != excluded]
+    if not changing:
+        return Exclusion(excluded, 0)
+    if not excluded:
+        return _bring_back(user, corpus, changing, reason)
+    revision = _revise(user, corpus, {instance.pk: [] for instance in changing}, {}, f"Excluded. {reason}")
+    amend(revision, [(instance, {"excluded": True}) for instance in changing])
+    return Exclusion(True, len(changing))
+
+
+def _bring_back(user: User, corpus: Corpus, instances: list[Instance], reason: str) -> Exclusion:
+    """They catch up with what they missed: changes to their senses, and answers given or changed meanwhile."""
+    back = giving_back.on_return(corpus, instances)
+    revision = _revise(user, corpus, back.labels, back.sources, f"Brought back. {reason}")
+    amend(revision, [(instance, {"excluded": False}) for instance in instances])
+    call_off(back.needless_looks())
+
+    keys = back.labels.keys()
+    retired = Sense.objects.filter(lexelt__in={each.lexelt_id for each in instances}, retired=True, merged=False)
+    asked = set(waiting_for_second_look(keys).values_list("instance", flat=True))
+    stale = (back.barred - asked) | (giving_back.judged_with(retired) & keys)
+    campaigns = send_back(user, corpus, stale, "a sense was split or retired") if stale else []
+
+    settle_anew(giving_back.resting_on_judgements(Item.objects.filter(instance__in=keys)))
+    return Exclusion(False, len(instances), stale, terms_of(campaigns))
 
 
 def target_warning(instance: Instance) -> str:
@@ -68,16 +109,5 @@ def target_warning(instance: Instance) -> str:
     return ""
 
 
-def _relabel(user: User, corpus: Corpus, revisions: dict[int, int], reason: str) -> Revision:
-    """Give each instance the gold that it had at its revision, unless a sense of that was retired and not merged."""
-    labels, sources = {key: list[int]() for key in revisions}, dict[int, str]()
-    own = Sense.objects.filter(lexelt__corpus=corpus)
-    merged, retired = merged_senses(own), set(own.filter(retired=True).values_list("id", flat=True))
-    for number in set(revisions.values()):
-        keys = [key for key in revisions if revisions[key] == number]
-        had = gold.gold_of(Instance.objects.filter(pk__in=keys), number)
-        now = {key: after_merges((sense.pk for sense in senses), merged) for key, senses in had.items()}
-        lost = {key for key, senses in now.items() if retired.intersection(senses)}
-        labels |= {key: senses for key, senses in now.items() if key not in lost}
-        sources |= gold.sources_of(set(keys) - lost, number)
+def _revise(user: User, corpus: Corpus, labels: dict[int, list[int]], sources: dict[int, str], reason: str) -> Revision:
     return gold.add_revision(corpus.pk, labels, Revision.Source.INSTANCES, user, reason.strip(), sources)

@@ -8,13 +8,14 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from adjudication.answers import NOT_THIS_WORD
-from adjudication.models import Campaign, Item, Judgement, Origin
-from adjudication.sending_back import send_back, terms_of
-from adjudication.settling import settle
+from adjudication.lexicon import giving_back
+from adjudication.models import Campaign, Item
+from adjudication.sending_back import call_off, send_back, terms_of, waiting_for_second_look
+from adjudication.settling import settle_anew
 from corpora import gold
 from corpora.access import Role, require
 from corpora.formats.errors import InputError, quote
@@ -23,7 +24,7 @@ from corpora.formats.names import key_spelling
 from corpora.formats.source import Source
 from corpora.history import amend, sense_maps
 from corpora.merging import check_sense_maps
-from corpora.models import SHARED_SENSES, Corpus, Instance, Lexelt, Revision, Sense
+from corpora.models import SHARED_SENSES, Amendment, Corpus, Instance, Lexelt, Revision, Sense
 from corpora.sense_order import next_rank
 
 
@@ -33,10 +34,18 @@ class Edit:
 
     corpus: Corpus
     lexelt: Lexelt
+    preview: bool = False
+    """Whether it is only drafted, to say what it would touch."""
     reason: str = ""
     senses: dict[Sense, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     labels: dict[int, list[int]] = field(default_factory=dict)
+    sources: dict[int, str] = field(default_factory=dict)
+    """How the labels that it renames or gives back were first reached."""
     sent_back: set[int] = field(default_factory=set)
+    called_off: list[int] = field(default_factory=list)
+    """The items of second looks that it makes needless."""
+    notes: list[str] = field(default_factory=list)
+    """What it does to labels, with counts."""
     campaigns: list[Campaign] = field(default_factory=list)
     """Those that took what was sent back."""
 
@@ -44,9 +53,17 @@ class Edit:
     def changed(self) -> list[Sense]:
         return list(self.senses)
 
+    @property
+    def touched(self) -> int:
+        return len(self.labels)
+
     def __str__(self) -> str:
-        sent = f" Instances sent back for judgement: {len(self.sent_back):,}. {terms_of(self.campaigns)}"
-        return self.reason + sent * bool(self.sent_back)
+        parts = [self.reason, *self.notes]
+        if self.sent_back:
+            parts += [f"Instances sent back for judgement: {len(self.sent_back):,}.", terms_of(self.campaigns)]
+        if self.preview:
+            parts.insert(0, "A preview; nothing has changed.")
+        return " ".join(filter(None, parts))
 
 
 def add(user: User, lexelt: Lexelt, id: str, requeue: bool = False, **values: Any) -> Edit:
@@ -60,27 +77,35 @@ def add(user: User, lexelt: Lexelt, id: str, requeue: bool = False, **values: An
     return edit
 
 
-def change(user: User, sense: Sense, **values: Any) -> Edit:
-    """`values` may have `definition`, `examples`, `parent` and `retired`. A retired sense's instances are sent back."""
-    with _editing(user, sense.lexelt) as edit:
+def change(user: User, sense: Sense, preview: bool = False, **values: Any) -> Edit:
+    """Set a sense's `definition`, `examples`, `parent` or `retired`.
+
+    Retiring it sends its instances back. Bringing it back undoes its retirement, split or merge.
+    """
+    with _editing(user, sense.lexelt, preview) as edit:
         _check_own(sense)
         if "parent" in values and key_spelling(values["parent"]) == parents_in(sense.lexelt).get(sense.name, ""):
             del values["parent"]
-        edit.senses[sense] = {k: v for k, v in _checked(edit, values).items() if getattr(sense, k) != v}
-        if edit.senses[sense].get("retired"):
-            _unlabel(edit, sense)
-        changed = edit.senses[sense]
+        changed = edit.senses[sense] = {k: v for k, v in _checked(edit, values).items() if getattr(sense, k) != v}
         verbs = [f"changed the {', '.join(fields)} of"] if (fields := [k for k in changed if k != "retired"]) else []
-        verbs += ["retired" if changed["retired"] else "brought back"] if "retired" in changed else []
+        if changed.get("retired"):
+            verbs.append("retired")
+            _unlabel(edit, sense)
+        elif "retired" in changed:
+            verbs.append("undid the merge of" if sense.merged else "brought back")
+            _bring_back(edit, sense)
+        elif sense.merged and "parent" in changed:
+            raise ValidationError(f"{quote(sense.name)} is merged into its parent. Undo the merge first.", "conflict")
         edit.reason = f"{sense.lexelt.name}: {' and '.join(verbs)} {sense.name}." if verbs else "Nothing changed."
-        if sense.merged and changed.keys() & {"retired", "parent"}:
-            changed["merged"] = False
     return edit
 
 
-def merge(user: User, sense: Sense, into: str) -> Edit:
-    """The sense is retired under the other, so that at coarse grain its old judgements and predictions still count."""
-    with _editing(user, sense.lexelt) as edit:
+def merge(user: User, sense: Sense, into: str, preview: bool = False) -> Edit:
+    """Give a sense's instances another sense.
+
+    It is retired under the other, so that at coarse grain its old judgements and predictions still count.
+    """
+    with _editing(user, sense.lexelt, preview) as edit:
         _check_own(sense, in_use=True)
         kept = _named(edit, into)
         _check_own(kept, in_use=True)
@@ -92,13 +117,15 @@ def merge(user: User, sense: Sense, into: str) -> Edit:
         edit.senses[sense] = {"retired": True, "merged": True, "parent": kept.name}
         for instance, senses in gold.gold_of(_labelled(sense, edit.corpus.revision), edit.corpus.revision).items():
             edit.labels[instance] = sorted({kept.pk if each == sense else each.pk for each in senses})
-        edit.reason = f"{sense.lexelt.name}: merged {sense.name} into {kept.name}; relabelled {len(edit.labels):,}."
+        edit.sources = gold.sources_of(edit.labels, edit.corpus.revision)
+        edit.reason = f"{sense.lexelt.name}: merged {sense.name} into {kept.name}."
+        _count(edit, f"Labels that become {kept.name}")
     return edit
 
 
-def split(user: User, sense: Sense, parts: Sequence[Mapping[str, Any]]) -> Edit:
+def split(user: User, sense: Sense, parts: Sequence[Mapping[str, Any]], preview: bool = False) -> Edit:
     """The parts become its children, it is retired, and its instances are sent back."""
-    with _editing(user, sense.lexelt) as edit:
+    with _editing(user, sense.lexelt, preview) as edit:
         _check_own(sense, in_use=True)
         if len(parts) < 2:
             raise ValidationError("A sense splits into two or more.")
@@ -132,15 +159,17 @@ def revisions_of(senses: QuerySet[Sense]) -> QuerySet[Revision]:
 
 
 @contextmanager
-def _editing(user: User, lexelt: Lexelt) -> Iterator[Edit]:
+def _editing(user: User, lexelt: Lexelt, preview: bool = False) -> Iterator[Edit]:
     with transaction.atomic():
-        edit = Edit(gold.lock(lexelt.corpus_id), lexelt)
+        edit = Edit(gold.lock(lexelt.corpus_id), lexelt, preview)
         require(user, edit.corpus, Role.MANAGER)
         yield edit
-        if not any(edit.senses.values()):
+        if preview:
+            transaction.set_rollback(True)  # a draft makes the rows of its new senses
+        if preview or not any(edit.senses.values()):
             return
-        sources = gold.sources_of((key for key, kept in edit.labels.items() if kept), edit.corpus.revision)
-        revision = gold.add_revision(edit.corpus.pk, edit.labels, Revision.Source.SENSES, user, edit.reason, sources)
+        reason = " ".join([edit.reason, *edit.notes[:1]])
+        revision = gold.add_revision(edit.corpus.pk, edit.labels, Revision.Source.SENSES, user, reason, edit.sources)
         amend(revision, edit.senses.items())
         try:
             check_sense_maps(edit.corpus)
@@ -148,15 +177,10 @@ def _editing(user: User, lexelt: Lexelt) -> Iterator[Edit]:
             raise ValidationError(str(error)) from error
         if edit.sent_back:
             edit.campaigns = send_back(user, edit.corpus, edit.sent_back, edit.reason.removesuffix("."))
-        if any(values.get("merged") for values in edit.senses.values()):
-            _settle_conflicts(lexelt)
-
-
-def _settle_conflicts(lexelt: Lexelt) -> None:
-    """Answers that differed may be the same now."""
-    conflicts = Item.objects.filter(lexelt=lexelt, state=Item.State.CONFLICT)
-    for campaign in Campaign.objects.filter(pk__in=conflicts.values("campaign")):
-        settle(campaign, list(conflicts.filter(campaign=campaign)))
+        call_off(edit.called_off)
+        if any("merged" in values for values in edit.senses.values()):
+            # Answers that differed may be the same now, or the reverse.
+            settle_anew(giving_back.resting_on_judgements(Item.objects.filter(lexelt=lexelt)))
 
 
 def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
@@ -208,11 +232,52 @@ def _labelled(sense: Sense, revision: int) -> QuerySet[Instance]:
 def _unlabel(edit: Edit, sense: Sense) -> None:
     """Its instances are those whose gold has it, and those still unsettled that someone gave it."""
     edit.labels = {key: [] for key in _labelled(sense, edit.corpus.revision).values_list("id", flat=True)}
-    pending = Judgement.objects.filter(
-        item__lexelt=sense.lexelt_id,
-        item__state__in=[Item.State.OPEN, Item.State.CONFLICT],
-        item__instance__excluded=False,
-        status=Judgement.Status.CURRENT,
-    ).exclude(item__origin=Origin.CHECK)
-    judged = {instance for instance, answer in pending.values_list("item__instance", "answer") if sense.pk in answer}
-    edit.sent_back = judged | edit.labels.keys()
+    edit.sent_back = giving_back.judged_with([sense]) | edit.labels.keys()
+    _count(edit, "Labels taken away")
+
+
+def _bring_back(edit: Edit, sense: Sense) -> None:
+    back = giving_back.with_sense(edit.corpus, sense)
+    edit.labels, edit.sources = back.labels, back.sources
+    retired_in = giving_back.retirement_of(sense)
+    edit.called_off = back.needless_looks()
+    resettled = set[int]()
+    if sense.merged:
+        _restore_parents(edit, sense, retired_in)
+        resettled = giving_back.judged_with([sense], [Item.State.JUDGED, Item.State.AGREED]) - back.labels.keys()
+    else:
+        only_judged = giving_back.judged_with([sense], [Item.State.SENT_BACK]) - back.barred - back.labels.keys()
+        edit.called_off += _sent_back_by(retired_in, only_judged)
+    _count(edit, "Labels restored")
+    others = {
+        "Left as they are, as their gold has changed since": len(back.relabelled - resettled),
+        "Settled again, as a judge chose this sense": len(resettled),
+        "Still without gold, as they have another retired sense too": len(back.barred),
+        "Instances that no longer need a second look": len(edit.called_off),
+    }
+    edit.notes += [f"{what}: {count:,}." for what, count in others.items() if count]
+
+
+def _sent_back_by(retirement: int, instances: set[int]) -> list[int]:
+    """Their waiting items that the retirement made, at once or when they came back from an exclusion."""
+    returns = Amendment.objects.filter(instance=OuterRef("instance"), revision__number=OuterRef("seen"))
+    waiting = waiting_for_second_look(instances).filter(seen__gte=retirement)
+    return list(waiting.filter(Q(seen=retirement) | Exists(returns)).values_list("id", flat=True))
+
+
+def _restore_parents(edit: Edit, sense: Sense, merged_in: int) -> None:
+    """Put the senses that a merge moved back where they were, unless they have been moved again."""
+    edit.senses[sense]["merged"] = False
+    moves = Amendment.objects.filter(sense__lexelt=sense.lexelt_id, before__has_key="parent")
+    moved_again = moves.filter(revision__number__gt=merged_in).values("sense")
+    by_merge = moves.filter(revision__number=merged_in, revision__source=Revision.Source.SENSES)
+    for move in by_merge.exclude(sense__in=moved_again).select_related("sense"):
+        assert move.sense
+        edit.senses[move.sense].setdefault("parent", move.before["parent"])
+
+
+def _count(edit: Edit, what: str) -> None:
+    test = Instance.objects.filter(lexelt=edit.lexelt, split=Instance.Split.TEST).values_list("id", flat=True)
+    in_test = len(edit.labels.keys() & set(test))
+    share = f" ({in_test:,} in the test key)" if in_test else ""
+    edit.notes.append(f"{what}: {len(edit.labels):,}{share}.")

@@ -6,6 +6,7 @@ from statistics import median
 from adjudication.models import Judgement, Origin
 from adjudication.reports.agreement import basis
 from adjudication.reports.sample import Sample
+from corpora.gold import gold_of
 from corpora.history import after_merges, merged_senses
 from corpora.models import Instance, Sense
 from ensemble.reports.tables import Cell, Heading, Table
@@ -18,8 +19,13 @@ def annotators(sample: Sample) -> Table:
     times, checks = defaultdict(list), defaultdict(list)
     for name, seconds in own.filter(seconds__gt=0).values_list("annotator", "seconds"):
         times[name].append(seconds or 0)
-    for name, answer, known in own.filter(item__origin=Origin.CHECK).values_list("annotator", "answer", "item__answer"):
-        checks[name].append(bool(answer) and {*after_merges(answer, merged)} <= {*after_merges(known or (), merged)})
+    answered = own.filter(item__origin=Origin.CHECK)
+    gold = gold_of(Instance.objects.filter(pk__in=answered.values("item__instance")), sample.campaign.corpus.revision)
+    for name, answer, instance, was in answered.values_list("annotator", "answer", "item__instance", "item__answer"):
+        known = set(after_merges(was or (), merged))
+        # Once its answer is corrected or its sense split, an item tests nobody.
+        if known == {sense.pk for sense in gold.get(instance, [])}:
+            checks[name].append(bool(answer) and known.issuperset(after_merges(answer, merged)))
     judged = Counter(name for answers in sample.answers.values() for name in answers)
     compared = _among_three(sample)
     reliability = dict(zip(sample.annotators, sample.truth.reliability, strict=True)) if compared else {}

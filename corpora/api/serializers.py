@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.fields import get_attribute
 
 from corpora.api.base import KeyField, KeyFilter
-from corpora.browse import ORDERS, SOURCES
+from corpora.browse import ORDERS, SOURCES, split_of
 from corpora.exports import FORMATS
 from corpora.formats.instance_table import FIELDS
 from corpora.formats.limits import MAX_OCCURRENCES
@@ -67,7 +67,7 @@ class PassageSerializer(serializers.Serializer[Any]):
 
     def get_split(self, passage: Any) -> str:
         instance, gold = (get_attribute(passage, [name]) for name in ("instance", "gold"))
-        return "train" if gold and instance.split == Instance.Split.UNLABELLED else str(instance.split)
+        return str(split_of(instance, bool(gold)))
 
 
 class RevisionSerializer(serializers.ModelSerializer[Revision]):

@@ -1,14 +1,10 @@
 """A corpus's instances, a line each, and what can be done to many of them at once."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.defaultfilters import pluralize
 
-from accounts.models import User
 from adjudication import decisions
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.lexicon import BulkLabelSerializer, SelectionSerializer
@@ -18,6 +14,7 @@ from corpora import browse
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.api.serializers import SearchSerializer
+from corpora.formats.errors import counted
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import gold_of, sources_of
 from corpora.models import SHARED_SENSES, Corpus, Instance, Revision
@@ -87,31 +84,13 @@ def _change(request: HttpRequest, corpus: Corpus, filters: dict[str, str]) -> st
     if action == "label":
         if not request.POST.get("senses"):
             raise ValidationError("Choose the sense to give them.")
-        return _label(user, corpus, "replace" in posted, **parse(BulkLabelSerializer, posted))
+        return str(decisions.decide_in_bulk(user, corpus, pass_over=True, **parse(BulkLabelSerializer, posted)))
     given = parse(SelectionSerializer, posted)
     if action == "send-back":
-        return f"{_lines(len(keys))} sent for judgement. {terms_of(send_back(user, corpus, **given))}"
+        terms = terms_of(send_back(user, corpus, **given))
+        excluded = Instance.objects.filter(pk__in=given["instances"], excluded=True).count()
+        left = f" Left alone: {counted(excluded, 'excluded instance')}." if excluded else ""
+        return f"{counted(len(keys) - excluded, 'instance')} sent for judgement. {terms}{left}"
     if action in ("exclude", "bring-back"):
-        changed = set_excluded(user, corpus, excluded=action == "exclude", **given)
-        return f"{_lines(changed)} {'excluded' if action == 'exclude' else 'brought back'}."
+        return str(set_excluded(user, corpus, excluded=action == "exclude", **given))
     raise ValidationError("Choose what to do with the ticked lines.")
-
-
-def _label(user: User, corpus: Corpus, replace: bool, instances: list[int], **given: Any) -> str:
-    """A page or a search takes in lines that nobody meant to change, so those are passed over, and counted."""
-    ticked = Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances)
-    test = set(ticked.filter(split=Instance.Split.TEST).values_list("id", flat=True))
-    labelled = sources_of(ticked.values_list("id", flat=True), corpus.revision).keys() - test
-    notes = [f"Left alone: {_lines(len(test))} of the test split, which is judged blind."] * bool(test)
-    if labelled and replace:
-        notes.append(f"Labels replaced: {len(labelled):,}.")
-    elif labelled:
-        notes.append(f"Left alone: {_lines(len(labelled))} with a label. Tick “Replace labels” to change those too.")
-    if not (chosen := set(instances) - test - (set() if replace else labelled)):
-        raise ValidationError(["Nothing was labelled.", *notes])
-    made = decisions.decide_in_bulk(user, corpus, chosen, **given)
-    return " ".join([f"{_lines(len(made))} labelled, as gold revision {made[0].revision.number}.", *notes])
-
-
-def _lines(count: int) -> str:
-    return f"{count:,} instance{pluralize(count)}"

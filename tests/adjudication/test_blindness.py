@@ -9,8 +9,10 @@ from django.test import Client
 from adjudication.choices import blind_choices
 from adjudication.models import Item, Judgement
 from corpora.gold import add_revision
+from corpora.models import Sense
 from ensemble.models import PredictionBlock
-from tests.campaign_support import Annotator, senses_of, start
+from tests.campaign_support import Annotator, outcome, senses_of, start
+from tests.support import corpus_of, instance, lexelt, member
 from tests.wsdweb.test_access import routes
 
 VARYING = r'csrfmiddlewaretoken" value="\w+|csrfToken: "\w+|"expires_at":"[^"]+|(a|\d+)\s(second|minute)s?\sago|\bnow\b'
@@ -79,3 +81,47 @@ def test_a_suggestion_is_shown_only_when_turned_on_and_the_judgement_says_so(api
         return held["suggestion"] in senses_of(held["item"])
 
     assert [suggested(), suggested()] == list(Judgement.objects.values_list("suggested", flat=True)) == [False, True]
+
+
+def keyed(user, *test_senses, name="keyed"):
+    """A corpus with no sense list, whose training data has the senses a and b."""
+    training = [instance(n, sense, context=f"train {n} <head>w</head>") for n, sense in enumerate("ab")]
+    test = [instance(f"t{n}", sense, context=f"test {n} <head>w</head>") for n, sense in enumerate(test_senses)]
+    return corpus_of(user, name, train=lexelt("w", *training), test=lexelt("w", *test))
+
+
+def offered(person, campaign):
+    path = f"/api/v1/assignments/{campaign.pk}/words/{campaign.corpus.lexelts.get().pk}/"
+    return [choice["id"] for choice in person.api.get(path).json()]
+
+
+@pytest.mark.parametrize("split", ["test", "train"])
+def test_a_sense_that_only_the_test_key_has_is_not_offered(api, user, split):
+    corpus = keyed(user, "a", "secret")
+    campaign, person = start(api, corpus, split=split), Annotator(member(corpus, "annotator"))
+    assert offered(person, campaign) == ["a", "b", "U", "P"]
+    client = Client()
+    client.force_login(person.user)
+    dealt = client.post(f"/assignments/{campaign.pk}/", {}, "application/json")
+    assert dealt.json()["cards"]
+    assert "secret" not in dealt.text
+    api.patch(f"/api/v1/senses/{Sense.objects.get(name='secret').pk}/", {"definition": "now one of the list"})
+    assert offered(person, campaign) == ["a", "b", "secret", "U", "P"]
+
+
+def test_judges_never_overwrite_a_key_whose_sense_they_were_not_offered(api, user):
+    corpus = keyed(user, "a", "secret")
+    campaign = start(api, corpus, split="test", judges=1)
+    items = Annotator(member(corpus, "annotator")).finish(campaign, lambda _: ["b"])
+    assert sorted(map(outcome, items)) == [("conflict", "import", ["secret"]), ("judged", "judged", ["b"])]
+
+
+def test_a_word_with_no_sense_to_offer_is_not_asked_about(api, user):
+    corpus = corpus_of(user, test=lexelt("w", instance(1, "secret")))
+    refused = api.post("/api/v1/campaigns/", {"corpus": corpus.pk, "split": "test"})
+    assert (refused.status_code, "Add a sense list" in refused.text) == (400, True)
+
+
+def test_no_example_is_a_copy_of_a_sentence_that_is_asked_about(api, user):
+    corpus = corpus_of(user, train=lexelt("w", instance(1, "a")), test=lexelt("w", instance(2, "a")))
+    assert start(api, corpus, split="test").examples == []

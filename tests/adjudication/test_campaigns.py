@@ -1,6 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
-from adjudication.models import Item
+from adjudication.models import Campaign, Item
+from adjudication.reports.people import annotators
+from adjudication.reports.sample import Sample
+from adjudication.tasks import _reorder_all
 from corpora.gold import add_revision, gold_of
 from corpora.models import Instance
 from ensemble.evaluation.ranking import ENOUGH_GOLD
@@ -178,3 +183,44 @@ def test_an_instance_that_was_an_example_is_not_asked_about_later(api, sample, p
 def test_a_team_of_one_settles_what_everyone_judges(api, sample, people):
     campaign = start(api, sample, name="Alone", order="random", budget=2, judges=1, overlap=1, team=[people[0].name])
     assert {outcome(item)[0] for item in people[0].finish(campaign)} == {"judged"}
+
+
+def test_retraining_gives_no_instance_to_two_campaigns(api, run, people):
+    several = [start(api, run.corpus, budget=15, judges=1) for _ in range(3)]
+    for _ in range(8):
+        people[0].answer_next(several[0], "U")
+    later = train(run.corpus, run.author, seed=7)
+    chosen = [key for campaign in several for key in instances_of(campaign)]
+    assert len(chosen) == len(set(chosen)) == 45
+    queue = api.get(f"/api/v1/runs/{later.pk}/queue/?order=least_consensus").json()["results"]
+    begun = {*instances_of(several[0]), *(key for _, key in several[0].examples)}
+    assert next(case["instance"] for case in queue if case["instance"] not in begun) in chosen
+
+
+def test_retraining_adds_nothing_that_was_taken_while_it_ranked(api, run, user):
+    campaign = start(api, run.corpus, budget=10, order="random")
+    Campaign.objects.update(seed=5)  # so that it ranks other instances first
+    commit = _reorder_all(SimpleNamespace(job=run.job))
+    other = start(api, run.corpus)
+    commit()
+    assert len(instances_of(campaign)) == 10
+    assert not set(instances_of(campaign)) & set(instances_of(other))
+
+
+def test_not_this_word_is_gold_that_a_review_guards(api, sample, people, user):
+    case = Instance.objects.filter(split="train").first()
+    add_revision(sample.pk, {case.pk: []}, "bulk", user)
+    campaign = start(api, sample, budget=1, judges=1, review_changes=True)
+    campaign.items.update(instance=case, lexelt=case.lexelt)
+    assert outcome(people[0].answer_next(campaign, "U")) == ("conflict", "bulk", [])
+
+
+def test_a_check_item_whose_answer_was_corrected_fails_nobody(api, sample, people, user):
+    def checked():
+        return annotators(Sample(Campaign.objects.get())).rows[0][5].value
+
+    campaign = start(api, sample, budget=1, judges=1, checks=2)
+    people[0].finish(campaign, lambda _: ["P"])
+    assert checked() == 2
+    add_revision(sample.pk, {campaign.items.filter(origin="check").first().instance_id: []}, "senses", user)
+    assert checked() == 1

@@ -3,6 +3,7 @@ from django.core.exceptions import ValidationError
 
 from adjudication import decisions
 from adjudication.decisions import decide_in_bulk, used_by
+from adjudication.lexicon.instances import set_excluded
 from corpora.gold import add_revision, gold_of
 from corpora.history import amend
 from corpora.models import Instance, Label
@@ -68,6 +69,34 @@ def test_nobody_overwrites_a_change_unseen_and_a_repeated_request_counts_once(ap
     assert decide(other, case, "P", seen=2).status_code == 201
 
 
+@pytest.mark.parametrize("asking", [{"replace": True}, {"seen": 2}])
+@pytest.mark.parametrize("in_bulk", [False, True])
+@pytest.mark.parametrize("sense", ["U", "NOT_THIS_WORD"])
+def test_another_person_s_decision_is_overwritten_only_when_asked(api, sample, case, user, sense, in_bulk, asking):
+    other = api_as(member(sample, "adjudicator"))
+    if in_bulk:
+        decide_in_bulk(user, sample, [case.pk], [sense], replace=True)
+    else:
+        decide(api, case, sense)
+    refused = decide(other, case, "P")
+    assert (refused.status_code, sample.revisions.count()) == (409, 2)
+    assert "manager has decided" in refused.json()["detail"]
+    assert decide(other, case, "P", seen=99).status_code == 400
+    assert decide(other, case, "P", **asking).status_code == 201
+    assert shown(api, case)["gold"] == ["P"]
+
+
+def test_an_undone_decision_needs_no_asking(api, sample, case):
+    undo(api, decide(api, case, "U"))
+    assert decide(api_as(member(sample, "adjudicator")), case, "P").status_code == 201
+
+
+def test_a_decision_on_an_excluded_instance_is_not_undone(api, sample, case, user):
+    decision = decide(api, case, "NOT_THIS_WORD")
+    set_excluded(user, sample, [case.pk], True)
+    assert (undo(api, decision).status_code, shown(api, case)["gold"]) == (409, [])
+
+
 def test_the_queue_has_the_likeliest_errors_first_and_drops_what_is_decided(api, run):
     def queue():
         return api.get(f"/api/v1/runs/{run.pk}/queue/", {"page_size": 1000}).json()["results"]
@@ -107,7 +136,7 @@ def test_a_retired_sense_and_an_excluded_instance_take_no_decision(api, case):
 def test_a_bulk_label_is_one_revision_and_its_undoing_spares_later_changes(api, sample, case, user):
     lines = list(case.lexelt.instances.filter(split="train")[:5])
     imported = gold_of(lines, 1)
-    made = decide_in_bulk(user, sample, [line.pk for line in lines], ["P"], seen=1)
+    made = decide_in_bulk(user, sample, [line.pk for line in lines], ["P"], seen=1, replace=True).decisions
     assert {(each.revision.number, each.revision.source) for each in made} == {(2, "bulk")}
     assert [each["senses"] for each in api.get("/api/v1/decisions/").json()["results"]] == [["P"]] * 5
     decide(api, lines[0], "U")
@@ -120,7 +149,7 @@ def test_a_bulk_label_is_for_one_word_and_overwrites_nothing_unseen(api, sample,
         decide_in_bulk(user, sample, [case.pk, Instance.objects.last().pk], ["U"])
     decide(api, case, "P")
     with pytest.raises(ValidationError, match="changed since you looked"):
-        decide_in_bulk(user, sample, [case.pk], ["U"], seen=1)
+        decide_in_bulk(user, sample, [case.pk], ["U"], seen=1, replace=True)
 
 
 def test_the_queue_never_offers_a_test_split_that_was_set_aside(api, run, case, user):

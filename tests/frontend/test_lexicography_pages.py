@@ -99,6 +99,32 @@ def test_editing_a_sense_can_clear_its_parent_and_examples(browser, sample):
     assert "changed the definition, parent, examples of bank.row" in shown.text
 
 
+@pytest.mark.parametrize(("action", "given"), [("merge", {"into": "bank.finance"}), ("retire", {})])
+def test_a_merge_or_retirement_and_its_undoing_first_count_the_labels(browser, sample, action, given):
+    def river():
+        return find_instances(Corpus.objects.get(), sense="bank.river").count()
+
+    page, size = f"/senses/{Sense.objects.get(name='bank.river').pk}", river()
+    assert f": {size} (" in browser.get(f"{page}/{action}/", given).text
+    assert river() == size
+    browser.post(f"{page}/{action}/", given)
+    assert f"Labels restored: {size} (" in browser.get(f"{page}/bring-back/").text
+    assert river() == 0
+    browser.post(f"{page}/bring-back/")
+    assert river() == size
+
+
+def test_excluded_lines_are_passed_over_and_counted(browser, sample):
+    page = f"/corpora/{sample.pk}/instances/?word=bank.n"
+    ticked = [each.pk for each in find_instances(sample, word="bank.n", split="train")[:3]]
+    browser.post(page, {"action": "exclude", "instances": ticked[:1]}, follow=True)
+    for action, done in (("label", "labelled"), ("send-back", "sent for judgement")):
+        posted = {"action": action, "instances": ticked, "senses": "U", "replace": "on"}
+        shown = browser.post(page, posted, follow=True).text
+        assert f"2 instances {done}" in shown
+        assert "Left alone: 1 excluded instance." in shown
+
+
 def test_right_to_left_text_is_set_so_even_when_it_opens_in_latin(browser, api):
     files = {"text.txt": "BBC דיווח כי ספר חדש יצא לאור השבוע.", "senses.csv": "lemma,pos,sense\nספר,n,1\nספר,n,2\n"}
     corpus = Corpus.objects.get(pk=upload(api, files, name="Hebrew", language="he")["corpus"])

@@ -85,13 +85,13 @@ RULES = [
         """,
     ),
     (MANAGERS, MANAGERS, "/uploads/#/ /corpora/#/campaigns/new/ ~/uploads/#/"),
-    (MANAGERS, MANAGERS, "/members/#/ ~/corpora/#/invitations/"),
+    (MANAGERS, MANAGERS, "/members/#/ /senses/#/{action}/ ~/corpora/#/invitations/"),
     (
         NOBODY,
         MANAGERS,
         """
         /uploads/ /uploads/#/{action}/ /corpora/#/test-split/ /corpora/#/delete/ /corpora/#/campaigns/import/
-        /campaigns/#/{action}/ /invitations/#/withdraw/ /systems/#/delete/ /instances/#/{action}/ /senses/#/{action}/
+        /campaigns/#/{action}/ /invitations/#/withdraw/ /systems/#/delete/ /instances/#/{action}/
         /releases/#/{action}/ /runs/#/{action}/ /runs/#/add-text/
         ~/uploads/#/cancel/ ~/uploads/#/confirm/ ~/uploads/#/preview/ ~/uploads/#/retry/
         ~/invitations/#/ ~/corpora/#/exclude/ ~/corpora/#/test-split/ ~/instances/#/target/

@@ -4,11 +4,13 @@ from collections import defaultdict
 import pytest
 
 from adjudication.decisions import decide
-from corpora.browse import find_instances, split_sizes
+from corpora.browse import find_instances, split_sizes, summarise_words
 from corpora.gold import gold_of, sources_of
 from corpora.models import Corpus, Instance, Sense
 from tests.raw_text import text_files
 from tests.support import corpus_of, instance, lexelt, streamed, train, upload
+
+SPLITS = Instance.Split.values
 
 
 @pytest.fixture
@@ -36,7 +38,7 @@ def test_labels_in_bulk_are_one_step_that_one_undo_takes_back(api, sample, user)
     single = api.post("/api/v1/decisions/", {"instance": chosen[0], "senses": ["bank.row"]}, format="json")
     assert single.status_code == 201
     decided = exported(api, sample)
-    made = post(api, sample, "bulk", instances=chosen, senses=["bank.river"]).json()
+    made = post(api, sample, "bulk", instances=chosen, senses=["bank.river"], replace=True).json()
     assert len(chosen) > 5
     assert keys(sample, source="bulk", sense="bank.river") == chosen
     assert api.post(f"/api/v1/decisions/{made['id']}/undo/").status_code == 200
@@ -46,9 +48,49 @@ def test_labels_in_bulk_are_one_step_that_one_undo_takes_back(api, sample, user)
 
 def test_labels_in_bulk_never_overwrite_unseen_or_span_words(api, sample):
     chosen, seen = keys(sample, word="bank.n")[:3], sample.revision
-    post(api, sample, "bulk", instances=chosen[:1], senses=["bank.row"])
-    assert post(api, sample, "bulk", instances=chosen, senses=["bank.river"], seen=seen).status_code == 409
+    post(api, sample, "bulk", instances=chosen[:1], senses=["bank.row"], replace=True)
+    assert (
+        post(api, sample, "bulk", instances=chosen, senses=["bank.river"], seen=seen, replace=True).status_code == 409
+    )
     assert "one word" in post(api, sample, "bulk", instances=keys(sample), senses=["U"]).text
+
+
+@pytest.mark.parametrize("sense", ["river", "NOT_THIS_WORD"])
+@pytest.mark.parametrize("looked", [True, False])
+def test_labels_in_bulk_replace_none_unless_asked(api, raw, sense, looked):
+    chosen = keys(raw, word="bank.n")[:3]
+    post(api, raw, "bulk", instances=chosen[:1], senses=[sense])
+    before, seen = raw.revision, {"seen": raw.revision} if looked else {}
+    refused = post(api, raw, "bulk", instances=chosen, senses=["money"], **seen)
+    assert (refused.status_code, "replace=true" in refused.text, raw.revision) == (409, True, before)
+    made = post(api, raw, "bulk", instances=chosen, senses=["money"], replace=True, **seen).json()
+    assert (made["labelled"], made["replaced"], keys(raw, sense="money")) == (3, 1, chosen)
+
+
+def test_excluded_instances_block_no_action_in_bulk(api, raw):
+    chosen = keys(raw, word="bank.n")[:3]
+    post(api, raw, "exclude", instances=chosen[:1])
+    made = post(api, raw, "bulk", instances=chosen, senses=["money"]).json()
+    assert (made["labelled"], made["excluded"], keys(raw, sense="money")) == (2, 1, chosen[1:])
+    [campaign] = post(api, raw, "send-back", instances=chosen).json()
+    assert campaign["progress"]["instances"] == 2
+
+
+def test_an_excluded_instance_counts_in_no_split(api, raw):
+    def counts():
+        word, sizes = summarise_words(raw, [raw.lexelts.get(name="bank.n")])[0], split_sizes([raw])[raw.pk]
+        assert [sizes[split] for split in SPLITS] == [len(keys(raw, split=split)) for split in SPLITS]
+        assert [getattr(word, split) for split in SPLITS] == [len(keys(raw, word="bank.n", split=s)) for s in SPLITS]
+        return word.train, word.unlabelled
+
+    banks = keys(raw, word="bank.n")
+    post(api, raw, "bulk", instances=banks[:5], senses=["money"])
+    post(api, raw, "exclude", instances=[*banks[:2], banks[-1]])
+    assert counts() == (3, len(banks) - 6)
+    assert keys(raw, source="excluded", split="train") == banks[:2]
+    assert [api.get(f"/api/v1/instances/{banks[n]}/").json()["split"] for n in (0, -1)] == ["train", "unlabelled"]
+    post(api, raw, "exclude", instances=banks, excluded=False)
+    assert counts() == (5, len(banks) - 5)
 
 
 def test_an_instance_joins_training_when_it_gets_gold(api, raw):
@@ -152,7 +194,7 @@ def test_a_later_test_split_changes_nothing_of_an_earlier_run(api, raw, user):
 
 def test_an_undo_that_would_bring_back_a_retired_sense_is_refused_whole(api, sample):
     chosen = keys(sample, word="bank.n", split="train")
-    made = post(api, sample, "bulk", instances=chosen, senses=["bank.finance"]).json()
+    made = post(api, sample, "bulk", instances=chosen, senses=["bank.finance"], replace=True).json()
     api.patch(f"/api/v1/senses/{Sense.objects.get(name='bank.row').pk}/", {"retired": True})
     assert "has been retired" in api.post(f"/api/v1/decisions/{made['id']}/undo/").json()["detail"]
     assert keys(Corpus.objects.get(), source="bulk") == chosen

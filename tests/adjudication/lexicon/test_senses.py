@@ -142,13 +142,6 @@ def test_a_new_sense_requeues_the_unassignables_only_if_asked(api, sample, user)
     assert decide(user, case, ["bank.shot"])
 
 
-def test_a_retired_sense_comes_back_without_its_labels(api, sample):
-    rows = labelled(sample, "bank.row")
-    assert set(api.patch(route("bank.row"), {"retired": True}).json()["sent_back"]) == rows
-    assert api.patch(route("bank.row"), {"retired": False}).json()["summary"] == "bank.n: brought back bank.row."
-    assert not labelled(sample, "bank.row")
-
-
 @pytest.mark.parametrize(
     ("action", "body", "cause"),
     [
