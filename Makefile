@@ -16,8 +16,9 @@ install: .venv/installed
 run: install
 	exec $(BIN)/wsdweb serve --port $(PORT)
 
+# A file's tests stay in one process, as they share fixtures. tests/conftest.py orders the files.
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # A short run that uses every dependency, each at the oldest release that pyproject.toml allows.
 OLDEST := .venv/oldest

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -129,17 +130,27 @@ def kill_with_children(process: psutil.Process) -> None:
 
 
 @contextmanager
-def deployment(folder: Path, postgresql: str = "", redis: str = "") -> Iterator[Deployment]:
-    """With a PostgreSQL server's URL, it gets a database of its own there."""
+def deployment(
+    folder: Path, postgresql: str = "", redis: str = "", copy_of: Deployment | None = None
+) -> Iterator[Deployment]:
+    """A new installation in `folder`. With a PostgreSQL server's URL, it gets a database of its own there.
+
+    The database is empty, or a `copy_of` that of an idle installation of the same kind.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as cleanup:
         made = Deployment(folder, cleanup)
         if postgresql:
             name = f"wsdweb_{uuid.uuid4().hex}"
             server = cleanup.enter_context(psycopg.connect(postgresql, autocommit=True))
-            server.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+            template = urlsplit(copy_of.environment["DATABASE_URL"]).path[1:] if copy_of else "template0"
+            server.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE {template}")
             cleanup.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
             made.environment["DATABASE_URL"] = urlsplit(postgresql)._replace(path=f"/{name}").geturl()
+        elif copy_of:
+            (folder / "state").mkdir(mode=0o700)
+            for path in copy_of.folder.glob("state/wsdweb.sqlite3*"):
+                shutil.copy(path, folder / "state")
         if redis:
             made.environment["REDIS_URL"] = redis
         yield made

@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 from django.core.cache import cache
@@ -6,6 +7,10 @@ from django.test import override_settings
 
 from benchmarks.deployment import deployment
 from benchmarks.public_data import DATA
+from tests.recordings import recorded
+
+SLOW_FIXTURES = {"labs": 20, "public_data": 20, "chromium": 10, "installed": 10, "postgresql": 10, "world": 10}
+"""Roughly the seconds that a test with each takes."""
 
 
 @pytest.fixture(scope="session")
@@ -23,12 +28,21 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        on_a_database = {"db", "transactional_db", "installed", "lab"} & {*item.fixturenames}
-        if not on_a_database and not item.get_closest_marker("django_db"):
+        if "chromium" in item.fixturenames or not _is_on_a_database(item):
             item.add_marker("once")
+    yield
+    # A process takes a file at a time. The slowest go first, so that none is left working alone at the end.
+    slowness = Counter()
+    for item in items:
+        slowness[item.path] += sum(SLOW_FIXTURES.get(name, 0) for name in item.fixturenames)
+    items.sort(key=lambda item: (-slowness[item.path], item.path))
+
+
+def _is_on_a_database(item):
+    return {"db", "transactional_db", "installed", "lab"} & {*item.fixturenames} or item.get_closest_marker("django_db")
 
 
 @pytest.fixture(autouse=True)
@@ -52,31 +66,39 @@ def redis():
     return _server("WSDWEB_TEST_REDIS", "Redis")
 
 
+@pytest.fixture(scope="session")
+def _migrated(tmp_path_factory):
+    with deployment(tmp_path_factory.mktemp("migrated"), os.environ.get("DATABASE_URL", "")) as made:
+        made.run("shell", "-c", "pass")
+        yield made
+
+
 @pytest.fixture
-def installed(tmp_path):
-    """A fresh installation, on the kind of database that the suite is running on."""
-    with deployment(tmp_path / "installed", os.environ.get("DATABASE_URL", "")) as made:
+def installed(request, tmp_path):
+    """A fresh installation, on the kind of database that the suite is running on. Its tables are copied, for speed."""
+    original = None if request.node.get_closest_marker("unmigrated") else request.getfixturevalue("_migrated")
+    with deployment(tmp_path / "installed", os.environ.get("DATABASE_URL", ""), copy_of=original) as made:
         yield made
 
 
 @pytest.fixture
 def user(db, settings, tmp_path, django_user_model):
     settings.MEDIA_ROOT = tmp_path / "files"
-    return django_user_model.objects.create_user("manager", password="a long password")
+    return recorded("user", lambda: django_user_model.objects.create_user("manager", password="a long password"))
 
 
 @pytest.fixture
 def sample(user):
     from corpora.store import load_sample
 
-    return load_sample(user)
+    return recorded("sample", lambda: load_sample(user))
 
 
 @pytest.fixture
 def run(sample, user):
     from tests.support import train
 
-    return train(sample, user)
+    return recorded("run", lambda: train(sample, user))
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from playwright.sync_api import sync_playwright
 
 from tests.world import HOSTILE, furnish, routes
 
-pytestmark = pytest.mark.once
 SERIOUS = ("serious", "critical")
 VIEWS = [
     # Only contrast can differ in the dark, and only what scrolls on a phone.

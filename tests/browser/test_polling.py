@@ -1,9 +1,6 @@
-import pytest
-
 from benchmarks.deployment import wait_for
 
 
-@pytest.mark.once
 def test_polling_stops_while_the_page_that_it_asked_for_loads(page):
     polls, reloads = [], []
 

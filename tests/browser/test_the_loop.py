@@ -2,9 +2,13 @@ import re
 import subprocess
 from xml.etree import ElementTree
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import click
+
+TRAINING_TIME = 900_000
+"""In milliseconds. The workers give way to the tests that run beside this one."""
 
 
 def adjudicate(page, keys):
@@ -15,6 +19,7 @@ def adjudicate(page, keys):
         expect(page.locator("#done")).to_have_text(str(decided))
 
 
+@pytest.mark.unmigrated
 def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_encoder, page):
     folder = public_data / "senseval2-english"
     roles = {
@@ -35,10 +40,10 @@ def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_enco
     expect(page.locator(".figures")).to_contain_text(re.compile(r"73.*8,611.*4,328", re.DOTALL))
 
     click(page, "Start training")
-    expect(page.locator(".units .done").first).to_be_visible()
+    expect(page.locator(".units .done").first).to_be_visible(timeout=TRAINING_TIME)
     expect(page.locator(".units li")).to_have_count(73)
     accuracy = page.locator("#leaderboard")
-    expect(accuracy.get_by_role("row", name="Most frequent sense")).to_contain_text("48.3")
+    expect(accuracy.get_by_role("row", name="Most frequent sense")).to_contain_text("48.3", timeout=TRAINING_TIME)
     assert float(accuracy.locator("tr.strong [data-value]").first.get_attribute("data-value")) >= 63
 
     click(page, "Agreement")

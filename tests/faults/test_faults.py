@@ -159,6 +159,7 @@ def test_the_storage_fills_up(lab):
     lab.restart()
 
 
+@pytest.mark.unmigrated
 def test_a_backup_taken_in_the_middle_of_a_run_finishes_it_elsewhere(lab, installed, tmp_path):
     with lab.gate.closed("Combining and storing"):
         run = lab.launch()

@@ -46,6 +46,7 @@ def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
 
 
 @pytest.mark.once
+@pytest.mark.unmigrated
 def test_the_wheel_serves_and_trains_outside_the_checkout(installed, tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
@@ -86,6 +87,7 @@ def test_django_s_deployment_checks_pass_with_the_team_s_settings(installed):
     assert "no issues (0 silenced)" in installed.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
 
+@pytest.mark.unmigrated
 def test_a_deleted_run_gives_its_space_back(installed):
     def stored():
         """Text analysis stays, for the next run. PostgreSQL reuses a table's space but keeps the file."""

@@ -5,9 +5,12 @@ import lzma
 import os
 import shutil
 
+import pytest
+
 from tests.wsdweb.store_database import STORED, exports_of
 
 
+@pytest.mark.unmigrated
 def test_an_installation_written_by_the_first_version_opens_and_works(installed, tmp_path):
     if os.environ.get("DATABASE_URL"):
         installed.run("restore", STORED / "backup.zip")  # into the schema of its day, which is then migrated

@@ -1,10 +1,13 @@
 """A program and a database of different versions, in whichever order an operator starts things."""
 
+import pytest
+
 from benchmarks.deployment import wait_for
 
 WORKER = ("celery", "-A", "wsdweb", "worker", "--concurrency", 1)
 
 
+@pytest.mark.unmigrated
 def test_a_worker_waits_until_the_database_is_migrated(installed):
     installed.start(*WORKER)
     wait_for(lambda: "not migrated yet" in installed.log.read_text(), "the worker to wait")
