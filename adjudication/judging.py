@@ -48,7 +48,7 @@ def judge(
     if repeated := next((each for each in earlier if token and each.token == token), None):
         return repeated
     campaigns.require_not_closed(campaign)
-    answer = keys_of(Inventory(lease.item.lexelt).senses(senses))
+    answer = keys_of(Inventory(lease.item.lexelt, blind=True).senses(senses))
     standing = next((each for each in earlier if each.status in STANDING), None)
     if standing and standing.answer == answer:
         return standing

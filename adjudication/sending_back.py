@@ -46,6 +46,19 @@ def send_back(
     return [_requeue(user, corpus, split, own, reason) for split, own in groups.items() if own]
 
 
+@transaction.atomic
+def undo_send_back(user: User, campaign: Campaign, instance: int) -> None:
+    """Return an instance to the campaign that it was sent back from, unless someone has already judged it afresh."""
+    require(user, gold.lock(campaign.corpus_id), Role.ADJUDICATOR)
+    item = campaign.items.filter(instance=instance, sent_to__isnull=False).first()
+    if item is None:
+        return  # a repeated request finds it back
+    look = waiting_for_second_look([instance]).filter(campaign=item.sent_to, judgements=None).first()
+    if look is None:
+        raise ValidationError("Its second look has begun, so it stays there.", "conflict")
+    call_off([look.pk])
+
+
 def waiting_for_second_look(instances: Collection[int]) -> QuerySet[Item]:
     unsettled = [Item.State.OPEN, Item.State.CONFLICT]
     return Item.objects.filter(instance__in=instances, origin=Origin.SENT_BACK, state__in=unsettled)

@@ -95,7 +95,9 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
 
     @extend_schema(request=shapes.CampaignChangeSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
-        campaigns.change(self.get_object(), **validated(shapes.CampaignChangeSerializer, request))
+        campaign, given = self.get_object(), validated(shapes.CampaignChangeSerializer, request)
+        # A form that leaves out a switch would otherwise turn it off.
+        campaigns.change(campaign, **{name: value for name, value in given.items() if name in request.data})
         return self.retrieve(request, pk)
 
     def perform_destroy(self, instance: Campaign) -> None:

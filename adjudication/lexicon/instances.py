@@ -94,7 +94,7 @@ def _bring_back(user: User, corpus: Corpus, instances: list[Instance], reason: s
     keys = back.labels.keys()
     retired = Sense.objects.filter(lexelt__in={each.lexelt_id for each in instances}, retired=True, merged=False)
     asked = set(waiting_for_second_look(keys).values_list("instance", flat=True))
-    stale = (back.barred - asked) | (giving_back.judged_with(retired) & keys)
+    stale = (back.barred - asked) | (giving_back.judged_with(list(retired)) & keys)
     campaigns = send_back(user, corpus, stale, "a sense was split or retired") if stale else []
 
     settle_anew(giving_back.resting_on_judgements(Item.objects.filter(instance__in=keys)))

@@ -23,7 +23,9 @@ IN_HAND = 3
 
 
 class _Message(serializers.Serializer[Any]):
-    action = serializers.ChoiceField(["", "answer", "undo", "skip", "unskip", "flag", "send back"], default="")
+    action = serializers.ChoiceField(
+        ["", "answer", "undo", "skip", "unskip", "flag", "send back", "call off"], default=""
+    )
     card = KeyField(default=0)
     senses = serializers.ListField(child=serializers.CharField(), default=list, max_length=100)
     comment = serializers.CharField(default="", allow_blank=True)

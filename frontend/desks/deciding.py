@@ -13,7 +13,7 @@ from adjudication.choices import Choice, choices_for
 from adjudication.dossiers import claim_conflicts, conflicts, dossiers_of
 from adjudication.models import Campaign, Decision
 from adjudication.queue import waiting
-from adjudication.sending_back import send_back
+from adjudication.sending_back import send_back, undo_send_back
 from corpora.gold import gold_of
 from corpora.models import Corpus, Instance, Lexelt
 from ensemble.disagreements import describe
@@ -54,9 +54,11 @@ class ConflictDesk(_DecidingDesk):
         self.campaign = campaign
 
     def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        if action != "send back":
+        if action == "call off":
+            undo_send_back(self.user, self.campaign, given["card"])
+        elif action != "send back":
             return super().act(action, given)
-        if conflicts(self.campaign).filter(instance=given["card"]).exists():  # a repeated request finds it gone
+        elif conflicts(self.campaign).filter(instance=given["card"]).exists():  # a repeated request finds it gone
             send_back(self.user, self.corpus, [given["card"]], self.campaign.name)
         return {}
 

@@ -116,7 +116,8 @@ def amend(request: HttpRequest, id: int, action: str) -> HttpResponse:
             messages.warning(request, warning)
     elif action in ("exclude", "bring-back"):
         given = parse(SelectionSerializer, request.POST.dict() | {"instances": [id]})
-        set_excluded(user, found.lexelt.corpus, excluded=action == "exclude", **given)
+        done = set_excluded(user, found.lexelt.corpus, excluded=action == "exclude", **given)
+        messages.success(request, str(done))
     else:
         raise Http404
     return redirect("instance", id)

@@ -76,7 +76,9 @@ def _make(request: HttpRequest, sense: Sense, action: str) -> senses.Edit:
             typed = {name: posted.get(name, "").replace("\r\n", "\n") for name in ("definition", "parent", "examples")}
             examples = [line for line in typed["examples"].splitlines() if line.strip()]
             given = parse(shapes.SenseChangeSerializer, typed | {"examples": examples})
-            return senses.change(user, sense, **{"definition": "", "parent": ""} | given)
+            given.setdefault("definition", "")
+            given.setdefault("parent", "")
+            return senses.change(user, sense, **given)
         case "retire" | "bring-back":
             return senses.change(user, sense, retired=action == "retire")
         case "merge":

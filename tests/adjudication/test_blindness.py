@@ -105,6 +105,8 @@ def test_a_sense_that_only_the_test_key_has_is_not_offered(api, user, split):
     dealt = client.post(f"/assignments/{campaign.pk}/", {}, "application/json")
     assert dealt.json()["cards"]
     assert "secret" not in dealt.text
+    guesses = [person.say(person.take(campaign)[0], name).text.replace(name, "") for name in ("secret", "nothing")]
+    assert guesses[0] == guesses[1]
     api.patch(f"/api/v1/senses/{Sense.objects.get(name='secret').pk}/", {"definition": "now one of the list"})
     assert offered(person, campaign) == ["a", "b", "secret", "U", "P"]
 

@@ -224,3 +224,26 @@ def test_a_check_item_whose_answer_was_corrected_fails_nobody(api, sample, peopl
     assert checked() == 2
     add_revision(sample.pk, {campaign.items.filter(origin="check").first().instance_id: []}, "senses", user)
     assert checked() == 1
+
+
+def test_a_form_changes_only_the_settings_that_it_names(api, run, people):
+    campaign = start(api, run.corpus, budget=1, suggestions=True, team=[person.name for person in people])
+    changed = api.patch(f"/api/v1/campaigns/{campaign.pk}/", {"name": "Renamed"}, format="multipart").json()
+    assert (changed["name"], changed["suggestions"], len(changed["team"])) == ("Renamed", True, 3)
+
+
+@pytest.mark.parametrize("begun", [False, True])
+def test_sending_back_is_undone_until_someone_has_judged_afresh(api, client, sample, people, user, begun):
+    def act(action):
+        message = {"action": action, "card": instances_of(campaign)[0]}
+        return client.post(f"/campaigns/{campaign.pk}/conflicts/", message, "application/json").json()
+
+    campaign = start(api, sample, budget=1)
+    item = people[0].answer_next(campaign, "U")
+    people[1].answer_next(campaign, "P")
+    client.force_login(user)
+    act("send back")
+    if begun:
+        people[2].answer_next(sample.campaigns.get(order="sent_back"), "U")
+    assert ("error" in act("call off")) == begun
+    assert (outcome(item)[0], sample.campaigns.count()) == (("sent_back", 2) if begun else ("conflict", 1))

@@ -151,8 +151,8 @@ function skip() {
 }
 
 function sendBack() {
-  history.length = 0; // this can't be undone, and z must not reach past it
-  send("send back", hand.shift(), "Sent back for a second look", { leaves: true });
+  const card = hand.shift();
+  history.push({ card, act: send("send back", card, "Sent back for a second look", { leaves: true }) });
   draw();
 }
 
@@ -161,6 +161,7 @@ function undo() {
   hand.splice(0, hand.length, card, ...hand.filter((other) => other.key !== card.key));
   skipped = skipped.filter((key) => key !== card.key);
   if (act.action === "answer") send("undo", card, "Undone", { undoes: act.token });
+  else if (act.action === "send back") send("call off", card, "Undone");
   else if (judging) send("unskip", card, "Undone");
   draw();
 }
