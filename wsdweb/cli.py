@@ -14,6 +14,7 @@ usage: wsdweb COMMAND [options]
   import_answers      add other systems' answer files to a corpus
   train               train an ensemble on a corpus
   predict             tag new text with a run
+  answer_new          have a run answer the instances added after it
   export_predictions  write a run's predictions
   export_corpus       write a corpus's instances or gold
   export_folds        write a run's cross-validation folds

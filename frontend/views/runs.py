@@ -2,7 +2,8 @@ import shlex
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -11,9 +12,10 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.tokens import create_token
 from corpora.access import Role
 from corpora.api.base import user_of
+from corpora.exports import download
 from corpora.parameters import parse
 from ensemble import runs
-from ensemble.exports import ExportSerializer
+from ensemble.exports import ExportSerializer, export_predictions
 from ensemble.learning.config import OPTIONS
 from ensemble.query import Query
 from ensemble.reports.catalogue import results_of
@@ -55,11 +57,19 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
 
 
 @never_cache
-def export(request: HttpRequest, id: int) -> HttpResponse:
+def export(request: HttpRequest, id: int) -> HttpResponseBase:
     found = runs.run_for(request.user, id)
     results = results_of(found, Query())
     split = "test" if results.scope("test").any() else "train"
-    chosen = parse(ExportSerializer, {"split": split} | request.GET.dict())
+    given = request.GET.dict()
+    wants_file = given.pop("download", "")
+    chosen = parse(ExportSerializer, {"split": split} | given)
+    if wants_file:
+        name = f"{found.corpus.name} run {id} {chosen['system']} {chosen['split']}"
+        try:
+            return download(export_predictions(results, **chosen), name, chosen["format"])
+        except ValidationError as refusal:
+            messages.error(request, refusal.messages[0])
     path = f"{reverse('api:runs-export', args=[id])}?{query_string({k: v or '' for k, v in chosen.items()})}"
     address = shlex.quote(request.build_absolute_uri(path))
     secret = create_token(user_of(request), f"Export of run {id}")[1] if request.method == "POST" else ""

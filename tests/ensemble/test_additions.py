@@ -87,6 +87,7 @@ def test_once_it_has_answered_a_run_equals_one_trained_with_the_test_data(api, u
 def test_every_page_of_the_run_says_so_and_a_manager_can_have_it_answer(client, user, early):
     for path in ("", "export/", "instances/", "reports/words/"):
         assert "predates 80 test instances" in page(client, user, f"/runs/{early.pk}/{path}")
+    assert "Have it answer them" in page(client, user, f"/runs/{early.pk}/export/?download=1")
     late = Instance.objects.filter(split="test").first()
     assert "predates this instance" in page(client, user, f"/instances/{late.pk}/")
     viewer = member(early.corpus, "viewer")
@@ -97,6 +98,7 @@ def test_every_page_of_the_run_says_so_and_a_manager_can_have_it_answer(client, 
     assert "Answering the new instances" in client.post(f"/runs/{early.pk}/answer/", follow=True).text
     do_jobs()
     shown = page(client, user, f"/runs/{early.pk}/")
+    assert len(streamed(client.get(f"/runs/{early.pk}/export/?download=1")).splitlines()) == 80
     assert ("predates" in shown, "consensus, test set" in shown) == (False, True)
 
 

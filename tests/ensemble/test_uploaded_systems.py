@@ -95,6 +95,13 @@ def test_where_splits_share_ids_a_file_is_for_the_test_unless_it_says_train(api,
     assert [scores(api, corpus.runs.get(), split=split)["mine"]["correct"] for split in ("train", "test")] == [1, 2]
 
 
+def test_one_file_for_two_splits_that_share_ids_is_refused(api, user):
+    words = lexelt("w", instance("w.0", "a"), instance("w.1", "b"))
+    corpus = corpus_of(user, train=words, test=words)
+    assert "NAME.train and NAME.test" in upload(api, {"mine": answers("aa") + answers("ab")}, corpus)["job"]["error"]
+    assert not corpus.systems.exists()
+
+
 def test_a_name_does_not_send_the_test_s_answers_to_the_training_split(api, user):
     words = [instance(f"w.{n}", "a") for n in range(4)]
     corpus = corpus_of(user, train=lexelt("w", *words), test=lexelt("w", *words[:2]))
