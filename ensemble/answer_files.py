@@ -94,17 +94,14 @@ class _Reader:
             cause = f"none of its senses, such as {quote(outside[0].senses[0])}, is in the corpus; is it for another?"
             raise source.error(cause, outside[0].line)
         matched, used = {line.line for _, line in matches}, {line.line for line in first.values()}
+        repeated = [line for line in lines if line.line in matched and line.line not in used]
+        self._refuse_two_splits(source, repeated, len(lines))
         remarks = (
             ([line for line in lines if line.line not in matched], "for unknown instances, ignored"),
-            (
-                [line for line in lines if line.line in matched and line.line not in used],
-                "repeated, ignored",
-            ),
+            (repeated, "repeated, ignored"),
             (outside, "with senses outside the inventory"),
         )
         notes = [describe_lines(source.name, found, what) for found, what in remarks if found]
-        if len(matched - used) > max(len(lines) / 10, 10):
-            notes.append(f"{source.name}: if it answers two splits that share ids, send NAME.train and NAME.test.")
         coverage = {}
         for split in {split for _, _, split in first}:
             missing = [name for _, name, place in self._places[split] if not (place in first and first[place].senses)]
@@ -112,6 +109,16 @@ class _Reader:
             if missing:
                 notes.append(f"{source.name}: no answer for {len(missing):,} {split} instances, such as {missing[0]}")
         return AnswerFile(source.name, {place: line for place, line in first.items() if line.senses}, coverage, notes)
+
+    def _refuse_two_splits(self, source: Source, repeated: list[AnswerLine], size: int) -> None:
+        """Where splits share ids, a file that answers both would have one's answers scored as the other's."""
+        ambiguous = [line for line in repeated if self._count_splits(line) > 1]
+        if len(ambiguous) > size / 10:
+            cause = "it repeats ids that two splits share; send each split's answers apart, as NAME.train and NAME.test"
+            raise source.error(cause, ambiguous[0].line)
+
+    def _count_splits(self, line: AnswerLine) -> int:
+        return sum(matcher.find(line.lexelt, line.instance) is not None for matcher in self._matchers.values())
 
     def _knows(self, place: Place, sense: str) -> bool:
         return sense in SHARED_SENSES or (place[1], sense) in self._senses

@@ -3,8 +3,9 @@
 A corpus grows, and a system that was made before an instance came has neither answered it nor abstained.
 """
 
+from datetime import datetime
+
 import numpy as np
-from django.db.models import Max
 
 from corpora.models import Corpus
 from ensemble import arrays, memo
@@ -17,13 +18,18 @@ def asked_of_system(corpus: Corpus, system: System) -> Mask:
     """By row. An answer file was asked about the instances that its corpus had when it was uploaded."""
     if system.run:
         return asked_of_run(corpus, system.run)
+    later = [number for number, time in _import_times(corpus) if time > system.updated_at]
+    return ~np.isin(arrays.rows_of(corpus).added, later)
 
-    def load() -> Mask:
-        revision = corpus.revisions.filter(created_at__lte=system.updated_at).aggregate(last=Max("number"))["last"]
-        was_there = arrays.rows_of(corpus).added <= (revision or 1)
-        return np.asarray(was_there | _answered(corpus, system))
 
-    return memo.memoised(("asked", arrays.identity(corpus), system.pk, system.updated_at), load)
+def _import_times(corpus: Corpus) -> list[tuple[int, datetime]]:
+    """When each revision that brought instances was made."""
+
+    def load() -> list[tuple[int, datetime]]:
+        numbers = np.unique(arrays.rows_of(corpus).added).tolist()
+        return list(corpus.revisions.filter(number__in=numbers).values_list("number", "created_at"))
+
+    return memo.memoised(("import times", arrays.identity(corpus)), load)
 
 
 def asked_of_run(corpus: Corpus, run: Run) -> Mask:
@@ -49,10 +55,7 @@ def _asked_in_training(corpus: Corpus, run: Run, consensus: System) -> Mask:
 def _asked_in_combining(corpus: Corpus, run: Run, consensus: System) -> Mask:
     """What it answered, and what all the systems that it combines abstained on."""
     sources = list(run.sources.select_related("run").defer("run__weights"))
+    columns = arrays.columns_of(corpus, [consensus, *sources])
     asked = np.any([asked_of_system(corpus, source) for source in sources], axis=0)
-    answered = np.any([_answered(corpus, source) for source in sources], axis=0)
-    return np.asarray(_answered(corpus, consensus) | (asked & ~answered))
-
-
-def _answered(corpus: Corpus, system: System) -> Mask:
-    return np.asarray(arrays.columns_of(corpus, [system])[system.pk].best != NONE)
+    answered = np.any([columns[source.pk].best != NONE for source in sources], axis=0)
+    return np.asarray((columns[consensus.pk].best != NONE) | (asked & ~answered))

@@ -70,7 +70,7 @@ RULES = [
         MANAGERS,
         """
         /corpora/#/ /corpora/#/senses/ /corpora/#/releases/ /corpora/#/systems/ /corpora/#/settings/ /campaigns/#/
-        /runs/#/studies/{kind}/
+        /runs/#/studies/{kind}/ /runs/#/answer/
         ~/corpora/#/ ~/members/#/ ~/runs/#/ ~/systems/#/ ~/senses/#/ ~/releases/#/ ~/campaigns/#/
         """,
     ),
@@ -95,7 +95,7 @@ RULES = [
         /releases/#/{action}/ /runs/#/{action}/ /runs/#/add-text/
         ~/uploads/#/cancel/ ~/uploads/#/confirm/ ~/uploads/#/preview/ ~/uploads/#/retry/
         ~/invitations/#/ ~/corpora/#/exclude/ ~/corpora/#/test-split/ ~/instances/#/target/
-        ~/runs/combine/ ~/runs/#/cancel/ ~/runs/#/final/ ~/runs/#/retrain/ ~/runs/#/retry/
+        ~/runs/combine/ ~/runs/#/answer/ ~/runs/#/cancel/ ~/runs/#/final/ ~/runs/#/retrain/ ~/runs/#/retry/
         ~/studies/#/cancel/ ~/studies/#/retry/ ~/senses/#/merge/ ~/senses/#/split/
         ~/releases/#/cancel/ ~/releases/#/retry/ ~/campaigns/import/ ~/campaigns/preview/
         ~/campaigns/#/close/ ~/campaigns/#/pause/ ~/campaigns/#/resume/ ~/campaigns/#/retrain/
