@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measure import print_table
-from benchmarks.words import load_words
+from benchmarks.words import load_words, split
 from corpora.text.arrays import Bools
 from ensemble.evaluation.significance import mcnemar
 from ensemble.learning.config import BASELINE, CONSENSUS, describe_systems, make_config
-from ensemble.learning.pipeline import MemoryCache, run_in_memory
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 
 CORPORA = {
     "SE-1 English": "senseval1-english",
@@ -94,14 +95,16 @@ class Result:
 
 @cache
 def run(folder: str, preset: str, seed: int, **options: Any) -> Result:
-    words, config = _load(folder), make_config(preset, seed, **options)
+    config = make_config(preset, seed, **options)
+    words = split(_load(folder), config)
     answers = run_in_memory(words, config, _ANALYSES)
 
-    def right(system: str, split: str) -> Bools:
+    def right(system: str, labels: str) -> Bools:
         flags = []
-        for word in words:
+        # A label that is left out of training is scored all the same, as in a run.
+        for word, whole in zip(words, _load(folder), strict=True):
             senses = word.senses
-            pairs = zip(answers[word.name][system].best, getattr(word, split), strict=True)
+            pairs = zip(answers[word.name][system].best, getattr(whole, labels), strict=True)
             flags += [best >= 0 and senses[best] in gold for best, gold in pairs if gold]
         return np.array(flags, bool)
 

@@ -18,7 +18,7 @@ import torch
 import transformers
 
 from benchmarks.measure import print_machine, print_table
-from benchmarks.words import KeyedWord, count_right, load_words
+from benchmarks.words import KeyedWord, count_right, load_words, split
 from corpora.text.arrays import Floats
 from corpora.text.context import Context
 from ensemble.encoders import SMALL_ENGLISH
@@ -28,8 +28,8 @@ from ensemble.encoders.models import locate
 from ensemble.encoders.vectors import VectorSource
 from ensemble.encoders.windows import window_of
 from ensemble.learning.config import CONSENSUS, make_config
-from ensemble.learning.encoding import context_vectors
-from ensemble.learning.pipeline import MemoryCache, run_in_memory
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 """The model that SMALL_ENGLISH was exported from."""
@@ -79,7 +79,7 @@ def speed(words: list[KeyedWord], count: int) -> None:
         started = time.perf_counter()
         plain.encode(batch)
         between = time.perf_counter()
-        context_vectors(batch, STANDARD, MemoryCache())
+        encode(list(map(window_of, batch)), STANDARD, MemoryCache())
         seconds += (between - started, time.perf_counter() - between)
     size = sum(map(len, sample))
     rows = [
@@ -93,19 +93,19 @@ def speed(words: list[KeyedWord], count: int) -> None:
 
 def accuracy(words: list[KeyedWord], count: int) -> None:
     """Padding changes no vector, so here the plain way takes one context at a time, which is quicker."""
-    words = random.Random(0).sample(words, min(count or len(words), len(words)))
+    words = random.Random(0).sample(split(words, STANDARD), min(count or len(words), len(words)))
     plain, keys = PlainWay(), VectorSource(SMALL_ENGLISH, MemoryCache())
     contexts = [context for word in words for context in word.contexts]
     theirs = MemoryCache({keys.key(window_of(each)): plain.encode([each])[0].tobytes() for each in contexts})
     rows = []
     for way, cache in (("The plain way", theirs), ("wsdweb", MemoryCache())):
         answers, cells = run_in_memory(words, STANDARD, cache), []
-        for split in ("gold", "key"):
+        for labels in ("gold", "key"):
             right = sum(
-                count_right(word.senses, answers[word.name][CONSENSUS].best.tolist(), getattr(word, split))
+                count_right(word.senses, answers[word.name][CONSENSUS].best.tolist(), getattr(word, labels))
                 for word in words
             )
-            cells.append(f"{100 * right / sum(bool(each) for word in words for each in getattr(word, split)):.2f}")
+            cells.append(f"{100 * right / sum(bool(each) for word in words for each in getattr(word, labels)):.2f}")
         rows.append((way, cells))
     print_table(f"`standard` on {len(words)} words, {len(contexts):,} instances", ["Cross-validated", "Test"], rows)
 

@@ -12,20 +12,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.words import load_words
+from benchmarks.words import KeyedWord, load_words, split
 from corpora.text.arrays import Bools
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.classifiers.base import Classifier
 from ensemble.classifiers.constants import ANY_POS, FOLDER, constants_for
 from ensemble.combiners.panel import normalised
-from ensemble.evaluation.folds import FOLDS, NO_FOLD
-from ensemble.features.catalogue import FEATURE_TYPES
+from ensemble.evaluation.folds import FOLDS
+from ensemble.features.catalogue import FEATURE_TYPES, FULL_SET
 from ensemble.features.counts import Query
 from ensemble.learning.config import make_config
-from ensemble.learning.fitting import fit_members
-from ensemble.learning.members import Sample
-from ensemble.learning.preparation import Cache, MemoryCache, prepare
-from ensemble.learning.word import Word
+from ensemble.learning.dataset import Dataset
+from ensemble.learning.members.word_models import WordModels
+from ensemble.learning.reading import Cache, MemoryCache
+from ensemble.learning.word import gold_matrix
 
 CORPORA = {
     "en": ("senseval1-english", "senseval2-english", "senseval3-english"),
@@ -49,18 +49,22 @@ class Trial:
     gold: Bools
 
 
-def trials(words: Sequence[Word], cache: Cache) -> Iterator[Trial]:
+def trials(words: Sequence[KeyedWord], cache: Cache) -> Iterator[Trial]:
     config = make_config("paper", SEED)
-    for word in words:
-        prepared = prepare(word, config, cache)
+    for word in split(words, config):
+        dataset = Dataset.of([word], config, cache)
+        whole = dataset.words[word.name]
         for fold in range(FOLDS):
-            rows = np.flatnonzero((prepared.folds != fold) & (prepared.folds != NO_FOLD))
-            sample = Sample.of(prepared.features.take(rows), normalised(prepared.gold[rows].astype(float)))
-            allowed = fit_members(prepared, config, rows).allowed[:, sample.senses]
-            asked = np.flatnonzero((prepared.folds == fold) & allowed.any(axis=1))
-            if len(sample.senses) > 1 and len(asked):
-                query = Query(sample.training, prepared.features.take(asked), allowed[asked])
-                yield Trial(query, prepared.gold[np.ix_(asked, sample.senses)])
+            labelled = dataset.training([word.name], without=[fold]).words[word.name]
+            models = WordModels(labelled, config)
+            trained_on = models.training_set(FULL_SET)
+            held_out = whole.targets.take(whole.folds == fold)
+            allowed = models.ask(held_out).allowed[:, trained_on.senses]
+            rows = held_out.rows[allowed.any(axis=1)]
+            if len(trained_on.senses) > 1 and len(rows):
+                query = Query(trained_on.training, held_out.reading.features.take(rows), allowed[allowed.any(axis=1)])
+                senses = [labelled.senses[column] for column in trained_on.senses]
+                yield Trial(query, gold_matrix([word.gold[row] for row in rows], senses))
 
 
 def measure(kind: type[Classifier], constants: Mapping[str, float], folds: Sequence[Trial]) -> tuple[float, float]:
@@ -112,7 +116,7 @@ def main() -> None:
     parser.add_argument("--pos", default=ANY_POS, choices=(ANY_POS, "n", "v", "a"))
     arguments = parser.parse_args()
     words = [word for folder in CORPORA[arguments.language] for word in load_words(folder)]
-    folds = list(trials([word for word in words if arguments.pos in (ANY_POS, word.pos)], MemoryCache()))
+    folds = list(trials([word for word in words if arguments.pos in (ANY_POS, word.entry.pos)], MemoryCache()))
     for name in arguments.classifiers:
         start = constants_for(name, arguments.language, arguments.pos)
         constants = estimate(CLASSIFIERS[name], start, folds)

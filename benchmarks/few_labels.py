@@ -12,9 +12,10 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from benchmarks.standing import Standing, having
-from benchmarks.words import KeyedWord, load_words
+from benchmarks.words import KeyedWord, load_words, split
 from ensemble.learning.config import make_config
-from ensemble.learning.pipeline import MemoryCache, run_in_memory
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 
 LABELS = (1, 2, 3, 5, 10, 15)
 ASKED = 30
@@ -26,12 +27,12 @@ def with_labels(word: KeyedWord, labels: int, language: str) -> KeyedWord:
     rows = rows[: max(LABELS) + ASKED]
     return replace(
         word,
-        language=language,
+        entry=replace(word.entry, language=language, inventory=word.senses),
         ids=tuple(word.ids[row] for row in rows),
         contexts=tuple(word.contexts[row] for row in rows),
         gold=tuple(word.gold[row] if place < labels else () for place, row in enumerate(rows)),
         key=tuple(word.gold[row] if place >= max(LABELS) else () for place, row in enumerate(rows)),
-        inventory=word.senses,
+        documents=tuple(word.documents[row] for row in rows),
     )
 
 
@@ -39,7 +40,7 @@ def measure(corpus: str) -> list[str]:
     whole, config, cache = load_words(corpus), make_config("standard", language=CORPORA[corpus]), MemoryCache()
     cells = []
     for labels in LABELS:
-        words = [with_labels(word, labels, CORPORA[corpus]) for word in whole]
+        words = split([with_labels(word, labels, CORPORA[corpus]) for word in whole], config)
         standing, asked = Standing.of(words, run_in_memory(words, config, cache), config.members), having(words, "key")
         cells.append(f"{100 * np.nanmean(standing.confidence[asked]):.0f}, {100 * standing.right[asked].mean():.0f}")
     return cells

@@ -17,7 +17,8 @@ from benchmarks.words import KeyedWord, load_words
 from corpora.text.arrays import Bools, Floats
 from ensemble.evaluation.ranking import DOUBTS, highest_first, suspicion
 from ensemble.learning.config import CONSENSUS, make_config
-from ensemble.learning.pipeline import Cache, MemoryCache, run_in_memory
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import Cache, MemoryCache
 from ensemble.learning.word import gold_matrix
 
 CHANGED = 0.05
@@ -97,7 +98,7 @@ def report_queue(words: Sequence[KeyedWord], cache: Cache) -> None:
 
 
 def report(seeds: int, cache: Cache) -> None:
-    words = load_words("senseval2-english")
+    words = split(load_words("senseval2-english"), CONFIG)
     report_queue(words, cache)
     report_suspects(words, seeds, by_frequency=False, cache=cache)
     report_suspects(words, 1, by_frequency=True, cache=cache)

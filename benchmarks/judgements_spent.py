@@ -15,15 +15,16 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from benchmarks.standing import Standing, having
-from benchmarks.words import KeyedWord, load_words
+from benchmarks.words import KeyedWord, load_words, split
 from corpora.text.arrays import Bools, Floats
-from ensemble.evaluation.folds import assign_folds
+from ensemble.evaluation.folds import NO_FOLD
 from ensemble.evaluation.ranking import DOUBTS, has_enough_gold, mixed_order
-from ensemble.learning.combination import weigh_word
 from ensemble.learning.config import make_config
+from ensemble.learning.dataset import Dataset
 from ensemble.learning.output import WordOutput
-from ensemble.learning.pipeline import Cache, MemoryCache, combine_word, cross_validate, fit_shared, recipe_of
-from ensemble.learning.preparation import PreparedWord, prepare
+from ensemble.learning.pipeline import combine_word, cross_validate, fit_shared
+from ensemble.learning.reading import Cache, MemoryCache
+from ensemble.learning.weighing import Recipe, weigh_word
 
 RANDOM = "random"
 SCHEDULES = {
@@ -35,15 +36,16 @@ SCHEDULES = {
 
 class Simulation:
     def __init__(self, words: Sequence[KeyedWord], cache: Cache) -> None:
-        self.words = [replace(word, inventory=word.senses) for word in words]
-        self.config = make_config("standard", language=words[0].language)
-        self._prepared = [prepare(word, self.config, cache) for word in self.words]
+        self.config = make_config("standard", language=words[0].entry.language)
+        listed = [replace(word, entry=replace(word.entry, inventory=word.senses)) for word in words]
+        self.words = split(listed, self.config)
+        self._dataset = Dataset.of(self.words, self.config, cache)
         self._edges = list(pairwise(np.cumsum([0, *(len(word.ids) for word in words)])))
         self._standings: dict[bytes, Standing] = {}
         self._outputs: dict[tuple[str, bytes], WordOutput] = {}
         self.test = having(words, "key")
-        self.held_out = np.concatenate([each.folds[np.argsort(each.order)] == 0 for each in self._prepared])
-        self.pool = having(words, "gold") & ~self.held_out
+        self.held_out = np.concatenate([word.folds for word in self.words]) == 0
+        self.pool = having(self.words, "gold") & ~self.held_out
 
     def curve(self, measure: str, given: int, schedule: Sequence[int], seed: int) -> Iterator[Floats]:
         """After each step, the accuracy on the held-out fifth, the test set, and the pool with its judgements in."""
@@ -68,19 +70,21 @@ class Simulation:
 
     def train(self, known: Bools) -> Standing:
         if (key := known.tobytes()) not in self._standings:
-            parts = zip(self._prepared, self._edges, strict=True)
-            outputs = [self._train_word(prepared, known[start:end]) for prepared, (start, end) in parts]
+            parts = zip(self.words, self._edges, strict=True)
+            outputs = [self._train_word(word.name, known[start:end]) for word, (start, end) in parts]
             shared = fit_shared(outputs, self.config)
             answers = {output.name: combine_word(output, shared, self.config) for output in outputs}
             self._standings[key] = Standing.of(self.words, answers, self.config.members)
         return self._standings[key]
 
-    def _train_word(self, prepared: PreparedWord, known: Bools) -> WordOutput:
+    def _train_word(self, name: str, known: Bools) -> WordOutput:
         """The inner folds are left out, as they change only the answers for instances that have a label."""
-        if (key := (prepared.word.name, known.tobytes())) not in self._outputs:
-            folds = assign_folds(prepared.word.ids, known.tolist(), self.config.seed)[prepared.order]
-            hidden = replace(prepared, gold=prepared.gold & known[prepared.order, None], folds=folds)
-            self._outputs[key] = weigh_word(cross_validate(hidden, self.config, inner=False), recipe_of(self.config))
+        if (key := (name, known.tobytes())) not in self._outputs:
+            word = self._dataset.words[name]
+            shown = known[word.targets.rows]
+            hidden = replace(word, gold=word.gold & shown[:, None], folds=np.where(shown, word.folds, NO_FOLD))
+            [output] = cross_validate(Dataset({name: hidden}), self.config, inner=False)
+            self._outputs[key] = weigh_word(output, Recipe.of(self.config))
         return self._outputs[key]
 
 

@@ -19,7 +19,7 @@ from ensemble.predictors import predict, require_models
 from ensemble.results import Results
 from ensemble.runs import finished_runs, require_encoders
 from ensemble.training import record_scores
-from ensemble.words import sense_keys
+from ensemble.words import as_keys, sense_keys
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
 from jobs.models import Job
@@ -139,11 +139,12 @@ def _answer(task: Assignment) -> Commit:
     if not (run := _answering_run(task.job)):
         raise InputError("The instances were added, but the run that was to answer them has been deleted.")
     found = Instance.objects.in_bulk(instances.tolist())
+    tested = [each.context for each in found.values() if each.split == Instance.Split.TEST]
     try:
-        names, answers = predict(run, lexelt, [found[key].context for key in instances.tolist()])
+        names, answers = predict(run, lexelt, [found[key].context for key in instances.tolist()], tested)
     except ValidationError as error:
         raise InputError(error.messages[0]) from error
-    senses = sense_keys(lexelt, names)
+    senses = as_keys(names, sense_keys([lexelt])[lexelt])
 
     def commit() -> None:
         lock(run.corpus_id)

@@ -4,14 +4,17 @@ A row for each prediction would be a quarter of a million rows for one run on SE
 would read them back into arrays. So a row holds the arrays of one system for up to BLOCK_SIZE instances of one word.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.db import connection
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from corpora.text.arrays import Ints
+from ensemble.learning.output import Answers
 from ensemble.models import PredictionBlock, System
 
 BLOCK_SIZE = 1000
@@ -75,16 +78,54 @@ class Predictions:
 
 
 def answer_records(
-    instances: Keys, senses: Keys, distribution: NDArray[Any], rows: Keys, columns: Keys, weights: NDArray[Any] | float
+    instances: Keys, senses: Keys, distribution: NDArray[Any], rows: Ints, columns: Ints, weights: NDArray[Any] | float
 ) -> NDArray[np.void]:
     answers = np.zeros(len(rows), ANSWER)
     if len(rows):
-        top = np.sort(np.pad(distribution, ((0, 0), (1, 0))), axis=1)[:, -2:]
+        # A column of zeros gives a lone sense its runner-up.
+        top = np.sort(np.column_stack([np.zeros(len(distribution)), distribution]), axis=1)[:, -2:]
         answers["instance"], answers["sense"], answers["weight"] = instances[rows], senses[columns], weights
         # Rounded, so that three votes of five meet a threshold of 0.6.
         answers["confidence"] = distribution[rows, columns].astype(float).round(6)
         answers["margin"] = (top[rows, 1] - top[rows, 0]).astype(float).round(6)
     return answers
+
+
+class BlockWriter:
+    """Gathers many systems' predictions for many words, and stores them with little work for each."""
+
+    _FIELDS = ("system", "lexelt", "first", "last", "answers", "instances", "senses", "distribution")
+
+    def __init__(self) -> None:
+        self._rows: list[tuple[int | bytes, ...]] = []
+
+    def add(self, lexelt: int, instances: Keys, senses: Keys, answers: Mapping[int, Answers]) -> None:
+        """Add a word's answers, given by system key, with `senses` as their columns."""
+        sense_bytes = senses.astype(KEY).tobytes()
+        for start in range(0, len(instances), BLOCK_SIZE):
+            part = slice(start, start + BLOCK_SIZE)
+            keys = instances[part].astype(KEY)
+            # The systems are stacked as if they were one with many more instances.
+            distribution = np.concatenate([each.distribution[part] for each in answers.values()])
+            best = np.concatenate([each.best[part] for each in answers.values()])
+            rows = np.flatnonzero(best >= 0)
+            records = answer_records(np.tile(keys, len(answers)), senses, distribution, rows, best[rows], 1.0)
+            ends = np.searchsorted(rows, np.arange(len(answers) + 1) * len(keys)).tolist()
+            stored = distribution.astype(PROBABILITY).reshape(len(answers), len(keys), len(senses))
+            first, last, key_bytes = int(keys[0]), int(keys[-1]), keys.tobytes()
+            for place, system in enumerate(answers):
+                own = records[ends[place] : ends[place + 1]].tobytes()
+                self._rows.append((system, lexelt, first, last, own, key_bytes, sense_bytes, stored[place].tobytes()))
+
+    def store(self) -> None:
+        # Model objects would take several times as long as the rest of a run with many small words.
+        meta, quote = PredictionBlock._meta, connection.ops.quote_name
+        columns = [quote(field.column) for name in self._FIELDS for field in meta.concrete_fields if field.name == name]
+        values = ", ".join(["%s"] * len(columns))
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({values})", self._rows
+            )
 
 
 def store(blocks: Iterable[PredictionBlock]) -> None:

@@ -24,7 +24,7 @@ from ensemble.arrays import NONE
 from ensemble.blocks import ANSWER, BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.results import Results, Votes
-from ensemble.training import FOLD
+from ensemble.words import FOLD
 
 FORMATS = ("key", "csv", "jsonl")
 

@@ -29,6 +29,9 @@ class Run(models.Model):
         "System", through="Ingredient", related_name="combined_in"
     )
     scores = models.JSONField(default=dict, help_text="The consensus's fine-grained recall on each split.")
+    optimistic = models.BooleanField(
+        default=False, help_text="Its cross-validation may be too high: held-out labels could reach their predictions."
+    )
     final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -53,15 +56,15 @@ class Run(models.Model):
 
 
 class TrainedWord(models.Model):
-    """A word's members, trained: their held-out and final output is the file, ready for combining."""
+    """A word's members, trained: their held-out and final output is in its batch's file, ready for combining."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="words")
     lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
     path = models.TextField()
     size = models.PositiveIntegerField()
-    instances = models.BinaryField(help_text="The keys of the file's rows.")
+    instances = models.BinaryField(help_text="The keys of the output's rows.")
     folds = models.BinaryField(help_text="Each row's fold; -1 outside training.")
-    fingerprint = models.CharField(max_length=64, default="", help_text="Of all that the file depends on.")
+    fingerprint = models.CharField(max_length=64, default="", help_text="Of all that the output depends on.")
 
     class Meta:
         ordering = ["lexelt_id"]

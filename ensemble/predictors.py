@@ -9,14 +9,17 @@ from django.core.exceptions import ValidationError
 from corpora import files
 from corpora.text.context import Context
 from ensemble.encoders import EncoderError
-from ensemble.learning.combination import Shared
 from ensemble.learning.config import Config
 from ensemble.learning.fingerprint import encoder_versions
 from ensemble.learning.output import Answers
 from ensemble.learning.predictor import Predictor
+from ensemble.learning.splitting import without_twins
+from ensemble.learning.weighing import Shared
+from ensemble.learning.word import Word
 from ensemble.models import Run
 from ensemble.results import require_finished
-from ensemble.words import StoredCache, load_word
+from ensemble.stored_cache import StoredCache
+from ensemble.words import load_trained
 
 KEPT_INSTANCES = 12_000
 """The training instances of all the words that are kept, which is what their memory goes by."""
@@ -33,10 +36,17 @@ def identity(run: Run) -> Hashable:
     return run.pk, run.created_at, run.shared_path
 
 
-def predict(run: Run, lexelt: int, contexts: Sequence[Context]) -> tuple[tuple[str, ...], dict[str, Answers]]:
-    """The word's senses, and each system's answers with those as columns."""
+def predict(
+    run: Run, lexelt: int, contexts: Sequence[Context], tested: Sequence[Context] = ()
+) -> tuple[tuple[str, ...], dict[str, Answers]]:
+    """The word's senses, and each system's answers with those as columns.
+
+    `tested` are those of the contexts that will be scored. Models that were trained on their twins don't answer.
+    """
     try:
-        predictor = _predictor(run, lexelt)
+        predictor = _kept_predictor(run, lexelt)
+        if tested and (unseen := without_twins(predictor.word, tested)) != predictor.word:
+            predictor = _predictor(run, unseen)
         return predictor.senses, predictor.predict(contexts)
     except EncoderError as error:
         raise ValidationError(str(error)) from error
@@ -47,10 +57,13 @@ def predict(run: Run, lexelt: int, contexts: Sequence[Context]) -> tuple[tuple[s
     key=lambda run, lexelt: (identity(run), lexelt),
     condition=threading.Condition(),
 )
-def _predictor(run: Run, lexelt: int) -> Predictor:
+def _kept_predictor(run: Run, lexelt: int) -> Predictor:
+    return _predictor(run, load_trained(run, lexelt).word)
+
+
+def _predictor(run: Run, word: Word) -> Predictor:
     for name, now in encoder_versions(Config.from_dict(run.config)).items():
         if run.versions.get(name, now) != now:
             raise ValidationError(f"The encoder “{name}” has changed since run {run.pk}. Train again.", "conflict")
-    word, _ = load_word(run, lexelt, only_labelled=True)
     shared = Shared.from_bytes(files.load(run.shared_path))
     return Predictor(word, Config.from_dict(run.config), shared, StoredCache(run.corpus))

@@ -1,4 +1,4 @@
-"""Studies as jobs: each retrains a run's configuration in several ways, word by word."""
+"""Studies as jobs: each retrains a run's configuration in several ways, by batches of words."""
 
 from dataclasses import asdict
 
@@ -7,14 +7,14 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from corpora import files
-from corpora.text.arrays import pack, unpack
+from corpora.text.arrays import Ints, pack_flat, unpack_flat
 from ensemble import variants
 from ensemble.encoders import EncoderError
 from ensemble.learning.config import Config, ConfigError
 from ensemble.models import Run, Study
 from ensemble.results import require_finished
-from ensemble.training import plan_words
-from ensemble.words import StoredCache, load_word, sense_keys
+from ensemble.stored_cache import StoredCache
+from ensemble.words import as_keys, load_words, plan_batches, sense_keys
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, JobKind, Stage, register
 from jobs.models import Job, Unit
@@ -47,15 +47,19 @@ def _folder(study: Study) -> str:
     return f"{study.run.folder}/{study.kind}"
 
 
-def _study_word(task: Assignment) -> Commit:
+def _study_batch(task: Assignment) -> Commit:
     from ensemble.learning.studies import STUDIES
 
-    study, lexelt = _study_of(task.job), task.payload["lexelt"]
-    word, instances = load_word(study.run, lexelt)
-    part = STUDIES[study.kind].run_word(word, Config.from_dict(study.run.config), StoredCache(study.run.corpus))
-    senses = sense_keys(lexelt, word.senses)
-    kept = pack({}, {"part": np.frombuffer(part, np.uint8), "instances": instances, "senses": senses})
-    path = files.save(f"{_folder(study)}/word-{lexelt}", kept)
+    study, lexelts = _study_of(task.job), task.payload["lexelts"]
+    loaded, keys = load_words(study.run, lexelts), sense_keys(lexelts)
+    config = Config.from_dict(study.run.config)
+    parts = STUDIES[study.kind].run_words([each.word for each in loaded], config, StoredCache(study.run.corpus))
+    arrays: dict[str, Ints] = {}
+    for each, part in zip(loaded, parts, strict=True):
+        arrays[f"part {each.lexelt}"] = np.frombuffer(part, np.uint8)
+        arrays[f"instances {each.lexelt}"] = each.instances
+        arrays[f"senses {each.lexelt}"] = as_keys(each.word.senses, keys[each.lexelt])
+    path = files.save(f"{_folder(study)}/words-{lexelts[0]}", pack_flat({"lexelts": lexelts}, arrays))
     return lambda: path
 
 
@@ -64,10 +68,14 @@ def _summarise(task: Assignment) -> Commit:
 
     study = _study_of(task.job)
     paths = task.job.units.filter(stage=0, state=Unit.State.DONE).order_by("id").values_list("result", flat=True)
-    words = [unpack(files.load(str(path)))[1] for path in paths]
-    parts = [word.pop("part").tobytes() for word in words]
+    parts, words = [], []
+    for path in paths:
+        header, arrays = unpack_flat(files.load(str(path)))
+        for lexelt in header["lexelts"]:
+            parts.append(arrays.pop(f"part {lexelt}").tobytes())
+            words.append((arrays[f"instances {lexelt}"], arrays[f"senses {lexelt}"]))
     cells = STUDIES[study.kind].summarise(parts, Config.from_dict(study.run.config))
-    answers = variants.to_bytes([(word["instances"], word["senses"]) for word in words], cells.values())
+    answers = variants.to_bytes(words, cells.values())
     study.result = [asdict(cell) for cell in cells]
     study.answers_path = files.save(f"{_folder(study)}-answers.npz", answers)
 
@@ -82,7 +90,9 @@ STUDY = register(
     JobKind(
         "study",
         (
-            Stage("Retraining", _study_word, lambda job: plan_words(_study_of(job).run), share=4, listed_as="words"),
+            Stage(
+                "Retraining", _study_batch, lambda job: plan_batches(_study_of(job).run), share=4, listed_as="batches"
+            ),
             Stage("Summing up", _summarise),
         ),
         user_errors=(ConfigError, EncoderError),

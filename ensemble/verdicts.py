@@ -13,7 +13,8 @@ from ensemble.learning.config import Config
 from ensemble.learning.explain import Evidence, explain
 from ensemble.models import PredictionBlock, Run, System
 from ensemble.results import Results
-from ensemble.words import StoredCache, load_word
+from ensemble.stored_cache import StoredCache
+from ensemble.words import load_trained
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
     run = results.run
     if run.kind != Run.Kind.TRAINING or not run.words.filter(lexelt=instance.lexelt_id).exists():
         raise ValidationError("This run trained no classifier for the word, so it has no reasons to show.")
-    word, keys = load_word(run, instance.lexelt_id)
+    loaded = load_trained(run, instance.lexelt_id, also=[instance.pk])
+    word, keys = loaded.word, loaded.instances
     row = results.rows.of(instance.pk)
     if instance.pk not in keys or results.column(results.consensus).best[row] == NONE:
         raise ValidationError("This run has no answer for the instance, so it has no reasons to show.")

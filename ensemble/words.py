@@ -1,79 +1,166 @@
-"""Hands a stored word to the learner."""
+"""Hands stored words to the learner, a batch at a time."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from cachetools import LRUCache, cached
+from django.db.models import Count, Q
 
-from corpora import files
 from corpora.gold import labels_at
-from corpora.history import as_of
-from corpora.models import Corpus, Instance, Lexelt, Sense
+from corpora.history import as_of, splits_before_moves
+from corpora.models import Instance, Lexelt, Sense
+from corpora.withheld import in_test_documents
 from ensemble.blocks import KEY, Keys
-from ensemble.learning.word import Word
-from ensemble.models import CacheEntry, Run, Vector
+from ensemble.evaluation.folds import NO_FOLD, deal, document_folds
+from ensemble.learning.config import DEFAULT_PRESET, PRESETS
+from ensemble.learning.splitting import in_folds, with_folds
+from ensemble.learning.word import Entry, Word
+from ensemble.models import Run
+from jobs.kinds import Planned
 
-
-def load_word(run: Run, lexelt_id: int, only_labelled: bool = False) -> tuple[Word, Keys]:
-    """The word as it was at the run's revision, and its instances' keys. A test instance's gold is never passed on.
-
-    `only_labelled` leaves out the instances that no model learns from, which may be many.
-    """
-    lexelt = Lexelt.objects.get(pk=lexelt_id)
-    senses = {sense.pk: sense for sense in as_of(lexelt.senses.all(), run.corpus_id, run.revision) if not sense.retired}
-    labels = labels_at(run.revision).filter(instance__lexelt=lexelt, sense__in=senses)
-    gold = defaultdict(list)
-    for instance, sense in labels.order_by("id").values_list("instance", "sense"):
-        gold[instance].append(senses[sense].name)
-    found = lexelt.instances.filter(pk__in=labels.values("instance")) if only_labelled else lexelt.instances.all()
-    instances = [each for each in as_of(found, run.corpus_id, run.revision) if not each.excluded]
-    training = tuple(() if each.split == Instance.Split.TEST else tuple(gold[each.pk]) for each in instances)
-    inventory = sorted(sense.name for sense in senses.values() if sense.origin == Sense.Origin.INVENTORY)
-    known = set(inventory).union(*training)
-    word = Word(
-        name=lexelt.name,
-        lemma=lexelt.lemma,
-        pos=lexelt.pos,
-        language=run.corpus.language,
-        ids=tuple(f"{instance.split}:{instance.name}" for instance in instances),
-        contexts=tuple(instance.context for instance in instances),
-        gold=training,
-        inventory=tuple(inventory),
-        glosses={
-            sense.name: (sense.definition, tuple(sense.examples))
-            for sense in sorted(senses.values(), key=lambda sense: (sense.position, sense.pk))
-            if sense.name in known and (sense.definition or sense.examples)
-        },
-    )
-    return word, np.array([instance.pk for instance in instances], KEY)
-
-
-def sense_keys(lexelt_id: int, names: Iterable[str]) -> Keys:
-    keys = dict(Sense.objects.filter(lexelt=lexelt_id).values_list("name", "id"))
-    return np.array([keys[name] for name in names], KEY)
+FOLD = np.dtype("i1")
+_BATCHES = 80
+"""About as many as a large corpus is cut into. One with fewer words has a batch for each."""
+_MOST_INSTANCES = 4000
+"""In a batch of several words."""
+_COST_OF_A_WORD = 3
+"""In instances."""
 
 
 @dataclass(frozen=True)
-class StoredCache:
-    corpus: Corpus
+class LoadedWord:
+    lexelt: int
+    instances: Keys
+    """The key of each of the word's instances."""
+    word: Word
+    left_out: int = 0
+    """How many labels are not trained on, for being too close to the test split."""
 
-    def get(self, key: str) -> bytes | None:
-        entry = CacheEntry.objects.filter(corpus=self.corpus, key=key).first()
-        try:
-            return files.load(entry.path) if entry else None
-        except FileNotFoundError:
-            CacheEntry.objects.filter(corpus=self.corpus, key=key).delete()
-            return None
 
-    def put(self, key: str, value: bytes) -> None:
-        entry = CacheEntry(corpus=self.corpus, key=key, path=files.save(f"{self.corpus.folder}/cache/{key}", value))
-        CacheEntry.objects.bulk_create([entry], ignore_conflicts=True)
+def plan_batches(run: Run) -> list[Planned]:
+    """The corpus's words, in batches of about equal cost."""
+    found = Lexelt.objects.filter(corpus=run.corpus_id).annotate(size=Count("instances")).order_by("id")
+    words = [(key, name, size + _COST_OF_A_WORD) for key, name, size in found.values_list("id", "name", "size")]
+    limit = min(sum(cost for *_, cost in words) / _BATCHES, _MOST_INSTANCES) if len(words) > _BATCHES else 0
+    planned = []
+    for batch in _cut(words, limit):
+        keys, names, costs = zip(*batch, strict=True)
+        label = names[0] if len(batch) == 1 else f"{names[0]} and {len(batch) - 1:,} more"
+        planned.append(Planned(label, {"lexelts": keys}, sum(costs)))
+    return planned
 
-    def get_many(self, keys: Collection[str]) -> dict[str, bytes]:
-        return {key: bytes(vector.value) for key, vector in Vector.objects.in_bulk(list(keys)).items()}
 
-    def put_many(self, values: dict[str, bytes]) -> None:
-        # In order of key, so that two workers with the same texts cannot deadlock.
-        rows = [Vector(key=key, corpus=self.corpus, value=values[key]) for key in sorted(values)]
-        Vector.objects.bulk_create(rows, batch_size=250, ignore_conflicts=True)
+def _cut(words: Iterable[tuple[int, str, int]], limit: float) -> Iterator[list[tuple[int, str, int]]]:
+    batch: list[tuple[int, str, int]] = []
+    total = 0
+    for word in words:
+        if batch and total + word[2] > limit:
+            yield batch
+            batch, total = [], 0
+        batch.append(word)
+        total += word[2]
+    if batch:
+        yield batch
+
+
+def load_words(run: Run, lexelts: Collection[int]) -> list[LoadedWord]:
+    """The words as they were at the run's revision, with folds drawn. A test instance's gold is never passed on."""
+    seed = run.config.get("seed", 0)
+    by_document = folds_of_documents(run)
+    instances = _instances(run, Q(lexelt__in=lexelts))
+    held_out = in_test_documents([each for own in instances.values() for each in own], run.corpus_id, run.revision)
+    loaded = []
+    for found in _without_folds(run, lexelts, instances):
+        own = instances[found.lexelt]
+        # Instances that came later or were excluded since must not move the others' folds.
+        dealt = [_id(each) for each in own if each.split == Instance.Split.TRAIN and each.added <= run.revision]
+        given = deal(dealt, seed)
+        given |= {_id(each): by_document[each.document] for each in own if each.document in by_document}
+        word = with_folds(found.word, seed, given, {_id(each) for each in own if each.pk in held_out})
+        left_out = sum(map(bool, found.word.gold)) - sum(map(bool, word.gold))
+        loaded.append(replace(found, word=word, left_out=left_out))
+    return loaded
+
+
+def load_trained(run: Run, lexelt: int, also: Collection[int] = ()) -> LoadedWord:
+    """The instances that the run trained the word on, in the folds that it used, and `also` some others."""
+    trained = run.words.get(lexelt=lexelt)
+    keys, folds = np.frombuffer(trained.instances, KEY), np.frombuffer(trained.folds, FOLD)
+    fold_of = dict(zip(keys.tolist(), folds.tolist(), strict=True))
+    labelled = labels_at(run.revision).filter(instance__lexelt=lexelt).values("instance")
+    instances = _instances(run, Q(lexelt=lexelt) & (Q(pk__in=labelled) | Q(pk__in=also)))
+    [found] = _without_folds(run, [lexelt], instances)
+    return replace(found, word=in_folds(found.word, [fold_of.get(key, NO_FOLD) for key in found.instances.tolist()]))
+
+
+@cached(LRUCache(4), key=lambda run: (run.pk, run.created_at), lock=threading.Lock())
+def folds_of_documents(run: Run) -> dict[str, int]:
+    """The fold of each document. Empty if the run deals instances to folds instead."""
+    if not PRESETS[run.config.get("preset", DEFAULT_PRESET)].folds_by_document:
+        return {}
+    moved_since = splits_before_moves(run.corpus_id, run.revision).values("instance")
+    instances = Instance.objects.filter(lexelt__corpus=run.corpus_id, added__lte=run.revision)
+    training = instances.filter(~Q(split=Instance.Split.TEST) | Q(pk__in=moved_since))
+    sizes = training.order_by().values_list("lexelt", "document").annotate(size=Count("id"))
+    return document_folds({(word, document): size for word, document, size in sizes}, run.config.get("seed", 0))
+
+
+def _instances(run: Run, chosen: Q) -> dict[int, list[Instance]]:
+    by_word = defaultdict(list)
+    found = Instance.objects.filter(chosen).defer("form", "before", "after")
+    for instance in as_of(found, run.corpus_id, run.revision):
+        by_word[instance.lexelt_id].append(instance)
+    return by_word
+
+
+def _without_folds(run: Run, lexelts: Collection[int], instances: dict[int, list[Instance]]) -> Iterator[LoadedWord]:
+    senses: dict[int, list[Sense]] = defaultdict(list)
+    names = {}
+    for sense in as_of(Sense.objects.filter(lexelt__in=lexelts), run.corpus_id, run.revision):
+        if not sense.retired:
+            senses[sense.lexelt_id].append(sense)
+            names[sense.pk] = sense.name
+    gold = defaultdict(list)
+    labels = labels_at(run.revision).filter(instance__lexelt__in=lexelts)
+    for instance, sense_key in labels.order_by("id").values_list("instance", "sense"):
+        if sense_key in names:
+            gold[instance].append(names[sense_key])
+
+    for lexelt in Lexelt.objects.filter(pk__in=lexelts).only("name", "lemma", "pos"):
+        own = [each for each in instances[lexelt.pk] if not each.excluded]
+        training = tuple(() if each.split == Instance.Split.TEST else tuple(gold[each.pk]) for each in own)
+        entry = _entry(lexelt, run.corpus.language, senses[lexelt.pk], set().union(*training))
+        word = Word(entry, tuple(map(_id, own)), tuple(each.context for each in own), training)
+        yield LoadedWord(lexelt.pk, np.array([each.pk for each in own], KEY), word)
+
+
+def _entry(lexelt: Lexelt, language: str, senses: Sequence[Sense], labelled: set[str]) -> Entry:
+    # Never by `position`, which follows the counts of all the labels.
+    ordered = sorted(senses, key=lambda sense: (sense.rank is None, sense.rank or 0, sense.name))
+    inventory = tuple(sense.name for sense in ordered if sense.origin == Sense.Origin.INVENTORY)
+    known = labelled.union(inventory)
+    glosses = {
+        sense.name: (sense.definition, tuple(sense.examples))
+        for sense in ordered
+        if sense.name in known and (sense.definition or sense.examples)
+    }
+    return Entry(lexelt.name, lexelt.lemma, lexelt.pos, language, inventory, glosses)
+
+
+def _id(instance: Instance) -> str:
+    return f"{instance.split}:{instance.name}"
+
+
+def sense_keys(lexelts: Collection[int]) -> dict[int, dict[str, int]]:
+    """By word and name."""
+    keys: dict[int, dict[str, int]] = defaultdict(dict)
+    for lexelt, name, key in Sense.objects.filter(lexelt__in=lexelts).order_by().values_list("lexelt", "name", "id"):
+        keys[lexelt][name] = key
+    return keys
+
+
+def as_keys(names: Iterable[str], keys: dict[str, int]) -> Keys:
+    return np.array([keys[name] for name in names], KEY)

@@ -12,6 +12,7 @@ from corpora.formats.registry import read_file
 from corpora.formats.source import Source
 from corpora.store import store_corpus
 from ensemble.runs import launch
+from ensemble.words import load_words
 from jobs.models import Job
 from jobs.runner import drain
 
@@ -88,3 +89,9 @@ def upload(api, files, corpus=None, **confirmation):
 def streamed(response):
     assert response.status_code == 200, response.content
     return b"".join(response.streaming_content).decode()
+
+
+def load_word(run, lexelt):
+    """The word as the run's learner is given it, and its instances' keys."""
+    [loaded] = load_words(run, [lexelt])
+    return loaded.word, loaded.instances

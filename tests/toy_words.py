@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -9,11 +10,14 @@ from scipy import sparse
 from corpora.text.analyser import BuiltInAnalyser
 from corpora.text.analysis import Analysis
 from corpora.text.context import Context
+from ensemble.evaluation.folds import NO_FOLD, deal
 from ensemble.features.catalogue import with_derived_layers
 from ensemble.features.counts import Query, Training
 from ensemble.features.extract import Features
 from ensemble.learning.config import make_config
-from ensemble.learning.word import Word
+from ensemble.learning.pipeline import train_words
+from ensemble.learning.reading import MemoryCache
+from ensemble.learning.word import Entry, Word
 
 CUES = {
     "money": ["loan", "cash", "account", "manager", "deposit"],
@@ -39,7 +43,7 @@ def analyse(*marked, language="en", pos="", tag_form="full"):
     return with_derived_layers(Analysis.of(BuiltInAnalyser(language).analyse(contexts, pos)), tag_form)
 
 
-def word_of(examples, name="bank.n", language="en", inventory=()):
+def word_of(examples, name="bank.n", language="en", inventory=(), glosses=None):
     """From pairs of marked text and space-separated senses; no senses makes a test instance."""
     lemma, _, pos = name.partition(".")
     ids = tuple(f"{name}.{number}" for number in range(len(examples)))
@@ -47,7 +51,23 @@ def word_of(examples, name="bank.n", language="en", inventory=()):
         tuple(context(text) for text, _ in examples),
         tuple(tuple(senses.split()) for _, senses in examples),
     )
-    return Word(name, lemma, pos, language, ids, contexts, gold, inventory)
+    entry = Entry(name, lemma, pos, language, inventory or tuple(glosses or ()), glosses or {})
+    return with_gold(Word(entry, ids, contexts, ()), gold)
+
+
+def with_gold(word, gold):
+    """Labelled instances are dealt to folds, twins or not."""
+    dealt = deal([name for name, senses in zip(word.ids, gold, strict=True) if senses], seed=0)
+    return replace(word, gold=tuple(gold), folds=tuple(dealt.get(name, NO_FOLD) for name in word.ids))
+
+
+def with_entry(word, **changes):
+    return replace(word, entry=replace(word.entry, **changes))
+
+
+def train_word(word, config, cache=None):
+    [output] = train_words([word], config, MemoryCache() if cache is None else cache)
+    return output
 
 
 def noisy_word(seed, training=40, test=8, name="bank.n"):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,3 +25,19 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
         arrays = dict(archive)
     return json.loads(arrays.pop("header").tobytes()), arrays
+
+
+def pack_flat(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    """As `pack`, but many times faster for small arrays: a line of JSON, and then their bytes end to end."""
+    layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+    return b"".join([json.dumps([header, layout]).encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+
+
+def unpack_flat(data: bytes) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    offset = data.index(b"\n") + 1
+    header, layout = json.loads(data[:offset])
+    arrays = {}
+    for name, (kind, shape) in layout.items():
+        arrays[name] = np.frombuffer(data, kind, math.prod(shape), offset).reshape(shape).copy()
+        offset += arrays[name].nbytes
+    return header, arrays

@@ -1,12 +1,18 @@
 """Where sentences start, in text of any language."""
 
 import re
+from bisect import bisect_right
+
+from corpora.text.context import Context
 
 _STOPS = ".!?…؟۔।։።"
 _BREAK = re.compile(rf"""[{_STOPS}]["'”’»)\]]*\s+|[。！？]["”」』）]*\s*|\n\s*""")
 _ABBREVIATION = re.compile(r"\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Sra?|vs|cf|No)\.$")
 _SAMPLE = 20_000
 _WIDEST_WRAP = 120
+_LONGEST_SENTENCE = 400
+_TELLING_LENGTH = 20
+"""A shorter sentence, such as "Thank you.", recurs by chance."""
 
 
 def sentence_starts(text: str) -> list[int]:
@@ -31,3 +37,19 @@ def unwrapped(text: str) -> str:
     if widest > _WIDEST_WRAP or len(broken) < 0.4 * len(lines) or not has_stops:
         return text
     return re.sub(r"\n(\s*\n)?", lambda found: found[0] if found[1] else " ", text)
+
+
+def twin_key(context: Context) -> tuple[str, str]:
+    """What the uses of a word share if they have the same sentence and target: the text up to it, and from it on.
+
+    Letter case and spacing don't count. A sentence too short to tell by is taken with the text around it.
+    """
+    start, end = context.spans[0]
+    left = max(0, start - _LONGEST_SENTENCE)
+    text, start, end = context.text[left : end + _LONGEST_SENTENCE], start - left, end - left
+    starts = [*sentence_starts(text), len(text)]
+    first = starts[bisect_right(starts, start) - 1]
+    last = next(place for place in starts if place >= end)
+    if last - first < _TELLING_LENGTH:
+        first, last = 0, len(text)
+    return "".join(text[first:start].casefold().split()), "".join(text[start:last].casefold().split())

@@ -48,7 +48,7 @@ class RunDetailSerializer(RunSerializer):
     answering = JobSerializer(allow_null=True, help_text="The latest job to answer those.")
 
     class Meta(RunSerializer.Meta):
-        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job", "predates", "answering"]
+        fields = [*RunSerializer.Meta.fields, "analysis", "optimistic", "versions", "job", "predates", "answering"]
 
     def get_predates(self, run: Run) -> dict[str, int]:
         return count_late(Results(run)) if run.job.finished else {}

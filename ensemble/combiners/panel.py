@@ -37,6 +37,16 @@ class Panel:
         """(K, m, S) 1 for each member's answer."""
         return one_hot(self.best, self.scores.shape[2])
 
+    @property
+    def is_contested(self) -> bool:
+        """Whether there is anything to combine: more than one sense occurs in training or in an answer."""
+        return bool(np.count_nonzero(np.isfinite(self.scores).any(axis=(0, 1)) | (self.frequencies > 0)) > 1)
+
+    def of(self, members: tuple[str, ...]) -> "Panel":
+        """Only these members' answers."""
+        scores = self.scores[[self.members.index(name) for name in members]]
+        return Panel(members, np.ascontiguousarray(scores), self.frequencies)
+
 
 @dataclass(frozen=True)
 class HeldOut:

@@ -1,8 +1,9 @@
 """Senses that name a collocation, such as `art_gallery%1:06:00::` or `pisu astun.S`, and where their words occur."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from corpora.text.lemmas import lemmatiser, normalise
 from corpora.text.word_classes import CONTENT
 
 WINDOW = 2
+
+Phrase = tuple[tuple[str, ...], tuple[str, ...]]
+"""The words before and after the lemma."""
 
 
 @dataclass(frozen=True)
@@ -29,48 +33,72 @@ class Collocation:
         """Where it is only nearby, and where it is marked."""
         return self.nearby & ~self.marked, self.marked
 
+    def at(self, rows: Ints) -> "Collocation":
+        """As found in only these instances."""
+        return Collocation(self.words, self.senses, self.nearby[rows], self.marked[rows])
+
 
 def names_a_phrase(sense: str, lemma: str) -> bool:
-    return _words_around(sense, normalise(lemma)) is not None
+    return _words_around(sense, lemma) is not None
 
 
-def find_collocations(
-    analysis: Analysis, senses: Sequence[str], lemma: str, language: str, mode: str
-) -> list[Collocation]:
-    """The collocations that these senses name, shortest first so that a longer one overrules its own part."""
-    if mode == "off":
-        return []
-    named = [_words_around(sense, normalise(lemma)) for sense in senses]
-    finder = _Finder(analysis, language)
-    return [
-        Collocation(
-            (*before, lemma, *after),
-            np.array([name == (before, after) for name in named]),
-            finder.in_place(before, after) if mode == "restrict" else finder.in_window(before + after, mode),
-            finder.as_satellites(before + after),
-        )
-        for before, after in sorted(filter(None, set(named)), key=lambda name: (len(name[0] + name[1]), name))
-    ]
+class CollocationFinder:
+    """Finds the phrases that senses name in one word's contexts. It looks for each phrase once."""
+
+    def __init__(self, analysis: Callable[[], Analysis], lemma: str, language: str, mode: str) -> None:
+        """`analysis` is called only if some sense names a phrase."""
+        self._analysis = analysis
+        self._lemma = lemma
+        self._language = language
+        self._mode = mode
+        self._places: dict[Phrase, tuple[Bools, Bools]] = {}
+
+    def find(self, senses: Sequence[str]) -> list[Collocation]:
+        """The collocations that these senses name, shortest first so that a longer one overrules its own part."""
+        if self._mode == "off":
+            return []
+        named = [_words_around(sense, self._lemma) for sense in senses]
+        phrases = sorted(filter(None, set(named)), key=lambda phrase: (len(phrase[0] + phrase[1]), phrase))
+        return [
+            Collocation(
+                (*phrase[0], self._lemma, *phrase[1]),
+                np.array([name == phrase for name in named]),
+                *self._places_of(phrase),
+            )
+            for phrase in phrases
+        ]
+
+    @cached_property
+    def _matcher(self) -> "_Matcher":
+        return _Matcher(self._analysis(), self._language)
+
+    def _places_of(self, phrase: Phrase) -> tuple[Bools, Bools]:
+        if phrase not in self._places:
+            before, after = phrase
+            if self._mode == "restrict":
+                nearby = self._matcher.in_place(before, after)
+            else:
+                nearby = self._matcher.in_window(before + after, self._mode)
+            self._places[phrase] = nearby, self._matcher.as_satellites(before + after)
+        return self._places[phrase]
 
 
-def restricted_senses(
-    collocations: Sequence[Collocation], rows: Ints, gold: Bools, size: int, asked: Sequence[Collocation] = ()
-) -> Bools:
-    """(size, S) the senses that each instance may have, judging each collocation by these training rows.
+def restricted_senses(trained: Sequence[Collocation], gold: Bools, asked: Sequence[Collocation], size: int) -> Bools:
+    """(size, S) the senses that each asked instance may have, judging each collocation by the training instances.
 
     A collocation's senses are barred where its words are absent, unless training mostly has them there. They are the
     only candidates where its words are present, unless training too often has other senses there.
-    `asked` has the same collocations as found in other instances, to answer for those instead.
+    `trained` and `asked` are the same collocations, as found in each set of instances.
     """
     allowed = np.ones((size, gold.shape[1]), bool)
     decided = []
-    for collocation, found in zip(collocations, asked or collocations, strict=True):
+    for collocation, found in zip(trained, asked, strict=True):
         has_sense = gold[:, collocation.senses].any(axis=1)
         present = collocation.nearby | collocation.marked
-        if (has_sense & ~present[rows]).sum() <= (has_sense & present[rows]).sum():
+        if (has_sense & ~present).sum() <= (has_sense & present).sum():
             allowed[np.ix_(~(found.nearby | found.marked), collocation.senses)] = False
         for cue, where in zip(collocation.cues, found.cues, strict=True):
-            if (has_sense & cue[rows]).sum() >= 2 * (~has_sense & cue[rows]).sum():
+            if (has_sense & cue).sum() >= 2 * (~has_sense & cue).sum():
                 decided.append((where, collocation.senses))
     for cue, senses in decided:
         allowed[cue] = senses
@@ -85,8 +113,10 @@ def labelled_senses(collocations: Sequence[Collocation], size: int, sense_count:
     return allowed
 
 
-def _words_around(sense: str, lemma: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
+@lru_cache(1 << 14)
+def _words_around(sense: str, lemma: str) -> Phrase | None:
     """The words before and after the lemma in the sense's name, if that is a phrase."""
+    lemma = normalise(lemma)
     name = re.split(r"[%.,(#:]", normalise(sense))[0]
     words = [word for word in re.split(r"[\s_-]+", name) if word and word != "s"]
     if len(words) < 2 or not all(word.replace("'", "").isalpha() for word in words):
@@ -100,7 +130,7 @@ def _words_around(sense: str, lemma: str) -> tuple[tuple[str, ...], tuple[str, .
     return tuple(words[:head]), tuple(words[head + 1 :])
 
 
-class _Finder:
+class _Matcher:
     """Looks for words, in any inflection, around every target."""
 
     def __init__(self, analysis: Analysis, language: str) -> None:

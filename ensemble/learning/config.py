@@ -16,6 +16,9 @@ DEFAULT_PRESET = "standard"
 ANY_LANGUAGE = "*"
 VECTOR_MEMBERS = ("neighbours", "ridge", "joint_ridge", "gloss")
 """What an encoder adds to a preset."""
+FROM_THE_INVENTORY = {"lesk": "Lesk", "first_sense": "First sense"}
+"""The members that need no labels, in the order in which they are heard when the others abstain."""
+MEMBER_LABELS = {**{name: kind.label for name, kind in CLASSIFIERS.items()}, **FROM_THE_INVENTORY}
 
 
 class ConfigError(ValueError):
@@ -48,6 +51,16 @@ class Config:
         """The members that the combiners read."""
         return tuple(name for name in self.members if name not in self.uncombined)
 
+    @property
+    def reserve(self) -> tuple[str, ...]:
+        """The members that every combiner turns to where all the combined ones abstain."""
+        return tuple(FROM_THE_INVENTORY) if self.lesk else ()
+
+    @property
+    def panel(self) -> tuple[str, ...]:
+        """Every system that answers by itself, rather than from others' answers."""
+        return tuple(dict.fromkeys((BASELINE, *self.members, *self.reserve)))
+
     def to_dict(self) -> dict[str, Any]:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
 
@@ -66,6 +79,8 @@ class Preset(NamedTuple):
     """By language."""
     sparse: Mapping[str, Any] = {}
     """The options that differ in a run that has no encoder."""
+    folds_by_document: bool = True
+    """The papers dealt instances to folds, and their presets do the same so that the figures compare."""
 
     def encoders_for(self, language: str) -> tuple[str, ...]:
         return self.encoders.get(language, self.encoders.get(ANY_LANGUAGE, ()))
@@ -124,6 +139,7 @@ PRESETS = {
             combiners=("average", "mse", "em", "pb", "rank", "vote", "tag_pair", "em_vote", "pb_vote", "stacking"),
             consensus="stacking",
         ),
+        folds_by_document=False,
     ),
     "swarthmore": Preset(
         "Swarthmore (2004)",
@@ -138,10 +154,11 @@ PRESETS = {
             collocations="label",
             bagging=True,
         ),
+        folds_by_document=False,
     ),
 }
 
-_MEMBERS = tuple((name, kind.label) for name, kind in CLASSIFIERS.items())
+_MEMBERS = tuple(MEMBER_LABELS.items())
 _COMBINERS = tuple((name, combiner.label) for name, combiner in COMBINERS.items())
 _COLLOCATIONS = (
     ("off", "Treat them like any other sense"),
@@ -172,7 +189,7 @@ OPTIONS = (
     ),
     Option("bagging", "Bagging", "Decision lists and cosine answer by a vote of five resampled models.", "flag"),
     Option("tie_break", "Tie-break", "In the two-tier vote, favour the full feature set and decision lists.", "flag"),
-    Option("lesk", "Lesk back-off", "For a word with no training data, guess from its senses' definitions.", "flag"),
+    Option("lesk", "Lesk back-off", "Where no classifier answers, ask Lesk, and then the first sense.", "flag"),
     Option("spacy_model", "spaCy model", "An installed pipeline's name or folder, for its tags and parses.", "text"),
     Option("encoders", "Encoders", "Hugging Face models or folders, for contextual vectors of the target.", "names"),
 )
@@ -224,7 +241,7 @@ def describe_systems(config: Config) -> list[SystemSpec]:
     """The run's systems in display order. The combiner that is the consensus appears once, under that name."""
     return [
         SystemSpec(BASELINE, "Most frequent sense", "baseline", votes=False),
-        *(SystemSpec(name, CLASSIFIERS[name].label, "member", votes=True) for name in config.members),
+        *(SystemSpec(name, MEMBER_LABELS[name], "member", votes=name in config.members) for name in config.panel[1:]),
         *(
             SystemSpec(name, COMBINERS[name].label, "combiner", votes=False)
             for name in config.combiners
@@ -258,7 +275,7 @@ def _with_vector_members(config: Config, members_are_chosen: bool) -> Config:
     """Encoders and the members that read them come together or not at all."""
     if config.encoders and not members_are_chosen:
         return replace(config, members=tuple(name for name in CLASSIFIERS if name in config.members + VECTOR_MEMBERS))
-    readers = [CLASSIFIERS[name].label for name in config.members if CLASSIFIERS[name].needs_vectors]
+    readers = [kind.label for name, kind in CLASSIFIERS.items() if kind.needs_vectors and name in config.members]
     if readers and not config.encoders:
         raise ConfigError(f"“{readers[0]}” needs an encoder, and this run has none. Name one, or leave it out.")
     return config if readers else replace(config, encoders=())

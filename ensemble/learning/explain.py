@@ -5,25 +5,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpora.text.analysis import NO_TOKEN
+from corpora.text.analysis import NO_TOKEN, Analysis
 from corpora.text.context import Span
 from ensemble.classifiers.base import STRONGEST_CLUES, Precedent
 from ensemble.classifiers.constants import constants_for
 from ensemble.classifiers.cosine import Cosine
-from ensemble.combiners.panel import ABSTAINS, Panel, choose, normalised
+from ensemble.combiners.panel import ABSTAINS, Panel, choose
 from ensemble.encoders.windows import window_of
-from ensemble.evaluation.folds import NO_FOLD
 from ensemble.features.catalogue import TEMPLATES, in_classes
 from ensemble.features.extract import occurrences
 from ensemble.learning.config import Config
-from ensemble.learning.fitting import fit_members
-from ensemble.learning.members import Members, Sample
-from ensemble.learning.preparation import Cache, PreparedWord, prepare
+from ensemble.learning.dataset import Dataset, WordTargets
+from ensemble.learning.members.panel import Members
+from ensemble.learning.members.per_word import models_for
+from ensemble.learning.members.word_models import TrainingSet, WordModels
+from ensemble.learning.reading import Cache
 from ensemble.learning.word import Word
 
 SIMILAR_INSTANCES = 5
 QUOTED_WORDS = 6
 """On each side of a precedent's target."""
+_FROM_THE_INVENTORY = {
+    "lesk": "This sense's definition and examples share the most with the context, or it is listed first.",
+    "first_sense": "The inventory lists this sense first.",
+}
 
 
 @dataclass(frozen=True)
@@ -57,33 +62,43 @@ class Explanation:
 
 def explain(word: Word, config: Config, index: int, cache: Cache) -> Explanation:
     """Explain the members' answers for the word's instance at `index`. `word` must have the gold that the run read."""
-    prepared = prepare(word, config, cache)
-    row = int(np.flatnonzero(prepared.order == index)[0])
-    training = np.flatnonzero((prepared.folds != NO_FOLD) & (prepared.folds != prepared.folds[row]))
-    members = fit_members(prepared, config, training)
-    panel = Panel(config.members, members.scores(config.members, np.array([row])), members.frequencies)
-    described = _describe_features(prepared, config, row)
-    answers = zip(config.members, panel.best[:, 0].tolist(), strict=True)
-    reasons = {name: _reason(members, name, row, answer, described) for name, answer in answers}
-    return Explanation(reasons, tuple(_similar(members, row)))
+    dataset = Dataset.of([word], config, cache)
+    training = dataset.training([word.name], without=[word.folds[index]])
+    labelled = training.words[word.name]
+    target = WordTargets(labelled.targets.reading, np.array([index]))
+    scores = Members(config).fit(training).scores({word.name: target}, {word.name: labelled.senses})[word.name]
+    panel = Panel(config.panel, scores, labelled.frequencies).of(config.members)
+
+    models = models_for(labelled, config)
+    described = _describe_features(target.reading.analysis, config, index)
+    reasons = {}
+    for name, answer in zip(config.members, panel.best[:, 0].tolist(), strict=True):
+        if answer == ABSTAINS:
+            lacked = "definition or listed sense" if name in _FROM_THE_INVENTORY else "training instance"
+            reasons[name] = Reason(None, False, (), f"There was no {lacked} to learn from.")
+        elif name in _FROM_THE_INVENTORY:
+            reasons[name] = Reason(labelled.senses[answer], False, (), _FROM_THE_INVENTORY[name])
+        else:
+            reasons[name] = _reason(models, name, target, answer, described)
+    return Explanation(reasons, tuple(_similar(models, target)))
 
 
-def _reason(members: Members, name: str, row: int, answer: int, described: dict[int, Evidence]) -> Reason:
-    if answer == ABSTAINS:
-        return Reason(None, False, (), "There was no training instance to learn from.")
-    asked = members.instances.take(np.array([row]))
-    voters = [voter for bags in members.voters(name) for voter in bags]
-    agreeing = [voter for voter in voters if choose(np.exp(asked.scores(voter)), members.frequencies) == answer]
+def _reason(models: WordModels, name: str, target: WordTargets, answer: int, described: dict[int, Evidence]) -> Reason:
+    asked = models.ask(target)
+    voters = [voter for bags in models.voters(name) for voter in bags]
+    agreeing = [voter for voter in voters if choose(np.exp(asked.scores(voter)), models.frequencies) == answer]
     weights: dict[int, float] = {}
     precedents: list[Evidence] = []
     by_rule = False
     for voter in agreeing:
-        if voter.model and answer in voter.sample.senses:
-            query, sense = asked.query(voter), voter.sample.senses.tolist().index(answer)
+        if voter.model and answer in voter.trained_on.senses:
+            query = asked.query(voter)
+            sense = voter.trained_on.senses.tolist().index(answer)
             for clue in voter.model.explain(query, sense):
                 key = int(query.features.keys[clue.column])
-                weights[key], by_rule = weights.get(key, 0) + clue.weight / len(agreeing), clue.rule
-            precedents += [_describe_precedent(members, each) for each in voter.model.precedents(query, sense)]
+                weights[key] = weights.get(key, 0) + clue.weight / len(agreeing)
+                by_rule = clue.rule
+            precedents += [_describe_precedent(models, each) for each in voter.model.precedents(query, sense)]
     strongest = sorted(weights, key=weights.__getitem__, reverse=True)[:STRONGEST_CLUES]
     evidence = tuple(Evidence(described[key].text, weights[key], described[key].spans) for key in strongest)
 
@@ -93,27 +108,25 @@ def _reason(members: Members, name: str, row: int, answer: int, described: dict[
         # Its weight is on another scale than the features'.
         notes.append(f"By its contextual vector, it is {precedents[0].text}.")
     evidence = evidence or tuple(precedents)
-    for collocation in members.prepared.collocations:
+    for collocation in asked.collocations:
         if np.array_equal(asked.allowed[0], collocation.senses):
             notes.append(f"The phrase “{' '.join(collocation.words)}” ruled out the other senses.")
             break
     else:
         if not evidence:
             notes.append("No feature spoke for this sense; it won by its frequency in training.")
-    return Reason(members.prepared.word.senses[answer], by_rule, evidence, " ".join(notes))
+    return Reason(models.labelled.senses[answer], by_rule, evidence, " ".join(notes))
 
 
-def _describe_precedent(members: Members, precedent: Precedent) -> Evidence:
-    prepared = members.prepared
-    if precedent.is_gloss and prepared.glosses:
-        return Evidence(f"like the gloss “{prepared.glosses.texts[precedent.row]}”", precedent.weight, ())
-    context = prepared.word.contexts[prepared.order[members.rows[precedent.row]]]
+def _describe_precedent(models: WordModels, precedent: Precedent) -> Evidence:
+    if precedent.is_gloss and models.glosses:
+        return Evidence(f"like the gloss “{models.glosses.texts[precedent.row]}”", precedent.weight, ())
+    context = models.reading.contexts[models.rows[precedent.row]]
     return Evidence(f"like the training instance “{window_of(context, QUOTED_WORDS).text}”", precedent.weight, ())
 
 
-def _describe_features(prepared: PreparedWord, config: Config, row: int) -> dict[int, Evidence]:
+def _describe_features(analysis: Analysis, config: Config, row: int) -> dict[int, Evidence]:
     """The text and place of each of the instance's features, by key."""
-    analysis = prepared.analysis
     described: dict[int, Evidence] = {}
     for template, found, keys in occurrences(analysis, in_classes(config.features)):
         for index in np.flatnonzero(found.rows == row):
@@ -125,13 +138,13 @@ def _describe_features(prepared: PreparedWord, config: Config, row: int) -> dict
     return described
 
 
-def _similar(members: Members, row: int) -> Iterator[tuple[int, float]]:
-    if not len(members.rows):
+def _similar(models: WordModels, target: WordTargets) -> Iterator[tuple[int, float]]:
+    if not len(models.rows):
         return
-    prepared = members.prepared
-    sample = Sample.of(prepared.features.take(members.rows), normalised(prepared.gold[members.rows].astype(float)))
-    space = Cosine(constants_for(Cosine.name, prepared.word.language, prepared.word.pos)).fit(sample.training)
-    own = space.unit_vectors(prepared.features.take(np.array([row]))).toarray()[0]
-    cosines = space.unit_vectors(sample.training.features) @ own
+    features, entry = target.reading.features, target.entry
+    training = TrainingSet.of(features.take(models.rows), models.labels).training
+    space = Cosine(constants_for(Cosine.name, entry.language, entry.pos)).fit(training)
+    own = space.unit_vectors(features.take(target.rows)).toarray()[0]
+    cosines = space.unit_vectors(training.features) @ own
     for nearest in np.argsort(-cosines, kind="stable")[:SIMILAR_INSTANCES]:
-        yield int(prepared.order[members.rows[nearest]]), float(cosines[nearest])
+        yield int(models.rows[nearest]), float(cosines[nearest])

@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -18,17 +19,20 @@ _LEARNING_CODE = (
 )
 
 
-def fingerprint(word: Word, config: Config) -> str:
-    """Of everything that `train_word` depends on."""
-    from ensemble.learning.preparation import analyser_for
+def fingerprints(words: Sequence[Word], config: Config) -> list[str]:
+    """For each word, a digest of everything that training it depends on."""
+    from ensemble.learning.reading import analyser_for
 
-    models = [analyser_for(word.language, config).identity, *(locate(name).identity for name in config.encoders)]
-    digest = hashlib.sha256(_code_digest() + ascii((config, library_versions(config), models)).encode())
-    for part in vars(word).values():
-        for each in part if isinstance(part, tuple) else [part]:
-            digest.update(ascii(each).encode())
-        digest.update(b"\n")
-    return digest.hexdigest()
+    models = [analyser_for(word.entry.language, config).identity for word in words[:1]]
+    models += [locate(name).identity for name in config.encoders]
+    common = _code_digest() + ascii((config, library_versions(config), models)).encode()
+    found = []
+    for word in words:
+        digest = hashlib.sha256(common + ascii((word.entry, word.ids, word.gold, word.folds)).encode())
+        for context in word.contexts:
+            digest.update(ascii(context).encode())
+        found.append(digest.hexdigest())
+    return found
 
 
 def encoder_versions(config: Config) -> dict[str, str]:

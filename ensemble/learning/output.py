@@ -5,11 +5,12 @@ own labels. The last scope is every instance outside training, answered with all
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from corpora.text.arrays import Bools, Floats, Ints, pack, unpack
+from corpora.text.arrays import Bools, Floats, Ints, pack_flat, unpack_flat
 from ensemble.combiners.panel import HeldOut, Panel, normalised
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 
@@ -41,55 +42,38 @@ class WordOutput:
     """(n, S)"""
     scores: Floats
     """(K, n, S) log probabilities; cross-validated for training instances."""
+    offered: Bools
+    """(S,) the senses that are candidates whatever the labels."""
+    ordinary: Bools
+    """(S,) those of them that any context could have, which a phrase's sense cannot."""
     inner_scores: Floats | None = None
     """(FOLDS, K, training instances in order of id, S) for each fold, the other folds' answers from models that saw
     neither: the 3-1-1 protocol. Without it, a fold's weights are fitted on the other folds' ordinary answers."""
-    guesses: Floats | None = None
-    """(n, S) distributions for the consensus to fall back on, if the word has no training instance."""
-    listed: Bools | None = None
-    """(S,) the senses that the consensus must allow for, though training may not have shown them."""
     tallies: dict[str, Floats] = field(default_factory=dict)
     """By estimator, its tally of each scope's held-out answers, with the scope in the first column."""
     weights: dict[str, Floats] = field(default_factory=dict)
     """By estimator, the (scopes, combined members) weights for this word alone."""
 
-    def rows(self, scope: int) -> Ints:
-        """The instances that the scope answers."""
-        return np.compress(self.folds[self.order] == (NO_FOLD if scope == FINAL else scope), self.order)
+    @cached_property
+    def sorted_folds(self) -> Ints:
+        """(n,) the folds in order of id."""
+        return self.folds[self.order]
 
-    def training_rows(self, scope: int) -> Ints:
-        """The instances whose labels the scope may use."""
-        folds = self.folds[self.order]
-        return np.compress((folds != NO_FOLD) & (folds != scope), self.order)
-
-    def frequencies(self, scope: int) -> Floats:
-        return np.asarray(normalised(self.gold[self.training_rows(scope)].astype(float)).sum(axis=0))
-
-    def panel(self, scope: int, members: tuple[str, ...]) -> Panel:
-        return Panel(members, self.scores[np.ix_(self._indexes(members), self.rows(scope))], self.frequencies(scope))
-
-    def held_out(self, scope: int, members: tuple[str, ...]) -> HeldOut:
-        """What a combiner may learn from when it answers this scope."""
-        rows = self.training_rows(scope)
-        if scope == FINAL or self.inner_scores is None:
-            scores = self.scores[np.ix_(self._indexes(members), rows)]
-        else:
-            others = np.flatnonzero(self.folds[self.training_rows(FINAL)] != scope)
-            scores = self.inner_scores[scope][np.ix_(self._indexes(members), others)]
-        return HeldOut(Panel(members, scores, self.frequencies(scope)), self.gold[rows])
+    def scopes_in_use(self) -> list[int]:
+        """Those that have instances to answer."""
+        return [FINAL if fold == NO_FOLD else fold for fold in set(self.folds.tolist())]
 
     def to_bytes(self) -> bytes:
         header = {"name": self.name, "pos": self.pos, "senses": self.senses, "members": self.members}
-        names = ("order", "folds", "gold", "scores", "inner_scores", "guesses", "listed")
-        arrays = {name: getattr(self, name) for name in names}
+        names = ("order", "folds", "gold", "scores", "offered", "ordinary", "inner_scores")
+        arrays = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
         for name in self.tallies:
             arrays |= {f"tally-{name}": self.tallies[name], f"weights-{name}": self.weights[name]}
-        present = {name: array for name, array in arrays.items() if array is not None}
-        return pack({**header, "estimators": list(self.tallies)}, present)
+        return pack_flat({**header, "estimators": list(self.tallies)}, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        header, arrays = unpack(data)
+        header, arrays = unpack_flat(data)
         return cls(
             header["name"],
             header["pos"],
@@ -100,5 +84,31 @@ class WordOutput:
             **arrays,
         )
 
-    def _indexes(self, members: tuple[str, ...]) -> Ints:
-        return np.array([self.members.index(name) for name in members])
+
+class Scope:
+    """One scope of a word, cut down to the senses that it may know of. A combiner never sees more."""
+
+    def __init__(self, output: WordOutput, number: int) -> None:
+        self._output, self.number = output, number
+        folds = output.sorted_folds
+        self.rows: Ints = output.order[folds == (NO_FOLD if number == FINAL else number)]
+        self._training_rows = output.order[(folds != NO_FOLD) & (folds != number)]
+        gold = output.gold[self._training_rows]
+        self.columns: Ints = np.flatnonzero(output.offered | gold.any(axis=0))
+        self._gold = gold[:, self.columns]
+        self.frequencies: Floats = normalised(self._gold.astype(float)).sum(axis=0)
+
+    def panel(self) -> Panel:
+        """Every member's answers for the scope's instances."""
+        return Panel(self._output.members, self._output.scores[:, self.rows][:, :, self.columns], self.frequencies)
+
+    def held_out(self, members: tuple[str, ...]) -> HeldOut:
+        """What a combiner may learn from when it answers this scope."""
+        output = self._output
+        if self.number == FINAL or output.inner_scores is None:
+            scores = output.scores[:, self._training_rows]
+        else:
+            labelled = output.sorted_folds[output.sorted_folds != NO_FOLD]
+            scores = output.inner_scores[self.number][:, labelled != self.number]
+        panel = Panel(output.members, scores[:, :, self.columns], self.frequencies)
+        return HeldOut(panel.of(members), self._gold)

@@ -1,134 +1,119 @@
-"""A run's three stages. The first and last take one word at a time, so words can be shared among processes."""
+"""A run's three stages. The first and last take any batch of words, so batches can be shared among processes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from corpora.text.arrays import Bools, Floats
-from ensemble.combiners.panel import choose, normalised
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
-from ensemble.learning.combination import (
-    Recipe,
-    Shared,
-    apply_combiners,
-    member_answers,
-    no_answers,
-    share_weights,
-    weigh_word,
-)
-from ensemble.learning.config import BASELINE, CONSENSUS, Config, describe_systems
-from ensemble.learning.fitting import fit_members
-from ensemble.learning.lesk import backed_off, lesk
-from ensemble.learning.output import SCOPES, Answers, WordOutput
-from ensemble.learning.preparation import Cache, MemoryCache, PreparedWord, describe_analysis, prepare
-from ensemble.learning.unseen import listed_senses, with_room_for_unseen
+from ensemble.learning.answering import answer_word
+from ensemble.learning.config import Config, describe_systems
+from ensemble.learning.dataset import Dataset
+from ensemble.learning.members.panel import Members
+from ensemble.learning.output import Answers, WordOutput
+from ensemble.learning.reading import Cache, MemoryCache
+from ensemble.learning.unseen import ordinary_senses
+from ensemble.learning.weighing import Recipe, Shared, share_weights, weigh_word
 from ensemble.learning.word import Word
 
-__all__ = [
-    "Answers",
-    "Cache",
-    "MemoryCache",
-    "Shared",
-    "WordOutput",
-    "combine_word",
-    "cross_validate",
-    "describe_analysis",
-    "fit_shared",
-    "recipe_of",
-    "run_in_memory",
-    "train_word",
-]
 
-
-def train_word(word: Word, config: Config, cache: Cache) -> WordOutput:
-    """Stage one: every member's answers, and the combiners' weights for this word alone."""
-    recipe = recipe_of(config)
-    return weigh_word(cross_validate(prepare(word, config, cache), config, inner=recipe.learns), recipe)
+def train_words(words: Sequence[Word], config: Config, cache: Cache) -> list[WordOutput]:
+    """Stage one: every member's answers, and the combiners' weights for each word alone."""
+    recipe = Recipe.of(config)
+    outputs = cross_validate(Dataset.of(words, config, cache), config, inner=recipe.learns)
+    return [weigh_word(output, recipe) for output in outputs]
 
 
 def fit_shared(outputs: Iterable[WordOutput], config: Config) -> Shared:
     """Stage two: the weights that words share. Keeps only each word's tallies."""
-    return share_weights(outputs, recipe_of(config))
+    return share_weights(outputs, Recipe.of(config))
 
 
 def combine_word(output: WordOutput, shared: Shared, config: Config) -> dict[str, Answers]:
     """Stage three: the answers of each system in `describe_systems`."""
-    answers = {BASELINE: _most_frequent(output), **member_answers(output)}
-    answers |= apply_combiners(output, shared, recipe_of(config))
-    answers[CONSENSUS] = backed_off(_hedged(answers[config.consensus], output), output.guesses)
+    answers = answer_word(output, shared, Recipe.of(config))
     return {system.name: answers[system.name] for system in describe_systems(config)}
 
 
 def run_in_memory(words: Sequence[Word], config: Config, cache: Cache | None = None) -> dict[str, dict[str, Answers]]:
     """All three stages in this process. The answers are by word and system, with `Word.senses` as their columns."""
-    outputs = [train_word(word, config, MemoryCache() if cache is None else cache) for word in words]
+    cache = MemoryCache() if cache is None else cache
+    outputs = [output for word in words for output in train_words([word], config, cache)]
     shared = fit_shared(outputs, config)
     return {output.name: combine_word(output, shared, config) for output in outputs}
 
 
-def recipe_of(config: Config) -> Recipe:
-    return Recipe(config.combined, config.combiners, config.weight_level, config.tie_break)
-
-
-def cross_validate(prepared: PreparedWord, config: Config, inner: bool, usable: Bools | None = None) -> WordOutput:
+def cross_validate(dataset: Dataset, config: Config, inner: bool, training: Dataset | None = None) -> list[WordOutput]:
     """The members' answers: each fold's from the other four, and the rest from all five.
 
-    `inner` adds the answers that combiners learn from. `usable` (n,) narrows the rows that members are trained on.
+    `inner` adds the answers that combiners learn from. `training` is a part of the dataset to train on instead.
     """
-    word, folds = prepared.word, prepared.folds
-    usable = (folds != NO_FOLD) & (True if usable is None else usable)
-    scores = np.full((len(config.members), *prepared.gold.shape), -np.inf, np.float32)
-    for fold in np.unique(folds):
-        rows = np.flatnonzero(folds == fold)
-        training = np.flatnonzero(usable & (folds != fold))
-        scores[:, rows] = fit_members(prepared, config, training).scores(config.members, rows)
-    row_of, guesses = np.argsort(prepared.order), lesk(word, prepared.analysis, config)
-    return WordOutput(
-        word.name,
-        word.pos,
-        word.senses,
-        config.members,
-        prepared.order,
-        folds[row_of],
-        prepared.gold[row_of],
-        scores[:, row_of],
-        _inner_scores(prepared, config, usable) if inner else None,
-        None if guesses is None else guesses[row_of],
-        listed_senses(word),
-    )
+    validation = _Validation(dataset, training or dataset, config)
+    scores = validation.outer_scores()
+    inner_scores = validation.inner_scores(scores) if inner else {}
+    outputs = []
+    for name, word in dataset.words.items():
+        order = word.targets.rows
+        row_of = np.argsort(order)
+        output = WordOutput(
+            name,
+            word.entry.pos,
+            word.senses,
+            config.panel,
+            order,
+            word.folds[row_of],
+            word.gold[row_of],
+            scores[name][:, row_of],
+            offered=np.arange(len(word.senses)) < len(word.entry.inventory),
+            ordinary=ordinary_senses(word.entry, word.senses),
+            inner_scores=inner_scores.get(name),
+        )
+        outputs.append(output)
+    return outputs
 
 
-def _inner_scores(prepared: PreparedWord, config: Config, usable: Bools) -> Floats:
-    """The 3-1-1 protocol. Models trained without folds a and b serve twice: on a for b's weights, and the reverse."""
-    labelled = np.flatnonzero(prepared.folds != NO_FOLD)
-    folds = prepared.folds[labelled]
-    scores = np.full((FOLDS, len(config.members), len(labelled), prepared.gold.shape[1]), -np.inf, np.float32)
-    for first, second in combinations(np.unique(folds), 2):
-        held_out = (folds == first) | (folds == second)
-        members = fit_members(prepared, config, labelled[~held_out & usable[labelled]])
-        answers = members.scores(config.members, labelled[held_out])
-        scores[first][:, folds == second] = answers[:, folds[held_out] == second]
-        scores[second][:, folds == first] = answers[:, folds[held_out] == first]
-    return scores
+class _Validation:
+    """Asks the members about each part of a dataset, having fitted them without it."""
 
+    def __init__(self, dataset: Dataset, training: Dataset, config: Config) -> None:
+        self._words = dataset.words
+        self._training = training
+        self._members = Members(config)
+        self._folds = {name: set(word.folds.tolist()) for name, word in dataset.words.items()}
 
-def _hedged(consensus: Answers, output: WordOutput) -> Answers:
-    if output.listed is None:
-        return consensus
-    distribution = consensus.distribution.copy()
-    for scope in SCOPES:
-        rows = output.rows(scope)
-        part = Answers(distribution[rows], consensus.best[rows])
-        distribution[rows] = with_room_for_unseen(part, output.frequencies(scope), output.listed).distribution
-    return Answers(distribution, consensus.best)
+    def outer_scores(self) -> dict[str, Floats]:
+        """By word, (K, n, S)."""
+        size = len(self._members.members)
+        scores: dict[str, Floats] = {
+            name: np.full((size, *word.gold.shape), -np.inf, np.float32) for name, word in self._words.items()
+        }
+        for fold in (*range(FOLDS), NO_FOLD):
+            asked = {name: word.folds == fold for name, word in self._words.items() if fold in self._folds[name]}
+            for name, answers in self._answer(asked, without=[fold]).items():
+                scores[name][:, asked[name]] = answers
+        return scores
 
+    def inner_scores(self, outer: Mapping[str, Floats]) -> dict[str, Floats]:
+        """The 3-1-1 protocol. Models trained without folds a and b serve twice: on a for b's weights, and the reverse.
 
-def _most_frequent(output: WordOutput) -> Answers:
-    """The baseline: each sense's share of the training instances, whatever the context."""
-    answers = no_answers(output)
-    for scope in SCOPES:
-        rows, frequencies = output.rows(scope), output.frequencies(scope)
-        answers.distribution[rows] = normalised(frequencies)
-        answers.best[rows] = choose(frequencies[None], frequencies)
-    return answers
+        Where a word has nothing in fold a, its ordinary answers already come from models that never saw a.
+        """
+        labelled = {name: word.folds != NO_FOLD for name, word in self._words.items()}
+        scores = {name: outer[name][None, :, rows].repeat(FOLDS, axis=0) for name, rows in labelled.items()}
+        for first, second in combinations(range(FOLDS), 2):
+            asked = {
+                name: (word.folds == first) | (word.folds == second)
+                for name, word in self._words.items()
+                if {first, second} <= self._folds[name]
+            }
+            for name, answers in self._answer(asked, without=[first, second]).items():
+                folds = self._words[name].folds
+                for own, other in ((first, second), (second, first)):
+                    scores[name][own][:, folds[labelled[name]] == other] = answers[:, folds[asked[name]] == other]
+        return scores
+
+    def _answer(self, asked: Mapping[str, Bools], without: Sequence[int]) -> dict[str, Floats]:
+        targets = {name: self._words[name].targets.take(rows) for name, rows in asked.items()}
+        senses = {name: self._words[name].senses for name in asked}
+        return self._members.fit(self._training.training(asked, without)).scores(targets, senses)

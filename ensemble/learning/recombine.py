@@ -1,19 +1,20 @@
 """Combine the stored answers of any systems, built in or uploaded, without training anything."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from corpora.text.arrays import Ints
+from corpora.text.arrays import Floats, Ints
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.panel import ABSTAINS, logarithm, normalised, one_hot
 from ensemble.combiners.weights import LEVELS
-from ensemble.evaluation.folds import NO_FOLD
-from ensemble.learning.combination import Recipe, apply_combiners, share_weights, weigh_word
+from ensemble.evaluation.folds import FOLDS, NO_FOLD
+from ensemble.learning.answering import answer_word
 from ensemble.learning.config import ConfigError
 from ensemble.learning.output import Answers, WordOutput
+from ensemble.learning.weighing import Recipe, share_weights, weigh_word
 from ensemble.learning.word import gold_matrix
 
 _NUDGE = 1e-6
@@ -29,11 +30,13 @@ class StoredWord:
     senses: tuple[str, ...]
     """The columns of every distribution. In order of id, ties fall as they do in a run."""
     folds: Ints
-    """(n,) the fold of each training instance, from a run or `assign_folds`; -1 for every other instance."""
+    """(n,) the fold of each training instance, as in a run; -1 for every other instance."""
     gold: tuple[tuple[str, ...], ...]
     """Read only where the fold isn't -1, so a test key can't reach the weights."""
     answers: Mapping[str, Answers]
     """By system. A missing system abstains. A `best` whose row of the distribution is zeros is a bare answer."""
+    inner: Mapping[str, Floats] = field(default_factory=dict)
+    """By system, where its run kept them: (FOLDS, n, S) for each fold, scores from models that never saw it."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,8 @@ def combine_stored(
 ) -> Combined:
     """Combine the systems. Raises ConfigError, with a reason for the user, if that can't be done.
 
-    Weights come from the training instances' answers. An answer for a training instance uses only the other folds',
-    but the models behind those saw its fold. So a cross-validated score from here can be a little higher than a
-    run's, which retrains under the 3-1-1 protocol. Test scores are not affected.
+    Weights come from the training instances' answers. Those for a fold come from the other folds' inner answers, as
+    in a run. For a system with none they come from its ordinary answers, whose models saw the fold.
     """
     if combiner not in COMBINERS:
         raise ConfigError(f"There is no combiner “{combiner}”. Choose from: {', '.join(COMBINERS)}.")
@@ -69,20 +71,36 @@ def combine_stored(
             raise ConfigError(f"This combiner learns from answers for the training split, and “{system}” has none.")
     shared = share_weights(outputs, recipe)
     return Combined(
-        {output.name: apply_combiners(output, shared, recipe)[combiner] for output in outputs},
+        {output.name: answer_word(output, shared, recipe)[combiner] for output in outputs},
         shared.report(),
         sum(word.shape[1] for word in answered) if recipe.learns else 0,
     )
 
 
 def _as_output(word: StoredWord, systems: tuple[str, ...]) -> WordOutput:
-    gold = gold_matrix(
-        [right if fold != NO_FOLD else () for right, fold in zip(word.gold, word.folds, strict=True)], word.senses
-    )
+    training = word.folds != NO_FOLD
+    gold = gold_matrix(word.gold, word.senses) & training[:, None]
     probabilities = np.zeros((len(systems), *gold.shape))
     for index, system in enumerate(systems):
         if stored := word.answers.get(system):
             answered = (stored.best != ABSTAINS)[:, None]
             probabilities[index] = answered * stored.distribution + _NUDGE * one_hot(stored.best, len(word.senses))
     scores = logarithm(normalised(probabilities))
-    return WordOutput(word.name, word.pos, word.senses, systems, np.arange(len(gold)), word.folds, gold, scores)
+    inner_scores = None
+    if word.inner:
+        inner_scores = scores[None, :, training].repeat(FOLDS, axis=0)
+        for system, inner in word.inner.items():
+            inner_scores[:, systems.index(system)] = inner[:, training]
+    return WordOutput(
+        word.name,
+        word.pos,
+        word.senses,
+        systems,
+        np.arange(len(gold)),
+        word.folds,
+        gold,
+        scores,
+        offered=np.ones(len(word.senses), bool),
+        ordinary=np.zeros(len(word.senses), bool),
+        inner_scores=inner_scores,
+    )

@@ -1,6 +1,6 @@
 """Florian and Yarowsky's Table 2, Table 4 and Figure 4, by cross-validation on the training split.
 
-Each study is a job of the same shape: `run_word` for every word, in any process, then `summarise` over the results.
+Each study is a job of the same shape: `run_words` for every batch, in any process, then `summarise` over the results.
 """
 
 from abc import ABC, abstractmethod
@@ -12,17 +12,18 @@ from typing import ClassVar
 import numpy as np
 
 from corpora.text.arrays import Bools, Ints, pack, unpack
-from ensemble.classifiers import CLASSIFIERS
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.panel import one_hot
 from ensemble.evaluation.calibration import PROBABILITY_FLOOR
 from ensemble.evaluation.folds import FOLDS
 from ensemble.features.catalogue import FEATURE_CLASSES, in_classes
-from ensemble.learning.combination import Recipe, apply_combiners, member_answers, share_weights, weigh_word
-from ensemble.learning.config import Config
+from ensemble.learning.answering import answer_word
+from ensemble.learning.config import MEMBER_LABELS, Config
+from ensemble.learning.dataset import Dataset, WordTargets
 from ensemble.learning.output import Answers, WordOutput
-from ensemble.learning.pipeline import cross_validate, recipe_of
-from ensemble.learning.preparation import Cache, prepare
+from ensemble.learning.pipeline import cross_validate
+from ensemble.learning.reading import Cache
+from ensemble.learning.weighing import Recipe, share_weights, weigh_word
 from ensemble.learning.word import Word
 
 
@@ -61,8 +62,8 @@ Scored = tuple[Cell, Ints]
 
 class Study(ABC):
     @abstractmethod
-    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
-        """One word's part. Instances outside training are ignored."""
+    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
+        """Each word's part. Instances outside training are ignored."""
 
     @abstractmethod
     def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
@@ -72,25 +73,31 @@ class Study(ABC):
 class FeatureAblation(Study):
     """Table 2. Rows: "All features", then only and without each class that the corpus has. Columns: the members."""
 
-    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
-        prepared = prepare(word, config, cache)
+    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
+        return [self._run_word(Dataset.of([word], config, cache), config) for word in words]
+
+    def _run_word(self, dataset: Dataset, config: Config) -> bytes:
+        [word] = dataset.words.values()
+        reading = word.targets.reading
+        members_alone = Recipe(config.members, ())
 
         def answers(classes: Sequence[str]) -> dict[str, Answers]:
-            chosen = replace(prepared, features=prepared.features.only(in_classes(classes)))
-            return member_answers(cross_validate(chosen, config, inner=False))
+            targets = WordTargets(reading.with_only(classes), word.targets.rows)
+            [output] = cross_validate(Dataset({word.entry.name: replace(word, targets=targets)}), config, inner=False)
+            return answer_word(output, share_weights([], members_alone), members_alone)
 
         rows = {"All features": answers(config.features)}
         for name in config.features:
             rows[self._rows(name)[0]] = answers([name])
         for name in config.features:
             rows[self._rows(name)[1]] = answers([other for other in config.features if other != name])
-        gold = prepared.gold[np.argsort(prepared.order)]
+        gold = word.gold[np.argsort(word.targets.rows)]
         scored = [
-            _score(row, CLASSIFIERS[member].label, answer, rows["All features"][member], gold)
+            _score(row, MEMBER_LABELS[member], by_member[member], rows["All features"][member], gold)
             for row, by_member in rows.items()
-            for member, answer in by_member.items()
+            for member in config.members
         ]
-        present = [name for name in config.features if in_classes([name])[prepared.features.templates].any()]
+        present = [name for name in config.features if in_classes([name])[reading.features.templates].any()]
         header = {"cells": [astuple(cell) for cell, _ in scored], "present": present}
         return pack(header, {"best": np.array([best for _, best in scored])})
 
@@ -115,21 +122,20 @@ class WeightLevels(Study):
 
     ROWS: ClassVar = {"interpolated": "Interpolated", "word": "Word", "pos": "Part of speech", "all": "All"}
 
-    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
-        output = cross_validate(prepare(word, config, cache), config, inner=True)
-        return replace(weigh_word(output, self._recipe(config)), inner_scores=None).to_bytes()
+    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
+        outputs = cross_validate(Dataset.of(words, config, cache), config, inner=True)
+        return [replace(weigh_word(output, self._recipe(config)), inner_scores=None).to_bytes() for output in outputs]
 
     def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
         recipe = self._recipe(config)
         shared = share_weights(map(WordOutput.from_bytes, parts), recipe)
 
         def cells(output: WordOutput) -> Iterator[Scored]:
-            rows = {level: apply_combiners(output, shared, replace(recipe, level=level)) for level in self.ROWS}
+            rows = {level: answer_word(output, shared, replace(recipe, level=level)) for level in self.ROWS}
             for level, by_combiner in rows.items():
-                for name, answers in by_combiner.items():
-                    yield _score(
-                        self.ROWS[level], COMBINERS[name].label, answers, rows["interpolated"][name], output.gold
-                    )
+                for name in recipe.combiners:
+                    reference = rows["interpolated"][name]
+                    yield _score(self.ROWS[level], COMBINERS[name].label, by_combiner[name], reference, output.gold)
 
         return _sum(cell for part in parts for cell in cells(WordOutput.from_bytes(part)))
 
@@ -147,30 +153,38 @@ class MemberContribution(Study):
 
     PERCENTAGES = (10, 20, 40, 60, 80)
 
-    def run_word(self, word: Word, config: Config, cache: Cache) -> bytes:
-        prepared = prepare(word, config, cache)
-        # Each instance's place in one shuffle, so that every sample contains the smaller ones.
-        places = np.random.default_rng(config.seed).permutation(len(prepared.folds)) / max(1, len(prepared.folds))
+    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
+        dataset = Dataset.of(words, config, cache)
         inner = COMBINERS[config.consensus].learns
-        outputs = {
-            str(percent): cross_validate(prepared, config, inner, usable=places < percent / 100 * FOLDS / (FOLDS - 1))
-            for percent in self.PERCENTAGES
-        }
-        return pack({}, {name: np.frombuffer(output.to_bytes(), np.uint8) for name, output in outputs.items()})
+        parts: list[dict[str, Ints]] = [{} for _ in words]
+        for percent in self.PERCENTAGES:
+            sample = self._sample(dataset, percent / 100 * FOLDS / (FOLDS - 1), config.seed)
+            for part, output in zip(parts, cross_validate(dataset, config, inner, sample), strict=True):
+                part[str(percent)] = np.frombuffer(output.to_bytes(), np.uint8)
+        return [pack({}, part) for part in parts]
+
+    @staticmethod
+    def _sample(dataset: Dataset, share: float, seed: int) -> Dataset:
+        """Taken from one shuffle of each word's instances, so that every sample contains the smaller ones."""
+        sampled = {}
+        for name, word in dataset.words.items():
+            places = np.random.default_rng(seed).permutation(len(word.folds))
+            sampled[name] = word.take(places < share * len(places))
+        return Dataset(sampled)
 
     def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
         rows = {"All members": config.members}
         for name in config.members if len(config.members) > 1 else ():
-            rows[f"Without {CLASSIFIERS[name].label}"] = tuple(other for other in config.members if other != name)
+            rows[f"Without {MEMBER_LABELS[name]}"] = tuple(other for other in config.members if other != name)
         cells: list[Scored] = []
         for percent in self.PERCENTAGES:
             outputs = [WordOutput.from_bytes(unpack(part)[1][str(percent)].tobytes()) for part in parts]
             reference: list[Answers] = []
             for row, members in rows.items():
-                recipe = replace(recipe_of(config), members=members, combiners=(config.consensus,))
+                recipe = replace(Recipe.of(config), members=members, combiners=(config.consensus,))
                 weighed = [weigh_word(output, recipe) for output in outputs]
                 shared = share_weights(weighed, recipe)
-                answers = [apply_combiners(output, shared, recipe)[config.consensus] for output in weighed]
+                answers = [answer_word(output, shared, recipe)[config.consensus] for output in weighed]
                 reference = reference or answers
                 for answer, first, output in zip(answers, reference, outputs, strict=True):
                     cells.append(_score(row, f"{percent}%", answer, first, output.gold))

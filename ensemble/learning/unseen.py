@@ -1,11 +1,13 @@
 """Doubt for a word with few labels, some of whose senses training has not shown yet."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from corpora.text.arrays import Bools, Floats
 from ensemble.features.collocations import names_a_phrase
 from ensemble.learning.output import Answers
-from ensemble.learning.word import Word
+from ensemble.learning.word import Entry
 
 FEW = 20
 """With this many labels, a sense that is still unseen is rare enough to leave to the members."""
@@ -13,10 +15,10 @@ MOST_UNSEEN = 4
 """More than these add no doubt: a long inventory is mostly of rare senses."""
 
 
-def listed_senses(word: Word) -> Bools:
+def ordinary_senses(entry: Entry, senses: Sequence[str]) -> Bools:
     """(S,) those in the inventory that any context could have, which a phrase's sense cannot."""
-    inventory = set(word.inventory)
-    return np.array([sense in inventory and not names_a_phrase(sense, word.lemma) for sense in word.senses], bool)
+    inventory = set(entry.inventory)
+    return np.array([sense in inventory and not names_a_phrase(sense, entry.lemma) for sense in senses], bool)
 
 
 def with_room_for_unseen(consensus: Answers, frequencies: Floats, listed: Bools) -> Answers:

@@ -7,8 +7,7 @@ from adjudication.lexicon.instances import set_excluded
 from corpora.gold import add_revision, gold_of
 from corpora.history import amend
 from corpora.models import Instance, Label
-from ensemble.words import load_word
-from tests.support import api_as, do_jobs, member, train
+from tests.support import api_as, do_jobs, load_word, member, train
 
 
 @pytest.fixture

@@ -82,9 +82,11 @@ def test_words_with_next_to_nothing_get_an_answer_or_an_abstention(api, user, pr
 
 
 def test_a_bad_word_loses_no_other_and_a_retry_completes_the_run(api, run, user, monkeypatch):
-    real, bad = pipeline.train_word, run.corpus.lexelts.first().name
+    real, bad = pipeline.train_words, run.corpus.lexelts.first().name
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "train_word", lambda word, *rest: 1 / 0 if word.name == bad else real(word, *rest))
+        patch.setattr(
+            pipeline, "train_words", lambda words, *rest: 1 / 0 if words[0].name == bad else real(words, *rest)
+        )
         partial = train(run.corpus, user, seed=1)
     job = api.get(f"/api/v1/runs/{partial.pk}/").json()["job"]
     assert job["failures"] == [{"name": bad, "state": "failed", "error": "ZeroDivisionError: division by zero"}]

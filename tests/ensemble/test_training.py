@@ -13,10 +13,21 @@ from ensemble.encoders.models import locate
 from ensemble.learning import pipeline
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.runs import delete_run, launch
-from ensemble.words import load_word
-from tests.support import SAMPLE, SAMPLE_FLAGS, corpus_of, instance, lexelt, record, streamed, train
+from tests.support import SAMPLE, SAMPLE_FLAGS, corpus_of, instance, lexelt, load_word, record, streamed, train
 
 QUICK = {"members": ["naive_bayes"], "combiners": ["vote"]}
+
+
+def words_trained(monkeypatch):
+    """The names of the words that are trained from now on, rather than reused."""
+    names, real = [], pipeline.train_words
+
+    def recorded(words, *rest):
+        names.extend(word.name for word in words)
+        return real(words, *rest)
+
+    monkeypatch.setattr(pipeline, "train_words", recorded)
+    return names
 
 
 def predictions(run):
@@ -45,16 +56,16 @@ def test_retraining_fits_only_the_changed_word_encodes_nothing_and_equals_a_full
     decide(user, case, ["U"])
     sample.refresh_from_db()
 
-    trained, encoded = calls_of(monkeypatch, pipeline, "train_word"), calls_of(monkeypatch, Encoder, "encode")
+    trained, encoded = words_trained(monkeypatch), calls_of(monkeypatch, Encoder, "encode")
     second = train(sample, user, "standard")
-    assert [word.name for word, *_ in trained] == [case.lexelt.name]
+    assert trained == [case.lexelt.name]
     TrainedWord.objects.update(fingerprint="")
     assert predictions(first) != predictions(second) == predictions(train(sample, user, "standard"))
     assert (len(trained), encoded) == (5, [])
 
 
 def test_a_word_is_trained_again_when_anything_that_it_reads_has_changed(sample, user, monkeypatch):
-    first, trained = train(sample, user, **QUICK), calls_of(monkeypatch, pipeline, "train_word")
+    first, trained = train(sample, user, **QUICK), words_trained(monkeypatch)
     train(sample, user, **QUICK)
     delete_run(first)
     train(sample, user, **QUICK)
@@ -77,7 +88,7 @@ def test_a_run_sees_senses_and_instances_as_they_were_at_its_revision(sample, us
     assert excluded.pk not in keys
     assert word.gold[keys.tolist().index(moved.pk)] == ()
     assert set(was.senses) - set(word.senses) == {"bank.row"}
-    assert word.glosses["bank.river"] == ("the sloping land beside a river or canal", ())
+    assert word.entry.glosses["bank.river"] == ("the sloping land beside a river or canal", ())
     assert load_word(before, bank.pk)[0] == was
 
 

@@ -13,7 +13,8 @@ from ensemble.classifiers.svm import Svm
 from ensemble.features.counts import Query, Training
 from ensemble.learning.config import make_config
 from ensemble.learning.explain import explain
-from ensemble.learning.pipeline import MemoryCache, run_in_memory
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 from tests.toy_words import features_of, fit, word_of
 
 SENSES = np.arange(90) % 3
@@ -67,7 +68,7 @@ def test_a_sense_with_no_training_instance_is_chosen_by_its_gloss(small_encoder)
     money = ["The <bank> charged a fee.", "She owes the <bank> money.", "My <bank> refused the loan."]
     examples = [*((text, "money") for text in money * 2), ("We fished from the muddy <bank> of the river.", "")]
     glosses = {"money": ("a firm that lends money", ()), "river": ("the land beside a river", ("a grassy bank",))}
-    word, config = replace(word_of(examples), glosses=glosses), make_config(language="en")
+    word, config = word_of(examples, glosses=glosses), make_config(language="en")
     answers = run_in_memory([word], config)["bank.n"]
     assert [word.senses[answers[name].best[-1]] for name in ("gloss", "ridge")] == ["river", "money"]
     assert "like the gloss" in explain(word, config, 6, MemoryCache()).members["gloss"].evidence[0].text

@@ -10,7 +10,7 @@ from ensemble.encoders.models import CONFIG, TOKENISER, locate
 from ensemble.encoders.pieces import Splitter
 from ensemble.encoders.vectors import VectorSource
 from ensemble.encoders.windows import Window
-from ensemble.learning.pipeline import MemoryCache
+from ensemble.learning.reading import MemoryCache
 
 SHORE = Window("We fished from the muddy ", "bank", " of the river.")
 STREAM = Window("Reeds grew on the far ", "bank", " of the stream.")

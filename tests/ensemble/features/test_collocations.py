@@ -1,11 +1,11 @@
-import numpy as np
 import pytest
 
-from ensemble.features.collocations import find_collocations
+from ensemble.features.collocations import CollocationFinder
 from ensemble.learning.config import make_config
-from ensemble.learning.fitting import fit_members
-from ensemble.learning.pipeline import MemoryCache, run_in_memory
-from ensemble.learning.preparation import prepare
+from ensemble.learning.dataset import Dataset
+from ensemble.learning.members.per_word import models_for
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 from tests.toy_words import analyse, word_of
 
 ART = [("the <art> of war", "skill")] * 3 + [("a town <art> gallery opened", "art_gallery%1")] * 7
@@ -19,7 +19,7 @@ def answers(training, texts, name="art.n", inventory=(), **options):
 
 def test_only_ids_that_are_phrases_with_the_lemma_are_collocations():
     senses = ["art%1:06:00::", "work_of_art%1:06:00::", "art_1", "fine arts.S", "oil_painting", "art_form%1", "U"]
-    found = find_collocations(analyse("<art>"), senses, "art", "en", "label")
+    found = CollocationFinder(lambda: analyse("<art>"), "art", "en", "label").find(senses)
     assert {each.words for each in found} == {("work", "of", "art"), ("fine", "art"), ("art", "form")}
 
 
@@ -29,7 +29,7 @@ def test_only_ids_that_are_phrases_with_the_lemma_are_collocations():
 )
 def test_where_each_mode_finds_a_phrase(mode, expected):
     analysis = analyse("two works of <art>", "<art> of work", "the <art> works", "a piece of <art>", pos="n")
-    (found,) = find_collocations(analysis, ["work_of_art"], "art", "en", mode)
+    (found,) = CollocationFinder(lambda: analysis, "art", "en", mode).find(["work_of_art"])
     assert found.nearby.tolist() == expected
 
 
@@ -57,7 +57,8 @@ def test_satellites_decide_however_far_away():
 def test_cross_validation_decides_whether_collocational_senses_leave_the_training_data():
     def rows_kept(training):
         config = make_config("swarthmore")
-        return len(fit_members(prepare(word_of(training, "art.n"), config, MemoryCache()), config, np.arange(20)).rows)
+        dataset = Dataset.of([word_of(training, "art.n")], config, MemoryCache())
+        return len(models_for(dataset.words["art.n"], config).rows)
 
     literal = [(f"the <art> of war {number}", "skill") for number in range(10)]
     assert rows_kept(literal + [("an <art> gallery", "art_gallery")] * 10) == 10

@@ -27,7 +27,7 @@ def test_a_preset_is_valid_survives_json_and_has_one_consensus(preset):
 
 
 def test_the_paper_has_six_classifiers_and_ten_combiners():
-    roles = [system.role for system in describe_systems(make_config("paper"))]
+    roles = [system.role for system in describe_systems(make_config("paper", lesk=False))]
     assert roles == ["baseline", *["member"] * 6, *["combiner"] * 9, "consensus"]
 
 

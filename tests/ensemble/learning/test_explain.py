@@ -2,8 +2,9 @@ import pytest
 
 from ensemble.learning.config import PRESETS, make_config
 from ensemble.learning.explain import explain
-from ensemble.learning.pipeline import MemoryCache, run_in_memory, train_word
-from tests.toy_words import config_of, noisy_word, word_of
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
+from tests.toy_words import config_of, noisy_word, train_word, word_of
 
 PAPER = make_config("paper")
 

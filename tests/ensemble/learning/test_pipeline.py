@@ -10,19 +10,14 @@ import pytest
 from benchmarks.accuracy import run
 from corpora.text.analyser import BuiltInAnalyser
 from corpora.text.context import ParsedWord
-from ensemble.learning import members
+from ensemble.learning import reading
 from ensemble.learning.config import PRESETS, describe_systems, make_config
-from ensemble.learning.pipeline import (
-    MemoryCache,
-    Shared,
-    WordOutput,
-    combine_word,
-    describe_analysis,
-    fit_shared,
-    run_in_memory,
-    train_word,
-)
-from tests.toy_words import CUES, config_of, noisy_word, word_of
+from ensemble.learning.members import panel
+from ensemble.learning.output import FINAL, WordOutput
+from ensemble.learning.pipeline import combine_word, fit_shared, run_in_memory, train_words
+from ensemble.learning.reading import MemoryCache, describe_analysis
+from ensemble.learning.weighing import Shared
+from tests.toy_words import CUES, config_of, noisy_word, train_word, word_of
 
 WORDS = [noisy_word(0), noisy_word(1, name="bank.v")]
 PAPER = make_config("paper")
@@ -44,18 +39,23 @@ def assert_same(first, second, rows=slice(None), other_rows=None):
 
 def take(word, rows):
     return replace(
-        word, **{name: tuple(getattr(word, name)[row] for row in rows) for name in ("ids", "contexts", "gold")}
+        word, **{name: tuple(getattr(word, name)[row] for row in rows) for name in ("ids", "contexts", "gold", "folds")}
     )
 
 
+def answering(config, by_system):
+    """These words have no inventory for the reserve to read."""
+    return [answers for name, answers in by_system.items() if name not in config.reserve]
+
+
 def right(word, answers):
-    return sum(word.senses[best] in gold for best, gold in zip(answers.best, word.gold, strict=True))
+    return sum(best >= 0 and word.senses[best] in gold for best, gold in zip(answers.best, word.gold, strict=True))
 
 
 def test_every_system_gives_a_distribution_whose_top_is_its_answer(trained):
     config, results = trained
     assert list(results["bank.n"]) == [system.name for system in describe_systems(config)]
-    for answers in results["bank.n"].values():
+    for answers in answering(config, results["bank.n"]):
         assert np.allclose(answers.distribution.sum(axis=1), 1)
         assert np.allclose(answers.distribution[np.arange(48), answers.best], answers.distribution.max(axis=1))
 
@@ -75,27 +75,6 @@ def test_the_order_of_words_instances_and_senses_changes_nothing(trained):
         assert_same(results[name], answers, order, slice(None))
 
 
-def test_a_folds_labels_change_none_of_its_predictions(trained):
-    config, results = trained
-    folds = {word.name: train_word(word, make_config(), MemoryCache()).folds for word in WORDS}
-    # The new sense sorts last, so the other senses keep their columns.
-    relabelled = [
-        replace(
-            word,
-            gold=tuple(("zz",) if fold == 2 else gold for gold, fold in zip(word.gold, folds[word.name], strict=True)),
-            inventory=word.senses,
-        )
-        for word in WORDS
-    ]
-    for name, by_system in run_in_memory(relabelled, config).items():
-        fold = folds[name] == 2
-        for system, after in by_system.items():
-            before = results[name][system]
-            assert np.array_equal(before.best[fold], after.best[fold]), system
-            assert np.allclose(before.distribution[fold], after.distribution[fold, :-1], rtol=0, atol=1e-9), system
-            assert not np.allclose(before.distribution[~fold], after.distribution[~fold, :-1]), system
-
-
 def test_test_instances_change_no_other_prediction(trained):
     config, results = trained
     fewer = run_in_memory([take(word, range(41)) for word in WORDS], config)
@@ -112,12 +91,21 @@ def test_on_shuffled_labels_nothing_beats_the_most_frequent_sense():
 
 def test_stages_give_the_same_through_bytes_in_small_batches_and_from_a_kept_analysis(monkeypatch):
     cache = MemoryCache()
+    monkeypatch.setattr(reading, "FEWEST_KEPT", 1)
     expected = run_in_memory(WORDS, PAPER, cache)
     monkeypatch.delattr(BuiltInAnalyser, "analyse")
-    monkeypatch.setattr(members, "BATCH", 7)
+    monkeypatch.setattr(panel, "AT_ONCE", 7)
     stored = [train_word(word, PAPER, cache).to_bytes() for word in WORDS]
     shared = Shared.from_bytes(fit_shared(map(WordOutput.from_bytes, stored), PAPER).to_bytes())
     assert_same(expected["bank.n"], combine_word(WordOutput.from_bytes(stored[0]), shared, PAPER))
+
+
+def test_words_trained_in_one_batch_get_the_answers_that_they_get_alone(trained):
+    config, results = trained
+    outputs = train_words(WORDS, config, MemoryCache())
+    shared = fit_shared(outputs, config)
+    for output in outputs:
+        assert_same(results[output.name], combine_word(output, shared, config))
 
 
 def test_another_process_gives_the_same_digits():
@@ -140,7 +128,9 @@ def test_interpolated_weights_are_the_mean_of_the_levels_in_the_report():
     assert {combiner for combiner, _, _ in report} == {"mse", "em", "pb", "em_vote", "pb_vote"}
     levels = [list(report["em", *group].values()) for group in (("all", ""), ("pos", "n"), ("word", "bank.n"))]
     assert levels[0] != levels[1] != levels[2]
-    assert shared.weights_for(outputs[0], "em", "interpolated")[-1] == pytest.approx(np.mean(levels, axis=0), abs=1e-4)
+    assert shared.weights_for(outputs[0], "em", "interpolated", FINAL) == pytest.approx(
+        np.mean(levels, axis=0), abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -148,9 +138,9 @@ def test_interpolated_weights_are_the_mean_of_the_levels_in_the_report():
     ("examples", "inventory", "expected"),
     [
         ([("a <bank>", "only")] * 6 + [("the <bank>", "")], (), [0] * 7),
-        ([("a <bank>", "only"), ("<bank>", "")], ("other",), [-1, 0]),
+        ([("a <bank>", "only"), ("<bank>", "")], ("other",), [0, 1]),
         ([("<bank>", "a"), ("<bank>", "b")], (), [1, 0]),
-        ([("a <bank>", "")], ("one", "two"), [-1]),
+        ([("a <bank>", "")], ("one", "two"), [0]),
         ([("a <bank>", "")], ("only",), [0]),
         ([("a <bank>", "")], (), [-1]),
         ([], (), []),
@@ -166,7 +156,7 @@ def test_a_word_with_little_to_learn_from_gets_an_answer_or_an_abstention(
 @pytest.mark.parametrize("options", [{"features": ["topic"]}, {"subsets": ["case_ngrams"]}])
 def test_with_features_that_the_corpus_lacks_every_member_still_answers(options):
     results = run_in_memory(WORDS[:1], make_config("paper", **options))["bank.n"]
-    assert all((answers.best >= 0).all() for answers in results.values())
+    assert all((answers.best >= 0).all() for answers in answering(PAPER, results))
 
 
 def test_bagging_makes_a_vote_of_five_for_lists_and_cosine_only():

@@ -1,13 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ensemble.learning.config import PRESETS
-from ensemble.learning.pipeline import MemoryCache, combine_word, fit_shared, train_word
+from ensemble.learning.pipeline import combine_word, fit_shared
 from ensemble.learning.predictor import Predictor
-from tests.toy_words import config_of, context, noisy_word, word_of
+from ensemble.learning.reading import MemoryCache
+from tests.toy_words import config_of, context, noisy_word, train_word, with_entry, word_of
 
 
 def trained(word, config):
@@ -19,7 +19,7 @@ def trained(word, config):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_stored_test_instance_gets_its_stored_prediction_alone_in_a_batch_and_from_threads(preset, request):
-    word = replace(noisy_word(0, test=24), glosses={"tilt": ("the tilt of an aircraft", ())})
+    word = with_entry(noisy_word(0, test=24), inventory=("tilt",), glosses={"tilt": ("the tilt of an aircraft", ())})
     predictor, stored, _ = trained(word, config_of(preset, request))
     batches = [slice(40, 64), *(slice(row, row + 1) for row in range(40, 64))]
     with ThreadPoolExecutor(4) as pool:
@@ -43,7 +43,8 @@ def test_new_text_is_answered_and_leaves_nothing_in_the_cache(request):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("inventory", [(), ("one", "two")])
-def test_a_word_without_training_abstains(preset, inventory, request):
+@pytest.mark.parametrize(("inventory", "expected"), [((), -1), (("two", "one"), 0)])
+def test_a_word_without_training_gets_its_first_sense_or_no_answer(preset, inventory, expected, request):
     predictor, _, _ = trained(word_of([("a <bank>", "")], inventory=inventory), config_of(preset, request))
-    assert {answers.best[0] for answers in predictor.predict([context("the <bank>")]).values()} == {-1}
+    answers = predictor.predict([context("the <bank>")])
+    assert answers["consensus"].best[0] == answers["most_frequent"].best[0] == expected

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from ensemble.learning.config import ConfigError, make_config
-from ensemble.learning.pipeline import Answers, MemoryCache, run_in_memory, train_word
+from ensemble.learning.output import Answers
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 from ensemble.learning.recombine import StoredWord, combine_stored
-from tests.toy_words import noisy_word
+from tests.toy_words import noisy_word, train_word
 
 CONFIG = make_config("paper")
 
@@ -15,7 +17,9 @@ CONFIG = make_config("paper")
 def stored():
     word = noisy_word(0)
     folds = train_word(word, make_config(), MemoryCache()).folds
-    return StoredWord(word.name, word.pos, word.senses, folds, word.gold, run_in_memory([word], CONFIG)[word.name])
+    return StoredWord(
+        word.name, word.entry.pos, word.senses, folds, word.gold, run_in_memory([word], CONFIG)[word.name]
+    )
 
 
 def combine(word, combiner):

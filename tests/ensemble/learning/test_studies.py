@@ -3,7 +3,8 @@
 import pytest
 
 from ensemble.learning.config import make_config
-from ensemble.learning.pipeline import MemoryCache, run_in_memory
+from ensemble.learning.pipeline import run_in_memory
+from ensemble.learning.reading import MemoryCache
 from ensemble.learning.studies import STUDIES
 from tests.toy_words import noisy_word, word_of
 
@@ -11,7 +12,7 @@ WORDS = [noisy_word(0), noisy_word(1, name="bank.v"), word_of([("an unlabelled <
 
 
 def table(study, config):
-    parts = [STUDIES[study].run_word(word, config, MemoryCache()) for word in WORDS]
+    parts = STUDIES[study].run_words(WORDS, config, MemoryCache())
     return {(cell.row, cell.column): cell for cell in STUDIES[study].summarise(parts, config)}
 
 

@@ -1,23 +1,20 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from ensemble.learning.config import make_config
 from ensemble.learning.output import Answers, WordOutput
-from ensemble.learning.pipeline import MemoryCache, combine_word, fit_shared, train_word
+from ensemble.learning.pipeline import combine_word, fit_shared
 from ensemble.learning.predictor import Predictor
+from ensemble.learning.reading import MemoryCache
 from ensemble.learning.unseen import with_room_for_unseen
-from tests.toy_words import word_of
+from tests.toy_words import train_word, word_of
 
 CONFIG = make_config("paper")
 ASKED = ("a <bank> that we saw", "")
 
 
 def trained(labels, inventory=("firm", "shore", "tilt")):
-    word = replace(
-        word_of([*((f"the <bank> of {n}", label) for n, label in enumerate(labels)), ASKED]), inventory=inventory
-    )
+    word = word_of([*((f"the <bank> of {n}", label) for n, label in enumerate(labels)), ASKED], inventory=inventory)
     output = WordOutput.from_bytes(train_word(word, CONFIG, MemoryCache()).to_bytes())
     shared = fit_shared([output], CONFIG)
     return word, shared, combine_word(output, shared, CONFIG)["consensus"]
