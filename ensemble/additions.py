@@ -1,6 +1,6 @@
 """Brings a finished run up to date with what was added to its corpus: instances to answer, and a key to score by."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from corpora.formats.errors import InputError, counted
 from corpora.gold import lock
 from corpora.models import Instance, Lexelt, Upload
 from ensemble import blocks
-from ensemble.arrays import NONE, Mask
+from ensemble.arrays import Mask
 from ensemble.blocks import BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.models import CONSENSUS, PredictionBlock, Run
 from ensemble.predictors import predict, require_models
@@ -40,32 +40,12 @@ def can_answer_late(results: Results) -> bool:
 
 
 def _answerable(results: Results) -> Iterator[tuple[Lexelt, list[int]]]:
-    """Word by word, the keys of the instances that the run predates and can answer fairly."""
+    """Word by word, the keys of the instances that the run predates and has models for."""
     rows = results.rows
     late = ~results.asked & ~rows.excluded
     trained = set(results.run.words.values_list("lexelt", flat=True))
     for lexelt in sorted(trained.intersection(rows.lexelts[late].tolist())):
-        of_word = rows.lexelts == lexelt
-        seen = _seen_in_training(results, of_word, late)
-        if keys := [key for key in rows.instances[late & of_word].tolist() if key not in seen]:
-            yield results.lexelts[lexelt], keys
-
-
-def _seen_in_training(results: Results, of_word: Mask, late: Mask) -> set[int]:
-    """The late test instances whose twin the run learned from. Its answers to those would flatter it."""
-    rows = results.rows
-    tested = rows.instances[of_word & late & (rows.splits == Instance.Split.TEST)]
-    if not len(tested):
-        return set()
-    had_gold = results.gold_at(results.run.revision).set_of != NONE
-    learned = rows.instances[of_word & had_gold & (rows.splits != Instance.Split.TEST)]
-    known = set(_twin_keys(learned).values())
-    return {key for key, twin in _twin_keys(tested).items() if twin in known}
-
-
-def _twin_keys(instances: Keys) -> dict[int, Hashable]:
-    found = Instance.objects.in_bulk(instances.tolist())
-    return {key: (instance.text, instance.context.spans) for key, instance in found.items()}
+        yield results.lexelts[lexelt], rows.instances[late & (rows.lexelts == lexelt)].tolist()
 
 
 def note_on_late(results: Results) -> str:
@@ -78,7 +58,7 @@ def note_on_late(results: Results) -> str:
         return f"{note} It only combines stored answers."
     if can_answer_late(results):
         return note
-    return f"{note} It cannot answer them: it has no models for their words, or learned from the same sentences."
+    return f"{note} It has no models for their words."
 
 
 @transaction.atomic

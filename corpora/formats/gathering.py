@@ -8,9 +8,9 @@ from corpora.formats.contract import ReadFile
 from corpora.formats.errors import InputError, counted, first_few, quote
 from corpora.formats.names import key_spelling, split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
-from corpora.formats.remarks import TELLING_LENGTH
 from corpora.formats.repeats import Earlier, has_made_id, use_stored_names
 from corpora.formats.sets import name_sets
+from corpora.text.sentences import is_telling
 
 
 def gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str]) -> list[LexeltRecord]:
@@ -105,7 +105,7 @@ def _refuse_a_key_as_training_data(files: list[ReadFile]) -> None:
         return
 
     def content(i: InstanceRecord) -> tuple[object, ...]:
-        return (i.lexelt, i.context.text, i.context.spans) if len(i.context.text) >= TELLING_LENGTH else _with_text(i)
+        return (i.lexelt, i.context.text, i.context.spans) if is_telling(i.context) else _with_text(i)
 
     asked = {content(i): f.name for f in files for i in f.contents.instances if i.split == "test" and not i.senses}
     for file in files:

@@ -10,12 +10,11 @@ from corpora.formats.harvest import Sampling
 from corpora.formats.labels import KnownLabels
 from corpora.formats.names import split_lexelt
 from corpora.formats.records import LexeltRecord
+from corpora.text.sentences import is_telling, twin_key
 
 _SHARED = ("U", "P")
 # In SENSEVAL-2 English, 2.6% of the test instances have a sense that the training data lacks.
 _USUAL_UNSEEN = 0.05
-TELLING_LENGTH = 20
-"""A shorter context may recur by chance."""
 
 
 def guessed_encodings(files: list[ReadFile]) -> list[str]:
@@ -73,11 +72,14 @@ def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> lis
     """`brought` are the instances that this import read."""
     leaked = []
     for lexelt in lexelts:
-        trained = {(i.context.text, i.context.spans): i for i in lexelt.instances if i.split != "test" and i.senses}
-        for each in lexelt.instances:
-            if each.split == "test" and len(each.context.text) >= TELLING_LENGTH:
-                twin = trained.get((each.context.text, each.context.spans))
-                leaked += [each.id] if twin and (id(each) in brought or id(twin) in brought) else []
+        tested = [each for each in lexelt.instances if each.split == "test" and is_telling(each.context)]
+        if not tested:
+            continue
+        trained = {twin_key(each.context): each for each in lexelt.instances if each.split != "test" and each.senses}
+        for each in tested:
+            twin = trained.get(twin_key(each.context))
+            if twin and (id(each) in brought or id(twin) in brought):
+                leaked.append(each.id)
     if not leaked:
         return []
     note = f"Test instances whose sentence is also in the training data: {len(leaked):,} ({first_few(leaked, 3)})."

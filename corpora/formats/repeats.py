@@ -8,16 +8,11 @@ from corpora.formats.contract import ReadFile
 from corpora.formats.errors import first_few
 from corpora.formats.names import split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
-from corpora.text.context import Context
+from corpora.text.sentences import twin_key
 
 _MADE_ID = re.compile(r"(.+)\.[0-9a-f]{12}")
 
 _Sentence = tuple[str, str]
-
-
-def twin_key(context: Context) -> _Sentence:
-    start = context.spans[0][0]
-    return "".join(context.text[:start].casefold().split()), "".join(context.text[start:].casefold().split())
 
 
 def has_made_id(instance: InstanceRecord) -> bool:

@@ -53,3 +53,8 @@ def twin_key(context: Context) -> tuple[str, str]:
     if last - first < _TELLING_LENGTH:
         first, last = 0, len(text)
     return "".join(text[first:start].casefold().split()), "".join(text[start:last].casefold().split())
+
+
+def is_telling(context: Context) -> bool:
+    """Whether it is too long to recur by chance. Bytes are counted, as a Chinese character says more than a letter."""
+    return len(context.text.strip().encode(errors="replace")) >= _TELLING_LENGTH

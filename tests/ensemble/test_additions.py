@@ -136,19 +136,6 @@ def test_a_new_word_needs_retraining(api, client, user, sample):
     assert scored(api, trained(sample, user))[1] == 81, "an abstention still counts against a run that was asked"
 
 
-@pytest.mark.parametrize("on_import", [False, True])
-def test_a_run_does_not_answer_a_test_sentence_that_it_learned_from(api, user, on_import):
-    sentence = "She paid the cheque into the <head>bank</head> on Friday."
-    training = lexelt("bank.n", instance("1", "money", context=sentence), instance("2", "river"))
-    run = trained(corpus_of(user, train=training), user)
-    test = lexelt("bank.n", instance("3", "money", context=sentence), instance("4", context="A <head>bank</head>."))
-    upload(api, {"test.xml": test}, run.corpus, **({"run": run.pk} if on_import else {}))
-    assert api.post(f"/api/v1/runs/{run.pk}/answer/").status_code == (409 if on_import else 202)
-    do_jobs()
-    assert (scored(api, run), detail(api, run)["predates"]) == (None, {"test": 1})
-    assert streamed(api.get(f"/api/v1/runs/{run.pk}/export/")).split()[:2] == ["bank.n", "4"]
-
-
 def test_an_instance_that_was_excluded_during_training_is_not_held_against_the_run(api, user, sample):
     chosen = [Instance.objects.filter(split="test").first().pk]
     set_excluded(user, sample, instances=chosen, excluded=True)

@@ -22,7 +22,7 @@ def records(api, run, **query):
 
 
 def test_every_system_has_a_prediction_and_distribution_for_every_instance(api, run):
-    assert run.systems.count() == 17
+    assert run.systems.count() == 19
     for system in run.systems.all():
         found = [*records(api, run, system=system.name), *records(api, run, system=system.name, split="train")]
         assert len({each["instance"] for each in found}) == 320
@@ -35,7 +35,7 @@ def test_every_system_has_a_prediction_and_distribution_for_every_instance(api, 
 def test_stored_scores_are_the_official_scorer_s_on_the_export(api, run, grain):
     key, sense_map = (source((SAMPLE / name).read_bytes()) for name in ("test.key", "sensemap"))
     scores = api.get(f"/api/v1/runs/{run.pk}/scores/", {"split": "test", "grain": grain}).json()
-    assert len(scores) == 17
+    assert len(scores) == 19
     for row in scores:
         answers = read_answers(source(export(api, run, system=row["system"])))
         expected = score_answers(answers, read_answers(key), grain, read_sense_map(sense_map))
@@ -74,7 +74,8 @@ def test_words_with_next_to_nothing_get_an_answer_or_an_abstention(api, user, pr
     if preset == "standard":
         request.getfixturevalue("small_encoder")
     training = lexelt("one", instance("o1", "x")) + lexelt("same", *(instance(f"s{n}", "y") for n in range(6)))
-    test = lexelt("one", instance("o9")) + lexelt("same", instance("s9")) + lexelt("unseen", instance("u9"))
+    asked = {"one": "o9", "same": "s9", "unseen": "u9"}
+    test = "".join(lexelt(word, instance(name, context="another <head>word</head>")) for word, name in asked.items())
     run = train(corpus_of(user, "und", train=training, test=test), user, preset)
     assert not run.job.units.filter(state="failed")
     assert {each["id"]: each["sense"] for each in records(api, run)} == {"o9": "x", "s9": "y", "u9": None}

@@ -73,7 +73,7 @@ def test_a_word_is_trained_again_when_anything_that_it_reads_has_changed(sample,
     change(sample, (Sense.objects.get(name="bank.row"), {"definition": "a tier"}))
     change(sample, (Instance.objects.filter(lexelt__name="draw.v").last(), {"excluded": True}))
     train(sample, user, **QUICK)
-    assert sorted(word.name for word, *_ in trained) == ["bank.n", "draw.v"]
+    assert sorted(trained) == ["bank.n", "draw.v"]
     train(sample, user, seed=1, **QUICK)
     assert len(trained) == 6
 
@@ -103,7 +103,7 @@ def test_a_corpus_where_only_some_words_have_gold_trains(api, user, preset, requ
     run = train(corpus, user, preset)
     assert (run.job.state, run.job.units.filter(state="failed").count()) == ("finished", 0)
     answers = streamed(api.get(f"/api/v1/runs/{run.pk}/export/", {"split": "unlabelled"}))
-    assert answers == "judged judged1 x\njudged judged2 x\n"
+    assert answers == "judged judged1 x\njudged judged2 x\n" + "".join(f"waiting waiting{n} y\n" for n in range(3))
 
 
 def test_an_unknown_language_gets_character_n_grams_and_no_encoder(client, user):
