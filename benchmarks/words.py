@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from benchmarks.public_data import load
-from corpora.formats.records import LexeltRecord
-from corpora.sense_order import order_in_list
+from corpora.formats.records import LexeltRecord, order_in_list
 from ensemble.evaluation.folds import deal, document_folds
 from ensemble.learning.config import PRESETS, Config
 from ensemble.learning.splitting import with_folds

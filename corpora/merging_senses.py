@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from corpora.formats.names import key_spelling
-from corpora.formats.records import LexeltRecord, SenseRecord
+from corpora.formats.records import LexeltRecord, SenseRecord, order_in_list
 from corpora.history import edited_fields
 from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
-from corpora.sense_order import joined_order, order_in_list
+from corpora.sense_order import joined_order
 
 _BATCH = 2000
 _MOST_NAMED = 10

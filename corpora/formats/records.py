@@ -1,7 +1,9 @@
 """What readers produce."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from corpora.formats.names import natural_order
 from corpora.text.context import Context, ParsedWord
 
 SPLITS = ("train", "test", "unlabelled")
@@ -142,3 +144,14 @@ class CorpusRecord:
     """What the user should know of the import, such as key lines that matched nothing."""
     origin: str = ""
     """How its instances were chosen, for a release's data card."""
+
+
+def order_in_list(senses: Iterable[SenseRecord], by_id: bool = False) -> list[str]:
+    """The ids of the senses that a list gives as its inventory's, first to last.
+
+    `by_id` is for a list whose rows are known to be in some other order.
+    """
+    listed = [sense for sense in senses if not sense.from_labels]
+    if by_id:
+        return sorted((sense.id for sense in listed), key=natural_order)
+    return [sense.id for sense in sorted(listed, key=lambda sense: (sense.rank is None, sense.rank or 0))]
