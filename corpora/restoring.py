@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from corpora.history import after_merges, merged_as_of
-from corpora.models import Label, Revision, Sense
+from corpora.models import Amendment, Label, Revision, Sense
 
 _BATCH = 2000
 _AMENDING = (Revision.Source.SENSES, Revision.Source.INSTANCES)
@@ -76,13 +76,19 @@ class Restorer:
     """Gives labels back to instances of some words, by today's `merged` senses."""
 
     def __init__(self, corpus_id: int, lexelts: Collection[int], merged: Mapping[int, int]) -> None:
-        senses = Sense.objects.filter(lexelt__in=lexelts)
-        self.merged = merged
-        self._merged_at = cache(lambda number: merged_as_of(senses, corpus_id, number))
+        self._corpus_id, self._senses, self._merged = corpus_id, Sense.objects.filter(lexelt__in=lexelts), merged
+        self._merged_at = cache(self._undoable_merges)
 
     def senses(self, history: History) -> list[int]:
         """Those of the history's last entry."""
-        return after_merges(self._as_given(history), self.merged)
+        return after_merges(self._as_given(history), self._merged)
+
+    def _undoable_merges(self, number: int) -> dict[int, int]:
+        """Those that stood at a revision, less any that ended with a new parent alone, as stored ones may have."""
+        ended = Amendment.objects.filter(sense__in=self._senses, revision__number__gt=number, before__merged=True)
+        for_good = set(ended.exclude(before__has_key="retired").values_list("sense", flat=True))
+        merged = merged_as_of(self._senses, self._corpus_id, number)
+        return {key: into for key, into in merged.items() if key not in for_good}
 
     def _as_given(self, history: History) -> list[int]:
         """The last entry's senses as they were imported or chosen, before any merge renamed them."""

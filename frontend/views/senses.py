@@ -1,5 +1,7 @@
 """A word's senses, and a manager's changes to them."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -76,9 +78,8 @@ def _make(request: HttpRequest, sense: Sense, action: str) -> senses.Edit:
             typed = {name: posted.get(name, "").replace("\r\n", "\n") for name in ("definition", "parent", "examples")}
             examples = [line for line in typed["examples"].splitlines() if line.strip()]
             given = parse(shapes.SenseChangeSerializer, typed | {"examples": examples})
-            given.setdefault("definition", "")
-            given.setdefault("parent", "")
-            return senses.change(user, sense, **given)
+            values: dict[str, Any] = {"definition": "", "parent": ""} | given
+            return senses.change(user, sense, **values)
         case "retire" | "bring-back":
             return senses.change(user, sense, retired=action == "retire")
         case "merge":

@@ -11,7 +11,8 @@ from adjudication.lexicon import senses
 from adjudication.lexicon.instances import correct_target, set_excluded
 from adjudication.models import Item
 from adjudication.sending_back import send_back
-from corpora.gold import gold_of, sources_of
+from corpora.gold import add_revision, gold_of, sources_of
+from corpora.history import amend
 from corpora.models import Corpus, Instance, Sense
 from tests.adjudication.lexicon.test_senses import labelled, route, split_river
 from tests.campaign_support import outcome, start
@@ -242,3 +243,21 @@ def test_stored_items_find_their_revision_and_their_second_look(api, sample, peo
     import_module("adjudication.migrations.0003_fill_item_history").fill_history(apps, None)
     assert list(Item.objects.values("wrote", "sent_to")) == before
     assert Item.objects.filter(wrote__isnull=False, sent_to__isnull=False).get() == item
+
+
+def test_a_stored_merge_that_a_new_parent_ended_keeps_its_labels(api, sample, user):
+    case = Instance.objects.get(pk=min(labelled(sample, "bank.river")))
+    take_away(api, "merge")
+    amend(add_revision(sample.pk, {}, "senses", user), [(sense("river"), {"parent": "", "merged": False})])
+    before = labels()
+    exclude_and_return(user, sample, case)
+    assert labels() == before
+
+
+def test_a_stored_sense_that_came_back_without_its_labels_can_still_get_them(api, sample, user):
+    before = labels()
+    take_away(api, "merge")
+    amend(add_revision(sample.pk, {}, "senses", user), [(sense("river"), {"retired": False, "merged": False})])
+    take_away(api, "merge")
+    bring_back(api)
+    assert labels() == before
