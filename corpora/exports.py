@@ -10,6 +10,7 @@ from django.utils.text import slugify
 
 from corpora.formats.answers import write_answer
 from corpora.formats.instance_table import csv_lines, json_lines
+from corpora.formats.names import is_all_words_id
 from corpora.formats.records import InstanceRecord
 from corpora.formats.writers import CONTENT_TYPES
 from corpora.formats.xml_writer import xml_lines
@@ -43,7 +44,11 @@ def require_content(corpus: Corpus, format: str, split: str | None, revision: in
 def splits_share_ids(corpus: Corpus) -> bool:
     """If so, one key cannot answer for them all, as its lines do not say their split."""
     instances = Instance.objects.filter(lexelt__corpus=corpus).order_by()
-    return instances.values("lexelt", "name").annotate(uses=Count("pk")).filter(uses__gt=1).exists()
+    if instances.values("lexelt", "name").annotate(uses=Count("pk")).filter(uses__gt=1).exists():
+        return True
+    # An all-words key has no lexelts to tell equal ids apart.
+    shared = instances.values("name").annotate(splits=Count("split", distinct=True)).filter(splits__gt=1)
+    return any(is_all_words_id(row["name"]) for row in shared)
 
 
 def published(corpus: Corpus, split: str | None, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:

@@ -60,6 +60,8 @@ def test_sets_in_different_splits_keep_their_ids_and_share_no_document(api):
     )
     assert gold(corpus) == GOLD
     assert Instance.objects.filter(name__startswith="d000").count() == 4
+    Instance.objects.filter(lexelt__name="bank.n").delete()  # a key has no words, so any shared id is too many
+    assert api.get(f"/api/v1/corpora/{corpus.pk}/export/", {"format": "key"}).status_code == 400
 
 
 def test_a_key_mends_a_corpus_whose_sets_share_their_ids(api, user):

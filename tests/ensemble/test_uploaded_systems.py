@@ -2,7 +2,7 @@ import csv
 from io import StringIO
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from benchmarks.public_data import load
 from corpora.models import Sense
@@ -113,9 +113,10 @@ def command(*arguments):
     return printed.getvalue(), noted.getvalue()
 
 
-def test_one_key_for_splits_that_share_ids_comes_with_a_warning(user, keyed):
+def test_one_key_for_splits_that_share_ids_is_refused(user, keyed):
     corpus_of(user, "shared", train=lexelt("w", instance("1", "a")), test=lexelt("w", instance("1", "b")))
-    assert "Give --split" in command("export_corpus", "shared", "--format=key")[1]
+    with pytest.raises(CommandError, match="Give --split"):
+        command("export_corpus", "shared", "--format=key")
     assert command("export_corpus", "shared", "--format=key", "--split=test") == ("w 1 b\n", "")
     assert command("export_corpus", "small", "--format=key")[1] == ""
 

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management.base import CommandError
+
 from corpora.commands import CorpusCommand
 from corpora.exports import FORMATS, export_corpus, require_content, splits_share_ids
 from corpora.gold import resolve_revision
@@ -19,7 +21,7 @@ class Command(CorpusCommand):
     def handle(self, *args: Any, name: str, split: str | None, format: str, revision: str, **options: Any) -> None:
         corpus = self.corpus(name)
         if format == "key" and not split and splits_share_ids(corpus):
-            self.stderr.write("The splits share ids, so this key cannot be scored or imported. Give --split.")
+            raise CommandError("The splits share ids, so one key cannot answer for them all. Give --split.")
         number = resolve_revision(corpus, revision)
         require_content(corpus, format, split, number)
         self.write_lines(export_corpus(corpus, format, split, number))
