@@ -29,7 +29,7 @@ from ensemble.encoders.vectors import VectorSource
 from ensemble.encoders.windows import window_of
 from ensemble.learning.config import CONSENSUS, make_config
 from ensemble.learning.pipeline import run_in_memory
-from ensemble.learning.reading import MemoryCache
+from ensemble.learning.reading import MemoryCache, encode
 
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 """The model that SMALL_ENGLISH was exported from."""

@@ -13,7 +13,7 @@ from cleanlab.rank import get_label_quality_scores
 
 from benchmarks.measure import print_table
 from benchmarks.standing import Standing, having
-from benchmarks.words import KeyedWord, load_words
+from benchmarks.words import KeyedWord, load_words, split
 from corpora.text.arrays import Bools, Floats
 from ensemble.evaluation.ranking import DOUBTS, highest_first, suspicion
 from ensemble.learning.config import CONSENSUS, make_config

@@ -6,16 +6,17 @@ ranked by id. Any other word's are still as listed.
 
 import re
 from collections import defaultdict
+from typing import Any
 
 from django.db import migrations, models
 
 
-def natural_order(name):
+def natural_order(name: str) -> list[tuple[int, str]]:
     parts = re.split(r"([0-9]+)", name)
     return [(len(part) if at % 2 else 0, part) for at, part in enumerate(parts)]
 
 
-def rank_senses(apps, schema_editor):
+def rank_senses(apps: Any, schema_editor: Any) -> None:
     Sense, Label, Amendment = (apps.get_model("corpora", name) for name in ("Sense", "Label", "Amendment"))
     imported = Label.objects.filter(revision__source="import").order_by()
     moved = Amendment.objects.filter(before__has_key="split").values("instance")
@@ -24,7 +25,7 @@ def rank_senses(apps, schema_editor):
     arrivals = Amendment.objects.filter(sense__origin="inventory", before__has_key="origin")
     made_in_app = set(arrivals.filter(revision__source="senses").values_list("sense", flat=True))
 
-    def place(sense):
+    def place(sense: Any) -> tuple[bool, list[tuple[int, str]], int]:
         if sense.pk in made_in_app:
             return True, [], sense.pk
         return False, natural_order(sense.name) if sense.lexelt_id in reordered else [], sense.position

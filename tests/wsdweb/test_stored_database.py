@@ -26,6 +26,6 @@ def test_an_installation_written_by_the_first_version_opens_and_works(installed,
     tagged = installed.run("predict", "Ours", input="The bank raised the rate on its loans.").stdout
     assert "bank.finance" in tagged
     installed.run("train", "Ours", "--preset", "paper", "--members", "cosine")
-    marks = "from ensemble.models import *; print(*Run.objects.filter(kind='training').values_list('optimistic', flat=True))"
+    marks = "from ensemble.models import *; print(*(run.optimistic for run in Run.objects.filter(kind='training')))"
     newest, *stored = installed.run("shell", "-v0", "-c", marks).stdout.split()
     assert (newest, set(stored)) == ("False", {"True"})

@@ -5,7 +5,7 @@ import pytest
 from corpora.formats.assemble import assemble
 from corpora.formats.errors import InputError
 from corpora.formats.registry import propose, read_file
-from corpora.sense_order import order_in_list
+from corpora.formats.records import order_in_list
 from tests.support import instance, lexelt, record, source
 
 DATA = """\
