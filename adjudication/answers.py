@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, QuerySet
 
 from adjudication.models import MAX_COMMENT_LENGTH
-from corpora.formats.errors import quote
-from corpora.formats.names import key_spelling
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import key_spelling
 from corpora.models import SHARED_SENSES, Instance, Label, Lexelt, Sense
 
 NOT_THIS_WORD = "NOT_THIS_WORD"

@@ -7,16 +7,16 @@ from dataclasses import replace
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from adjudication import campaigns
-from adjudication.importing import import_with_corpus
+from adjudication.campaigns import managing
+from adjudication.campaigns.selection import Selection, unavailable_to
 from adjudication.models import Campaign, Item, Lease, Origin
 from adjudication.releases.guidelines import import_guidelines
+from adjudication.releases.judgement_files import import_with_corpus
 from adjudication.releases.publishing import RELEASE
 from adjudication.releases.sources import import_cards
-from adjudication.selection import Selection, unavailable_to
 from corpora.tasks import LATER_ROLES
 from ensemble.models import Run
-from ensemble.training import TRAINING, run_of
+from ensemble.runs.training import TRAINING, run_of
 from jobs.kinds import Assignment, Commit, Planned, Stage, register
 from jobs.models import Job
 
@@ -68,7 +68,7 @@ def _not_begun(campaign: Campaign) -> QuerySet[Item]:
 @transaction.atomic
 def _move(campaign: Campaign, ranked: list[Item]) -> None:
     """Those that it already has take their new places a few at a time, as annotators wait for the lock meanwhile."""
-    campaigns.lock(campaign)
+    managing.lock(campaign)
     here = _not_begun(campaign).filter(instance__in=[item.instance_id for item in ranked])
     free = set(here.values_list("instance", flat=True))
     Item.objects.bulk_create(
@@ -87,7 +87,7 @@ def _wanted(campaign: Campaign, ranked: list[Item], free: Set[int]) -> list[Item
 
 def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
     """The budget that is left goes to the best instances now, which need not be those chosen at first."""
-    campaigns.lock(campaign)
+    managing.lock(campaign)
     free = dict(_not_begun(campaign).values_list("instance", "id"))
     taken = unavailable_to(campaign)  # since the ranking was made, some may have been decided or gone elsewhere
     wanted = _wanted(campaign, [item for item in ranked if item.instance_id not in taken], free.keys())

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.public_data import load
 from corpora.formats.answers import write_answer
+from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.records import InstanceRecord
-from corpora.formats.xml_writer import xml_lines
 
 SWAPPED = 0.2
 _WORD = re.compile(r"[a-z]{4,}")
@@ -56,10 +56,10 @@ def add_predictions(count: int) -> None:
     import numpy as np
     from django.db import connection, transaction
 
-    from corpora.history import mark_instances_changed
+    from corpora.gold.history import mark_instances_changed
     from corpora.models import Instance, Lexelt
-    from ensemble import blocks
     from ensemble.models import CONSENSUS, System
+    from ensemble.predictions import blocks
 
     system, words, chance = System.objects.get(name=CONSENSUS), Lexelt.objects.all(), np.random.default_rng(0)
     columns = [connection.ops.quote_name(str(field.column)) for field in Instance._meta.fields[1:]]

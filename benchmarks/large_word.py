@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.deployment import deployment
 from benchmarks.measure import cost_of, print_machine, print_table
 from benchmarks.words import load_words
-from corpora.formats.writers import json_line
+from corpora.formats.parts.writers import json_line
 
 INSTANCES = 20_000
 TESTED = 500

@@ -18,7 +18,7 @@ import psutil
 
 from benchmarks.deployment import Client, deployment, wait_for
 from benchmarks.measure import Cost, print_machine, print_table
-from corpora.formats import limits
+from corpora.formats.parts import limits
 
 _MEBIBYTE = b"some words of a text, once more\n" * (1 << 15)
 

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from corpora.formats.assemble import assemble
+from corpora.formats.parts.registry import read_file
 from corpora.formats.records import CorpusRecord
-from corpora.formats.registry import read_file
 from corpora.formats.source import Source
+from corpora.importing.matching.assemble import assemble
 
 DATA = Path(os.environ.get("WSDWEB_BENCHMARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

@@ -125,7 +125,7 @@ def million(folder: Path, times: int) -> None:
     for count in (10_000 * times, 100_000 * times):
         with tempfile.TemporaryDirectory() as state, deployment(Path(state)) as installed:
             installed.environment["PYTHONPATH"] = str(Path(__file__).parents[1])
-            installed.run("shell", "-c", "from corpora.store import load_sample; load_sample(None)")
+            installed.run("shell", "-c", "from corpora.importing.store import load_sample; load_sample(None)")
             installed.run("train", "Sample", "--preset", "paper")
             installed.run("shell", "-c", f"from benchmarks.enlarge import add_predictions; add_predictions({count})")
             call, server = installed.client(), installed.serve("wsdweb", "serve", "--workers", 0)

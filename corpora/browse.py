@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.formats.records import LABEL_SOURCES
-from corpora.gold import labels_at
+from corpora.gold.revisions import labels_at
 from corpora.models import Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense
 from corpora.text.neighbours import expressions
 

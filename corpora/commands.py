@@ -8,13 +8,13 @@ from pathlib import Path
 from django.core.management.base import CommandError
 
 from accounts.models import User
-from corpora import uploads
-from corpora.formats.archives import Unpacker, unpack_paths
-from corpora.formats.errors import InputError
+from corpora.formats.parts.archives import Unpacker, unpack_paths
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import ROLES, Proposal, propose_all
+from corpora.formats.parts.remembered_columns import with_remembered
 from corpora.formats.records import SPLITS
-from corpora.formats.registry import ROLES, Proposal, propose_all
-from corpora.formats.remembered_columns import with_remembered
 from corpora.formats.source import Source
+from corpora.importing import uploads
 from corpora.models import Corpus, Upload
 from jobs.commands import JobCommand, usable_cores
 from jobs.lifecycle import without_broker

@@ -10,10 +10,10 @@ from django.utils.text import slugify
 
 from corpora.formats.answers import write_answer
 from corpora.formats.instance_table import csv_lines, json_lines
-from corpora.formats.names import is_all_words_id
+from corpora.formats.parts.names import is_all_words_id
+from corpora.formats.parts.writers import CONTENT_TYPES
+from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.records import InstanceRecord
-from corpora.formats.writers import CONTENT_TYPES
-from corpora.formats.xml_writer import xml_lines
 from corpora.models import Corpus, Instance
 from corpora.records import instances_at
 

@@ -1,9 +1,9 @@
 from django.conf import settings
 from django.db import models
 
-from corpora.formats.limits import MAX_NAME_LENGTH
+from corpora.formats.parts.limits import MAX_NAME_LENGTH
+from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import LABEL_SOURCES
-from corpora.formats.registry import ROLES
 from corpora.text.context import Context, ParsedWord
 from jobs.models import Job
 

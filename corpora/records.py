@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from corpora.formats.records import InstanceRecord, LexeltRecord
-from corpora.gold import gold_of, sources_of
-from corpora.history import as_of
+from corpora.gold.history import as_of
+from corpora.gold.revisions import gold_of, sources_of
 from corpora.models import Corpus, Instance, Lexelt, Sense
 
 _BATCH = 500

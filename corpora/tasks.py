@@ -8,18 +8,18 @@ from django.db.models import QuerySet
 
 from corpora import files
 from corpora.formats import manifest
-from corpora.formats.assemble import assemble, matched_forms
 from corpora.formats.contract import ReadFile
-from corpora.formats.errors import InputError
-from corpora.formats.harvest import Sampling
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import read_file
+from corpora.formats.parts.remembered_columns import after_reading
 from corpora.formats.records import SPLITS, LexeltRecord
-from corpora.formats.registry import read_file
-from corpora.formats.remembered_columns import after_reading
 from corpora.formats.source import Source
-from corpora.merging import add_to_corpus, instance_rows
+from corpora.importing.matching.assemble import assemble, matched_forms
+from corpora.importing.matching.occurrences import Sampling
+from corpora.importing.merging import add_to_corpus, instance_rows
+from corpora.importing.store import store_corpus
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.records import stored_words
-from corpora.store import store_corpus
 from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
 from jobs.models import Job
 

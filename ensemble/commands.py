@@ -6,7 +6,7 @@ from django.core.management.base import CommandError
 
 from corpora.commands import CorpusCommand
 from ensemble.models import Run
-from ensemble.runs import finished_runs
+from ensemble.runs.launching import finished_runs
 
 
 class RunCommand(CorpusCommand):

@@ -105,7 +105,7 @@ class Ingredient(models.Model):
 
 
 class PredictionBlock(models.Model):
-    """One system's predictions for consecutive instances of a word, as arrays. `ensemble.blocks` has the layout."""
+    """One system's predictions for some instances of a word, as arrays. `predictions.blocks` has the layout."""
 
     system = models.ForeignKey(System, models.CASCADE, related_name="blocks", db_index=False)
     lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
@@ -127,7 +127,7 @@ class Study(models.Model):
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=20)
     result = models.JSONField(null=True)
-    answers_path = models.TextField(blank=True, help_text="Of the file that `ensemble.variants` reads.")
+    answers_path = models.TextField(blank=True, help_text="Of the file that `ensemble.predictions.variants` reads.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "kind"], name="study_made_once")]

@@ -1,8 +1,8 @@
 """Makes this app's jobs known to a worker."""
 
 from corpora.tasks import CHECKS, IMPORT_STAGES, LATER_ROLES
-from ensemble import additions, combining, studies, training
-from ensemble.answer_files import import_answers
+from ensemble.runs import additions, combining, studies, training
+from ensemble.runs.answer_files import import_answers
 
 KINDS = (training.TRAINING, combining.COMBINATION, studies.STUDY, additions.CATCHING_UP)
 LATER_ROLES["answers"] = import_answers

@@ -6,9 +6,9 @@ from typing import Any
 
 from corpora.formats.records import SPLITS
 from ensemble.evaluation.scorer import GRAINS
-from ensemble.query import MEASURES, PARTS_OF_SPEECH
-from ensemble.results import GROUPS, SPLIT_TITLES, Results
-from ensemble.runs import finished_runs
+from ensemble.predictions.filters import MEASURES, PARTS_OF_SPEECH
+from ensemble.predictions.results import GROUPS, SPLIT_TITLES, Results
+from ensemble.runs.launching import finished_runs
 
 
 @dataclass(frozen=True)

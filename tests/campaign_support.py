@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import F
 
 from adjudication.models import Campaign, Item, Lease
-from corpora.gold import history_of
+from corpora.gold.revisions import history_of
 from tests.support import api_as
 
 

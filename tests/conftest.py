@@ -89,7 +89,7 @@ def user(db, settings, tmp_path, django_user_model):
 
 @pytest.fixture
 def sample(user):
-    from corpora.store import load_sample
+    from corpora.importing.store import load_sample
 
     return recorded("sample", lambda: load_sample(user))
 

@@ -7,12 +7,12 @@ from rest_framework.test import APIClient
 
 from accounts.models import User
 from accounts.tokens import create_token
-from corpora.formats.assemble import assemble
-from corpora.formats.registry import read_file
+from corpora.formats.parts.registry import read_file
 from corpora.formats.source import Source
-from corpora.store import store_corpus
-from ensemble.runs import launch
-from ensemble.words import load_words
+from corpora.importing.matching.assemble import assemble
+from corpora.importing.store import store_corpus
+from ensemble.runs.launching import launch
+from ensemble.runs.words import load_words
 from jobs.models import Job
 from jobs.runner import drain
 

@@ -1,6 +1,6 @@
 import shutil
 
-from adjudication.decisions import decide
+from adjudication.judging.decisions import decide
 from corpora.models import Instance
 from tests.recordings import recorded
 from tests.support import streamed, train

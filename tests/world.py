@@ -14,13 +14,14 @@ from django.urls import get_resolver
 
 from accounts.links import create_link, new_reset_path
 from accounts.models import User
-from adjudication import campaigns, judging, leases
-from adjudication.decisions import decide
+from adjudication.campaigns import managing
+from adjudication.judging import judgements, leases
+from adjudication.judging.decisions import decide
 from adjudication.releases.publishing import publish
 from corpora.members import invite
 from corpora.models import Corpus, Instance, Membership
 from ensemble.reports.catalogue import REPORTS
-from ensemble.studies import launch_study
+from ensemble.runs.studies import launch_study
 from tests.support import SAMPLE, api_as, do_jobs, train, upload
 
 PASSWORD = "a long password"
@@ -36,7 +37,7 @@ _CHOICES = {
     "releases/{id}/{action}": ["cancel", "retry", "delete"],
     "uploads/{id}/{action}": ["cancel", "retry", "discard"],
     "runs/{id}/{action}": ["cancel", "retry", "retrain", "final", "delete"],
-    "campaigns/{id}/{action}": [*campaigns.MOVES, "retrain", "delete"],
+    "campaigns/{id}/{action}": [*managing.MOVES, "retrain", "delete"],
 }
 
 
@@ -105,11 +106,11 @@ def furnish(mark=""):
     study, case = launch_study(run, "levels"), Instance.objects.filter(lexelt__corpus=corpus).first()
     decision = decide(adjudicator, case, ["U"], "A reason")
 
-    campaign = campaigns.start(corpus, manager, name="Pilot", budget=5, judges=3, guidelines="Read it twice.")
+    campaign = managing.start(corpus, manager, name="Pilot", budget=5, judges=3, guidelines="Read it twice.")
     for user, sense in ((manager, "P"), (adjudicator, "U"), (annotator, "U")):
         for lease in leases.take(campaign, user, 2):
-            judgement = judging.judge(campaign, user, lease.item_id, [sense])
-    flag = judging.flag(campaign, annotator, judgement.item_id, "A comment")
+            judgement = judgements.judge(campaign, user, lease.item_id, [sense])
+    flag = judgements.flag(campaign, annotator, judgement.item_id, "A comment")
     release = publish(manager, corpus, "v1", "CC0")
     do_jobs()
     waiting = api.post("/api/v1/uploads/", {"files": [SimpleUploadedFile("more.xml", files["test.xml"].encode())]})

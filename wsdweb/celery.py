@@ -20,7 +20,7 @@ app.set_default()
 
 @signals.worker_init.connect
 def wait_for_the_schema(**_: Any) -> None:
-    from wsdweb.database import NewerDatabase, wait_until_migrated  # only a worker has set Django up by now
+    from wsdweb.server.database import NewerDatabase, wait_until_migrated
 
     try:
         wait_until_migrated()

@@ -70,7 +70,7 @@ def _run_django_command(command: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands
     from django.db import OperationalError
 
-    from wsdweb.database import NewerDatabase, migrate
+    from wsdweb.server.database import NewerDatabase, migrate
 
     try:
         django.setup()

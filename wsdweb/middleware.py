@@ -10,7 +10,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from corpora.formats import limits
+from corpora.formats.parts import limits
 from jobs.kinds import Outage
 
 log = logging.getLogger("wsdweb.requests")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from corpora.formats.writers import CONTENT_TYPES
+from corpora.formats.parts.writers import CONTENT_TYPES
 
 _REFUSALS = {
     "400": "The request is wrong.",

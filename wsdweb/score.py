@@ -7,12 +7,12 @@ import sys
 from collections import defaultdict
 
 from corpora.formats.answers import Matcher, read_answers, read_key
-from corpora.formats.errors import InputError
-from corpora.formats.keying import describe_lines
-from corpora.formats.labels import KnownLabels
+from corpora.formats.parts.errors import InputError
 from corpora.formats.records import AnswerLine, SenseMap
 from corpora.formats.sensemap import links_any, read_sense_map
 from corpora.formats.source import Source
+from corpora.importing.matching.keys import describe_lines
+from corpora.importing.matching.misspelt_labels import KnownLabels
 from ensemble.evaluation.scorer import GRAINS, Score, score_answers
 
 _STRAY_COLUMN = re.compile(r"#|[01][.,]\d+$")

@@ -14,7 +14,7 @@ from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
 from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
 from wsdweb.api import WorkersView
-from wsdweb.health import health, ready
+from wsdweb.server.health import health, ready
 
 router = DefaultRouter()
 router.include_format_suffixes = False

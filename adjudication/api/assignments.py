@@ -11,12 +11,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from adjudication import access, judging, leases
+from adjudication import access
 from adjudication.answers import NOT_THIS_WORD, names_of, senses_in
 from adjudication.api.serializers import names
-from adjudication.choices import Choice, blind_choices
+from adjudication.campaigns.choices import Choice, blind_choices
+from adjudication.judging import judgements, leases
+from adjudication.judging.progress import MOST_COUNTED, tally_of
 from adjudication.models import MAX_COMMENT_LENGTH, Campaign, Flag, Judgement, Lease
-from adjudication.progress import MOST_COUNTED, tally_of
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
 from corpora.api.queries import with_query
 from corpora.api.serializers import spans
@@ -170,7 +171,7 @@ class JudgementViewSet(viewsets.ReadOnlyModelViewSet[Judgement]):
     def create(self, request: Request) -> Response:
         """Answer an item that was handed to you, or change your answer."""
         given = validated(NewJudgementSerializer, request)
-        judgement = judging.judge(_assignment_of(request, given["item"]), user_of(request), **given)
+        judgement = judgements.judge(_assignment_of(request, given["item"]), user_of(request), **given)
         return Response(JudgementSerializer(judgement).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None)
@@ -178,7 +179,7 @@ class JudgementViewSet(viewsets.ReadOnlyModelViewSet[Judgement]):
     def undo(self, request: Request, pk: str) -> Response:
         """Take back your answer."""
         judgement = self.get_object()
-        undone = judging.undo(_assignment_of(request, judgement.item_id), user_of(request), judgement.pk)
+        undone = judgements.undo(_assignment_of(request, judgement.item_id), user_of(request), judgement.pk)
         return Response(JudgementSerializer(undone).data)
 
 
@@ -217,7 +218,7 @@ class FlagViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Flag]):
     @extend_schema(request=NewFlagSerializer, responses={201: FlagSerializer})
     def create(self, request: Request) -> Response:
         given = validated(NewFlagSerializer, request)
-        flag = judging.flag(_assignment_of(request, given["item"]), user_of(request), **given)
+        flag = judgements.flag(_assignment_of(request, given["item"]), user_of(request), **given)
         return Response(FlagSerializer(flag).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=ResolutionSerializer)
@@ -225,5 +226,5 @@ class FlagViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Flag]):
     def resolve(self, request: Request, pk: str) -> Response:
         """Mark it as dealt with, or as open again."""
         flag = self.get_object()
-        judging.resolve(user_of(request), flag, **validated(ResolutionSerializer, request))
+        judgements.resolve(user_of(request), flag, **validated(ResolutionSerializer, request))
         return Response(FlagSerializer(flag).data)

@@ -12,16 +12,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from adjudication import campaigns, exports
 from adjudication.access import visible_campaigns
+from adjudication.agreement.catalogue import AgreementQuerySerializer, agreement_tables
 from adjudication.api import serializers as shapes
-from adjudication.dossiers import dossiers_of, find_items
-from adjudication.importing import import_uploaded
+from adjudication.campaigns import managing
+from adjudication.campaigns.retraining import retrain
+from adjudication.campaigns.sending_back import send_back
+from adjudication.judging.item_records import dossiers_of, find_items
+from adjudication.judging.progress import progress_of, work_by_person
 from adjudication.models import Campaign
-from adjudication.progress import progress_of, work_by_person
-from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_tables
-from adjudication.retraining import retrain
-from adjudication.sending_back import send_back
+from adjudication.releases import exports
+from adjudication.releases.judgement_files import import_uploaded
 from corpora.access import Role, corpus_for, require
 from corpora.api.base import KeyFilter, role_needed, user_of, validated
 from corpora.api.queries import with_query
@@ -71,14 +72,14 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     def create(self, request: Request) -> Response:
         """Start a campaign. It is open at once."""
         corpus, given = self._planned(shapes.PlanSerializer)
-        return Response(_shown([campaigns.start(corpus, user_of(request), **given)])[0], status.HTTP_201_CREATED)
+        return Response(_shown([managing.start(corpus, user_of(request), **given)])[0], status.HTTP_201_CREATED)
 
     @extend_schema(request=shapes.PlanSerializer, responses=shapes.PreviewSerializer)
     @action(detail=False, methods=["post"])
     def preview(self, request: Request) -> Response:
         """How much work these settings would give."""
         corpus, given = self._planned(shapes.PlanSerializer)
-        return Response(shapes.PreviewSerializer(campaigns.preview(corpus, **given)).data)
+        return Response(shapes.PreviewSerializer(managing.preview(corpus, **given)).data)
 
     @extend_schema(
         request={"multipart/form-data": shapes.ImportSerializer}, responses={201: shapes.CampaignSerializer(many=True)}
@@ -97,11 +98,11 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     def partial_update(self, request: Request, pk: str) -> Response:
         campaign, given = self.get_object(), validated(shapes.CampaignChangeSerializer, request)
         # A form that leaves out a switch would otherwise turn it off.
-        campaigns.change(campaign, **{name: value for name, value in given.items() if name in request.data})
+        managing.change(campaign, **{name: value for name, value in given.items() if name in request.data})
         return self.retrieve(request, pk)
 
     def perform_destroy(self, instance: Campaign) -> None:
-        campaigns.delete(instance)
+        managing.delete(instance)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -122,7 +123,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
         return self._move(pk)
 
     def _move(self, pk: str) -> Response:
-        campaigns.move(self.get_object(), self.action)
+        managing.move(self.get_object(), self.action)
         return self.retrieve(self.request, pk)
 
     @extend_schema(request=None, responses={202: RunSerializer})

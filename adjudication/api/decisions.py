@@ -10,12 +10,12 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from adjudication import decisions
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.serializers import SuspectSerializer, WordQuerySerializer, names
+from adjudication.campaigns.suspects import describe_suspects, rank_suspects
+from adjudication.judging import decisions
+from adjudication.judging.queue import ERRORS_FIRST, QUEUE_ORDERS, waiting
 from adjudication.models import Decision
-from adjudication.queue import ERRORS_FIRST, QUEUE_ORDERS, waiting
-from adjudication.suspects import describe_suspects, rank_suspects
 from corpora.access import Role, instance_for
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
 from corpora.api.queries import with_query
@@ -23,9 +23,9 @@ from corpora.api.serializers import SenseNames
 from corpora.parameters import parse
 from ensemble.api.results import case_page
 from ensemble.api.serializers import CaseSerializer
-from ensemble.query import FilterSerializer, Query, parse_query
+from ensemble.predictions.filters import FilterSerializer, Query, parse_query
 from ensemble.reports.catalogue import results_of
-from ensemble.runs import run_for
+from ensemble.runs.launching import run_for
 
 
 class DecisionSerializer(serializers.ModelSerializer[Decision]):

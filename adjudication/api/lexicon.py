@@ -8,15 +8,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from adjudication import decisions
 from adjudication.api.decisions import DecisionSerializer
 from adjudication.api.serializers import names
-from adjudication.lexicon import held_out, instances
+from adjudication.editing import instances, splits
+from adjudication.judging import decisions
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import KeyField, user_of, validated
 from corpora.api.serializers import spans
-from corpora.formats.limits import MAX_CONTEXT_LENGTH
+from corpora.formats.parts.limits import MAX_CONTEXT_LENGTH
 
 
 class SelectionSerializer(serializers.Serializer[Any]):
@@ -104,5 +104,5 @@ class TestSplitView(APIView):
     def post(self, request: Request, id: int) -> Response:
         """Set aside a seeded random test split for each word that has none."""
         corpus = corpus_for(request.user, id, Role.MANAGER)
-        made = held_out.set_aside(user_of(request), corpus, **validated(TestSplitSerializer, request))
+        made = splits.set_aside(user_of(request), corpus, **validated(TestSplitSerializer, request))
         return Response(TestSplitSerializer(made).data)

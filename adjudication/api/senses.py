@@ -11,12 +11,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from adjudication.api.serializers import names
-from adjudication.lexicon import senses
+from adjudication.editing import senses
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.access import require, visible_corpora, visible_senses
 from corpora.api.base import KeyField, KeyFilter, role_needed, user_of, validated
 from corpora.api.serializers import RevisionSerializer
-from corpora.formats.limits import MAX_NAME_LENGTH
+from corpora.formats.parts.limits import MAX_NAME_LENGTH
 from corpora.models import Lexelt, Sense
 
 

@@ -4,15 +4,15 @@ from typing import Any
 
 from rest_framework import serializers
 
+from adjudication.agreement.sample import COUNTED, GRAINS
 from adjudication.answers import NOT_THIS_WORD
-from adjudication.campaigns import CHANGEABLE
-from adjudication.exports import FORMATS
+from adjudication.campaigns.managing import CHANGEABLE
 from adjudication.models import MAX_COMMENT_LENGTH, ORDERS, Campaign, Item, Origin
-from adjudication.reports.sample import COUNTED, GRAINS
+from adjudication.releases.exports import FORMATS
 from corpora.api.base import KeyField
 from corpora.api.serializers import PassageSerializer, SenseNames
 from ensemble.api.serializers import CaseSerializer
-from ensemble.query import PARTS_OF_SPEECH
+from ensemble.predictions.filters import PARTS_OF_SPEECH
 
 ITEM_STATES = dict(Item.State.choices) | {NOT_THIS_WORD: "Not this word", Origin.CHECK: "Check items"}
 SETTINGS = ["run", "words", "split", "order", "budget", "judges", "overlap", "checks", "rule", "review_changes", "seed"]

@@ -8,15 +8,15 @@ from typing import IO
 
 from django.utils.text import slugify
 
-from adjudication.exports import judgement_lines
 from adjudication.releases import unsettled
 from adjudication.releases.card import card_lines
 from adjudication.releases.edition import Edition
+from adjudication.releases.exports import judgement_lines
 from corpora.exports import export_corpus, published
 from corpora.formats import manifest
+from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.sense_list import sense_list_lines
 from corpora.formats.sensemap import sense_map_lines
-from corpora.formats.xml_writer import xml_lines
 from corpora.models import Instance, Release
 
 _Files = Iterator[tuple[str, str, Iterable[str]]]

@@ -8,12 +8,12 @@ from importlib.metadata import version
 
 from django.db.models import Count, Q
 
+from adjudication.agreement import annotators
+from adjudication.agreement.sample import Sample
 from adjudication.models import Campaign, Origin
 from adjudication.releases.edition import ANOTHER_WORD, Edition
-from adjudication.reports import agreement
-from adjudication.reports.sample import Sample
 from corpora.formats.records import LABEL_SOURCES, SPLITS
-from corpora.history import splits_before_moves
+from corpora.gold.history import splits_before_moves
 from corpora.models import Revision
 
 _FEWEST_MEASURED = 20
@@ -115,10 +115,10 @@ def _agreement(edition: Edition) -> Iterator[str]:
         yield f"\n### {_plain(title)}\n\nAnnotators: {len(sample.annotators)}. "
         if (size := sample.agreement.overall.instances) < _FEWEST_MEASURED:
             differing = len(sample.items_where(relation="differ"))
-            yield f"{agreement.basis(sample)} With two judgements or more: {size}, too few for a coefficient. "
+            yield f"{annotators.basis(sample)} With two judgements or more: {size}, too few for a coefficient. "
             yield f"With answers that differ: {differing}.\n"
             continue
-        table = agreement.overall(sample)
+        table = annotators.overall(sample)
         yield f"{table.note}\n\n"
         yield from _table([each.label for each in table.headings], ([cell.value for cell in row] for row in table.rows))
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from adjudication.exports import distinct_names, judgement_records
 from adjudication.models import Campaign
+from adjudication.releases.exports import distinct_names, judgement_records
 from corpora.exports import published
-from corpora.formats.names import key_spelling
+from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, SenseMap, SenseRecord
-from corpora.history import as_of, imported_sense_map, sense_maps
+from corpora.gold.history import as_of, imported_sense_map, sense_maps
 from corpora.models import SHARED_SENSES, Instance, Lexelt, Release, Sense, SourceCard
 
 ANOTHER_WORD = "another word"

@@ -13,8 +13,9 @@ from django.http import FileResponse
 
 from accounts.models import User
 from adjudication.releases.archive import file_stem, write_archive
-from corpora import files, gold
+from corpora import files
 from corpora.access import Role, require, visible_corpora
+from corpora.gold import revisions
 from corpora.models import Corpus, Release
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, JobKind, Stage
@@ -27,17 +28,17 @@ def visible_releases(user: Any) -> QuerySet[Release]:
 @transaction.atomic
 def publish(user: User | None, corpus: Corpus, name: str, licence: str, notes: str = "", revision: str = "") -> Release:
     """The command line has no user."""
-    corpus = gold.lock(corpus.pk)
+    corpus = revisions.lock(corpus.pk)
     if user:
         require(user, corpus, Role.MANAGER)
-    if not re.fullmatch(r"\w[\w.+-]*", name) or name.isdigit() or name.lower() in gold.REVISION_NAMES:
+    if not re.fullmatch(r"\w[\w.+-]*", name) or name.isdigit() or name.lower() in revisions.REVISION_NAMES:
         raise ValidationError(
             "A release's name is letters, digits, dots and hyphens, such as v1 or 1.0. "
             "A whole number, “latest” and “imported” already name revisions."
         )
     if corpus.releases.filter(name=name).exists():
         raise ValidationError(f"There is already a release {name}, and a release never changes.", "conflict")
-    given = {"name": name, "licence": licence, "notes": notes, "revision": gold.resolve_revision(corpus, revision)}
+    given = {"name": name, "licence": licence, "notes": notes, "revision": revisions.resolve_revision(corpus, revision)}
     with lifecycle.starting(RELEASE, corpus.folder) as job:
         return corpus.releases.create(author=user, job=job, **given)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from corpora.formats.limits import MAX_CARD_LENGTH
+from corpora.formats.parts.limits import MAX_CARD_LENGTH
 from corpora.formats.source import Source
 from corpora.models import Upload
 from jobs.kinds import Assignment

@@ -17,10 +17,10 @@ from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
 from corpora.exports import download, export_corpus, require_content, splits_share_ids
-from corpora.gold import gold_of, history_of, resolve_revision
+from corpora.gold.revisions import gold_of, history_of, resolve_revision
+from corpora.importing.store import delete_corpus, load_sample
 from corpora.models import Corpus, Instance, Invitation, Membership
 from corpora.parameters import parse
-from corpora.store import delete_corpus, load_sample
 
 
 class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Corpus]):

@@ -8,8 +8,8 @@ from corpora.api.base import KeyField, KeyFilter
 from corpora.browse import ORDERS, SOURCES, split_of
 from corpora.exports import FORMATS
 from corpora.formats.instance_table import FIELDS
-from corpora.formats.limits import MAX_OCCURRENCES
-from corpora.formats.registry import ROLES
+from corpora.formats.parts.limits import MAX_OCCURRENCES
+from corpora.formats.parts.registry import ROLES
 from corpora.models import Corpus, Instance, Membership, Revision, Upload, UploadedFile
 from jobs.serializers import JobSerializer
 

@@ -8,11 +8,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from corpora import uploads
 from corpora.access import Role, corpus_for, visible_uploads
 from corpora.api.base import user_of, validated
 from corpora.api.jobs import JobActions
 from corpora.api.serializers import ConfirmationSerializer, NewUploadSerializer, UploadSerializer
+from corpora.importing import uploads
 from corpora.models import Upload
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from corpora.formats import limits
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
-from corpora.formats.names import lexelt_name, part_of_speech
-from corpora.formats.passage import Passage
+from corpora.formats.parts import limits
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import lexelt_name, part_of_speech
+from corpora.formats.parts.passage import Passage
+from corpora.formats.parts.tags import Token, scan
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
-from corpora.formats.tags import Token, scan
 
 _WORDS = ("wf", "instance")
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-from corpora.formats import instance_table, judgement_table, sense_list, verdicts
-from corpora.formats.errors import quote
+from corpora.formats import instance_table, judgement_table, sense_list
 from corpora.formats.instance_table import as_before_export, lexelt_in, senses_in
-from corpora.formats.names import key_spelling
+from corpora.formats.parts import verdicts
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import key_spelling
+from corpora.formats.parts.tables import Fields, Table
 from corpora.formats.records import AnswerLine
 from corpora.formats.source import Source
-from corpora.formats.tables import Fields, Table
 
 _FIELDS = {field: instance_table.FIELDS[field] for field in ("lexelt", "pos", "id", "senses")}
 _PREDICTION_NAMES = ("prediction", "predictions", "predicted", "pred", "y_pred", "predicted_sense", "predicted_label")

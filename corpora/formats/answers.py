@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 
 from corpora.formats.answer_table import answer_table, has_only_answers, read_answer_table
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
-from corpora.formats.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
 from corpora.formats.records import AnswerLine, Contents
 from corpora.formats.source import Source
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from corpora.formats import limits
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
+from corpora.formats.parts import limits
+from corpora.formats.parts.errors import quote
 from corpora.formats.records import Contents, Document
 from corpora.formats.source import Source
 from corpora.text.context import ParsedWord

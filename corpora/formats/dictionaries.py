@@ -3,11 +3,11 @@
 import re
 
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
-from corpora.formats.names import part_of_speech, split_lexelt
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import part_of_speech, split_lexelt
+from corpora.formats.parts.tags import scan, unescape
 from corpora.formats.records import Contents, SenseRecord
 from corpora.formats.source import Source
-from corpora.formats.tags import scan, unescape
 
 # A gloss holds raw quotes, so it runs to the last quote of its tag.
 _ENGLISH_ENTRY = re.compile(r'<lexelt\s+item="(?P<lexelt>[^"]*)"|<sense\s+id="(?P<id>[^"]*)"(?P<rest>[^\n]*)')

@@ -8,17 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from corpora.formats import limits, targets, verdicts
+from corpora.formats import targets
 from corpora.formats.contract import Format
-from corpora.formats.details import details_of, details_text, with_details
-from corpora.formats.errors import first_few, quote
-from corpora.formats.names import lexelt_name, part_of_speech, split_lexelt, split_named
-from corpora.formats.offsets import CHARACTERS, Unit, likeliest_unit
+from corpora.formats.parts import limits, verdicts
+from corpora.formats.parts.details import details_of, details_text, with_details
+from corpora.formats.parts.errors import first_few, quote
+from corpora.formats.parts.names import lexelt_name, part_of_speech, split_lexelt, split_named
+from corpora.formats.parts.offsets import CHARACTERS, Unit, likeliest_unit
+from corpora.formats.parts.tables import Row, Table
+from corpora.formats.parts.workbook import SHEET_MARK
+from corpora.formats.parts.writers import csv_line, json_line, reinstated
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
-from corpora.formats.tables import Row, Table
-from corpora.formats.workbook import SHEET_MARK
-from corpora.formats.writers import csv_line, json_line, reinstated
 from corpora.text.context import Context, Span
 
 FIELDS = {

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from corpora.formats import verdicts
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
 from corpora.formats.instance_table import FIELDS
+from corpora.formats.parts import verdicts
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.tables import Row, Table
+from corpora.formats.parts.writers import reinstated
 from corpora.formats.records import Contents
 from corpora.formats.source import Source
-from corpora.formats.tables import Row, Table
-from corpora.formats.writers import reinstated
 
 COLUMNS = {
     "lexelt": ("lexelt", "word", "lemma"),

@@ -2,15 +2,15 @@
 
 import re
 
-from corpora.formats import limits
 from corpora.formats.contract import Format
-from corpora.formats.details import with_details
-from corpora.formats.errors import InputError, quote
-from corpora.formats.names import split_named
-from corpora.formats.passage import Passage
+from corpora.formats.parts import limits
+from corpora.formats.parts.details import with_details
+from corpora.formats.parts.errors import InputError, quote
+from corpora.formats.parts.names import split_named
+from corpora.formats.parts.passage import Passage
+from corpora.formats.parts.tags import Token, scan
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
-from corpora.formats.tags import Token, scan
 
 _PARENTS = {"lexelt": "", "instance": "lexelt", "answer": "instance", "context": "instance"}
 _MARKED = ("head", "sat", "wf")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from corpora.formats.names import natural_order
+from corpora.formats.parts.names import natural_order
 from corpora.text.context import Context, ParsedWord
 
 SPLITS = ("train", "test", "unlabelled")

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
 from corpora.formats.instance_table import is_some_table
-from corpora.formats.names import key_spelling, part_of_speech, split_lexelt
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import key_spelling, part_of_speech, split_lexelt
+from corpora.formats.parts.tables import Row, Table
+from corpora.formats.parts.writers import csv_line, reinstated
 from corpora.formats.records import Contents, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
 from corpora.formats.source import Source
-from corpora.formats.tables import Row, Table
-from corpora.formats.writers import csv_line, reinstated
 
 FIELDS = {
     "lemma": ("lemma", "headword", "word"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from corpora.formats.contract import Format
-from corpora.formats.errors import quote
+from corpora.formats.parts.errors import quote
 from corpora.formats.records import Contents, SenseMap
 from corpora.formats.source import Source
 

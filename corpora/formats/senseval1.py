@@ -9,11 +9,11 @@ import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from corpora.formats import limits
 from corpora.formats.contract import Format, ReadFile
-from corpora.formats.errors import InputError, quote
-from corpora.formats.names import split_lexelt
-from corpora.formats.passage import Passage
+from corpora.formats.parts import limits
+from corpora.formats.parts.errors import InputError, quote
+from corpora.formats.parts.names import split_lexelt
+from corpora.formats.parts.passage import Passage
 from corpora.formats.records import SPLITS, AnswerLine, Contents, InstanceRecord, SenseRecord
 from corpora.formats.source import Source
 

@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 
 from bs4 import UnicodeDammit
 
-from corpora.formats.archives import unpack_paths
-from corpora.formats.errors import InputError, quote
-from corpora.formats.workbook import SHEET_MARK
+from corpora.formats.parts.archives import unpack_paths
+from corpora.formats.parts.errors import InputError, quote
+from corpora.formats.parts.workbook import SHEET_MARK
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from corpora.formats.errors import quote
-from corpora.formats.passage import Passage
+from corpora.formats.parts.errors import quote
+from corpora.formats.parts.passage import Passage
 from corpora.formats.source import Source
 from corpora.text.context import Context, Span
 from corpora.text.tokens import SPACED_LETTER, UNSPACED

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.dictionaries import split_gloss
-from corpora.formats.errors import InputError, quote
+from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.records import Contents, SenseRecord
 from corpora.formats.source import Source
 

@@ -21,10 +21,10 @@ from corpora.api.queries import with_query
 from corpora.exports import download
 from corpora.models import Instance
 from corpora.parameters import parse
-from ensemble import disagreements, exports, verdicts
 from ensemble.api import serializers as shapes
-from ensemble.blocks import Keys
-from ensemble.query import (
+from ensemble.predictions import disagreements, exports
+from ensemble.predictions.blocks import Keys
+from ensemble.predictions.filters import (
     FilterSerializer,
     Query,
     ReportQuerySerializer,
@@ -32,12 +32,13 @@ from ensemble.query import (
     ScoringSerializer,
     parse_query,
 )
+from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import REPORTS, results_of, scope_of
 from ensemble.reports.corpora import across
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import Table
-from ensemble.results import Results
-from ensemble.runs import run_for
+from ensemble.runs import explanations
+from ensemble.runs.launching import run_for
 
 _STREAM = {(200, "*/*"): OpenApiTypes.STR}
 _INSTANCE = OpenApiParameter("instance", int, OpenApiParameter.PATH)
@@ -112,7 +113,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         results, _ = self._results(ScoringSerializer)
         found = get_object_or_404(Instance, pk=instance, lexelt__corpus=results.corpus)
         gold = [results.senses[sense] for sense in results.gold.senses(int(results.rows.of(found.pk)))]
-        judged = {"instance": found, "gold": gold, "systems": verdicts.verdicts_on(results, found)}
+        judged = {"instance": found, "gold": gold, "systems": explanations.verdicts_on(results, found)}
         return Response(shapes.JudgedInstanceSerializer(judged).data)
 
     @with_query([_INSTANCE, ScoringSerializer], responses=shapes.ReasonsSerializer)
@@ -121,7 +122,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         """Why each member answered as it did, and the most similar training instances."""
         results, _ = self._results(ScoringSerializer)
         found = get_object_or_404(Instance, pk=instance, lexelt__corpus=results.corpus)
-        return Response(shapes.ReasonsSerializer(verdicts.reasons_for(results, found)).data)
+        return Response(shapes.ReasonsSerializer(explanations.reasons_for(results, found)).data)
 
     @with_query(
         [

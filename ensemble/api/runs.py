@@ -14,14 +14,14 @@ from rest_framework.response import Response
 from corpora.access import Role, corpus_for, require, visible_corpora
 from corpora.api.base import KeyFilter, role_needed, user_of, validated
 from corpora.api.jobs import JobActions
-from ensemble import runs
-from ensemble.additions import launch_answering
 from ensemble.api import serializers as shapes
 from ensemble.api.results import ResultActions
-from ensemble.combining import launch_combination
 from ensemble.models import Run, Study, System
-from ensemble.studies import launch_study
-from ensemble.tagging import tag_text
+from ensemble.runs import launching
+from ensemble.runs.additions import launch_answering
+from ensemble.runs.combining import launch_combination
+from ensemble.runs.studies import launch_study
+from ensemble.runs.tagging import tag_text
 from jobs.models import Job
 
 
@@ -39,7 +39,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
     throttle_scope = ""
 
     def get_queryset(self) -> QuerySet[Run]:
-        return runs.visible_runs(self.request.user)
+        return launching.visible_runs(self.request.user)
 
     def get_serializer_class(self) -> Any:
         return shapes.RunSerializer if self.action == "list" else shapes.RunDetailSerializer
@@ -50,7 +50,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
     @extend_schema(request=shapes.NewRunSerializer, responses={202: shapes.RunDetailSerializer})
     def create(self, request: Request) -> Response:
         """Launch training. Poll the run until its state is finished."""
-        return self._launch(runs.launch, validated(shapes.NewRunSerializer, request))
+        return self._launch(launching.launch, validated(shapes.NewRunSerializer, request))
 
     @extend_schema(request=shapes.NewCombinationSerializer, responses={202: shapes.RunDetailSerializer})
     @action(detail=False, methods=["post"])
@@ -68,14 +68,14 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
     def final(self, request: Request, pk: str) -> Response:
         """Mark the run final, which shows its test scores in a corpus that hides them. It cannot be undone."""
         run = self.get_object()
-        runs.mark_final(run)
+        launching.mark_final(run)
         return Response(self.get_serializer(run).data)
 
     @extend_schema(request=None, responses={202: shapes.RunDetailSerializer})
     @action(detail=True, methods=["post"])
     def retrain(self, request: Request, pk: str) -> Response:
         """Launch a new run with this one's configuration and the latest gold."""
-        run = runs.retrain(self.get_object(), user_of(request))
+        run = launching.retrain(self.get_object(), user_of(request))
         return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=None, responses={202: shapes.RunDetailSerializer})
@@ -94,7 +94,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
         return Response(shapes.TaggingSerializer(tagging).data)
 
     def perform_destroy(self, instance: Run) -> None:
-        runs.delete_run(instance)
+        launching.delete_run(instance)
 
 
 class SystemFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -120,7 +120,7 @@ class SystemViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Syst
     def perform_destroy(self, instance: System) -> None:
         if instance.run_id:
             raise ValidationError("A run's system is deleted with the run.")
-        runs.delete_uploaded(instance)
+        launching.delete_uploaded(instance)
 
 
 class StudyFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -147,5 +147,5 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, JobActions)
     @extend_schema(request=shapes.NewStudySerializer, responses={202: shapes.StudySerializer})
     def create(self, request: Request) -> Response:
         given = validated(shapes.NewStudySerializer, request)
-        study = launch_study(runs.run_for(request.user, given["run"], Role.MANAGER), given["kind"])
+        study = launch_study(launching.run_for(request.user, given["run"], Role.MANAGER), given["kind"])
         return Response(shapes.StudySerializer(study).data, status.HTTP_202_ACCEPTED)

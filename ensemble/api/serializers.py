@@ -6,16 +6,16 @@ from rest_framework import serializers
 from corpora.api.base import KeyField
 from corpora.api.serializers import PassageSerializer, spans
 from corpora.formats.records import SPLITS
-from ensemble.additions import count_late
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
-from ensemble.disagreements import Case
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
 from ensemble.models import Run, Study, System
-from ensemble.results import Results
-from ensemble.studies import KINDS
-from ensemble.tagging import Tag
-from ensemble.verdicts import Verdict
+from ensemble.predictions.disagreements import Case
+from ensemble.predictions.late import count_late
+from ensemble.predictions.results import Results
+from ensemble.runs.explanations import Verdict
+from ensemble.runs.studies import KINDS
+from ensemble.runs.tagging import Tag
 from jobs.serializers import JobSerializer
 
 _REVISION = "The gold to learn from: imported, latest (the default), a number or a release."

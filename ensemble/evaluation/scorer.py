@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from corpora.formats.answers import Matcher
-from corpora.formats.names import key_spelling
+from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import AnswerLine, SenseMap
 
 GRAINS = ("fine", "mixed", "coarse")

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from ensemble.evaluation.agreement import error_correlation, maximum_linkage, pairwise_agreement
-from ensemble.query import MEASURES
+from ensemble.predictions.filters import MEASURES
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 

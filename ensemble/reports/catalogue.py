@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ensemble.models import Run
-from ensemble.query import Query
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import Results, require_finished
 from ensemble.reports import agreement, comparison, confidence, leaderboard, studies, weights, words
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Table
-from ensemble.results import Results, require_finished
 
 _SCORING = ("split", "grain", "revision")
 

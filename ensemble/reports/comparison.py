@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ensemble.arrays import Mask
 from ensemble.evaluation.significance import bootstrap_interval, holm, mcnemar
 from ensemble.models import CONSENSUS, Run
+from ensemble.predictions.arrays import Mask
 from ensemble.reports.leaderboard import SIGNIFICANT
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
-from ensemble.runs import finished_runs
+from ensemble.runs.launching import finished_runs
 
 Part = tuple[str, str, Mask, dict[str, str]]
 """A row's label, its system, its instances, and the filter that finds them."""

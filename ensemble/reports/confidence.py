@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ensemble.arrays import NONE, Floats
 from ensemble.evaluation import calibration
+from ensemble.predictions.arrays import NONE, Floats
 from ensemble.reports.leaderboard import ranked
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table

@@ -8,15 +8,15 @@ from django.core.exceptions import ValidationError
 
 from corpora.browse import split_sizes
 from corpora.models import Corpus
-from ensemble import arrays
-from ensemble.arrays import NONE
 from ensemble.models import CONSENSUS, Run
-from ensemble.query import Query
+from ensemble.predictions import arrays
+from ensemble.predictions.arrays import NONE
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import SPLIT_TITLES, Results, require_finished
 from ensemble.reports.leaderboard import MARKS, leaderboard
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.studies import study_tables
 from ensemble.reports.tables import Cell, Heading, Table
-from ensemble.results import SPLIT_TITLES, Results, require_finished
 
 MAX_COLUMNS = 12
 

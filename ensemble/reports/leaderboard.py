@@ -7,9 +7,9 @@ import numpy as np
 
 from ensemble.evaluation.significance import McNemar, bootstrap_interval, holm, mcnemar
 from ensemble.models import CONSENSUS, System
+from ensemble.predictions.results import Credit
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
-from ensemble.results import Credit
 
 SIGNIFICANT = 0.05
 SCORE_HEADINGS = [

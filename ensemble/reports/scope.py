@@ -6,13 +6,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from corpora.formats.errors import first_few
+from corpora.formats.parts.errors import first_few
 from corpora.models import Lexelt
-from ensemble.arrays import NONE, Mask
 from ensemble.models import System
-from ensemble.query import PARTS_OF_SPEECH, Query
+from ensemble.predictions.arrays import NONE, Mask
+from ensemble.predictions.filters import PARTS_OF_SPEECH, Query
+from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.reports.tables import query_string
-from ensemble.results import SPLIT_TITLES, Results
 
 
 class NothingToShow(ValidationError):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ensemble.query import Query
-from ensemble.results import SPLIT_TITLES, Results
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import SPLIT_TITLES, Results
 
 
 def score_rows(results: Results, query: Query) -> list[dict[str, Any]]:

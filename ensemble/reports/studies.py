@@ -8,12 +8,12 @@ from ensemble.evaluation.calibration import PROBABILITY_FLOOR
 from ensemble.evaluation.significance import holm, mcnemar_p
 from ensemble.learning.studies import Cell as Figure
 from ensemble.models import Run
-from ensemble.query import Query
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import Results
+from ensemble.predictions.variants import variant_name
 from ensemble.reports.leaderboard import SIGNIFICANT
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
-from ensemble.results import Results
-from ensemble.variants import variant_name
 
 
 @dataclass(frozen=True)

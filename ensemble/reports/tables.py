@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import quote_plus
 
-from corpora.formats.writers import csv_line
+from corpora.formats.parts.writers import csv_line
 
 _LAYOUTS = {"count": "{:,.0f}", "percent": "{:.1f}", "points": "{:+.1f}", "number": "{:.3f}"}
 _LATEX = str.maketrans(

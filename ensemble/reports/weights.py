@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from ensemble.combiners import COMBINERS
-from ensemble.query import PARTS_OF_SPEECH
+from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 

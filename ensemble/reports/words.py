@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from ensemble.arrays import NONE, Mask
-from ensemble.blocks import Keys
-from ensemble.query import PARTS_OF_SPEECH
+from ensemble.predictions.arrays import NONE, Mask
+from ensemble.predictions.blocks import Keys
+from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.reports.leaderboard import SCORE_HEADINGS, ranked, system_cells
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table

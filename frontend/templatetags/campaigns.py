@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 
 from adjudication.access import assignments
-from adjudication.leases import wanted_from
+from adjudication.judging.leases import wanted_from
 from adjudication.models import Campaign
 
 register = template.Library()

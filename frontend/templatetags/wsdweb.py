@@ -6,10 +6,10 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from corpora.formats import limits
+from corpora.formats.parts import limits
 from corpora.models import SHARED_SENSES, Instance, Sense
 from ensemble.reports.tables import Cell, Heading, Table, show
-from ensemble.studies import KINDS
+from ensemble.runs.studies import KINDS
 from frontend import passages
 from frontend.direction import direction_of
 

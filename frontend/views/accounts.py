@@ -14,7 +14,7 @@ from accounts.links import create_first_account, live_links, reset_password, use
 from accounts.models import OneTimeLink
 from accounts.tokens import create_token
 from corpora.api.base import user_of
-from frontend.forms import PASSWORD_ADVICE, AccountForm, SignInForm
+from frontend.forms.corpora import PASSWORD_ADVICE, AccountForm, SignInForm
 
 
 class SignIn(LoginView):

@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from corpora.access import Role
-from ensemble.additions import launch_answering
-from ensemble.runs import run_for
+from ensemble.runs.additions import launch_answering
+from ensemble.runs.launching import run_for
 from frontend.views.shared import is_htmx, refresh, run_page
 from jobs.progress import progress_of
 

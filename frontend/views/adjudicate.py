@@ -7,20 +7,20 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
-from adjudication import decisions
 from adjudication.access import campaign_for
 from adjudication.api.decisions import NewDecisionSerializer, QueueOrderSerializer
 from adjudication.api.serializers import WordQuerySerializer
-from adjudication.queue import QUEUE_ORDERS
-from adjudication.suspects import describe_suspects, rank_suspects
+from adjudication.campaigns.suspects import describe_suspects, rank_suspects
+from adjudication.judging import decisions
+from adjudication.judging.queue import QUEUE_ORDERS
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import user_of
 from corpora.parameters import parse
-from ensemble.query import FilterSerializer, Query, parse_query
+from ensemble.predictions.filters import FilterSerializer, Query, parse_query
 from ensemble.reports.catalogue import results_of
-from ensemble.runs import run_for
+from ensemble.runs.launching import run_for
 from frontend.controls import Control, controls
-from frontend.desks.deciding import ConflictDesk, QueueDesk
+from frontend.screens.deciding import ConflictDesk, QueueDesk
 from frontend.views.campaigns import campaign_page
 from frontend.views.shared import corpus_page, page_of, run_page
 

@@ -7,12 +7,12 @@ from django.views.decorators.http import require_safe
 from adjudication import access
 from adjudication.answers import senses_in
 from adjudication.api.serializers import WordQuerySerializer
-from adjudication.judging import STANDING
-from adjudication.progress import tally_of
+from adjudication.judging.judgements import STANDING
+from adjudication.judging.progress import tally_of
 from corpora.api.base import user_of
 from corpora.parameters import parse
 from frontend.controls import Control
-from frontend.desks.judging import JudgingDesk, RevisingDesk
+from frontend.screens.judging import JudgingDesk, RevisingDesk
 from frontend.views.shared import page_of
 
 

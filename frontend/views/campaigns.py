@@ -10,24 +10,26 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import public_address
-from adjudication import access, campaigns, judging
+from adjudication import access
+from adjudication.agreement.annotators import MEASURES
+from adjudication.agreement.catalogue import AgreementQuerySerializer, agreement_page
+from adjudication.agreement.sample import COUNTED, GRAINS
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.serializers import ITEM_STATES, ImportSerializer, ItemQuerySerializer
-from adjudication.dossiers import dossiers_of, find_items
-from adjudication.importing import import_uploaded, summary_of
+from adjudication.campaigns import managing
+from adjudication.campaigns.retraining import retrain, run_under_way
+from adjudication.judging.item_records import dossiers_of, find_items
+from adjudication.judging.judgements import resolve
+from adjudication.judging.progress import progress_of, work_by_person
 from adjudication.models import Campaign, Item
-from adjudication.progress import progress_of, work_by_person
-from adjudication.reports.agreement import MEASURES
-from adjudication.reports.catalogue import AgreementQuerySerializer, agreement_page
-from adjudication.reports.sample import COUNTED, GRAINS
-from adjudication.retraining import retrain, run_under_way
+from adjudication.releases.judgement_files import import_uploaded, summary_of
 from corpora import members
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.parameters import parse
-from ensemble.runs import finished_runs
-from frontend.campaign_forms import PlanForm, SettingsForm
+from ensemble.runs.launching import finished_runs
 from frontend.controls import Control
+from frontend.forms.campaigns import PlanForm, SettingsForm
 from frontend.views.shared import corpus_page, is_htmx, page_of
 
 _LINKED_FILTERS = {
@@ -65,9 +67,9 @@ def new(request: HttpRequest, id: int) -> HttpResponse:
     form, preview = PlanForm(corpus, request.POST if request.method == "POST" else None, asked), None
     try:
         if form.is_valid() and is_htmx(request):
-            preview = campaigns.preview(corpus, **form.settings())
+            preview = managing.preview(corpus, **form.settings())
         elif form.is_valid():
-            return redirect("campaign", campaigns.start(corpus, user_of(request), **form.settings()).pk)
+            return redirect("campaign", managing.start(corpus, user_of(request), **form.settings()).pk)
     except ValidationError as refusal:
         form.add_error(None, refusal)
     if is_htmx(request):
@@ -87,13 +89,13 @@ def import_files(request: HttpRequest, id: int) -> HttpResponse:
 def overview(request: HttpRequest, id: int) -> HttpResponse:
     campaign = access.campaign_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
     team, link = list(campaign.team.values_list("username", flat=True)), ""
-    current = {name: getattr(campaign, name) for name in campaigns.CHANGEABLE} | {"team": team}
+    current = {name: getattr(campaign, name) for name in managing.CHANGEABLE} | {"team": team}
     form = SettingsForm(campaign.corpus, request.POST if "name" in request.POST else None, initial=current)
     if "invite" in request.POST:
         _, path = members.invite(campaign.corpus, Role.ANNOTATOR, user_of(request))
         link = public_address(path, request)
     elif form.is_valid():
-        campaigns.change(campaign, **form.settings())
+        managing.change(campaign, **form.settings())
         messages.success(request, "Saved.")
         return redirect("campaign", id)
     context = {
@@ -110,12 +112,12 @@ def overview(request: HttpRequest, id: int) -> HttpResponse:
 def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
     campaign = access.campaign_for(request.user, id, Role.MANAGER)
     if action == "delete":
-        campaigns.delete(campaign)
+        managing.delete(campaign)
         return redirect("campaigns", campaign.corpus_id)
     if action == "retrain":
         retrain(campaign, user_of(request))
-    elif action in campaigns.MOVES:
-        campaigns.move(campaign, action)
+    elif action in managing.MOVES:
+        managing.move(campaign, action)
     else:
         raise Http404
     return redirect("campaign", id)
@@ -169,5 +171,5 @@ def flags(request: HttpRequest, id: int) -> HttpResponse:
 @require_POST
 def resolve(request: HttpRequest, id: int) -> HttpResponse:
     flag = get_object_or_404(access.visible_flags(request.user), pk=id)
-    judging.resolve(user_of(request), flag, "reopen" not in request.POST)
+    resolve(user_of(request), flag, "reopen" not in request.POST)
     return redirect("flags", flag.item.campaign_id)

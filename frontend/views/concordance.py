@@ -5,18 +5,18 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from adjudication import decisions
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.lexicon import BulkLabelSerializer, SelectionSerializer
-from adjudication.lexicon.instances import set_excluded
-from adjudication.sending_back import send_back, terms_of
+from adjudication.campaigns.sending_back import send_back, terms_of
+from adjudication.editing.instances import set_excluded
+from adjudication.judging import decisions
 from corpora import browse
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.api.serializers import SearchSerializer
-from corpora.formats.errors import counted
+from corpora.formats.parts.errors import counted
 from corpora.formats.records import LABEL_SOURCES
-from corpora.gold import gold_of, sources_of
+from corpora.gold.revisions import gold_of, sources_of
 from corpora.models import SHARED_SENSES, Corpus, Instance, Revision
 from corpora.parameters import parse
 from frontend.controls import Control

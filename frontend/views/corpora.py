@@ -10,15 +10,15 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import needs_setup
 from adjudication.api.lexicon import TestSplitSerializer
-from adjudication.lexicon.held_out import set_aside
+from adjudication.editing.splits import set_aside
 from corpora import browse
 from corpora.access import Role, corpus_for, visible_corpora, visible_uploads
 from corpora.api.base import user_of
+from corpora.importing.store import delete_corpus, load_sample
 from corpora.models import Corpus
 from corpora.parameters import parse
-from corpora.store import delete_corpus, load_sample
-from ensemble import runs
-from frontend.forms import LaunchForm
+from ensemble.runs import launching
+from frontend.forms.corpora import LaunchForm
 from frontend.views.shared import corpus_page, page_of
 from jobs.models import Job
 from jobs.workers import live_slots
@@ -46,7 +46,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
     form = LaunchForm(corpus, request.POST if posted else None)
     if form.is_valid():
         try:
-            return redirect("run", runs.launch(corpus, user_of(request), **form.choices()).pk)
+            return redirect("run", launching.launch(corpus, user_of(request), **form.choices()).pk)
         except ValidationError as refusal:
             form.add_error(None, refusal)
     page = page_of(request, corpus.lexelts.all(), 100)
@@ -56,7 +56,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         corpus,
         form=form,
         sizes=browse.split_sizes([corpus])[corpus.pk],
-        trainable=runs.can_train(corpus, corpus.revision),
+        trainable=launching.can_train(corpus, corpus.revision),
         excluded=browse.count_excluded(corpus),
         lacks_test=corpus.lexelts.exclude(instances__split="test").exists(),
         page=page,

@@ -8,21 +8,21 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from adjudication.api.lexicon import SelectionSerializer, TargetSerializer
-from adjudication.choices import choices_for
-from adjudication.lexicon.held_out import is_judged_blind
-from adjudication.lexicon.instances import correct_target, set_excluded, target_warning
+from adjudication.campaigns.choices import choices_for
+from adjudication.editing.instances import correct_target, set_excluded, target_warning
+from adjudication.editing.splits import is_judged_blind
 from corpora.access import Role, instance_for
 from corpora.api.base import user_of
-from corpora.gold import history_of
+from corpora.gold.revisions import history_of
 from corpora.models import Instance
 from corpora.parameters import parse
-from ensemble import disagreements as cases
-from ensemble.query import FilterSerializer, Query, ReportQuerySerializer, parse_query
+from ensemble.predictions import disagreements as cases
+from ensemble.predictions.filters import FilterSerializer, Query, ReportQuerySerializer, parse_query
+from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
-from ensemble.results import Results
-from ensemble.runs import finished_runs, run_for
-from ensemble.verdicts import reasons_for, verdicts_on
+from ensemble.runs.explanations import reasons_for, verdicts_on
+from ensemble.runs.launching import finished_runs, run_for
 from frontend.controls import controls
 from frontend.views.shared import corpus_page, page_of, run_page
 

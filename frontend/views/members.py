@@ -14,7 +14,7 @@ from corpora.api.serializers import InvitationSerializer
 from corpora.exports import FORMATS
 from corpora.models import Corpus, Membership
 from corpora.parameters import parse
-from frontend.forms import AccountForm, CorpusForm
+from frontend.forms.corpora import AccountForm, CorpusForm
 from frontend.views.accounts import spent_link
 from frontend.views.shared import corpus_page
 

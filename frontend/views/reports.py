@@ -6,18 +6,18 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from adjudication.decisions import standing, used_by
+from adjudication.judging.decisions import standing, used_by
 from corpora.access import visible_corpora
 from ensemble.api.results import tables_across
-from ensemble.arrays import NONE
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.models import Run
-from ensemble.query import ReportQuerySerializer, parse_query
+from ensemble.predictions.arrays import NONE
+from ensemble.predictions.filters import ReportQuerySerializer, parse_query
+from ensemble.predictions.results import SPLIT_TITLES
 from ensemble.reports.catalogue import REPORTS, scope_of
 from ensemble.reports.scope import NothingToShow, Scope
-from ensemble.results import SPLIT_TITLES
-from ensemble.runs import run_for, visible_runs
-from ensemble.studies import KINDS
+from ensemble.runs.launching import run_for, visible_runs
+from ensemble.runs.studies import KINDS
 from frontend.controls import controls
 from frontend.views.shared import run_page
 from jobs.models import Job

@@ -14,13 +14,13 @@ from corpora.access import Role
 from corpora.api.base import user_of
 from corpora.exports import download
 from corpora.parameters import parse
-from ensemble import runs
-from ensemble.exports import ExportSerializer, export_predictions
 from ensemble.learning.config import OPTIONS
-from ensemble.query import Query
+from ensemble.predictions.exports import ExportSerializer, export_predictions
+from ensemble.predictions.filters import Query
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
-from ensemble.studies import KINDS, launch_study
+from ensemble.runs import launching
+from ensemble.runs.studies import KINDS, launch_study
 from frontend.controls import controls
 from frontend.views.reports import report
 from frontend.views.shared import change_job, is_htmx, refresh, run_page
@@ -29,7 +29,7 @@ from jobs.progress import progress_of
 
 @require_safe
 def run(request: HttpRequest, id: int) -> HttpResponse:
-    found = runs.run_for(request.user, id)
+    found = launching.run_for(request.user, id)
     if is_htmx(request) and not found.job.active:
         return refresh()
     if found.job.finished:
@@ -39,7 +39,7 @@ def run(request: HttpRequest, id: int) -> HttpResponse:
 
 @require_safe
 def details(request: HttpRequest, id: int) -> HttpResponse:
-    found = runs.run_for(request.user, id)
+    found = launching.run_for(request.user, id)
     options = {option.name: option for option in OPTIONS}
 
     def describe(name: str, value: Any) -> tuple[str, str]:
@@ -58,7 +58,7 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
 
 @never_cache
 def export(request: HttpRequest, id: int) -> HttpResponseBase:
-    found = runs.run_for(request.user, id)
+    found = launching.run_for(request.user, id)
     results = results_of(found, Query())
     split = "test" if results.scope("test").any() else "train"
     given = request.GET.dict()
@@ -90,15 +90,15 @@ def export(request: HttpRequest, id: int) -> HttpResponseBase:
 
 @require_POST
 def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
-    found = runs.run_for(request.user, id, Role.MANAGER)
+    found = launching.run_for(request.user, id, Role.MANAGER)
     if action == "delete":
-        runs.delete_run(found)
+        launching.delete_run(found)
         messages.success(request, f"Run {id} is deleted.")
         return redirect("corpus", found.corpus_id)
     if action == "retrain":
-        return redirect("run", runs.retrain(found, user_of(request)).pk)
+        return redirect("run", launching.retrain(found, user_of(request)).pk)
     if action == "final":
-        runs.mark_final(found)
+        launching.mark_final(found)
     else:
         change_job(found.job, action)
     return redirect("run", id)
@@ -106,7 +106,7 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
 
 def study(request: HttpRequest, id: int, kind: str) -> HttpResponse:
     """A GET is the page asking how far the study is."""
-    found = runs.run_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
+    found = launching.run_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
     if kind not in KINDS:
         raise Http404
     if request.POST.get("action") == "start":

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from adjudication.api import senses as shapes
-from adjudication.lexicon import senses
+from adjudication.editing import senses
 from corpora import browse
 from corpora.access import Role, corpus_for, require, visible_senses
 from corpora.api.base import user_of

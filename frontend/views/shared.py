@@ -8,11 +8,11 @@ from django.shortcuts import render
 
 from corpora.access import Role, includes, role_in
 from corpora.models import Corpus
-from ensemble.additions import can_answer_late, note_on_late
 from ensemble.models import Run
+from ensemble.predictions.late import can_answer_late, note_on_late
+from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import REPORTS
 from ensemble.reports.tables import query_string
-from ensemble.results import Results
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.progress import progress_of

@@ -11,9 +11,9 @@ from corpora.parameters import parse
 from ensemble.api.serializers import NewCombinationSerializer
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
-from ensemble.combining import combinable, has_held_out, launch_combination
 from ensemble.models import System
-from ensemble.runs import delete_uploaded, finished_runs
+from ensemble.runs.combining import combinable, has_held_out, launch_combination
+from ensemble.runs.launching import delete_uploaded, finished_runs
 from frontend.views.shared import corpus_page
 
 

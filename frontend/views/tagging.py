@@ -8,14 +8,14 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from accounts.rates import spend
-from corpora import uploads
 from corpora.access import Role
 from corpora.api.base import status_of, user_of
+from corpora.importing import uploads
 from corpora.models import Instance, Sense
 from ensemble.classifiers import CLASSIFIERS
-from ensemble.predictors import require_models
-from ensemble.runs import run_for
-from ensemble.tagging import Tag, Tagging, tag_text
+from ensemble.runs.launching import run_for
+from ensemble.runs.predictors import require_models
+from ensemble.runs.tagging import Tag, Tagging, tag_text
 from frontend.views.shared import run_page
 
 

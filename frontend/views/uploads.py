@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from corpora import uploads
 from corpora.access import Role, corpus_for, visible_uploads
 from corpora.api.base import user_of
 from corpora.api.serializers import ChoicesSerializer
 from corpora.formats.instance_table import FIELDS
-from corpora.formats.registry import ROLES
+from corpora.formats.parts.registry import ROLES
+from corpora.importing import uploads
 from corpora.models import Upload, UploadedFile
 from corpora.parameters import parse
 from frontend.views.shared import change_job, is_htmx, refresh

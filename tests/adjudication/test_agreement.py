@@ -1,7 +1,7 @@
 import pytest
 
-from adjudication.decisions import decide_in_bulk
-from adjudication.reports.sample import Sample
+from adjudication.agreement.sample import Sample
+from adjudication.judging.decisions import decide_in_bulk
 from corpora.models import Corpus
 from tests.campaign_support import senses_of, start
 from tests.support import upload

@@ -6,9 +6,9 @@ import pytest
 from django.db import transaction
 from django.test import Client
 
-from adjudication.choices import blind_choices
+from adjudication.campaigns.choices import blind_choices
 from adjudication.models import Item, Judgement
-from corpora.gold import add_revision
+from corpora.gold.revisions import add_revision
 from corpora.models import Sense
 from ensemble.models import PredictionBlock
 from tests.campaign_support import Annotator, outcome, senses_of, start

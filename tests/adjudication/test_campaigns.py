@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from adjudication.agreement.people import annotators
+from adjudication.agreement.sample import Sample
 from adjudication.models import Campaign, Item
-from adjudication.reports.people import annotators
-from adjudication.reports.sample import Sample
 from adjudication.tasks import _reorder_all
-from corpora.gold import add_revision, gold_of
+from corpora.gold.revisions import add_revision, gold_of
 from corpora.models import Instance
 from ensemble.evaluation.ranking import ENOUGH_GOLD
 from tests.campaign_support import Annotator, outcome, start

@@ -1,11 +1,11 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from adjudication import decisions
-from adjudication.decisions import decide_in_bulk, used_by
-from adjudication.lexicon.instances import set_excluded
-from corpora.gold import add_revision, gold_of
-from corpora.history import amend
+from adjudication.editing.instances import set_excluded
+from adjudication.judging import decisions
+from adjudication.judging.decisions import decide_in_bulk, used_by
+from corpora.gold.history import amend
+from corpora.gold.revisions import add_revision, gold_of
 from corpora.models import Instance, Label
 from tests.support import api_as, do_jobs, load_word, member, train
 

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from adjudication.decisions import decide
-from adjudication.lexicon import instances
-from corpora import gold
+from adjudication.editing import instances
+from adjudication.judging.decisions import decide
+from corpora.gold import revisions
 from corpora.models import Corpus, Instance, Sense
 from corpora.records import stored_words
 from tests.adjudication.test_releases import files_of, release
@@ -61,7 +61,9 @@ def test_a_key_mends_what_an_import_took_for_another_word_but_not_what_someone_d
     copy = imported(api, {"test.xml": judged["test.xml"]})
     own = Instance.objects.filter(lexelt__corpus=copy)
     keys = list(own.values_list("id", flat=True))
-    gold.add_revision(copy.pk, dict.fromkeys(keys, ()), "import", user, label_sources=dict.fromkeys(keys, "agreed"))
+    revisions.add_revision(
+        copy.pk, dict.fromkeys(keys, ()), "import", user, label_sources=dict.fromkeys(keys, "agreed")
+    )
     decide(user, own.get(name="b"), ["NOT_THIS_WORD"])
     mended = imported(api, {"test.key": judged["test.key"]}, copy)
     assert labels(mended) == {"a": ("x",), "b": "another word", "c": "another word"}

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from adjudication.models import Judgement
-from corpora.store import load_sample
+from corpora.importing.store import load_sample
 from tests.campaign_support import outcome, start
 from tests.support import corpus_of, instance, lexelt, streamed, upload
 

@@ -5,7 +5,7 @@ from itertools import groupby
 import pytest
 from django.db import connection
 
-from adjudication import judging, leases
+from adjudication.judging import judgements, leases
 from adjudication.models import Item, Judgement
 from corpora.models import Instance, Sense
 from tests.campaign_support import let_leases_lapse, outcome, senses_of, start
@@ -203,7 +203,7 @@ def test_of_twenty_people_at_once_none_is_lost_doubled_or_over_assigned(api, sam
     def work(user):
         own, saved = type(campaign).objects.get(pk=campaign.pk), []
         while held := leases.take(own, user, 2):
-            saved += {judging.judge(own, user, held[0].item_id, ["U"], f"t{held[0].pk}").pk for _ in range(2)}
+            saved += {judgements.judge(own, user, held[0].item_id, ["U"], f"t{held[0].pk}").pk for _ in range(2)}
         connection.close()
         return saved
 

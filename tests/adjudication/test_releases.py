@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from adjudication.decisions import decide, decide_in_bulk
-from adjudication.lexicon import held_out, instances, senses
+from adjudication.editing import instances, senses, splits
+from adjudication.judging.decisions import decide, decide_in_bulk
 from adjudication.models import Item, Judgement
 from corpora.browse import find_instances
 from corpora.models import Corpus, Release
@@ -41,7 +41,7 @@ def source_name(archive):
 def made(api, user):
     """From raw text, with labels reached in every way, a split sense, a test split and an exclusion."""
     corpus = Corpus.objects.get(pk=upload(api, text_files(), name="Raw", language="en", per_word=40)["corpus"])
-    held_out.set_aside(user, corpus, 20)
+    splits.set_aside(user, corpus, 20)
     one, two = (Annotator(member(corpus, "annotator")) for _ in range(2))
     plan = {"order": "random", "words": ["bank.n"], "guidelines": "A *canal* has banks too."}
     pilot = start(api, corpus, name="Pilot", budget=12, **plan)

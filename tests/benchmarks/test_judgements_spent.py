@@ -6,8 +6,8 @@ from benchmarks.words import KeyedWord
 from ensemble.learning.pipeline import run_in_memory
 from ensemble.learning.reading import MemoryCache
 from ensemble.learning.splitting import in_folds
-from ensemble.runs import launch
-from ensemble.words import load_words
+from ensemble.runs.launching import launch
+from ensemble.runs.words import load_words
 from tests.toy_words import with_entry
 
 

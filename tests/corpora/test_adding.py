@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pytest
 
-from adjudication.lexicon import held_out, senses
+from adjudication.editing import senses, splits
 from corpora.browse import find_instances
-from corpora.history import merged_senses
+from corpora.gold.history import merged_senses
 from corpora.models import Corpus, Instance, Sense
 from tests.corpora.formats.test_archives import tarred
 from tests.raw_text import text_files
@@ -45,19 +45,19 @@ def test_a_merge_into_a_child_outlasts_the_old_list_and_takes_later_labels(api, 
 
 
 def test_a_larger_sample_keeps_held_out_documents_whole(api, corpus, user):
-    before = held_out.set_aside(user, corpus, 30).instances["bank.n"]
+    before = splits.set_aside(user, corpus, 30).instances["bank.n"]
     notes = upload(api, FILES, corpus)["notes"]
-    splits = defaultdict(set)
+    by_document = defaultdict(set)
     for each in Instance.objects.all():
-        splits[each.document].add(each.split)
-    assert {frozenset(own) for own in splits.values()} == {frozenset(["test"]), frozenset(["unlabelled"])}
+        by_document[each.document].add(each.split)
+    assert {frozenset(own) for own in by_document.values()} == {frozenset(["test"]), frozenset(["unlabelled"])}
     added = Instance.objects.filter(split="test").count() - before
     assert added > 0
     assert notes[1].endswith(f"from that document are: {added}.")
 
 
 def test_a_file_keeps_its_split_in_a_held_out_document_and_is_said_to_be_left_out(api, corpus, user):
-    held_out.set_aside(user, corpus, 30)
+    splits.set_aside(user, corpus, 30)
     document = Instance.objects.filter(split="test").first().document
     table = f"lexelt,id,sense,document,context\nbank.n,later,1,{document},a [[bank]]\n"
     assert "held out in it: 1. They are left out of training." in upload(api, {"train.csv": table}, corpus)["notes"][1]
@@ -71,7 +71,7 @@ def test_a_held_out_document_is_known_with_more_or_fewer_folders(api, user, firs
         return {"all.tar": tarred(*texts, ("other.txt", b"Nothing here.")), "senses.csv": LIST}
 
     corpus = Corpus.objects.get(pk=upload(api, files(first), name="Raw", language="en", per_word=30)["corpus"])
-    before = held_out.set_aside(user, corpus, 30).instances["bank.n"]
+    before = splits.set_aside(user, corpus, 30).instances["bank.n"]
     upload(api, files(later), corpus)
     assert {"/" in name for name in Instance.objects.values_list("document", flat=True)} == {True, False}
     assert Instance.objects.filter(split="test").count() > before

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from corpora import merging, uploads
+from corpora.importing import merging, uploads
 from corpora.models import Corpus, Instance
 from jobs.models import Job
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, streamed, upload

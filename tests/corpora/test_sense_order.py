@@ -7,8 +7,8 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from adjudication.lexicon import senses
-from corpora.history import as_of
+from adjudication.editing import senses
+from corpora.gold.history import as_of
 from corpora.models import Corpus, Sense
 from tests.adjudication.test_releases import files_of, release
 from tests.support import corpus_of, instance, lexelt, upload

@@ -2,9 +2,9 @@
 
 import pytest
 
-from corpora.formats.assemble import assemble
-from corpora.formats.errors import InputError
-from corpora.formats.registry import read_file
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import read_file
+from corpora.importing.matching.assemble import assemble
 from corpora.models import Corpus, Instance
 from corpora.records import stored_words
 from tests.support import corpus_of, instance, lexelt, source, streamed, upload

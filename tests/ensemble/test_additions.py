@@ -2,11 +2,11 @@
 
 import pytest
 
-from adjudication.decisions import decide
-from adjudication.lexicon.instances import set_excluded
+from adjudication.editing.instances import set_excluded
+from adjudication.judging.decisions import decide
 from corpora.models import Instance
-from ensemble.combining import launch_combination
-from ensemble.runs import delete_run
+from ensemble.runs.combining import launch_combination
+from ensemble.runs.launching import delete_run
 from jobs.models import Job
 from tests.ensemble.test_reports import behind, cells, tables
 from tests.support import SAMPLE, api_as, corpus_of, do_jobs, instance, lexelt, member, streamed, train, upload

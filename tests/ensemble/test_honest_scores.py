@@ -6,12 +6,12 @@ import random
 import numpy as np
 import pytest
 
-from adjudication.lexicon.held_out import set_aside
-from ensemble.additions import launch_answering
-from ensemble.combining import launch_combination
-from ensemble.exports import export_folds
+from adjudication.editing.splits import set_aside
 from ensemble.models import Run
-from ensemble.results import Results
+from ensemble.predictions.exports import export_folds
+from ensemble.predictions.results import Results
+from ensemble.runs.additions import launch_answering
+from ensemble.runs.combining import launch_combination
 from tests.support import corpus_of, do_jobs, instance, lexelt, load_word, train, upload
 from tests.toy_words import FILLERS
 

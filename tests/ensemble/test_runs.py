@@ -6,10 +6,10 @@ import pytest
 
 from corpora.formats.answers import read_answers
 from corpora.formats.sensemap import read_sense_map
-from ensemble import blocks, memo
 from ensemble.evaluation.scorer import GRAINS, score_answers
 from ensemble.learning import pipeline
 from ensemble.models import Run
+from ensemble.predictions import blocks, cache
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, source, streamed, train
 
 
@@ -51,7 +51,7 @@ def test_the_consensus_beats_the_baseline_on_the_sample(api, run):
 def test_blocks_of_any_size_hold_the_same_predictions(api, run, user, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_SIZE", 7)
     again = train(run.corpus, user)
-    memo.forget_all()
+    cache.forget_all()
     assert again.systems.first().blocks.count() > run.systems.first().blocks.count()
     assert records(api, again, split="train") == records(api, run, split="train")
 

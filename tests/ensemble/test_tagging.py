@@ -4,9 +4,9 @@ import unicodedata
 import pytest
 
 from corpora.models import Instance
-from ensemble.combining import launch_combination
 from ensemble.models import PredictionBlock
-from ensemble.runs import launch
+from ensemble.runs.combining import launch_combination
+from ensemble.runs.launching import launch
 from tests.support import SAMPLE_FLAGS, api_as, corpus_of, do_jobs, instance, lexelt, member, streamed, train, upload
 
 RIVER = "We fished from the muddy bank of the river."

@@ -3,16 +3,16 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from adjudication.decisions import decide
-from corpora.gold import add_revision
-from corpora.history import amend
+from adjudication.judging.decisions import decide
+from corpora.gold.history import amend
+from corpora.gold.revisions import add_revision
+from corpora.importing.store import store_corpus
 from corpora.models import Instance, Sense
-from corpora.store import store_corpus
 from ensemble.encoders.encoder import Encoder
 from ensemble.encoders.models import locate
 from ensemble.learning import pipeline
 from ensemble.models import PredictionBlock, Run, TrainedWord
-from ensemble.runs import delete_run, launch
+from ensemble.runs.launching import delete_run, launch
 from tests.support import SAMPLE, SAMPLE_FLAGS, corpus_of, instance, lexelt, load_word, record, streamed, train
 
 QUICK = {"members": ["naive_bayes"], "combiners": ["vote"]}

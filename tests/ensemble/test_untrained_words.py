@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from adjudication.decisions import decide
-from adjudication.suspects import rank_suspects
+from adjudication.campaigns.suspects import rank_suspects
+from adjudication.judging.decisions import decide
 from corpora.models import Instance
-from ensemble.exports import export_predictions
-from ensemble.results import Results
-from ensemble.tagging import tag_text
+from ensemble.predictions.exports import export_predictions
+from ensemble.predictions.results import Results
+from ensemble.runs.tagging import tag_text
 from tests.campaign_support import start
 from tests.support import train, upload
 

@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from benchmarks.public_data import load
+from corpora.importing.store import store_corpus
 from corpora.models import Sense
-from corpora.store import store_corpus
 from ensemble.models import Run, System
 from tests.support import corpus_of, do_jobs, instance, lexelt, streamed, upload
 

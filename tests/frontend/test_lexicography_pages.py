@@ -3,10 +3,10 @@ import re
 import pytest
 from django.urls import reverse
 
-from adjudication.decisions import decide
-from adjudication.lexicon import senses
+from adjudication.editing import senses
+from adjudication.judging.decisions import decide
 from corpora.browse import find_instances
-from corpora.gold import add_revision
+from corpora.gold.revisions import add_revision
 from corpora.models import Corpus, Sense
 from tests.campaign_support import Annotator, start
 from tests.support import member, upload

@@ -5,12 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from corpora.models import Instance
-from ensemble import memo
 from ensemble.learning.config import PRESETS, make_config
-from ensemble.query import Query
+from ensemble.predictions import cache
+from ensemble.predictions.filters import Query
 from ensemble.reports.catalogue import REPORTS
 from frontend import passages
-from frontend.desks.deciding import QueueDesk
+from frontend.screens.deciding import QueueDesk
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, train, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -61,7 +61,7 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(api, browser, run, us
     def queries(of):
         counts = []
         for path in pages(of):
-            memo.forget_all()
+            cache.forget_all()
             with CaptureQueriesContext(connection) as made:
                 assert browser.get(path).status_code == 200, path
             counts.append(len(made))

@@ -9,7 +9,7 @@ from rest_framework.throttling import SimpleRateThrottle
 from accounts.models import ApiToken
 from benchmarks.deployment import wait_for
 from benchmarks.oversized import oversized, refusal_over_rest
-from corpora.formats import limits
+from corpora.formats.parts import limits
 
 SMALL = {"WSDWEB_MAX_UPLOAD_MB": "3", "WSDWEB_MAX_UNPACKED_MB": "5", "WSDWEB_MAX_FILE_MB": "2", "WSDWEB_MAX_FILES": "9"}
 

@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from benchmarks.deployment import free_port, wait_for
-from wsdweb import network
+from wsdweb.server import network
 
 OUTSIDE = "https://wsd.example.org"
 

@@ -57,7 +57,7 @@ def aim(case, keys):
 
 
 def test_no_request_gets_a_server_error_or_a_response_that_breaks_the_schema(world, in_process, monkeypatch):
-    monkeypatch.setattr("ensemble.runs.why_unavailable", lambda name: "")  # it would ask the model hub
+    monkeypatch.setattr("ensemble.runs.launching.why_unavailable", lambda name: "")  # it would ask the model hub
     tokens = {role: create_token(user, "schema")[1] for role, user in world.users.items()}
     faults, succeeded = {}, set()
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from adjudication.exports import FORMATS, export_history
+from adjudication.releases.exports import FORMATS, export_history
 from corpora.commands import CorpusCommand
 
 

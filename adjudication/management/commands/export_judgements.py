@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from adjudication.exports import FORMATS, export_judgements
+from adjudication.releases.exports import FORMATS, export_judgements
 from corpora.commands import CorpusCommand
 
 

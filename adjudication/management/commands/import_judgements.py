@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from adjudication.importing import import_judgements, read_all, summary_of
 from adjudication.models import Campaign
+from adjudication.releases.judgement_files import import_judgements, read_all, summary_of
 from corpora.commands import CorpusCommand
 from corpora.formats.source import Source
 

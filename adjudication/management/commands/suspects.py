@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from adjudication.suspects import export_suspects, rank_suspects
+from adjudication.campaigns.suspects import export_suspects, rank_suspects
 from ensemble.commands import RunCommand
-from ensemble.results import Results
+from ensemble.predictions.results import Results
 
 
 class Command(RunCommand):

@@ -5,7 +5,7 @@ from django.core.management.base import CommandError
 
 from corpora.commands import CorpusCommand
 from corpora.exports import FORMATS, export_corpus, require_content, splits_share_ids
-from corpora.gold import resolve_revision
+from corpora.gold.revisions import resolve_revision
 from corpora.models import Instance
 
 

@@ -9,14 +9,14 @@ from accounts.models import User
 from corpora.api.serializers import ChoicesSerializer
 from corpora.browse import split_sizes
 from corpora.commands import CorpusCommand
-from corpora.formats.errors import counted
 from corpora.formats.instance_table import FIELDS
+from corpora.formats.parts.errors import counted
+from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import SPLITS
-from corpora.formats.registry import ROLES
+from corpora.importing.store import check_name
+from corpora.importing.uploads import Choices
 from corpora.models import Corpus
 from corpora.parameters import parse
-from corpora.store import check_name
-from corpora.uploads import Choices
 
 _ROLES = (*SPLITS, "text", "key", "sensemap", "inventory")
 

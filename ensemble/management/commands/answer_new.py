@@ -1,8 +1,9 @@
 from typing import Any
 
-from ensemble.additions import launch_answering, note_on_late
 from ensemble.commands import RunCommand
-from ensemble.results import Results
+from ensemble.predictions.late import note_on_late
+from ensemble.predictions.results import Results
+from ensemble.runs.additions import launch_answering
 from jobs.commands import usable_cores
 from jobs.lifecycle import without_broker
 

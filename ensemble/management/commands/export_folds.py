@@ -1,7 +1,7 @@
 from typing import Any
 
 from ensemble.commands import RunCommand
-from ensemble.exports import export_folds
+from ensemble.predictions.exports import export_folds
 
 
 class Command(RunCommand):

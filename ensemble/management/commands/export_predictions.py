@@ -3,10 +3,10 @@ from collections import Counter
 from typing import Any
 
 from corpora.parameters import parse
-from ensemble.additions import note_on_late
 from ensemble.commands import RunCommand
-from ensemble.exports import FORMATS, ExportSerializer, export_predictions
-from ensemble.results import Results
+from ensemble.predictions.exports import FORMATS, ExportSerializer, export_predictions
+from ensemble.predictions.late import note_on_late
+from ensemble.predictions.results import Results
 
 
 class Command(RunCommand):

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from corpora.commands import CorpusCommand
-from ensemble.answer_files import system_name
 from ensemble.models import Run
+from ensemble.runs.answer_files import system_name
 from jobs.models import Job
 
 

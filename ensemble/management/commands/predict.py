@@ -8,15 +8,15 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from corpora.formats.parts.writers import json_line
 from corpora.formats.source import Source
 from corpora.formats.targets import by_marks
-from corpora.formats.writers import json_line
+from corpora.importing.uploads import Choices
 from corpora.models import Instance
-from corpora.uploads import Choices
 from ensemble.api.serializers import TagSerializer
 from ensemble.commands import RunCommand
 from ensemble.models import Run
-from ensemble.tagging import MOST_TARGETS, NO_KNOWN_WORD, Tagger, Target
+from ensemble.runs.tagging import MOST_TARGETS, NO_KNOWN_WORD, Tagger, Target
 
 
 class Command(RunCommand):

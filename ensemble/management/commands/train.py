@@ -7,11 +7,11 @@ from corpora.commands import CorpusCommand
 from ensemble.encoders.models import is_folder
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS
 from ensemble.models import Run
-from ensemble.query import Query
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import show
-from ensemble.results import SPLIT_TITLES, Results
-from ensemble.runs import launch
+from ensemble.runs.launching import launch
 from jobs.commands import count, usable_cores
 from jobs.lifecycle import without_broker
 from jobs.progress import progress_of

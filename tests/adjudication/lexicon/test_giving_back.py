@@ -6,13 +6,13 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from adjudication.decisions import decide, undo
-from adjudication.lexicon import senses
-from adjudication.lexicon.instances import correct_target, set_excluded
+from adjudication.campaigns.sending_back import send_back
+from adjudication.editing import senses
+from adjudication.editing.instances import correct_target, set_excluded
+from adjudication.judging.decisions import decide, undo
 from adjudication.models import Item
-from adjudication.sending_back import send_back
-from corpora.gold import add_revision, gold_of, sources_of
-from corpora.history import amend
+from corpora.gold.history import amend
+from corpora.gold.revisions import add_revision, gold_of, sources_of
 from corpora.models import Corpus, Instance, Sense
 from tests.adjudication.lexicon.test_senses import labelled, route, split_river
 from tests.campaign_support import outcome, start

@@ -3,9 +3,9 @@ from collections import defaultdict
 
 import pytest
 
-from adjudication.decisions import decide
+from adjudication.judging.decisions import decide
 from corpora.browse import find_instances, split_sizes, summarise_words
-from corpora.gold import gold_of, sources_of
+from corpora.gold.revisions import gold_of, sources_of
 from corpora.models import Corpus, Instance, Sense
 from tests.raw_text import text_files
 from tests.support import corpus_of, instance, lexelt, streamed, train, upload

@@ -1,10 +1,10 @@
 import pytest
 
-from adjudication.decisions import decide
-from adjudication.lexicon.instances import set_excluded
+from adjudication.editing.instances import set_excluded
+from adjudication.judging.decisions import decide
 from adjudication.models import Item, Origin
 from corpora.browse import find_instances
-from corpora.gold import sources_of
+from corpora.gold.revisions import sources_of
 from corpora.models import Corpus, Sense
 from tests.campaign_support import Annotator, outcome, start
 from tests.support import member, streamed, train

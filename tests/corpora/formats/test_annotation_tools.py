@@ -5,9 +5,9 @@ import json
 import pytest
 
 from corpora.formats.answers import read_answers, read_key
-from corpora.formats.errors import InputError
 from corpora.formats.judgement_table import read_judgements
-from corpora.formats.registry import propose
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import propose
 from tests.corpora.formats.test_tables import read
 from tests.support import record, source
 

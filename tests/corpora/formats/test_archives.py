@@ -7,9 +7,9 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from corpora.formats import limits
-from corpora.formats.archives import Unpacker
-from corpora.formats.errors import InputError
+from corpora.formats.parts import limits
+from corpora.formats.parts.archives import Unpacker
+from corpora.formats.parts.errors import InputError
 from corpora.formats.source import Source
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from corpora.formats.assemble import assemble
-from corpora.formats.errors import InputError
-from corpora.formats.registry import propose, read_file
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import propose, read_file
+from corpora.importing.matching.assemble import assemble
 from tests.support import instance, lexelt, record, source
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from corpora.formats.assemble import assemble
-from corpora.formats.errors import InputError
-from corpora.formats.registry import propose, propose_all, read_file
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import propose, propose_all, read_file
+from corpora.importing.matching.assemble import assemble
 from corpora.text.finding import Entry, Finder
 from tests.support import instance, lexelt, record, source
 

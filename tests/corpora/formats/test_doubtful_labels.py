@@ -6,13 +6,13 @@ import lzma
 import pytest
 
 from corpora.formats.answers import read_answers, read_key
-from corpora.formats.assemble import assemble
-from corpora.formats.errors import InputError
-from corpora.formats.harvest import Sampling
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import propose, read_file
 from corpora.formats.records import SenseRecord
-from corpora.formats.registry import propose, read_file
 from corpora.formats.sense_list import sense_list_lines
 from corpora.formats.source import Source
+from corpora.importing.matching.assemble import assemble
+from corpora.importing.matching.occurrences import Sampling
 from tests.corpora.formats.test_tables import read
 from tests.support import instance, lexelt, record, source
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from corpora.formats.errors import InputError
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import read_file
+from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.records import InstanceRecord
-from corpora.formats.registry import read_file
-from corpora.formats.xml_writer import xml_lines
 from corpora.text.context import Context
 from tests.support import SAMPLE, instance, lexelt, source
 

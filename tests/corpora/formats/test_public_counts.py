@@ -1,8 +1,8 @@
 import pytest
 
-from corpora.formats.assemble import assemble
-from corpora.formats.registry import propose, read_file
+from corpora.formats.parts.registry import propose, read_file
 from corpora.formats.source import Source
+from corpora.importing.matching.assemble import assemble
 
 
 def dropped(folder):

@@ -9,15 +9,15 @@ from dataclasses import replace
 import pytest
 
 from corpora.formats.answers import write_answer
-from corpora.formats.archives import Unpacker
-from corpora.formats.assemble import assemble
-from corpora.formats.errors import InputError
 from corpora.formats.instance_table import csv_lines, json_lines
+from corpora.formats.parts.archives import Unpacker
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import ROLES, propose, read_file
+from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.records import SPLITS, InstanceRecord, SenseRecord
-from corpora.formats.registry import ROLES, propose, read_file
 from corpora.formats.sense_list import sense_list_lines
 from corpora.formats.source import Source
-from corpora.formats.xml_writer import xml_lines
+from corpora.importing.matching.assemble import assemble
 from corpora.text.context import Context, ParsedWord
 from tests.corpora.formats.samples import FILES, workbook
 from tests.support import source

@@ -1,10 +1,10 @@
 import pytest
 
 from corpora.formats.answers import write_answer
-from corpora.formats.assemble import assemble, matched_forms
-from corpora.formats.errors import InputError
-from corpora.formats.harvest import Sampling
-from corpora.formats.registry import read_file
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import read_file
+from corpora.importing.matching.assemble import assemble, matched_forms
+from corpora.importing.matching.occurrences import Sampling
 from corpora.text.analyser import BuiltInAnalyser
 from corpora.text.finding import Entry, Finder
 from tests.corpora.formats.samples import ALL_WORDS, CONLLU

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from corpora.formats.archives import Unpacker
-from corpora.formats.errors import InputError
-from corpora.formats.registry import propose, read_file
+from corpora.formats.parts.archives import Unpacker
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import propose, read_file
 from corpora.formats.source import Source
 from tests.corpora.formats.samples import workbook
 from tests.support import source

@@ -2,10 +2,10 @@
 
 import pytest
 
-from corpora.formats.assemble import assemble
-from corpora.formats.errors import InputError
-from corpora.formats.registry import propose, read_file
+from corpora.formats.parts.errors import InputError
+from corpora.formats.parts.registry import propose, read_file
 from corpora.formats.records import order_in_list
+from corpora.importing.matching.assemble import assemble
 from tests.support import instance, lexelt, record, source
 
 DATA = """\

@@ -12,7 +12,7 @@ from ensemble.encoders.encoder import Encoder, load, pool
 from ensemble.encoders.models import SAFETENSORS, TOKENISER, locate
 from ensemble.encoders.windows import Window
 from ensemble.learning.config import VECTOR_MEMBERS
-from ensemble.tagging import tag_text
+from ensemble.runs.tagging import tag_text
 from tests.support import train
 
 WORDS = ["<s>", "<pad>", "</s>", "<unk>", "the", "a", "bank", "river", "muddy", "loan", "fee", "of", "for", "water"]

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from jobs.commands import JobCommand
-from wsdweb.backup import BackupError, back_up, describe
+from wsdweb.server.backup import BackupError, back_up, describe
 
 
 class Command(JobCommand):

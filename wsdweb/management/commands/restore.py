@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from jobs.commands import JobCommand
-from wsdweb.backup import BackupError, describe
-from wsdweb.restore import restore
+from wsdweb.server.backup import BackupError, describe
+from wsdweb.server.restore import restore
 
 
 class Command(JobCommand):

@@ -17,9 +17,9 @@ from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
 from accounts.links import new_setup_path
-from corpora.formats.limits import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
+from corpora.formats.parts.limits import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from jobs.commands import JobCommand, count, usable_cores
-from wsdweb import network
+from wsdweb.server import network
 
 _WORKER_NICENESS = 15
 

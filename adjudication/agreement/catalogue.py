@@ -1,0 +1,65 @@
+"""A campaign's report. The page and the API both ask here."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Count, Max
+from rest_framework import serializers
+
+from adjudication.agreement import annotators, people
+from adjudication.agreement.sample import COUNTED, GRAINS, Sample
+from adjudication.models import Campaign, Judgement
+from ensemble.predictions.cache import memoised
+from ensemble.reports.tables import Table
+
+_ESTIMATES_SHOWN = 10
+
+
+class AgreementQuerySerializer(serializers.Serializer[Any]):
+    counted = serializers.ChoiceField(list(COUNTED), default="first", help_text="Which judgements count.")
+    grain = serializers.ChoiceField(list(GRAINS), default="fine")
+    word = serializers.CharField(default="", help_text="A lexelt's name.")
+    measure = serializers.ChoiceField(
+        list(annotators.MEASURES), default="alpha", help_text="Whose interval each word has."
+    )
+
+
+def agreement_tables(campaign: Campaign, measure: str = "alpha", **counting: Any) -> list[Table]:
+    """Each says what it counts, as it may be downloaded by itself."""
+    return _tables(Sample(campaign, **counting), measure)
+
+
+def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) -> tuple[str, list[Table]]:
+    """What is counted, said once, and the tables with the long one cut short."""
+    judged = Judgement.objects.filter(item__campaign=campaign).values_list("status").order_by("status")
+    # A judgement is only ever added or given another status, and senses and instances change by a revision.
+    state = (*judged.annotate(Count("id"), Max("id")), campaign.run_id, campaign.corpus.revision)
+    key = ("agreement", campaign.pk, campaign.created_at, state, measure, *sorted(counting.items()))
+    return memoised(key, lambda: _page(Sample(campaign, **counting), measure))
+
+
+def _page(sample: Sample, measure: str) -> tuple[str, list[Table]]:
+    basis, tables = annotators.basis(sample), []
+    for table in _tables(sample, measure):
+        rows = table.rows[:_ESTIMATES_SHOWN] if table.key == "estimates" else table.rows
+        more = f" The download has all {len(table.rows):,}." * (len(rows) < len(table.rows))
+        tables.append(replace(table, rows=rows, note=table.note.removeprefix(basis) + more))
+    return basis * bool(sample.answers), tables
+
+
+def _tables(sample: Sample, measure: str) -> list[Table]:
+    """Those that have anything to show. Most need an instance that two people have judged."""
+    if sample.agreement.overall.instances:
+        tables = [
+            annotators.overall(sample),
+            people.annotators(sample),
+            annotators.matrix(sample),
+            annotators.by_pair(sample),
+            annotators.by_word(sample, measure),
+            annotators.confusions(sample),
+            people.estimates(sample),
+        ]
+    else:
+        beside_classifiers = sample.words and sample.campaign.run
+        tables = [people.annotators(sample), *([annotators.matrix(sample)] if beside_classifiers else [])]
+    return [table for table in tables if table.rows]

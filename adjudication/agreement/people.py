@@ -1,0 +1,89 @@
+"""Each annotator's pace and reliability, and the labels that those reliabilities imply."""
+
+from collections import Counter, defaultdict
+from statistics import median
+
+from adjudication.agreement.annotators import basis
+from adjudication.agreement.sample import Sample
+from adjudication.models import Judgement, Origin
+from corpora.gold.history import after_merges, merged_senses
+from corpora.gold.revisions import gold_of
+from corpora.models import Instance, Sense
+from ensemble.reports.tables import Cell, Heading, Table
+
+
+def annotators(sample: Sample) -> Table:
+    own = Judgement.objects.filter(item__campaign=sample.campaign, first=True)
+    own = own.filter(item__lexelt__name=sample.word) if sample.word else own
+    merged = merged_senses(Sense.objects.filter(lexelt__corpus=sample.campaign.corpus_id))
+    times, checks = defaultdict(list), defaultdict(list)
+    for name, seconds in own.filter(seconds__gt=0).values_list("annotator", "seconds"):
+        times[name].append(seconds or 0)
+    answered = own.filter(item__origin=Origin.CHECK)
+    gold = gold_of(Instance.objects.filter(pk__in=answered.values("item__instance")), sample.campaign.corpus.revision)
+    for name, answer, instance, was in answered.values_list("annotator", "answer", "item__instance", "item__answer"):
+        known = set(after_merges(was or (), merged))
+        # Once its answer is corrected or its sense split, an item tests nobody.
+        if known == {sense.pk for sense in gold.get(instance, [])}:
+            checks[name].append(bool(answer) and known.issuperset(after_merges(answer, merged)))
+    judged = Counter(name for answers in sample.answers.values() for name in answers)
+    compared = _among_three(sample)
+    reliability = dict(zip(sample.annotators, sample.truth.reliability, strict=True)) if compared else {}
+    rows = []
+    for name in sorted({*judged, *times, *checks}):
+        pace, passed = median(times[name]) if times[name] else None, checks[name]
+        to_checks = sample.link(annotator=name, state=Origin.CHECK, counted="")
+        rows.append(
+            [
+                Cell(name),
+                Cell(judged[name], sample.link(annotator=name)),
+                Cell(pace),
+                Cell(pace and 3600 / pace),
+                Cell(100 * reliability[name] if name in compared else None),
+                Cell(len(passed), to_checks),
+                Cell(100 * sum(passed) / len(passed) if passed else None, to_checks),
+            ]
+        )
+    headings = [
+        Heading("Annotator"),
+        Heading("Judgements", "count"),
+        Heading("Median seconds", "size"),
+        Heading("An hour, at that pace", "count"),
+        Heading("Reliability (%)", "percent"),
+        Heading("Check items", "count"),
+        Heading("Checks right (%)", "percent"),
+    ]
+    note = (
+        "Reliability is Dawid and Skene's estimate of the share of a person's answers that are right, made without "
+        "gold. It takes three people who overlap to tell who of two is wrong, so with fewer there is a dash."
+    )
+    return Table("annotators", "Pace and reliability", headings, rows, note)
+
+
+def _among_three(sample: Sample) -> set[str]:
+    """The people whom shared instances link to two others, directly or through one of them."""
+    circles: dict[str, set[str]] = defaultdict(set)
+    for people in {frozenset(answers) for answers in sample.answers.values()}:
+        for name in people:
+            circles[name] |= people
+    return {name for circle in circles.values() if len(circle) > 2 for name in circle}
+
+
+def estimates(sample: Sample) -> Table:
+    asked = Instance.objects.filter(items__campaign=sample.campaign)
+    names = dict(asked.values_list("id", "name"))
+    rows = [
+        [
+            Cell(word.lexelt.name),
+            Cell(names[sample.instances[item]], f"/instances/{sample.instances[item]}/"),
+            Cell(len(sample.answers[item])),
+            Cell(sample.describe(word.lexelt, word.answers[best])),
+            Cell(probability),
+        ]
+        for word, truth in zip(sample.words, sample.truth.senses, strict=True)
+        for item, best, probability in zip(word.items, truth.argmax(axis=1), truth.max(axis=1).tolist(), strict=True)
+    ]
+    rows.sort(key=lambda row: row[-1].value)
+    headings = [Heading("Word"), Heading("Instance"), Heading("Judgements", "count"), Heading("Likeliest answer")]
+    note = f"{basis(sample)} Dawid and Skene's estimates, the least certain first. They never become gold."
+    return Table("estimates", "Estimated true labels", [*headings, Heading("Probability", "number")], rows, note)

@@ -1,0 +1,1 @@
+"""Campaigns: which instances are asked about, and what their judgements come to."""

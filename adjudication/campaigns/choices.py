@@ -1,0 +1,61 @@
+"""The senses that a screen offers for a word, each with its key and an example."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Min, QuerySet
+
+from adjudication.answers import offered, only_in_test_key
+from adjudication.models import Campaign
+from corpora.gold.revisions import labels_at
+from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense
+
+ASKING = (Campaign.State.OPEN, Campaign.State.PAUSED)
+_SHARED_KEYS = {"U": "u", "P": "p"}
+# The other letters are commands, or look like digits. x and y begin the keys of two strokes.
+_ONE_STROKE = "1234567890abdghijkqrtvw"
+_SENSE_KEYS = [first + key for first in ("", "x", "y") for key in _ONE_STROKE]
+
+
+@dataclass(frozen=True)
+class Choice:
+    sense: Sense
+    key: str
+    example: Instance | None
+    """A labelled instance with that sense, for a sense list with no examples of its own."""
+
+
+def choices_for(lexelt: Lexelt, revision: int, shown: Instance | None = None) -> list[Choice]:
+    """For someone who may see gold."""
+    return _choices(offered(lexelt), dict(pick_examples([lexelt.pk], revision, [shown.pk] if shown else [])))
+
+
+def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
+    """For an annotator, who sees no sense that only the test key has, and no example that a campaign asks about."""
+    own = set(lexelt.senses.values_list("id", flat=True))
+    examples = {sense: instance for sense, instance in campaign.examples if sense in own}
+    still = labels_at(campaign.corpus.revision).filter(instance__in=examples.values())
+    still = still.exclude(instance__items__campaign__state__in=ASKING)
+    usable = set(still.exclude(instance__split=Instance.Split.TEST).values_list("sense", "instance"))
+    shown = offered(lexelt).exclude(pk__in=only_in_test_key(lexelt.senses.all()))
+    return _choices(shown, dict(usable & examples.items()))
+
+
+def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[int] | QuerySet[Any]) -> list[Any]:
+    """For each sense, its first instance outside the test split that is not among `avoided`."""
+    labels = labels_at(revision).filter(sense__lexelt__in=lexelts).exclude(sense__name__in=SHARED_SENSES)
+    usable = (
+        labels.filter(instance__excluded=False)
+        .exclude(instance__split=Instance.Split.TEST)
+        .exclude(instance__in=avoided)
+    )
+    return list(usable.values_list("sense").annotate(Min("instance")))
+
+
+def _choices(shown: QuerySet[Sense], examples: dict[int, int]) -> list[Choice]:
+    senses = {sense.name: sense for sense in shown}
+    instances, keys = Instance.objects.defer("tags").in_bulk(examples.values()), iter(_SENSE_KEYS)
+    keyed = [(sense, next(keys, "")) for name, sense in senses.items() if name not in SHARED_SENSES]
+    keyed += [(senses.get(name) or Sense(name=name, position=0), key) for name, key in _SHARED_KEYS.items()]
+    return [Choice(sense, key, instances.get(examples.get(sense.pk))) for sense, key in keyed]

@@ -1,0 +1,175 @@
+"""Planning, starting, changing and ending a campaign."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from accounts.models import User
+from adjudication.access import everyone_in, possible_judges
+from adjudication.campaigns.choices import ASKING, pick_examples
+from adjudication.campaigns.selection import Selection
+from adjudication.campaigns.settling import settle
+from adjudication.models import BY_MODEL, Campaign, Flag, Item, Judgement, Origin
+from corpora.access import Role
+from corpora.formats.parts.errors import quote
+from corpora.gold import revisions
+from corpora.models import Corpus, Instance, Sense
+from ensemble.runs.launching import finished_runs
+
+State = Campaign.State
+
+CHANGEABLE = ("name", "guidelines", "team", "suggestions", "retrain_every")
+"""The other settings fix what the judgements mean."""
+MOVES = {"pause": State.PAUSED, "resume": State.OPEN, "close": State.CLOSED}
+
+
+@dataclass(frozen=True)
+class Preview:
+    available: int
+    """The instances that match, before the budget."""
+    instances: int
+    words: int
+    undefined: list[str]
+    """The words none of whose senses has a definition to show."""
+    in_random_order: int
+    for_everyone: int
+    checks: int
+    people: int
+    judgements: int
+
+
+def _draft(corpus: Corpus, run: int | None = None, **settings: Any) -> Campaign:
+    """With no run named, it follows the latest, if there is one."""
+    campaign, runs = Campaign(corpus=corpus, **settings), finished_runs(corpus)
+    campaign.run = runs.filter(pk=run).first() if run else runs.first()
+    if run and not campaign.run:
+        raise ValidationError(f"{corpus.name} has no finished run {run}.")
+    if "order" not in settings and campaign.split == Instance.Split.TEST:
+        campaign.order = Origin.RANDOM
+    if unknown := set(campaign.words).difference(corpus.lexelts.values_list("name", flat=True)):
+        raise ValidationError(f"{corpus.name} has no word {quote(min(unknown))}.")
+    if campaign.order == Origin.SUSPECT and not campaign.run:
+        raise ValidationError("Suspect gold is found by a run. Train one first, or choose another order.")
+    _check_blindness(campaign)
+    return campaign
+
+
+def _check_blindness(campaign: Campaign) -> None:
+    by_model = campaign.order in BY_MODEL or campaign.suggestions
+    if campaign.split == Instance.Split.TEST and (by_model or campaign.retrain_every):
+        raise ValidationError(
+            "The test split is judged blind and in random order, with no retraining, so that no model sways its key."
+        )
+
+
+def _team(campaign: Campaign, names: Sequence[str]) -> list[User]:
+    team = list(possible_judges(campaign.corpus).filter(username__in=names))
+    if unknown := set(names) - {user.username for user in team}:
+        raise ValidationError(f"{quote(min(unknown))} is not someone who may judge in {campaign.corpus.name}.")
+    if 0 < len(team) < campaign.judges:
+        raise ValidationError(f"A team of {len(team)} cannot give each instance {campaign.judges} judgements.")
+    return team
+
+
+def preview(corpus: Corpus, team: Sequence[str] = (), **settings: Any) -> Preview:
+    campaign = _draft(corpus, **settings)
+    people = len(_team(campaign, team)) or corpus.memberships.filter(role=Role.ANNOTATOR).count()
+    selection = Selection(campaign)
+    rows = selection.ranking()
+    items = selection.first_items(rows[: campaign.budget])
+    asked = [item for item in items if item.origin != Origin.CHECK]
+    words = {item.lexelt_id for item in asked}
+    defined = Sense.objects.filter(lexelt__corpus=corpus).exclude(definition="").values("lexelt")
+    return Preview(
+        available=len(rows),
+        instances=len(asked),
+        words=len(words),
+        undefined=[word.name for word in corpus.lexelts.exclude(pk__in=defined) if word.pk in words],
+        in_random_order=sum(item.origin == Origin.RANDOM for item in asked),
+        for_everyone=sum(item.everyone for item in asked),
+        checks=len(items) - len(asked),
+        people=people,
+        judgements=sum(max(people, campaign.judges, 2) if item.everyone else campaign.judges for item in items),
+    )
+
+
+def start(corpus: Corpus, author: User | None, team: Sequence[str] = (), **settings: Any) -> Campaign:
+    with transaction.atomic():
+        campaign = _draft(revisions.lock(corpus.pk), author=author, **settings)
+        people, selection = _team(campaign, team), Selection(campaign)
+        rows = selection.ranking()[: campaign.budget]
+        if not len(rows):
+            raise ValidationError(_why_none_fits(selection))
+        campaign.save()
+        campaign.team.set(people)
+        add_items(campaign, selection.first_items(rows))
+    return campaign
+
+
+def _why_none_fits(selection: Selection) -> str:
+    why = "No instance fits: each is settled, in another campaign or outside these choices."
+    if words := len(selection.words_known_only_from_key):
+        why += f" Words that only the test key gives senses, which annotators may not see: {words:,}. Add a sense list."
+    return why
+
+
+def add_items(campaign: Campaign, items: list[Item]) -> None:
+    Item.objects.bulk_create(items, 1000)
+    asked = Item.objects.filter(campaign__corpus=campaign.corpus_id, campaign__state__in=ASKING).values("instance")
+    lexelts = set(campaign.items.values_list("lexelt", flat=True).order_by().distinct())
+    # Another copy of a sentence gives its answer away as surely as the instance itself.
+    texts = Instance.objects.filter(pk__in=asked, lexelt__in=lexelts).values("text")
+    copies = Instance.objects.filter(lexelt__in=lexelts, text__in=texts).values("id")
+    campaign.examples = pick_examples(lexelts, campaign.corpus.revision, copies)
+    campaign.save(update_fields=["examples"])
+
+
+def lock(campaign: Campaign) -> None:
+    """Everything that hands out work or settles it takes turns with the writers of gold."""
+    corpus = revisions.lock(campaign.corpus_id)
+    campaign.state, campaign.suggestions = Campaign.objects.values_list("state", "suggestions").get(pk=campaign.pk)
+    campaign.corpus = corpus
+
+
+def require_not_closed(campaign: Campaign) -> None:
+    if campaign.state == State.CLOSED:
+        raise ValidationError(f"The campaign “{campaign.name}” is closed.", "conflict")
+
+
+@transaction.atomic
+def change(campaign: Campaign, team: Sequence[str] | None = None, **settings: Any) -> None:
+    lock(campaign)
+    for name, value in settings.items():
+        setattr(campaign, name, value)
+    _check_blindness(campaign)
+    campaign.save(update_fields=settings)
+    if team is not None:
+        awaited = everyone_in(campaign)
+        campaign.team.set(_team(campaign, team))
+        if awaited - everyone_in(campaign):
+            settle(campaign, list(campaign.items.filter(everyone=True, state=Item.State.OPEN)))
+
+
+@transaction.atomic
+def move(campaign: Campaign, action: str) -> None:
+    """Closing is final. What has fewer judgements than were asked for then goes to the adjudicator."""
+    lock(campaign)
+    if campaign.state != MOVES[action]:
+        require_not_closed(campaign)
+        campaign.state = MOVES[action]
+        campaign.save(update_fields=["state"])
+        if campaign.state == State.CLOSED:
+            begun = campaign.items.filter(state=Item.State.OPEN, judgements__isnull=False)
+            settle(campaign, list(begun.distinct()))
+
+
+@transaction.atomic
+def delete(campaign: Campaign) -> None:
+    lock(campaign)
+    made_here = Judgement.objects.filter(item__campaign=campaign, user__isnull=False)
+    if made_here.exists() or Flag.objects.filter(item__campaign=campaign).exists():
+        raise ValidationError("People have worked in this campaign, so it can be closed but not deleted.", "conflict")
+    campaign.delete()

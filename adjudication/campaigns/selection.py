@@ -1,0 +1,160 @@
+"""Which instances a campaign asks about, and in what order."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from adjudication.answers import only_in_test_key
+from adjudication.campaigns.settling import ROOM_FOR_EVERYONE
+from adjudication.campaigns.suspects import suspicion_of
+from adjudication.models import Campaign, Item, Lease, Origin
+from corpora.gold.revisions import reached_by
+from corpora.models import SHARED_SENSES, Revision, Sense
+from corpora.text.arrays import Floats
+from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, has_enough_gold, mixed_order
+from ensemble.predictions import arrays
+from ensemble.predictions.arrays import NONE, Mask
+from ensemble.predictions.blocks import Keys
+from ensemble.predictions.results import Results
+
+
+def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
+    final = results.column(results.consensus)
+    return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
+
+
+def unavailable_to(campaign: Campaign, released: Collection[int] = ()) -> set[int]:
+    """The instances that are settled, were shown as examples, or wait in another campaign that hasn't released them."""
+    return {*_settled(campaign), *_shown_as_examples(campaign), *_asked_elsewhere(campaign).difference(released)}
+
+
+def _shown_as_examples(campaign: Campaign) -> list[int]:
+    """Annotators have read their gold, so they cannot be judged blind."""
+    begun = campaign.corpus.campaigns.filter(Exists(Lease.objects.filter(campaign=OuterRef("pk"))))
+    return [key for shown in (campaign.examples, *begun.values_list("examples", flat=True)) for _, key in shown]
+
+
+def _settled(campaign: Campaign) -> list[int]:
+    """Those that people have labelled, here or for a release. One person's label can still be suspect."""
+    sources = [Revision.Source.AGREED, Revision.Source.ADJUDICATED]
+    if campaign.order != Origin.SUSPECT:
+        sources += [Revision.Source.JUDGED, Revision.Source.BULK]
+    return reached_by(campaign.corpus, sources)
+
+
+def _asked_elsewhere(campaign: Campaign) -> set[int]:
+    others = campaign.corpus.campaigns.exclude(state=Campaign.State.CLOSED).exclude(pk=campaign.pk or 0)
+    waiting = Item.objects.filter(campaign__in=others, state__in=[Item.State.OPEN, Item.State.CONFLICT])
+    return set(waiting.values_list("instance", flat=True))
+
+
+class Selection:
+    """A campaign's view of its corpus as it is now. The campaign need not be saved."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign, self.corpus = campaign, campaign.corpus
+        self.rows, self.gold = arrays.rows_of(self.corpus), arrays.gold_at(self.corpus, self.corpus.revision)
+        self.results = Results(campaign.run, "latest") if campaign.run else None
+        self._labelled: Mask = self.gold.set_of != NONE
+        self._chance = np.random.default_rng(campaign.seed).random(len(self.rows.instances))
+        self._ranked = self._rankable()
+
+    def ranking(self, released: Collection[int] = (), claimed: Collection[int] = ()) -> Keys:
+        """The rows that it could ask about, the most deserving first, whatever its budget.
+
+        Other campaigns are about to give up the `released` instances, and to take the `claimed` ones.
+        """
+        taken = unavailable_to(self.campaign, released).union(claimed)
+        rows = np.flatnonzero(self._candidates() & ~self._among(taken))
+        worth: Floats = self._chance
+        if self.results and self._ranked[rows].any():
+            worth = (suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of)(self.results)
+        return rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]
+
+    def first_items(self, rows: Keys) -> list[Item]:
+        """The items for a new campaign: these rows, a random share of them for everyone, and the check items."""
+        random, items = np.random.default_rng([self.campaign.seed, 1]), self.items(rows)
+        for place in random.permutation(len(items))[: round(self.campaign.overlap * len(items))].tolist():
+            items[place].everyone, items[place].room = True, ROOM_FOR_EVERYONE
+        places = defaultdict(list)
+        for item in items:
+            places[item.lexelt_id].append(item.position)
+        known = random.permutation(np.flatnonzero(self._known(rows)))[: self.campaign.checks]
+        for row, check in zip(known.tolist(), self.items(known), strict=True):
+            check.origin, check.everyone, check.room = Origin.CHECK, True, ROOM_FOR_EVERYONE
+            check.answer, check.position = list(self.gold.senses(row)), int(random.choice(places[check.lexelt_id]))
+            items.append(check)
+        # Keys are given in this order, and must not tell the check items from the others.
+        return [items[place] for place in random.permutation(len(items)).tolist()]
+
+    def items(self, rows: Keys) -> list[Item]:
+        results, items = self.results, []
+        for position, row in enumerate(rows.tolist()):
+            item = Item(
+                campaign=self.campaign,
+                instance_id=int(self.rows.instances[row]),
+                lexelt_id=int(self.rows.lexelts[row]),
+                origin=self.campaign.order if self._ranked[row] else Origin.RANDOM,
+                position=position,
+                room=self.campaign.judges,
+                seen=self.corpus.revision,
+            )
+            if results and results.learned[row] and self.campaign.split != "test":
+                final = results.column(results.consensus)
+                item.suggestion_id, item.confidence = int(final.best[row]), float(final.confidence[row])
+            items.append(item)
+        return items
+
+    def _candidates(self) -> Mask:
+        campaign, splits = self.campaign, self.rows.splits
+        joined = (splits == "unlabelled") & self._labelled
+        wanted: Mask = {
+            "": splits != "test",
+            "train": (splits == "train") | joined,
+            "unlabelled": (splits == "unlabelled") & ~joined,
+            "test": splits == "test",
+        }[campaign.split]
+        wanted = wanted & ~self.rows.excluded
+        if campaign.words:
+            named = self.corpus.lexelts.filter(name__in=campaign.words).values_list("id", flat=True)
+            wanted = wanted & np.isin(self.rows.lexelts, list(named))
+        if campaign.order == Origin.SUSPECT:
+            wanted = wanted & self._labelled & self._ranked
+        return wanted & ~np.isin(self.rows.lexelts, list(self.words_known_only_from_key))
+
+    @cached_property
+    def words_known_only_from_key(self) -> set[int]:
+        """In a campaign on the test split, those that would have no sense left to offer."""
+        if self.campaign.split != "test":
+            return set()
+        senses = Sense.objects.filter(lexelt__corpus=self.corpus, retired=False).exclude(origin=Sense.Origin.OUTSIDE)
+        hidden = only_in_test_key(senses)
+        shown = senses.exclude(pk__in=hidden).exclude(name__in=SHARED_SENSES)
+        return set(hidden.exclude(lexelt__in=shown.values("lexelt")).values_list("lexelt", flat=True))
+
+    def _among(self, instances: Collection[int]) -> Mask:
+        return np.isin(self.rows.instances, list(instances))
+
+    def _rankable(self) -> Mask:
+        if not self.results or self.campaign.order == Origin.RANDOM:
+            return np.zeros(len(self._chance), bool)
+        if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
+            return self.results.learned
+        learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
+        rows = (learned != NONE) & (self.rows.splits != "test")
+        labels = defaultdict(list)
+        for lexelt, label in zip(self.rows.lexelts[rows].tolist(), learned[rows].tolist(), strict=True):
+            labels[lexelt].append(label)
+        ready = [lexelt for lexelt, own in labels.items() if has_enough_gold(own)]
+        return self.results.learned & np.isin(self.rows.lexelts, ready)
+
+    def _known(self, chosen: Keys) -> Mask:
+        """Instances of the chosen rows' words that would make fair checks: the consensus, if any, backs their gold."""
+        known = self._labelled & (self.rows.splits != "test") & np.isin(self.rows.lexelts, self.rows.lexelts[chosen])
+        known[chosen] = False
+        if self.results:
+            known &= self.results.credit(self.results.consensus).right
+        return np.asarray(known & ~self._among(_asked_elsewhere(self.campaign)))

@@ -1,0 +1,122 @@
+"""The one way of having instances judged again, and of calling that off."""
+
+from collections.abc import Collection, Iterable
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from accounts.models import User
+from adjudication.answers import check_comment
+from adjudication.campaigns.managing import add_items
+from adjudication.campaigns.settling import settle_anew, state_after
+from adjudication.models import Campaign, Decision, Item, Origin
+from corpora.access import Role, require
+from corpora.formats.parts.errors import counted
+from corpora.gold import revisions
+from corpora.models import Corpus, Instance, Revision
+
+_INHERITED = ("judges", "rule", "review_changes", "retrain_every")
+
+
+@transaction.atomic
+def send_back(
+    user: User, corpus: Corpus, instances: Collection[int], reason: str = "", clear_gold: bool = False
+) -> list[Campaign]:
+    """Put the instances before the annotators afresh, blind, and with no fewer judges than any of them had.
+
+    Earlier judgements stay on record, and other campaigns stop asking about them. They join an open campaign of
+    instances that were sent back, or start one; the test split's have one apart. `clear_gold` is for labels that no
+    longer mean anything, as when their sense is split. Excluded instances are passed over.
+    """
+    corpus = revisions.lock(corpus.pk)
+    require(user, corpus, Role.ADJUDICATOR)
+    check_comment(reason)
+    found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split", "excluded"))
+    if not found or len(found) != len(set(instances)):
+        raise ValidationError(f"Choose one or more instances, all of {corpus.name}.")
+    found = [instance for instance in found if not instance.excluded]
+    if not found:
+        raise ValidationError("An excluded instance cannot be judged. Bring it back first.")
+    if clear_gold and (labelled := revisions.gold_of(found, corpus.revision)):
+        cleared: dict[int, list[int]] = {instance: [] for instance in labelled}
+        why = f"Sent back for judgement. {reason}".strip()
+        corpus.revision = revisions.add_revision(corpus.pk, cleared, Revision.Source.UNDO, user, why).number
+    groups = {split: [i for i in found if (i.split == "test") == (split == "test")] for split in ("", "test")}
+    return [_requeue(user, corpus, split, own, reason) for split, own in groups.items() if own]
+
+
+@transaction.atomic
+def undo_send_back(user: User, campaign: Campaign, instance: int) -> None:
+    """Return an instance to the campaign that it was sent back from, unless someone has already judged it afresh."""
+    require(user, revisions.lock(campaign.corpus_id), Role.ADJUDICATOR)
+    item = campaign.items.filter(instance=instance, sent_to__isnull=False).first()
+    if item is None:
+        return  # a repeated request finds it back
+    look = waiting_for_second_look([instance]).filter(campaign=item.sent_to, judgements=None).first()
+    if look is None:
+        raise ValidationError("Its second look has begun, so it stays there.", "conflict")
+    call_off([look.pk])
+
+
+def waiting_for_second_look(instances: Collection[int]) -> QuerySet[Item]:
+    unsettled = [Item.State.OPEN, Item.State.CONFLICT]
+    return Item.objects.filter(instance__in=instances, origin=Origin.SENT_BACK, state__in=unsettled)
+
+
+def call_off(second_looks: Collection[int]) -> None:
+    """Withdraw these items, and return their instances to the campaigns that had them. The caller holds the lock.
+
+    What anyone has said in the second look stays on record. One that is left with no instance is removed.
+    """
+    looks = Item.objects.filter(pk__in=second_looks)
+    campaigns = set(looks.values_list("campaign", flat=True))
+    took_it_over = looks.filter(instance=OuterRef("instance"), campaign=OuterRef("sent_to"))
+    earlier = list(
+        Item.objects.filter(Exists(took_it_over), sent_to__in=campaigns).select_related("campaign", "revision")
+    )
+    looks.filter(leases=None, judgements=None).delete()
+    looks.update(state=Item.State.SENT_BACK, room=0)
+    standing = Decision.objects.filter(instance__in=[item.instance_id for item in earlier], undone_by=None)
+    decided = set(standing.values_list("instance", "revision"))
+    for item in earlier:
+        item.sent_to = None
+        if item.revision and (item.instance_id, item.revision_id) in decided:
+            item.state = state_after(item.revision)
+        elif item.campaign.order == Origin.IMPORTED and item.answer is not None and not item.revision:
+            item.state = Item.State.LABELLED
+        else:
+            item.state = Item.State.OPEN
+    Item.objects.bulk_update(earlier, ["state", "sent_to"], 500)
+    settle_anew(earlier)
+    Campaign.objects.filter(pk__in=campaigns, items=None).delete()
+
+
+def terms_of(campaigns: Iterable[Campaign]) -> str:
+    """For whoever sent instances back, as they did not choose these."""
+    return " ".join(
+        f"“{each.name}” has {counted(each.judges, 'judge')} for each instance, "
+        f"and {'earlier' if each.guidelines else 'no'} guidelines."
+        for each in campaigns
+    )
+
+
+def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], reason: str) -> Campaign:
+    earlier = Item.objects.filter(instance__in=instances).exclude(origin=Origin.CHECK)
+    every = corpus.campaigns.order_by("-judges", "-id")
+    theirs = every.filter(pk__in=earlier.values("campaign"))
+    like = theirs.exclude(order=Origin.IMPORTED).first() or every.exclude(order=Origin.IMPORTED).first() or Campaign()
+    guided = theirs.exclude(guidelines="").order_by("id").last() or every.exclude(guidelines="").order_by("id").last()
+    terms = {name: getattr(like, name) for name in _INHERITED} | ({"retrain_every": None} if split else {})
+    terms["guidelines"] = guided.guidelines if guided else ""
+    name = f"Second look{' at the test split' * bool(split)}{f': {reason}' * bool(reason)}"[:100]
+    identity = {"name": " ".join(name.split()), "order": Origin.SENT_BACK, "split": split, "state": Campaign.State.OPEN}
+    campaign = corpus.campaigns.filter(**identity).exclude(pk__in=earlier.values("campaign")).first()
+    if campaign is None:
+        campaign = corpus.campaigns.create(author=user, **identity, **terms)
+        campaign.team.set(like.team.all() if like.pk else [])
+    earlier.exclude(state=Item.State.SENT_BACK).update(state=Item.State.SENT_BACK, room=0, sent_to=campaign)
+    same = {"campaign": campaign, "origin": Origin.SENT_BACK, "room": campaign.judges, "seen": corpus.revision}
+    numbered = enumerate(instances, campaign.items.count())
+    add_items(campaign, [Item(instance=i, lexelt_id=i.lexelt_id, position=place, **same) for place, i in numbered])
+    return campaign

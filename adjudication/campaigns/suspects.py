@@ -1,0 +1,99 @@
+"""Labelled instances, by how strongly the held-out consensus contradicts their label."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import ValidationError
+
+from adjudication.models import Decision
+from corpora.formats.parts.writers import json_line
+from corpora.models import Instance, Sense
+from corpora.text.arrays import Floats
+from ensemble.evaluation.ranking import highest_first, suspicion
+from ensemble.models import Run
+from ensemble.predictions.blocks import Keys
+from ensemble.predictions.results import Results
+
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Suspect:
+    instance: Instance
+    gold: list[Sense]
+    gold_probability: float | None
+    sense: Sense | None
+    """The consensus's answer."""
+    confidence: float | None
+    adjudicated: bool
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "lexelt": self.instance.lexelt.name,
+            "id": self.instance.name,
+            "senses": [sense.name for sense in self.gold],
+            "sense": self.sense and self.sense.name,
+            "confidence": self.confidence,
+            "gold_probability": self.gold_probability,
+            "adjudicated": self.adjudicated,
+            "context": self.instance.text,
+            "spans": self.instance.spans,
+        }
+
+
+def _label_probability(results: Results) -> Floats:
+    return results.gold_probabilities([results.consensus])[results.consensus.pk]
+
+
+def suspicion_of(results: Results) -> Floats:
+    """By row. It means nothing where there is no gold."""
+    learned, sets = results.in_split("train") & results.labelled, results.gold.sets
+    uses, lexelts = Counter[int](), results.rows.lexelts
+    for number, count in Counter(results.gold.set_of[learned].tolist()).items():
+        uses.update(dict.fromkeys(sets[number], count))
+    of_senses = np.array([results.senses[key].lexelt_id for key in uses], int)
+    senses = np.bincount(of_senses, minlength=lexelts.max(initial=0) + 1)
+    sizes = np.bincount(lexelts[learned], minlength=len(senses))
+    alone = np.isin(results.gold.set_of, [n for n, own in enumerate(sets) if all(uses[key] < 2 for key in own)])
+    confidence = np.where(results.learned, results.column(results.consensus).confidence, np.nan)
+    unseen = alone / np.maximum(sizes[lexelts], 1)
+    return suspicion(_label_probability(results), confidence, senses[lexelts], unseen)
+
+
+def rank_suspects(results: Results, word: str = "", pos: str = "") -> Keys:
+    """The rows of the labelled training instances, the likeliest wrong label first."""
+    rows = np.flatnonzero(results.scope("train", word, pos) & results.labelled)
+    return by_suspicion(results, rows)
+
+
+def by_suspicion(results: Results, rows: Keys) -> Keys:
+    if len(rows) and results.run.kind == Run.Kind.COMBINATION and not results.learned[rows].any():
+        cause = f"Run {results.run.pk} combines systems that did not answer these instances. Choose a training run."
+        raise ValidationError(cause)
+    return rows[highest_first(suspicion_of(results)[rows])]
+
+
+def describe_suspects(results: Results, rows: Keys) -> list[Suspect]:
+    keys = results.rows.instances[rows].tolist()
+    instances = Instance.objects.select_related("lexelt").defer("tags").in_bulk(keys)
+    decided = set(Decision.objects.filter(instance__in=keys, undone_by=None).values_list("instance", flat=True))
+    column, of_label = results.column(results.consensus), _label_probability(results)
+    return [
+        Suspect(
+            instances[key],
+            [results.senses[sense] for sense in results.gold.senses(row)],
+            float(f"{of_label[row]:.6g}") if (best := results.senses.get(int(column.best[row]))) else None,
+            best,
+            float(column.confidence[row]) if best else None,
+            key in decided,
+        )
+        for row, key in zip(rows.tolist(), keys, strict=True)
+    ]
+
+
+def export_suspects(results: Results, rows: Keys) -> Iterator[str]:
+    for start in range(0, len(rows), _BATCH):
+        yield from (json_line(each.as_json()) for each in describe_suspects(results, rows[start : start + _BATCH]))

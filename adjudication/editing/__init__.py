@@ -1,0 +1,1 @@
+"""Changes to a corpus's senses, targets and splits. Each is a revision."""

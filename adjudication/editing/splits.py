@@ -1,0 +1,90 @@
+"""Setting aside a random test split for each word, with documents kept whole."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+
+from accounts.models import User
+from adjudication.models import BY_MODEL, IS_LIVE, Campaign, Decision, Item, Judgement
+from corpora.access import Role, require
+from corpora.gold import revisions
+from corpora.gold.history import amend
+from corpora.models import Corpus, Instance, Lexelt, Revision
+
+_TEST = Instance.Split.TEST
+
+
+@dataclass(frozen=True)
+class SetAside:
+    revision: int
+    instances: dict[str, int]
+    """By word, how many went to the test split."""
+
+    def __str__(self) -> str:
+        without = [word for word, count in self.instances.items() if not count]
+        note = f" None for {', '.join(without[:20])}: no whole document of a fitting size is free." * bool(without)
+        return f"Instances set aside as the test split: {sum(self.instances.values()):,}.{note}"
+
+
+@transaction.atomic
+def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_documents: bool = False) -> SetAside:
+    """For each word that has no test split yet."""
+    corpus = revisions.lock(corpus.pk)
+    require(user, corpus, Role.MANAGER)
+    words = list(corpus.lexelts.exclude(instances__split=_TEST))
+    if not words:
+        raise ValidationError("Every word already has a test split.", "conflict")
+    swayed = _swayed_by_a_model(corpus)
+    drawn = {word.name: _draw(_documents(word, not divide_documents), swayed, percent / 100, seed) for word in words}
+    if not any(drawn.values()):
+        raise ValidationError(
+            "No word has a document that is near that share of its instances and that no model has pointed to. "
+            "Import the text as more files, or let documents be divided."
+        )
+    reason = f"Set aside {percent}% as a test split, by {'instance' if divide_documents else 'document'}, seed {seed}."
+    revision = revisions.add_revision(corpus.pk, {}, Revision.Source.INSTANCES, user, reason)
+    amend(revision, [(instance, {"split": _TEST}) for own in drawn.values() for instance in own])
+    moved = Item.objects.filter(instance__in=revision.amendments.values("instance"))
+    moved.filter(judgements=None, leases=None).delete()
+    moved.update(suggestion=None, confidence=None)
+    return SetAside(revision.number, {word: len(own) for word, own in drawn.items()})
+
+
+def is_judged_blind(instance: Instance) -> bool:
+    """Whether it is a test instance that waits for judges or an adjudicator, whom no model's answer may sway."""
+    asked = Q(state=Item.State.OPEN) & ~Q(campaign__state=Campaign.State.CLOSED)
+    return instance.split == _TEST and instance.items.filter(IS_LIVE, asked | Q(state=Item.State.CONFLICT)).exists()
+
+
+def _swayed_by_a_model(corpus: Corpus) -> set[int]:
+    """The instances that a model chose for judgement, or whose judge saw its answer."""
+    judged = Judgement.objects.filter(Q(item__origin__in=BY_MODEL) | Q(suggested=True), item__campaign__corpus=corpus)
+    decided = Decision.objects.filter(revision__corpus=corpus, run__isnull=False)
+    return {*judged.values_list("item__instance", flat=True), *decided.values_list("instance", flat=True)}
+
+
+def _documents(word: Lexelt, whole: bool) -> dict[str, list[Instance]]:
+    documents = defaultdict(list)
+    for instance in word.instances.filter(excluded=False).only("lexelt", "name", "document", "split"):
+        documents[(whole and instance.document) or instance.name].append(instance)
+    return documents
+
+
+def _draw(documents: dict[str, list[Instance]], swayed: set[int], share: float, seed: int) -> list[Instance]:
+    """Takes each document that brings the split nearer its size. All words go through documents in one order."""
+    total, drawn = sum(map(len, documents.values())), list[Instance]()
+    for name in _shuffled(documents, seed):
+        size = len(documents[name])
+        fits = len(drawn) + size / 2 <= share * total and len(drawn) + size < total
+        if fits and swayed.isdisjoint(instance.pk for instance in documents[name]):
+            drawn += documents[name]
+    return drawn
+
+
+def _shuffled(names: Iterable[str], seed: int) -> list[str]:
+    return sorted(names, key=lambda name: hashlib.sha256(f"test {seed} {name}".encode()).digest())

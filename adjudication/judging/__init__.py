@@ -1,0 +1,1 @@
+"""People's work on instances: leases, judgements and decisions."""

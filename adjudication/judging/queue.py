@@ -1,0 +1,40 @@
+"""The quick queue: what to adjudicate next in a run, with no campaign."""
+
+import numpy as np
+
+from adjudication.campaigns.selection import doubt_of
+from adjudication.campaigns.suspects import by_suspicion
+from adjudication.judging.decisions import standing
+from adjudication.models import ORDERS, Origin
+from corpora.gold.history import splits_before_moves
+from corpora.gold.revisions import reached_by
+from corpora.models import Instance, Revision
+from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
+from ensemble.predictions.blocks import Keys
+from ensemble.predictions.disagreements import select
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import Results
+
+ERRORS_FIRST = "likeliest_error"
+QUEUE_ORDERS = [(ERRORS_FIRST, "Likeliest error"), *ORDERS[:2]]
+
+
+def waiting(results: Results, query: Query, order: str) -> Keys:
+    """The rows that nobody has decided.
+
+    An imported test split is left alone unless it is asked for. One that was set aside here never comes, as it is
+    judged blind and no model may choose it.
+    """
+    rows = select(results, query)
+    if not query.split and (results.rows.splits != Instance.Split.TEST).any():
+        rows = rows[results.rows.splits[rows] != Instance.Split.TEST]
+    moved = splits_before_moves(results.corpus.pk, 0)
+    barred = (standing(results.corpus), moved.filter(instance__split=Instance.Split.TEST))
+    keys = [key for each in barred for key in each.values_list("instance", flat=True)]
+    keys += reached_by(results.corpus, [Revision.Source.ADJUDICATED, Revision.Source.BULK])  # as a release brings
+    rows = rows[~np.isin(results.rows.instances[rows], keys)]
+    if order == Origin.SUSPECT:
+        latest = Results(results.run, "latest")
+        return by_suspicion(latest, rows[latest.labelled[rows]])
+    measure = LIKELIEST_ERROR if order == ERRORS_FIRST else LEAST_CONSENSUS
+    return rows[highest_first(doubt_of(results, measure)[rows])]

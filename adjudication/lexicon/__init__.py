@@ -1,1 +1,0 @@
-"""A lexicographer's changes to a corpus: its senses, its instances and its test split."""

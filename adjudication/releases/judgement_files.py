@@ -1,0 +1,229 @@
+"""Judgements made elsewhere become a closed campaign, whole or not at all."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from adjudication.answers import Inventory, keys_of
+from adjudication.campaigns.settling import settle
+from adjudication.judging.progress import progress_of
+from adjudication.models import Campaign, Item, Judgement, Origin
+from adjudication.releases.exports import pseudonyms
+from adjudication.releases.unsettled import Unsettled, read_unsettled
+from corpora.formats.judgement_table import JudgementRecord, read_judgements
+from corpora.formats.parts.archives import Unpacker
+from corpora.formats.parts.errors import InputError, quote
+from corpora.formats.parts.names import key_spelling, loose_spelling
+from corpora.formats.source import Source
+from corpora.gold import revisions
+from corpora.models import Corpus, Instance, Label, Revision, Upload
+from corpora.tasks import manifests_of, source_of
+from ensemble.runs.launching import finished_runs
+from jobs.kinds import Assignment
+
+MAX_JUDGEMENTS = 500_000
+MAX_CAMPAIGNS = 200
+_SEPARATORS = re.compile(r"\s+or\s+|\s*[;|,+]\s*")
+
+
+def import_uploaded(
+    corpus: Corpus, author: User, files: "Iterable[File[bytes]]", name: str, rule: str
+) -> list[Campaign]:
+    unpacker = Unpacker()
+    try:
+        sources = [Source(*each) for file in files for each in unpacker.unpack(file.name or "file", file)]
+        return import_judgements(corpus, author, read_all(sources), name, rule)
+    except InputError as error:
+        raise ValidationError(str(error)) from error
+
+
+def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) -> Callable[[], list[str]]:
+    """For files that came in an upload. They make gold only in a corpus that has none, and never in a release."""
+    corpus, records = upload.corpus, read_all(sources)
+    assert corpus
+    manifests = [source_of(file, upload) for file in manifests_of(upload)]
+    unsettled = read_unsettled(manifests) if manifests else None
+    settled = manifests or Label.objects.filter(revision__corpus=corpus).exists()
+    rule = Campaign.Rule.NEVER if settled else Campaign.Rule.UNANIMOUS
+    return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule, unsettled=unsettled))]
+
+
+def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
+    records = list(islice(chain.from_iterable(map(read_judgements, sources)), MAX_JUDGEMENTS + 1))
+    if not 0 < len(records) <= MAX_JUDGEMENTS:
+        raise InputError(f"An import takes from 1 to {MAX_JUDGEMENTS:,} judgements.")
+    return records
+
+
+@transaction.atomic
+def import_judgements(
+    corpus: Corpus,
+    author: User | None,
+    records: Sequence[JudgementRecord],
+    name: str = "",
+    rule: str = Campaign.Rule.NEVER,
+    unsettled: set[Unsettled] | None = None,
+) -> list[Campaign]:
+    """A campaign for each that the records name, and one called `name` for the rest. A repeat of one adds nothing.
+
+    Only a release says which instances are `unsettled`.
+    """
+    corpus, groups = revisions.lock(corpus.pk), defaultdict(list)
+    for record in records:
+        groups[(record.campaign or name or records[0].row.source.stem)[:100]].append(record)
+    if len(groups) > MAX_CAMPAIGNS:
+        raise InputError(f"The campaign column names over {MAX_CAMPAIGNS} campaigns.", records[0].row.source.name)
+    is_known = _known_to(corpus)
+    terms = {"order": Origin.IMPORTED, "state": Campaign.State.CLOSED, "judges": 1, "rule": rule}
+    made, names, run = [], _Names(corpus), finished_runs(corpus).first()
+    for title, own in groups.items():
+        campaign = Campaign(corpus=revisions.lock(corpus.pk), name=title, author=author, run=run, **terms)
+        draft = _Draft(campaign, names)
+        judgements = [judgement for record in own if (judgement := draft.judgement(record))]
+        if not all(map(is_known, judgements)):
+            _refuse_a_grown_file(campaign, judgements, own[0])
+            _store(campaign, list(draft.items.values()), judgements, unsettled)
+            made.append(campaign)
+    return made
+
+
+def _known_to(corpus: Corpus) -> Callable[[Judgement], bool]:
+    """A release has the corpus's own judgements under pseudonyms, which other corpora use too: so the time must fit."""
+    stored, public = Judgement.objects.filter(item__campaign__corpus=corpus), pseudonyms(corpus)
+    named, released = set(), set()
+    for instance, annotator, answer, time in stored.values_list("item__instance", "annotator", "answer", "created_at"):
+        named.add((instance, annotator, *answer))
+        released.add((time.replace(microsecond=0), instance, public[annotator], *answer))
+
+    def is_known(judgement: Judgement) -> bool:
+        said = (judgement.item.instance_id, judgement.annotator, *judgement.answer)
+        return said in named or (judgement.created_at, *said) in released
+
+    return is_known
+
+
+def _refuse_a_grown_file(campaign: Campaign, judgements: list[Judgement], first: JudgementRecord) -> None:
+    earlier = Judgement.objects.filter(item__campaign__corpus=campaign.corpus, item__campaign__name=campaign.name)
+    pairs = set(earlier.values_list("item__instance", "annotator"))
+    if repeats := sum((each.item.instance_id, each.annotator) in pairs for each in judgements):
+        advice = "delete that campaign to replace it, or name this one differently to keep both"
+        raise InputError(f"{quote(campaign.name)} already has {repeats:,} of these; {advice}", first.row.source.name)
+
+
+def _store(
+    campaign: Campaign, items: list[Item], judgements: list[Judgement], unsettled: set[Unsettled] | None
+) -> None:
+    """A release says what gold is settled. Elsewhere, with no rule, it is what was adjudicated or nobody disputes."""
+    sources = revisions.sources_of((item.instance_id for item in items), campaign.corpus.revision)
+    # Gold that people made, such as from another annotator's file, is not overwritten unseen.
+    campaign.review_changes = any(source != Revision.Source.IMPORT for source in sources.values())
+    campaign.save()
+    labelled = revisions.gold_of(Instance.objects.filter(lexelt__corpus=campaign.corpus), campaign.corpus.revision)
+    answers = defaultdict(list)
+    for judgement in (each for each in judgements if each.status == Judgement.Status.CURRENT):
+        answers[judgement.item.instance_id].append(judgement.answer)
+    names = Instance.objects.filter(lexelt__corpus=campaign.corpus).values_list("id", "lexelt__name", "name")
+    waiting = {key for key, word, name in names if (campaign.name, word, name) in unsettled} if unsettled else set()
+    for item in items:
+        known, source = keys_of(labelled.get(item.instance_id, [])), sources.get(item.instance_id)
+        stands = source == Revision.Source.ADJUDICATED or all(answer == known for answer in answers[item.instance_id])
+        if unsettled is not None:
+            stands = item.instance_id not in waiting
+        if item.origin == Origin.CHECK:
+            item.answer = known
+        elif source and campaign.rule == Campaign.Rule.NEVER and stands:
+            item.state, item.answer = Item.State.LABELLED, known
+    Item.objects.bulk_create(items, 1000)
+    Judgement.objects.bulk_create(judgements, 1000)
+    settle(campaign, items)
+
+
+def summary_of(imported: Sequence[Campaign]) -> str:
+    if not imported:
+        return "The corpus already had all of these judgements. To apply another rule, delete their campaign first."
+    progress = progress_of(imported).values()
+    judgements, instances, settled = (
+        sum(getattr(p, n) for p in progress) for n in ("judgements", "instances", "settled")
+    )
+    waiting = instances - settled
+    return f"Judgements that count: {judgements:,}. Instances: {instances:,}. Waiting for an adjudicator: {waiting:,}."
+
+
+class _Draft:
+    """One campaign's items and judgements, before any is stored."""
+
+    def __init__(self, campaign: Campaign, names: "_Names") -> None:
+        self._campaign, self._names = campaign, names
+        self._current: dict[tuple[int, str], tuple[JudgementRecord, list[int]]] = {}
+        self._firsts: set[tuple[int, str]] = set()
+        self.items: dict[int, Item] = {}
+
+    def judgement(self, record: JudgementRecord) -> Judgement | None:
+        """None for a row that only repeats another."""
+        item, status = self._item(record), record.status or Judgement.Status.CURRENT
+        if status not in Judgement.Status.values:
+            raise record.row.error(f"{quote(status)} is not a status; use {', '.join(Judgement.Status.values)}")
+        answer, who = self._names.answer(record, item.lexelt_id), (item.instance_id, record.annotator)
+        if status == Judgement.Status.CURRENT:
+            earlier, said = self._current.setdefault(who, (record, answer))
+            if said != answer:
+                place = f"{earlier.row.source.name}, line {earlier.row.line}"
+                raise record.row.error(f"{record.annotator} gave {quote(record.id)} another answer in {place}")
+            if earlier is not record:
+                return None
+        first = record.first is not False and who not in self._firsts
+        self._firsts |= {who} if first else set()
+        details = {"status": status, "first": first, "suggested": record.suggested, "seconds": record.seconds}
+        return Judgement(
+            item=item, annotator=record.annotator, answer=answer, created_at=record.made or timezone.now(), **details
+        )
+
+    def _item(self, record: JudgementRecord) -> Item:
+        instance, lexelt = self._names.instance(record)
+        if instance not in self.items:
+            origin = record.chosen_by if record.chosen_by in Origin.values else Origin.IMPORTED
+            fixed = {"origin": origin, "position": len(self.items), "room": 0, "seen": self._campaign.corpus.revision}
+            self.items[instance] = Item(campaign=self._campaign, instance_id=instance, lexelt_id=lexelt, **fixed)
+        return self.items[instance]
+
+
+class _Names:
+    """Finds what a file's names mean in the corpus."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._lexelts, self._inventories = corpus.lexelts.in_bulk(), dict[int, Inventory]()
+        self._instances: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+        found = Instance.objects.filter(lexelt__corpus=corpus).values_list("name", "id", "lexelt", "split")
+        for name, key, lexelt, split in found:
+            self._instances[key_spelling(name)].append((key, lexelt, split))
+
+    def instance(self, record: JudgementRecord) -> tuple[int, int]:
+        """Its key and its word's. The split only tells equal ids apart, as an instance's can change."""
+        found = self._instances.get(key_spelling(record.id), [])
+        if word := loose_spelling(record.lexelt):
+            names = [(each, self._lexelts[each[1]]) for each in found]
+            found = [each for each, own in names if word in (loose_spelling(own.name), loose_spelling(own.lemma))]
+        found = [each for each in found if each[2] == record.split] or found
+        if len(found) != 1:
+            what = f"{quote(record.id)}{f' of {quote(record.lexelt)}' * bool(record.lexelt)}"
+            advice = "; add lexelt and split columns to tell them apart"
+            raise record.row.error(f"the corpus has {len(found) or 'no'} instances {what}{advice * bool(found)}")
+        return found[0][:2]
+
+    def answer(self, record: JudgementRecord, lexelt: int) -> list[int]:
+        if lexelt not in self._inventories:
+            self._inventories[lexelt] = Inventory(self._lexelts[lexelt], elsewhere=True)
+        inventory, names = self._inventories[lexelt], list(record.senses)
+        for separator in (_SEPARATORS, re.compile(r"\s+")):
+            names = [part for name in names for part in ([name] if name in inventory else separator.split(name))]
+        try:
+            return keys_of(inventory.senses([name for name in names if name]))
+        except ValidationError as refusal:
+            raise record.row.error(refusal.messages[0].removesuffix(".")) from refusal

@@ -1,0 +1,234 @@
+"""Finds a file's format, reads it in a role, and proposes that role."""
+
+import importlib
+import pkgutil
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import PurePosixPath
+
+import corpora.formats
+from corpora.formats.contract import Format, ReadFile
+from corpora.formats.manifest import stated_roles
+from corpora.formats.parts import verdicts
+from corpora.formats.parts.errors import InputError, counted, quote
+from corpora.formats.parts.names import SPLIT_NAMES
+from corpora.formats.parts.remembered_columns import with_remembered
+from corpora.formats.parts.tables import Table
+from corpora.formats.parts.workbook import SHEET_MARK
+from corpora.formats.records import SPLITS, Contents
+from corpora.formats.source import Source
+
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_KEY_NAMES = "keys?|gold"
+_PROSE = ("guidelines", "card")
+ROLES = {
+    "train": "Training data",
+    "test": "Test data",
+    "unlabelled": "Unlabelled data",
+    "text": "Text to find words in",
+    "key": "Key",
+    "sensemap": "Sense map",
+    "inventory": "Sense definitions",
+    "answers": "A system's answers",
+    "judgements": "Annotators' judgements",
+    "guidelines": "Guidelines",
+    "card": "A release's data card",
+    "skip": "Leave out",
+}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    role: str
+    format: str = ""
+    summary: str = ""
+    problem: str = ""
+    preview: str = ""
+    """A little of the decoded text, by which a wrong encoding shows."""
+    header: list[str] = field(default_factory=list)
+    """For a table whose columns can be chosen, their names."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column that each field is read from."""
+
+
+@cache
+def formats() -> list[Format]:
+    names = [f"corpora.formats.{module.name}" for module in pkgutil.iter_modules(corpora.formats.__path__)]
+    found = [format for name in names for format in getattr(importlib.import_module(name), "FORMATS", [])]
+    return sorted(found, key=lambda format: -format.priority)
+
+
+def detect(source: Source) -> Format | None:
+    return next((format for format in formats() if format.recognises(source)), None)
+
+
+def read_file(source: Source, role: str) -> ReadFile:
+    format = _format_in_role(source, role)
+    contents = format.read(source)
+    # A file that tells its rows apart says which is which. One that is all of one split is what the user calls it.
+    stated = {instance.split for instance in contents.instances}
+    own_splits = len(stated) > 1
+    if role == "train" and _is_filled_in(contents):
+        own_splits = True
+        for instance in (instance for instance in contents.instances if instance.senses):
+            instance.split = "train"
+    elif not own_splits and stated - {role, ""}:
+        contents.notes.append(f"it says that it is {min(stated)} data, but was read as {role} data, as you chose.")
+    for instance in contents.instances:
+        instance.split = instance.split if own_splits and instance.split else role
+    return ReadFile(source.name, role, format, contents, _doubt(source))
+
+
+def _is_filled_in(contents: Contents) -> bool:
+    """Whether this is an export of unlabelled instances in which someone has since written senses."""
+    is_unlabelled = all(instance.split == "unlabelled" for instance in contents.instances)
+    return is_unlabelled and any(instance.senses for instance in contents.instances)
+
+
+def _doubt(source: Source) -> str:
+    if not source.guessed_encoding:
+        return ""
+    sample = quote(_preview(source).partition("\n")[0], 110)
+    return f"{source.name}: its encoding was guessed to be {source.guessed_encoding}, which gives {sample}."
+
+
+def _format_in_role(source: Source, role: str) -> Format:
+    format = detect(source)
+    if format and role not in format.roles:
+        format = next((other for other in formats() if role in other.roles and other.recognises(source)), format)
+    if format is None or (role not in format.roles and (format.priority < 0 or source.suffix == ".txt")):
+        # Bare columns are easily mistaken for each other, so the user's word counts, and the reader finds any fault.
+        loose = (other for other in formats() if other.priority < 0 and role in other.roles)
+        format = next((other for other in loose if other.fields is None or source.columns), format)
+    if format is None or (format.priority < 0 and role not in format.roles):
+        number, line = next((number, line) for number, line in source.lines() if line.strip())
+        expected = ", ".join(sorted(other.label for other in formats() if role in other.roles and other.priority >= 0))
+        found = f"what looks like a {format.label}" if format else quote(line.strip())
+        raise source.error(f"found {found}, but {ROLES[role].lower()} comes as one of: {expected}", number)
+    if role not in format.roles:
+        uses = " or ".join(ROLES[each].lower() for each in format.roles)
+        raise source.error(
+            f"this is a {format.label}, which cannot be used as {ROLES[role].lower()}, only as {uses}", 1
+        )
+    return format
+
+
+def propose_all(
+    sources: Sequence[Source], role: str = "", is_addition: bool = False, remembered: Mapping[str, str] | None = None
+) -> Iterator[Proposal]:
+    """A proposal for each file of an import. `remembered` are the columns last chosen for the corpus's tables."""
+    stated = {} if role else stated_roles(sources, ROLES)
+    has_key = is_addition or any(_named(source, _KEY_NAMES) for source in sources)
+    for source in sources:
+        if stated.get(source.name) in ("skip", *_PROSE):
+            yield Proposal(stated[source.name], summary="Part of the release")
+            continue
+        copy = replace(source)  # a source keeps its decoded text, so a copy is looked at and dropped
+        if remembered and source.name not in stated and role in ("", *SPLITS):
+            copy = with_remembered(copy, remembered)
+        yield propose(copy, stated.get(source.name, role), has_key)
+
+
+def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
+    """What a file holds and, unless it is given, the role that it most likely has, by its content and its name."""
+    format, proposal = None, Proposal(role or "skip")
+    try:
+        proposal = replace(proposal, preview=_preview(source))
+        if role in _PROSE:
+            return proposal
+        format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
+        if format is None:
+            return replace(proposal, summary="Not a format that wsdweb reads")
+        proposal = replace(proposal, role=role or _role_by_name(source, format, has_key), format=format.label)
+        if proposal.role == "answers":
+            return replace(proposal, format="SENSEVAL answers")
+        if format.fields and (table := Table.find(source, format.fields, _wide) or Table.likeliest(source)):
+            table = table.whole()
+            fields = verdicts.with_verdict(table, format.fields)
+            columns = table.columns(fields)
+            columns.pop(verdicts.FIELD, None)
+            if table.rivals(fields, "senses"):
+                del columns["senses"]  # what is proposed would count as the user's choice
+            proposal = replace(
+                proposal, header=list(filter(None, table.header)), columns=columns | dict(source.columns)
+            )
+        contents = format.read(source)
+    except InputError as error:
+        problem = f"Line {error.line}: {error.cause}" if error.line else error.cause
+        return replace(
+            proposal, role=role or ("skip" if format and format.priority < 0 else proposal.role), problem=problem
+        )
+    if not role and format.roles == SPLITS:
+        proposal = replace(proposal, role=_split_of(source, contents, "unlabelled" if format.fields else "test"))
+    elif not role and any(line.weights for line in contents.answers):
+        proposal = replace(proposal, role="answers")
+    return replace(proposal, summary=_summary(contents))
+
+
+def _wide(fields: Collection[str]) -> bool:
+    return len(fields) > 1
+
+
+def _role_by_name(source: Source, format: Format, has_key: bool) -> str:
+    """Answers look like a key. Taken for one they would become gold, so beside a key another must be named so."""
+    if format.roles != ("key",):
+        return format.roles[0]
+    submitted = _named(source, "submissions?|answers?|systems?|predictions?")
+    return "answers" if submitted or (has_key and not _named(source, _KEY_NAMES)) else "key"
+
+
+def _preview(source: Source) -> str:
+    """Places with characters beyond ASCII, as only they can be decoded wrongly; else the first lines."""
+    text, pieces, position = source.text.removeprefix(SHEET_MARK), list[str](), 0
+    while len(pieces) < 4 and (found := _BEYOND_ASCII.search(text, position)):
+        pieces.append(text[max(position, found.start() - 40) : (position := found.end() + 60)])
+    lines = pieces or [line[:100] for line in text[:2000].split("\n") if line.strip()][:4]
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def _named(source: Source, words: str) -> bool:
+    """Whether the file's name, or its folder's, has one of the words."""
+    return any(_has_word(name, words) for name in PurePosixPath(source.name).parts[-2:])
+
+
+def _has_word(name: str, words: str) -> bool:
+    return bool(re.search(rf"(?<![a-z])({words})(set|data)?(?![a-z])", name.lower()))
+
+
+def _split_of(source: Source, contents: Contents, with_no_labels: str) -> str:
+    """Where only some rows state a split, it is that of the others."""
+    if _is_filled_in(contents):
+        return "train"
+    unstated = [instance for instance in contents.instances if not instance.split]
+    stated = {instance.split for instance in contents.instances} - {""}
+    if (named := split_by_name(source.name)) and not (unstated and named in stated):
+        return named
+    if len(stated) == 1 and not unstated:
+        return stated.pop()
+    return "train" if any(instance.senses for instance in unstated or contents.instances) else with_no_labels
+
+
+def split_by_name(file: str) -> str:
+    """A file's own name counts before its folder's."""
+    names = reversed(PurePosixPath(file).parts[-2:])
+    return next((split for name in names for split, words in SPLIT_NAMES.items() if _has_word(name, words)), "")
+
+
+def _summary(contents: Contents) -> str:
+    if contents.instances:
+        words = len({instance.lexelt for instance in contents.instances})
+        labelled = sum(bool(instance.senses) for instance in contents.instances)
+        return f"{counted(len(contents.instances), 'instance')} of {counted(words, 'word')}, {labelled:,} labelled"
+    if contents.documents:
+        return counted(sum(len(document.text) for document in contents.documents), "character")
+    if contents.answers:
+        return counted(len(contents.answers), "line")
+    if contents.judgements:
+        return counted(contents.judgements, "judgement")
+    if contents.senses:
+        return counted(len(contents.senses), "sense")
+    if contents.sense_numbers:
+        return counted(len(contents.sense_numbers), "sense number")
+    return f"{counted(len(contents.sense_map.parents), 'sense')} with a parent"

@@ -1,0 +1,48 @@
+"""Keeps a document that is held out for a word out of that word's training data, when more of it is added."""
+
+from collections.abc import Callable
+
+from corpora.formats.records import InstanceRecord
+from corpora.gold.history import amend
+from corpora.models import Corpus, Instance, Revision
+
+_MOST_FOLDERS = 10
+_TEST = Instance.Split.TEST
+
+
+def held_out_documents(corpus: Corpus) -> Callable[[int, str], bool]:
+    """Whether a word's document is wholly in the test split. Setting aside leaves excluded instances behind."""
+    placed = Instance.objects.filter(lexelt__corpus=corpus).exclude(document="").order_by()
+    pairs = placed.values_list("lexelt", "document").distinct()
+    others = set(pairs.filter(excluded=False).exclude(split=_TEST))
+    held = set(pairs.filter(split=_TEST)) - others
+    # A document is named from the folder that its import's files share, so the same one may come with more or less.
+    shortened = {(word, tail) for word, document in held for tail in _tails(document)}
+
+    def is_held_out(word: int, document: str) -> bool:
+        if (word, document) in others:
+            return False
+        return (word, document) in shortened or any((word, tail) in held for tail in _tails(document))
+
+    return is_held_out
+
+
+def _tails(path: str) -> list[str]:
+    parts = path.rsplit("/", _MOST_FOLDERS)
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
+    """Those found in text follow their documents. One that has a line is in the split that its file gave it."""
+    found = [key for key, record in new.items() if not record.line and record.split == Instance.Split.UNLABELLED]
+    stated = sum(record.split != _TEST for record in new.values()) - len(found)
+    amend(revision, [(each, {"split": _TEST}) for each in Instance.objects.only("split").in_bulk(found).values()])
+    notes = []
+    if found:
+        notes.append(
+            f"New instances put in the test split, as their word's others from that document are: {len(found):,}."
+        )
+    if stated:
+        note = f"New instances outside the test split whose word and document are held out in it: {stated:,}."
+        notes.append(f"{note} They are left out of training.")
+    return notes

@@ -1,0 +1,165 @@
+"""Joins an import's files into one corpus."""
+
+import posixpath
+from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
+
+from corpora.formats import manifest
+from corpora.formats.contract import ReadFile
+from corpora.formats.parts import limits
+from corpora.formats.parts.errors import InputError, first_few, quote
+from corpora.formats.parts.names import key_spelling, language_code
+from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
+from corpora.formats.sensemap import link, note_if_idle
+from corpora.importing.matching import remarks
+from corpora.importing.matching.instances import check_lengths, gather
+from corpora.importing.matching.inventories import add_listed_words, add_senses
+from corpora.importing.matching.keys import apply_keys
+from corpora.importing.matching.misspelt_labels import KnownLabels
+from corpora.importing.matching.occurrences import Harvest, Sampling
+from corpora.importing.matching.repeats import Earlier
+from corpora.text.finding import Entry, form_of
+
+
+def assemble(
+    files: list[ReadFile],
+    language: str = "",
+    sampling: Sampling | None = None,
+    stored: Sequence[LexeltRecord] = (),
+    progress: Callable[[float], None] = lambda _: None,
+    is_release: bool = False,
+) -> CorpusRecord:
+    """Join the files' instances, keys, senses and sense maps.
+
+    `stored` are the words of a corpus that the files are added to. They are changed, and are part of the result.
+    A release spells its words exactly, and keeps those that have senses but no instance.
+    """
+    notes = [*(doubts := remarks.guessed_encodings(files)), *remarks.on_files(files)]
+    settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
+    lexelts, language = gather(files, stored, notes), language or _language(files, notes)
+    if has_text := any(file.contents.documents for file in files):
+        notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
+    instances = [instance for lexelt in lexelts for instance in lexelt.instances]
+    stored_names = {lexelt.name for lexelt in stored}
+    lexelts = [lexelt for lexelt in lexelts if lexelt.instances or lexelt.name in stored_names]
+    if not instances:
+        raise InputError(
+            " ".join(["None of the sense list's words is in the text. Check the language and the lemmas.", *doubts])
+            if has_text
+            else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
+        )
+    notes += apply_keys(files, instances)
+    for file in (file for file in files if file.contents.senses):
+        is_released = is_release and posixpath.basename(file.name) == manifest.SENSE_LIST
+        if is_released:
+            add_listed_words(file, lexelts, is_release=True)
+        unused = add_senses(file, lexelts, is_released)
+        notes += [] if has_text else unused  # the search has reported them
+    notes += _respell_labels(lexelts, settled)
+    for lexelt in lexelts:
+        _unify_senses(lexelt)
+    notes += remarks.unlisted_labels(lexelts, settled) + remarks.untrained_labels(lexelts, settled)
+    notes += remarks.lookalike_labels(lexelts) + remarks.spelt_alike(lexelts)
+    for file in (file for file in files if file.role == "sensemap"):
+        used = map(key_spelling, {sense for instance in instances for sense in instance.senses})
+        notes += note_if_idle(file.name, file.contents.sense_map, used)
+    read = {id(instance) for file in files for instance in file.contents.instances}
+    notes += remarks.leaked_contexts(lexelts, read)
+    brought = [instance for instance in instances if id(instance) in read]
+    for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
+        if count := sum(instance.split == split and not instance.senses for instance in brought):
+            notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
+    return CorpusRecord(language, lexelts, _sense_map(files), notes, remarks.origin(files, sampling or Sampling()))
+
+
+def matched_forms(
+    files: list[ReadFile], language: str, stored: Sequence[LexeltRecord], progress: Callable[[float], None]
+) -> dict[str, list[tuple[str, int, str]]]:
+    """By word, what `assemble` would find in the text: each form, its count and an example."""
+    lexelts = gather(files, stored, [])
+    harvest = _harvest(files, lexelts, language or _language(files, []), progress)
+    return {lexelt.name: harvest.forms(lexelt.name) for lexelt in lexelts}
+
+
+def _harvest(
+    files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Callable[[float], None]
+) -> Harvest:
+    """An inventory's words that have no instance yet join `lexelts`."""
+    for file in files:
+        add_listed_words(file, lexelts)
+    if not lexelts:
+        raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
+    entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
+    return Harvest([document for file in files for document in file.contents.documents], language, entries, progress)
+
+
+def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sampling) -> list[str]:
+    if unknown := sampling.left_out.keys() - {lexelt.name for lexelt in lexelts}:
+        raise InputError(f"There is no word {quote(min(unknown))} to leave forms out of.")
+    absent, unmet = [], []
+    for lexelt in lexelts:
+        if forms := sampling.left_out.get(lexelt.name):
+            met = {form for form, _, _ in harvest.forms(lexelt.name)}
+            unmet += [f"{form} ({lexelt.name})" for form in forms if form_of(form) not in met]
+        known, found = {instance.id for instance in lexelt.instances}, list(harvest.instances(lexelt.name, sampling))
+        earlier = Earlier([lexelt])
+        lexelt.instances += [each for each in found if each.id not in known and not earlier.find(each)]
+        lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
+        if not found:
+            absent.append(lexelt.name)
+    notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
+    notes += [f"Forms to leave out that are not in the text: {first_few(unmet, 30)}."] * bool(unmet)
+    advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
+    return notes + [f"Not found in the text: {first_few(absent, 30)}.{advice}"] * bool(absent)
+
+
+def _respell_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
+    """Read `Money`, `1.0` and `a,b` as the listed senses `money`, `1`, and `a` and `b`, unless they are senses too."""
+    respelt: dict[str, None] = {}
+    for lexelt in lexelts:
+        listed = KnownLabels([*lexelt.senses, *(name for name, is_listed in lexelt.stored_senses.items() if is_listed)])
+        exact = {*map(key_spelling, [*lexelt.senses, *lexelt.stored_senses]), "U", "P"}
+        for instance in (instance for instance in lexelt.instances if id(instance) not in settled):
+            senses = []
+            for label in instance.senses:
+                meant = [label] if key_spelling(label) in exact else listed.meant_by(label)
+                if meant != [label]:
+                    respelt[f"{quote(label)} as {' and '.join(map(quote, meant))} ({lexelt.name})"] = None
+                senses += meant
+            instance.senses = tuple(senses)
+    return [f"Labels read as listed senses: {first_few(respelt)}"] if respelt else []
+
+
+def _unify_senses(lexelt: LexeltRecord) -> None:
+    """Spell each sense one way: with its spaces, where any file has them."""
+    for instance in lexelt.instances:
+        if (whole := " or ".join(instance.senses)) in lexelt.senses:  # one listed sense, and not two
+            instance.senses = (whole,)
+    written = [*(sense for instance in lexelt.instances for sense in instance.senses), *lexelt.senses]
+    spelling = {key_spelling(sense): sense for sense in sorted(set(written), reverse=True)}
+    if len(spelling) > limits.MAX_SENSES_PER_WORD:
+        raise InputError(f"{quote(lexelt.name)} has over {limits.MAX_SENSES_PER_WORD:,} senses; is the key right?")
+    for instance in lexelt.instances:
+        instance.senses = tuple(dict.fromkeys(spelling[key_spelling(sense)] for sense in instance.senses))
+    respelt = (replace(sense, id=spelling[key_spelling(sense.id)]) for sense in lexelt.senses.values())
+    lexelt.senses = {sense.id: sense for sense in respelt}
+
+
+def _sense_map(files: list[ReadFile]) -> SenseMap:
+    merged = SenseMap()
+    for file in files:
+        for child, (parent, children) in file.contents.sense_map.parents.items():
+            check_lengths(file, None, child, parent)
+            if problem := link(merged, child, parent, children):
+                raise InputError(problem, file.name)
+    return merged
+
+
+def _language(files: list[ReadFile], notes: list[str]) -> str:
+    written = {file.contents.language for file in files} - {""}
+    codes = {code for name in written if (code := language_code(name))}
+    if len(codes) > 1:
+        raise InputError(f"The files are in different languages ({', '.join(sorted(codes))}); name the one to use.")
+    if not codes:
+        notes.append("The files name no known language, so words will be analysed without lemmas or tags.")
+    return codes.pop() if codes else "und"

@@ -1,0 +1,98 @@
+"""Gives an import's words the senses that its inventories list for them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from corpora.formats.contract import ReadFile
+from corpora.formats.parts.names import key_spelling, lexelt_name, loose_spelling
+from corpora.formats.records import LexeltRecord, SenseRecord
+from corpora.importing.matching.instances import check_lengths
+from corpora.text.finding import form_of
+
+
+class _Owners:
+    """Finds the words that a sense of one inventory belongs to."""
+
+    def __init__(self, file: ReadFile, lexelts: Iterable[LexeltRecord], is_release: bool = False) -> None:
+        self._is_release = is_release
+        self._headwords = {(key_spelling(sense.lemma), sense.pos) for sense in file.contents.senses}
+        self._by_lemma: dict[str, list[LexeltRecord]] = defaultdict(list)
+        for lexelt in lexelts:
+            self.add(lexelt.lemma, lexelt)
+
+    def add(self, lemma: str, lexelt: LexeltRecord) -> None:
+        self._by_lemma[loose_spelling(lemma)].append(lexelt)
+
+    def knows(self, lemma: str) -> bool:
+        return loose_spelling(lemma) in self._by_lemma
+
+    def of(self, sense: SenseRecord, loosely: bool = False) -> list[LexeltRecord]:
+        """`loosely` lets accents differ, where no word is spelt exactly so."""
+        lemma = key_spelling(sense.lemma)
+        alike = self._by_lemma.get(loose_spelling(lemma), [])
+        if named := [word for word in alike if word.name == sense.lexelt]:
+            return named
+        if self._is_release:
+            same = [] if sense.lexelt else [word for word in alike if key_spelling(word.lemma) == lemma]
+            return [word for word in same if word.pos == sense.pos] or [word for word in same if not word.pos]
+        candidates = [word for word in alike if key_spelling(word.lemma).lower() == lemma.lower()]
+        if loosely and not candidates:
+            candidates = alike
+        candidates = [word for word in candidates if not word.pos or sense.pos in (word.pos, "")]
+        return [word for word in candidates if key_spelling(word.lemma) == lemma or not self._has_own_entry(word)]
+
+    def _has_own_entry(self, word: LexeltRecord) -> bool:
+        """Where `Polish` is listed, it takes nothing from `polish`."""
+        parts_of_speech = (word.pos, "") if word.pos else ("n", "v", "a", "r", "")
+        return any((key_spelling(word.lemma), pos) in self._headwords for pos in parts_of_speech)
+
+
+def add_listed_words(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> None:
+    """Add to `lexelts` the inventory's words that have no instance, and give every word its listed forms."""
+    owners = _Owners(file, lexelts, is_release)
+    for sense in file.contents.senses:
+        words = owners.of(sense)
+        if not words:
+            name = sense.lexelt if is_release and sense.lexelt else lexelt_name(sense.lemma, sense.pos)
+            check_lengths(file, None, name)
+            words = [LexeltRecord(name, sense.lemma, sense.pos)]
+            lexelts += words
+            owners.add(sense.lemma, words[0])
+        for word in words:
+            _take_forms(word, sense)
+
+
+def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> list[str]:
+    """Give each word its senses from the inventory. Returns a note on the listed words that have no instance."""
+    owners = _Owners(file, lexelts, is_release)
+    # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
+    users = {s: lexelt for lexelt in lexelts for i in lexelt.instances for s in i.senses if "%" in s}
+    for sense in file.contents.senses:
+        if sense.id in users and not owners.knows(sense.lemma):
+            owners.add(sense.lemma, users[sense.id])
+    absent: dict[str, None] = {}
+    for sense in file.contents.senses:
+        check_lengths(file, None, sense.id)
+        words = owners.of(sense, loosely=True)
+        for word in words:
+            _take_sense(word, sense)
+            _take_forms(word, sense)
+        if not words:
+            absent[sense.lemma] = None
+    for lexelt in lexelts:
+        if not lexelt.pos and len(listed := {sense.pos for sense in lexelt.senses.values()}) == 1:
+            lexelt.pos = listed.pop()
+    return [f"{file.name}: no instances of {len(absent):,} of its words: {', '.join([*absent][:5])}"] if absent else []
+
+
+def _take_sense(lexelt: LexeltRecord, sense: SenseRecord) -> None:
+    """The first inventory to list a sense defines it, and the first to number it ranks it."""
+    first = lexelt.senses.setdefault(sense.id, sense)
+    if first.rank is None and sense.rank is not None:
+        lexelt.senses[sense.id] = replace(first, rank=sense.rank)
+
+
+def _take_forms(lexelt: LexeltRecord, sense: SenseRecord) -> None:
+    lexelt.forms += sense.forms
+    lexelt.left_out += map(form_of, sense.left_out)

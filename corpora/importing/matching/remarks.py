@@ -1,0 +1,121 @@
+"""What an import tells its user of likely mistakes, and of how its instances were chosen."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Container
+
+from corpora.formats.contract import ReadFile
+from corpora.formats.parts.errors import first_few, quote
+from corpora.formats.parts.names import split_lexelt
+from corpora.formats.records import LexeltRecord
+from corpora.importing.matching.misspelt_labels import KnownLabels
+from corpora.importing.matching.occurrences import Sampling
+from corpora.text.sentences import is_telling, twin_key
+
+_SHARED = ("U", "P")
+# In SENSEVAL-2 English, 2.6% of the test instances have a sense that the training data lacks.
+_USUAL_UNSEEN = 0.05
+
+
+def guessed_encodings(files: list[ReadFile]) -> list[str]:
+    doubts = [file.doubt for file in files if file.doubt]
+    more = [f"The encoding of {len(doubts) - 5:,} more files was guessed."] * (len(doubts) > 5)
+    advice = ["If any of that is garbled, import the files again, naming their encoding or saved as UTF-8."]
+    return doubts[:5] + more + advice * bool(doubts)
+
+
+def on_files(files: list[ReadFile]) -> list[str]:
+    """A folder of like files gets each note once."""
+    named = defaultdict(list)
+    for file in files:
+        for note in file.contents.notes:
+            named[note].append(file.name)
+    return [f"{first_few(names, 3)}: {note}" for note, names in named.items()]
+
+
+def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
+    """A label that its word's inventory lacks may be a typing error. `settled` are the instances that had theirs."""
+    unlisted = Counter(
+        f"{sense} ({lexelt.name})"
+        for lexelt in lexelts
+        if lexelt.senses or any(lexelt.stored_senses.values())
+        for instance in lexelt.instances
+        for sense in instance.senses
+        if id(instance) not in settled and not _is_listed(sense, lexelt)
+    )
+    return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"] * bool(unlisted)
+
+
+def _is_listed(sense: str, lexelt: LexeltRecord) -> bool:
+    spellings = (sense, sense.replace("_", " "))  # a key writes a space so
+    return sense in lexelt.senses or sense in _SHARED or any(map(lexelt.stored_senses.get, spellings))
+
+
+def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
+    """With no inventory, the training data is all that a test label can be held against."""
+    unseen, count, checked = Counter[str](), 0, 0
+    for lexelt in lexelts:
+        trained = {sense for instance in lexelt.instances if instance.split != "test" for sense in instance.senses}
+        for instance in lexelt.instances if trained and not lexelt.senses else ():
+            if instance.split != "test" or not instance.senses or id(instance) in settled:
+                continue
+            checked += 1
+            if new := [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]:
+                unseen.update(new)
+                count += 1
+    commonest = first_few([sense for sense, _ in unseen.most_common()], 5)
+    note = f"Test instances with a sense that the training data lacks: {count:,}. The commonest: {commonest}"
+    return [note] * (count > _USUAL_UNSEEN * checked)
+
+
+def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> list[str]:
+    """`brought` are the instances that this import read."""
+    leaked = []
+    for lexelt in lexelts:
+        tested = [each for each in lexelt.instances if each.split == "test" and is_telling(each.context)]
+        if not tested:
+            continue
+        trained = {twin_key(each.context): each for each in lexelt.instances if each.split != "test" and each.senses}
+        for each in tested:
+            twin = trained.get(twin_key(each.context))
+            if twin and (id(each) in brought or id(twin) in brought):
+                leaked.append(each.id)
+    if not leaked:
+        return []
+    note = f"Test instances whose sentence is also in the training data: {len(leaked):,} ({first_few(leaked, 3)})."
+    return [f"{note} Their twins there are left out of training."]
+
+
+def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:
+    found = []
+    for lexelt in lexelts:
+        labels = {*lexelt.senses, *(sense for instance in lexelt.instances for sense in instance.senses)}
+        known, told = KnownLabels(labels), set[str]()
+        for label in sorted(labels):
+            if label not in told and (others := known.resembled_by(label)):
+                found.append(f"{quote(label)} is not {' and '.join(map(quote, others))} ({lexelt.name})")
+                told.update(others)
+    return [f"Kept as separate senses, though they may be meant alike: {first_few(found)}"] * bool(found)
+
+
+def spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:
+    spellings = defaultdict(list)
+    for lexelt in lexelts:
+        spellings[unicodedata.normalize("NFKC", lexelt.name).casefold().strip(".")].append(lexelt.name)
+    for spelling, names in spellings.items():
+        if (lemma := split_lexelt(spelling)[0]) != spelling and lemma in spellings:  # one lacks its part of speech
+            spellings[lemma] += names
+    alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
+    return [f"Kept as separate words, though spelt almost alike: {'; '.join(alike[:10])}"] * bool(alike)
+
+
+def origin(files: list[ReadFile], sampling: Sampling) -> str:
+    listed = sum(len(file.contents.instances) for file in files)
+    steps = [f"Instances imported as their files had them: {listed:,}."] * bool(listed)
+    if documents := sum(len(file.contents.documents) for file in files):
+        drawn = f"up to {sampling.per_word:,} at random (seed {sampling.seed})" if sampling.per_word else "all"
+        steps.append(f"Documents searched: {documents:,}. Repeated sentences were dropped.")
+        steps.append(f"Occurrences kept for each word: {drawn}.")
+        if left_out := [f"{form} ({word})" for word, forms in sampling.left_out.items() for form in forms]:
+            steps.append(f"Forms left out: {', '.join(left_out)}.")
+    return " ".join(steps)

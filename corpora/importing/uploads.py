@@ -1,0 +1,215 @@
+"""An upload's life: received with a role proposed for each file, confirmed, and imported by a job."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from corpora import files
+from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
+from corpora.formats.instance_table import suffices
+from corpora.formats.parts.archives import Unpacker, is_litter
+from corpora.formats.parts.errors import InputError, quote
+from corpora.formats.parts.limits import MAX_NAME_LENGTH
+from corpora.formats.parts.names import language_code
+from corpora.formats.parts.registry import ROLES, Proposal, propose, propose_all, split_by_name
+from corpora.formats.records import SPLITS
+from corpora.formats.source import Source, check_encoding
+from corpora.importing.store import MAX_CORPUS_NAME, check_name
+from corpora.models import Corpus, Upload, UploadedFile
+from corpora.tasks import CHECKS, IMPORT, LATER_ROLES, PREVIEW, source_of
+from jobs import lifecycle
+from jobs.kinds import JobKind, discover
+from jobs.models import Job
+
+
+def receive(
+    owner: User, sent: "Iterable[File[bytes]]", adds_to: Corpus | None = None, names: Iterable[str] = (), role: str = ""
+) -> Upload:
+    """`names` may give the files' paths within a dropped folder, which browsers do not send.
+
+    With no `role`, one is proposed for each file.
+    """
+    unpacker, paths = Unpacker(), iter(names)
+    named = [(next(paths, "") or file.name or "file", file) for file in sent]
+    try:
+        sources = [
+            Source(*unpacked) for name, file in named if not is_litter(name) for unpacked in unpacker.unpack(name, file)
+        ]
+        proposals = list(propose_all(sources, role, bool(adds_to), adds_to.table_columns if adds_to else None))
+    except InputError as error:
+        raise ValidationError(str(error)) from error
+    if not sources:
+        raise ValidationError("Choose at least one file.")
+    folders = {PurePosixPath(source.name).parts[0] for source in sources}
+    name = (
+        re.sub(r"(\.[A-Za-z]\w*)+$", "", folders.pop()[:MAX_NAME_LENGTH])[:MAX_CORPUS_NAME] if len(folders) == 1 else ""
+    )
+    return create(owner, zip(sources, proposals, strict=True), adds_to, _printable(name))
+
+
+def create(
+    owner: User | None, sources: Iterable[tuple[Source, Proposal]], adds_to: Corpus | None = None, name: str = ""
+) -> Upload:
+    for interrupted in Upload.objects.filter(files=None, created_at__lt=timezone.now() - timedelta(days=1)):
+        discard(interrupted)
+    upload = Upload.objects.create(owner=owner, adds_to=adds_to, corpus=adds_to, name=name)
+    try:
+        rows = [
+            UploadedFile(
+                upload=upload,
+                name=_printable(source.name),
+                path=files.save(f"{upload.folder}/{number}", source.data),
+                size=len(source.data),
+                **vars(proposal),
+            )
+            for number, (source, proposal) in enumerate(sources)
+        ]
+        UploadedFile.objects.bulk_create(rows)
+    except BaseException:
+        discard(upload)
+        raise
+    return upload
+
+
+def _printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in name)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user says of an upload. None keeps what it has."""
+
+    name: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    roles: Mapping[int, str] = field(default_factory=dict)
+    columns: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    per_word: int | None = None
+    """Zero for all."""
+    seed: int | None = None
+    left_out: Mapping[str, Sequence[str]] | None = None
+    run: int | None = None
+
+
+def is_imported(upload: Upload) -> bool:
+    return bool(upload.job and upload.job.finished and upload.job.kind == IMPORT.name)
+
+
+def roles_for(upload: Upload) -> dict[str, str]:
+    """Once a new corpus is stored, only the files that came with it for a later stage are left."""
+    discover()
+    later = {*LATER_ROLES, "skip"}
+    return {role: label for role, label in ROLES.items() if upload.adds_to or not upload.corpus or role in later}
+
+
+@transaction.atomic
+def confirm(upload: Upload, choices: Choices) -> Job:
+    """Start the import. One that failed can be confirmed again with other choices."""
+    _choose(upload, choices)
+    if upload.corpus is None:
+        check_name(upload.name)
+        if not upload.files.filter(role__in=[*SPLITS, "text"]).exists():
+            raise ValidationError("A corpus needs at least one file of training, test or unlabelled data, or of text.")
+    elif not upload.files.exclude(role="skip").exists():
+        raise ValidationError("Every file is left out. Give at least one a role.")
+    for check in CHECKS:
+        check(upload)
+    return _start(upload, IMPORT)
+
+
+def preview(upload: Upload, choices: Choices) -> None:
+    """Describe the files again, as the choices would have them read. Text is searched by a job, for its forms."""
+    with transaction.atomic():
+        _choose(upload, choices)
+        if upload.files.filter(role="text").exists():
+            _start(upload, PREVIEW)
+    for file in upload.files.filter(role__in=roles_for(upload)):
+        described = vars(propose(source_of(file, upload), file.role))
+        upload.files.filter(pk=file.pk).update(**described | {"columns": described["columns"] | file.columns})
+
+
+def _start(upload: Upload, kind: JobKind) -> Job:
+    with lifecycle.starting(kind) as job:
+        upload.job = job
+        upload.save()
+    return job
+
+
+def _choose(upload: Upload, choices: Choices) -> None:
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    if upload.job and (upload.job.active or is_imported(upload)):
+        raise ValidationError("These files are already being imported, or have been.", code="conflict")
+    allowed = roles_for(upload)
+    for file_id, role in choices.roles.items():
+        if role not in allowed:
+            raise ValidationError(f"{quote(role)} is not a role here; use one of {', '.join(allowed)}.")
+        upload.files.filter(pk=file_id).update(role=role)
+    for file_id, columns in choices.columns.items():
+        if unknown := columns.keys() - INSTANCE_FIELDS.keys():
+            raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(INSTANCE_FIELDS)}.")
+        for file in upload.files.filter(pk=file_id):
+            file.role, file.columns = _role_once_mapped(file, columns, allowed), _with_choices(file, columns)
+            file.save(update_fields=["role", "columns"])
+    if choices.name and upload.corpus is None:
+        if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():
+            check_name(choices.name)
+        upload.name = choices.name.strip()
+    upload.language = upload.language if choices.language is None else _language(choices.language)
+    upload.encoding = upload.encoding if choices.encoding is None else _encoding(choices.encoding)
+    upload.per_word = upload.per_word if choices.per_word is None else choices.per_word or None
+    for name in ("seed", "left_out", "run"):
+        if getattr(choices, name) is not None:
+            setattr(upload, name, getattr(choices, name))
+    if upload.job:
+        upload.job.delete()
+    upload.job = None
+    upload.save()
+
+
+def _with_choices(file: UploadedFile, columns: Mapping[str, str]) -> dict[str, str]:
+    """What was proposed or remembered stands, but for a column that is now chosen as another field."""
+    kept = {field: name for field, name in file.columns.items() if not name or name not in columns.values()}
+    return kept | dict(columns)
+
+
+def _role_once_mapped(file: UploadedFile, columns: Mapping[str, str], allowed: Mapping[str, str]) -> str:
+    """A table that was left out for want of its columns is wanted by whoever names them."""
+    had, has = (
+        [field for field, name in each.items() if name] for each in (file.columns, file.columns | dict(columns))
+    )
+    if file.role != "skip" or "train" not in allowed or suffices(had) or not suffices(has):
+        return file.role
+    return split_by_name(file.name) or ("train" if "senses" in has else "unlabelled")
+
+
+def _language(written: str) -> str:
+    code = language_code(written) if written.strip() else ""
+    if code is None:
+        raise ValidationError(f"{quote(written)} is not an ISO 639 language code, such as en, es or eus.")
+    return code
+
+
+def _encoding(written: str) -> str:
+    if name := written.strip():
+        try:
+            check_encoding(name)
+        except InputError as error:
+            raise ValidationError(str(error)) from error
+    return name
+
+
+@transaction.atomic
+def discard(upload: Upload) -> None:
+    folder = upload.folder
+    if upload.job:
+        upload.job.delete()
+    upload.delete()
+    transaction.on_commit(lambda: files.delete_folder(folder))

@@ -1,0 +1,1 @@
+"""Systems' stored answers: how they are kept, read, filtered and exported."""

@@ -1,0 +1,139 @@
+"""Predictions as stored.
+
+A row for each prediction would be a quarter of a million rows for one run on SENSEVAL-2 English, and every analysis
+would read them back into arrays. So a row holds the arrays of one system for up to BLOCK_SIZE instances of one word.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from corpora.text.arrays import Ints
+from ensemble.learning.output import Answers
+from ensemble.models import PredictionBlock, System
+
+BLOCK_SIZE = 1000
+KEY = np.dtype("<i8")
+FOLD = np.dtype("i1")
+PROBABILITY = np.dtype("<f4")
+ANSWER = np.dtype([("instance", KEY), ("sense", KEY), ("weight", "<f8"), ("confidence", "<f8"), ("margin", "<f8")])
+"""What is scored: no record for an abstention, and several, the best first, where an answer file spreads its weight."""
+
+Keys = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    lexelt: int
+    instances: Keys
+    """Ascending."""
+    senses: Keys
+    distribution: NDArray[np.floating[Any]]
+    """(instances, senses)"""
+    answers: NDArray[np.void]
+
+    @classmethod
+    def choosing(
+        cls, lexelt: int, instances: Keys, senses: Keys, distribution: NDArray[Any], best: NDArray[Any]
+    ) -> "Predictions":
+        """From a system that picks one column, or -1, for each instance."""
+        rows = np.flatnonzero(best >= 0)
+        answers = answer_records(instances, senses, distribution, rows, best[rows], 1.0)
+        return cls(lexelt, instances, senses, distribution, answers)
+
+    @classmethod
+    def from_block(cls, block: PredictionBlock) -> "Predictions":
+        instances, senses = np.frombuffer(block.instances, KEY), np.frombuffer(block.senses, KEY)
+        distribution = np.frombuffer(block.distribution, PROBABILITY).reshape(len(instances), len(senses))
+        return cls(block.lexelt_id, instances, senses, distribution, np.frombuffer(block.answers, ANSWER))
+
+    def blocks(self, system: System) -> Iterator[PredictionBlock]:
+        for start in range(0, len(self.instances), BLOCK_SIZE):
+            instances = self.instances[start : start + BLOCK_SIZE]
+            yield PredictionBlock(
+                system=system,
+                lexelt_id=self.lexelt,
+                first=int(instances[0]),
+                last=int(instances[-1]),
+                answers=self.answers_between(instances[0], instances[-1]).tobytes(),
+                instances=instances.astype(KEY).tobytes(),
+                senses=self.senses.astype(KEY).tobytes(),
+                distribution=self.distribution[start : start + BLOCK_SIZE].astype(PROBABILITY).tobytes(),
+            )
+
+    def answers_between(self, first: int, last: int) -> NDArray[np.void]:
+        start, end = np.searchsorted(self.answers["instance"], [first, last + 1])
+        return self.answers[start:end]
+
+    def distribution_of(self, instance: int) -> dict[int, float]:
+        """The senses with any probability, by key; none if the system abstained."""
+        if not len(self.answers_between(instance, instance)):
+            return {}
+        row = self.distribution[np.searchsorted(self.instances, instance)]
+        return {sense: float(f"{p:.6g}") for sense, p in zip(self.senses.tolist(), row.tolist(), strict=True) if p}
+
+
+def answer_records(
+    instances: Keys, senses: Keys, distribution: NDArray[Any], rows: Ints, columns: Ints, weights: NDArray[Any] | float
+) -> NDArray[np.void]:
+    answers = np.zeros(len(rows), ANSWER)
+    if len(rows):
+        # A column of zeros gives a lone sense its runner-up.
+        top = np.sort(np.column_stack([np.zeros(len(distribution)), distribution]), axis=1)[:, -2:]
+        answers["instance"], answers["sense"], answers["weight"] = instances[rows], senses[columns], weights
+        # Rounded, so that three votes of five meet a threshold of 0.6.
+        answers["confidence"] = distribution[rows, columns].astype(float).round(6)
+        answers["margin"] = (top[rows, 1] - top[rows, 0]).astype(float).round(6)
+    return answers
+
+
+class BlockWriter:
+    """Gathers many systems' predictions for many words, and stores them with little work for each."""
+
+    _FIELDS = ("system", "lexelt", "first", "last", "answers", "instances", "senses", "distribution")
+
+    def __init__(self) -> None:
+        self._rows: list[tuple[int | bytes, ...]] = []
+
+    def add(self, lexelt: int, instances: Keys, senses: Keys, answers: Mapping[int, Answers]) -> None:
+        """Add a word's answers, given by system key, with `senses` as their columns."""
+        sense_bytes = senses.astype(KEY).tobytes()
+        for start in range(0, len(instances), BLOCK_SIZE):
+            part = slice(start, start + BLOCK_SIZE)
+            keys = instances[part].astype(KEY)
+            # The systems are stacked as if they were one with many more instances.
+            distribution = np.concatenate([each.distribution[part] for each in answers.values()])
+            best = np.concatenate([each.best[part] for each in answers.values()])
+            rows = np.flatnonzero(best >= 0)
+            records = answer_records(np.tile(keys, len(answers)), senses, distribution, rows, best[rows], 1.0)
+            ends = np.searchsorted(rows, np.arange(len(answers) + 1) * len(keys)).tolist()
+            stored = distribution.astype(PROBABILITY).reshape(len(answers), len(keys), len(senses))
+            first, last, key_bytes = int(keys[0]), int(keys[-1]), keys.tobytes()
+            for place, system in enumerate(answers):
+                own = records[ends[place] : ends[place + 1]].tobytes()
+                self._rows.append((system, lexelt, first, last, own, key_bytes, sense_bytes, stored[place].tobytes()))
+
+    def store(self) -> None:
+        # Model objects would take several times as long as the rest of a run with many small words.
+        meta, quote = PredictionBlock._meta, connection.ops.quote_name
+        columns = [quote(field.column) for name in self._FIELDS for field in meta.concrete_fields if field.name == name]
+        values = ", ".join(["%s"] * len(columns))
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({values})", self._rows
+            )
+
+
+def store(blocks: Iterable[PredictionBlock]) -> None:
+    PredictionBlock.objects.bulk_create(blocks, batch_size=200)
+
+
+def read(blocks: QuerySet[PredictionBlock]) -> Iterator[tuple[int, Predictions]]:
+    """Each block's system and content, in the corpus's order."""
+    for block in blocks.order_by("lexelt", "first"):
+        yield block.system_id, Predictions.from_block(block)

@@ -1,0 +1,141 @@
+"""A run's instances, filtered and in order of consensus."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from django.core.exceptions import ValidationError
+
+from corpora.gold.revisions import resolve_revision
+from corpora.models import Instance, Sense
+from ensemble.models import System
+from ensemble.predictions.arrays import NONE, Mask
+from ensemble.predictions.blocks import Keys
+from ensemble.predictions.filters import Query
+from ensemble.predictions.results import Results, Votes
+
+
+@dataclass(frozen=True)
+class Camp:
+    """The systems that chose one sense."""
+
+    sense: Sense
+    systems: dict[str, System]
+
+    @property
+    def labels(self) -> list[str]:
+        return [system.label for system in self.systems.values()]
+
+
+@dataclass(frozen=True)
+class Case:
+    instance: Instance
+    gold: list[Sense]
+    sense: Sense | None
+    confidence: float | None
+    right: bool | None
+    other_sense: Sense | None
+    agreeing: int
+    dissenters: int
+    camps: list[Camp]
+    guessed: bool
+
+
+def select(results: Results, query: Query) -> Keys:
+    """The matching rows, least consensus first: by the share that agrees with the consensus, then by its margin."""
+    votes = results.votes(query.among or "members")
+    rows = np.flatnonzero(np.logical_and.reduce([*_conditions(results, query, votes)]))
+    final = results.column(results.consensus)
+    return rows[np.lexsort((final.margin[rows], votes.share[rows], final.best[rows] == NONE))]
+
+
+def _conditions(results: Results, query: Query, votes: Votes) -> Iterator[Mask]:
+    yield results.scope(query.split, query.word, query.pos)
+    system = results.system_or_variant(query.system)
+    column = results.column(system)
+    if query.outcome or query.other_outcome or query.oracle or query.gold or query.labelled:
+        # These filters find the instances behind a score, which leaves out what its systems predate.
+        yield results.asked & results.asked_of(system)
+        if query.other:
+            yield results.asked_of(results.system_or_variant(query.other))
+    if query.outcome:
+        yield _with_outcome(results, system, query.outcome)
+    if query.other:
+        yield from _pair_conditions(results, query, column.best)
+    elif query.relation not in ("", "any") or query.other_outcome:
+        raise ValidationError("Choose the other system to compare with.")
+    if query.oracle:
+        right = results.oracle(results.group(query.among or "members").values()).right
+        yield results.labelled & (right == (query.oracle == "right"))
+    if query.gold:
+        named = _senses_named(results, query.gold)
+        yield np.isin(results.gold.set_of, [n for n, senses in enumerate(results.gold.sets) if named & {*senses}])
+    if query.answer:
+        yield np.isin(column.best, [*_senses_named(results, query.answer)])
+    if query.labelled is not None:
+        yield results.labelled == query.labelled
+    if query.changed_since.strip().lower() == "imported":
+        yield results.changed_since_import
+    elif query.changed_since:
+        yield results.gold.differs_from(results.gold_at(resolve_revision(results.corpus, query.changed_since)))
+    for values, compare, bound in (
+        (votes.dissenters, np.equal, query.dissenters),
+        (votes.dissenters, np.greater_equal, query.min_dissenters),
+        (votes.agreeing, np.greater_equal, query.min_agreeing),
+        (column.confidence, np.greater_equal, query.min_confidence),
+        (column.confidence, np.greater, query.above_confidence),
+        (column.confidence, np.less_equal, query.max_confidence),
+    ):
+        if bound is not None:
+            yield compare(values, bound)
+
+
+def _pair_conditions(results: Results, query: Query, chosen: Keys) -> Iterator[Mask]:
+    other = results.system_or_variant(query.other)
+    if (relation := query.pair_relation) != "any":
+        others = results.column(other).best
+        yield (chosen != NONE) & (others != NONE)
+        if relation != "answered":
+            yield (chosen == others) == (relation == "agree")
+    if query.other_outcome:
+        yield _with_outcome(results, other, query.other_outcome)
+
+
+def _with_outcome(results: Results, system: System, outcome: str) -> Mask:
+    if outcome == "unanswered":
+        return np.asarray(results.column(system).best == NONE)
+    return np.asarray(results.labelled & (results.credit(system).right == (outcome == "right")))
+
+
+def _senses_named(results: Results, name: str) -> set[int]:
+    return {key for key, sense in results.senses.items() if sense.name == name}
+
+
+def describe(results: Results, query: Query, rows: Keys) -> list[Case]:
+    keys = results.rows.instances[rows].tolist()
+    instances = Instance.objects.select_related("lexelt").defer("tags", "parse").in_bulk(keys)
+    system, group = results.system_or_variant(query.system), results.group(query.among or "members")
+    column, right, votes = results.column(system), results.credit(system).right, results.votes(query.among or "members")
+    other = results.column(results.system_or_variant(query.other)).best if query.other else None
+    cases = []
+    for row, key in zip(rows.tolist(), keys, strict=True):
+        camps: dict[int, dict[str, System]] = defaultdict(dict)
+        for name, voter in group.items():
+            if (sense := int(results.column(voter).best[row])) != NONE:
+                camps[sense][name] = voter
+        cases.append(
+            Case(
+                instance=instances[key],
+                gold=[results.senses[sense] for sense in results.gold.senses(row)],
+                sense=results.senses.get(int(column.best[row])),
+                confidence=None if np.isnan(column.confidence[row]) else float(column.confidence[row]),
+                right=bool(right[row]) if results.labelled[row] else None,
+                other_sense=None if other is None else results.senses.get(int(other[row])),
+                agreeing=int(votes.agreeing[row]),
+                dissenters=int(votes.dissenters[row]),
+                camps=[Camp(results.senses[s], camps[s]) for s in sorted(camps, key=lambda s: -len(camps[s]))],
+                guessed=bool(results.guessed[row]),
+            )
+        )
+    return cases

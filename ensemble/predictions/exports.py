@@ -1,0 +1,221 @@
+"""A system's predictions, and a run's folds, as streams of lines."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.functions import Coalesce
+from rest_framework import serializers
+
+from corpora.formats.answers import answer_line, write_answer
+from corpora.formats.parts.writers import csv_line, json_line
+from corpora.formats.records import SPLITS
+from corpora.gold.history import splits_before_moves
+from corpora.gold.revisions import labels_at
+from corpora.models import Instance, Lexelt
+from ensemble.models import CONSENSUS, PredictionBlock, Run, System
+from ensemble.predictions.arrays import NONE
+from ensemble.predictions.blocks import ANSWER, BLOCK_SIZE, FOLD, KEY, Keys, Predictions
+from ensemble.predictions.late import can_answer_late, note_on_late
+from ensemble.predictions.results import Results, Votes
+
+FORMATS = ("key", "csv", "jsonl")
+
+
+class ExportSerializer(serializers.Serializer[Any]):
+    system = serializers.CharField(default=CONSENSUS)
+    split = serializers.ChoiceField(SPLITS, default="test")
+    format = serializers.ChoiceField(FORMATS, default="key")
+    min_confidence = serializers.FloatField(default=0, min_value=0, max_value=1, help_text="Abstain below this.")
+    min_agreeing = serializers.IntegerField(
+        default=0, min_value=0, max_value=1000, help_text="Abstain where fewer members agree with the consensus."
+    )
+
+
+@dataclass(frozen=True)
+class Prediction:
+    instance: int
+    lexelt: str
+    id: str
+    split: str
+    sense: str | None = None
+    confidence: float | None = None
+    weights: tuple[tuple[str, float], ...] = ()
+    """What is scored: the one sense, or several where an answer file spread its weight."""
+    distribution: dict[str, float] | None = None
+    guessed: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "weights"}
+
+
+def export_predictions(
+    results: Results,
+    system: str,
+    split: str,
+    format: str,
+    min_confidence: float = 0,
+    min_agreeing: int = 0,
+    tally: Counter[bool] | None = None,
+) -> Iterator[str]:
+    """Below either threshold the system abstains. A request that would give no answer is refused before the first line.
+
+    It reads a batch of a word at a time and none of the results' arrays, so any size starts at once.
+    `tally` counts the instances written, by whether they were answered.
+    """
+    chosen, batches = results.system(system), _batches(results, split)
+    if (first := next(batches, None)) is None:
+        raise ValidationError(f"{results.corpus.name} has no {split} instances. Choose another split.")
+    if not _has_answers(results, chosen, split):
+        raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
+
+    def predictions() -> Iterator[Prediction]:
+        for lexelt, instances in chain([first], batches):
+            keys = np.array([instance[0] for instance in instances], KEY)
+            answers = _answers(results, chosen, [lexelt.pk], keys, format)
+            if min_agreeing:
+                agreed = set(keys[_votes(results, [lexelt.pk], keys).agreeing >= min_agreeing].tolist())
+                answers = {key: answer for key, answer in answers.items() if key in agreed}
+            confident = {key: answer for key, answer in answers.items() if answer["confidence"] >= min_confidence}
+            if tally is not None:
+                tally.update(key in confident for key, _ in instances)
+            for key, name in instances:
+                yield Prediction(key, lexelt.name, name, split, **confident.get(key, {}))
+
+    lines = _lines(predictions(), format)
+    if (first_line := next(lines, None)) is None:
+        raise ValidationError(f"No {split} answer of {chosen.label} meets the thresholds, so the file would be empty.")
+    return chain([first_line], lines)
+
+
+def _has_answers(results: Results, system: System, split: str) -> bool:
+    for lexelt, instances in _batches(results, split):
+        keys = np.array([key for key, _ in instances], KEY)
+        stored = _blocks([system], [lexelt.pk], keys).values_list("answers", flat=True)
+        if np.isin(keys, np.frombuffer(b"".join(stored), ANSWER)["instance"]).any():
+            return True
+    return False
+
+
+def _why_unanswered(results: Results, system: System, split: str) -> str:
+    cause = f"{system.label} has answered none of the {split} instances, so there is nothing to export."
+    if system.run_id != results.run.pk or results.in_split(split).any():
+        return cause
+    if can_answer_late(results):
+        return f"{note_on_late(results)} Have it answer them: on its page, by POST to its answer/, or with answer_new."
+    return note_on_late(results)
+
+
+def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[int, str]]]]:
+    """The instances that `Results.scope` marks, as their keys and ids."""
+    labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
+    included = Q(excluded=False) if split == "test" and results.run.hides_test else Q(excluded=False) | labelled
+    wanted = {
+        "train": Q(known="train") & included | Q(known="unlabelled") & labelled,
+        "test": Q(known="test") & included,
+        "unlabelled": Q(known="unlabelled", excluded=False) & ~labelled,
+    }[split]
+    moved = splits_before_moves(results.corpus.pk, results.run.revision).filter(instance=OuterRef("pk"))
+    known = Coalesce(Subquery(moved.values("had")[:1]), "split", output_field=TextField())
+    for lexelt in results.corpus.lexelts.only("name", "corpus"):
+        found, last = lexelt.instances.alias(known=known).filter(wanted).values_list("id", "name"), 0
+        while batch := list(found.filter(pk__gt=last)[:BLOCK_SIZE]):
+            yield lexelt, batch
+            if len(batch) < BLOCK_SIZE:
+                break
+            last = batch[-1][0]
+
+
+def _blocks(systems: Iterable[System], lexelts: Iterable[int], keys: Keys) -> QuerySet[PredictionBlock]:
+    return PredictionBlock.objects.filter(
+        system__in=systems, lexelt__in=lexelts, first__lte=keys[-1], last__gte=keys[0]
+    )
+
+
+def _votes(results: Results, lexelts: Iterable[int], keys: Keys) -> Votes:
+    """`Results.votes` for these instances alone."""
+    systems = [results.consensus, *results.group().values()]
+    places = {system.pk: place for place, system in enumerate(systems)}
+    chosen = np.full((len(systems), len(keys)), NONE)
+    for system, data in _blocks(systems, lexelts, keys).values_list("system", "answers"):
+        answers = np.frombuffer(data, ANSWER)
+        _, rows, firsts = np.intersect1d(keys, answers["instance"], return_indices=True)
+        chosen[places[system], rows] = answers["sense"][firsts]
+    return Votes.of(chosen[1:], chosen[0])
+
+
+def _answers(
+    results: Results, system: System, lexelts: Collection[int], keys: Keys, format: str = "jsonl"
+) -> dict[int, dict[str, Any]]:
+    """By instance key, the fields of a prediction from `sense` on that the format has. An abstention is absent."""
+    found, senses = {}, results.senses
+    guessed = set()
+    if format != "key" and system.run and system.name == CONSENSUS:
+        own = results if system.run_id == results.run.pk else Results(system.run)
+        guessed = set(keys[_votes(own, lexelts, keys).silent].tolist())
+    for block in map(Predictions.from_block, _blocks([system], lexelts, keys)):
+        wanted = block.answers[np.isin(block.answers["instance"], keys)].tolist()
+        for key, own_answers in groupby(wanted, itemgetter(0)):
+            answers = list(own_answers)
+            weights = tuple((senses[sense].name, weight) for _, sense, weight, _, _ in answers)
+            found[key] = {
+                "sense": weights[0][0],
+                "confidence": answers[0][3],
+                "weights": weights,
+                "guessed": key in guessed,
+            }
+            if format == "jsonl":
+                found[key]["distribution"] = {senses[s].name: p for s, p in block.distribution_of(key).items()}
+    return found
+
+
+def predictions_at(results: Results, system: System, rows: Keys) -> list[Prediction]:
+    """For ascending rows."""
+    if not len(rows):
+        return []
+    keys, lexelts = results.rows.instances[rows], results.rows.lexelts[rows].tolist()
+    names = dict(Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "name"))
+    splits = np.where(results.scope("train")[rows], "train", results.rows.splits[rows]).tolist()
+    answers = _answers(results, system, {*lexelts}, keys)
+    return [
+        Prediction(key, results.lexelts[lexelt].name, names[key], split, **answers.get(key, {}))
+        for key, lexelt, split in zip(keys.tolist(), lexelts, splits, strict=True)
+    ]
+
+
+def _lines(predictions: Iterator[Prediction], format: str) -> Iterator[str]:
+    if format == "jsonl":
+        yield from (json_line(prediction.as_json()) for prediction in predictions)
+    elif format == "csv":
+        yield csv_line(["lexelt", "id", "split", "sense", "confidence", "guessed"])
+        yield from (csv_line([p.lexelt, p.id, p.split, p.sense, p.confidence, p.guessed]) for p in predictions)
+    else:
+        yield from (_key_line(prediction) for prediction in predictions if prediction.weights)
+
+
+def _key_line(prediction: Prediction) -> str:
+    if len(prediction.weights) == 1 and prediction.weights[0][1] == 1 and prediction.sense:
+        return write_answer(prediction.lexelt, prediction.id, [prediction.sense])
+    weighted = (f"{sense}/{weight:.10g}" for sense, weight in prediction.weights)
+    return answer_line(prediction.lexelt, prediction.id, weighted)
+
+
+def export_folds(run: Run) -> Iterator[str]:
+    if run.kind != Run.Kind.TRAINING:
+        raise ValidationError("Only a training run has folds.")
+    return _fold_lines(run)
+
+
+def _fold_lines(run: Run) -> Iterator[str]:
+    yield csv_line(["lexelt", "id", "fold"])
+    for word in run.words.all():
+        lexelt = Lexelt.objects.get(pk=word.lexelt_id)
+        names = dict(lexelt.instances.values_list("id", "name"))
+        folds = zip(np.frombuffer(word.instances, KEY).tolist(), np.frombuffer(word.folds, FOLD).tolist(), strict=True)
+        yield from (csv_line([lexelt.name, names[key], fold + 1]) for key, fold in folds if fold >= 0)

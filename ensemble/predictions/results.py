@@ -1,0 +1,328 @@
+"""A finished run, seen at one gold revision and grain. Every score and list comes from here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from corpora.gold.history import as_of
+from corpora.gold.revisions import resolve_revision
+from corpora.models import Lexelt, Sense
+from ensemble.evaluation.scorer import Score
+from ensemble.models import CONSENSUS, Ingredient, PredictionBlock, Run, System
+from ensemble.predictions import arrays, blocks, cache, reach, variants
+from ensemble.predictions.arrays import NONE, Column, Floats, Gold, Mask
+from ensemble.predictions.blocks import Keys
+
+GROUPS = {"members": "The run's members", "uploaded": "Uploaded systems", "both": "Members and uploaded", "all": "All"}
+SPLIT_TITLES = {"train": "Cross-validation", "test": "Test set"}
+
+
+@dataclass(frozen=True)
+class Credit:
+    """By row, and 0 where there is no gold."""
+
+    earned: Floats
+    attempted: Floats
+    asked: Mask
+    """A score leaves out the other rows, which the system predates."""
+
+    @property
+    def right(self) -> Mask:
+        """An answer that spreads its weight is right if it earns more than half."""
+        return self.earned > 0.5
+
+    def earned_on(self, rows: Mask | Keys) -> Floats:
+        return self.earned[rows][self.asked[rows]]
+
+    def score(self, rows: Mask | Keys) -> Score:
+        earned, attempted = self.earned_on(rows), self.attempted[rows][self.asked[rows]]
+        return Score(float(earned.sum()), float(attempted.sum()), len(earned))
+
+
+@dataclass(frozen=True)
+class Votes:
+    """By row: how many of a group of systems gave the consensus's answer, and how many another."""
+
+    agreeing: Keys
+    dissenters: Keys
+
+    @classmethod
+    def of(cls, chosen: Keys, final: Keys) -> Self:
+        """From the group's (systems, rows) senses and the consensus's."""
+        answered = chosen != NONE
+        return cls((answered & (chosen == final)).sum(axis=0), (answered & (chosen != final)).sum(axis=0))
+
+    @property
+    def silent(self) -> Mask:
+        return np.asarray(self.agreeing + self.dissenters == 0)
+
+    @property
+    def share(self) -> Floats:
+        return np.asarray(self.agreeing / np.maximum(self.agreeing + self.dissenters, 1))
+
+
+def require_finished(run: Run) -> None:
+    if not run.job.finished:
+        raise ValidationError(f"Run {run.pk} has no results: it is {run.job.state}.", code="conflict")
+
+
+class Results:
+    """What a run's systems answered, and what that earns against one gold.
+
+    A test key often comes after the run, as in a shared task. The run's own gold and the `imported` gold take it in.
+    A revision that is named by its number or its release is exactly that revision.
+    """
+
+    def __init__(self, run: Run, revision: str | int | None = None, grain: str = "fine") -> None:
+        self.run, self.corpus, self.grain = run, run.corpus, grain
+        self.revision = resolve_revision(run.corpus, revision, default=run.revision)
+        self._gold_name = str(revision or "").strip().lower()
+        self._columns: dict[int, Column] = {}
+        self._credits: dict[int, Credit] = {}
+        self._asked: dict[int, Mask] = {}
+        if grain != "fine" and not self.has_sense_map:
+            raise ValidationError(f"{self.corpus.name} has no sense map, so it has no {grain}-grained score.")
+
+    @cached_property
+    def rows(self) -> arrays.Rows:
+        """A run keeps the splits that it learned from, whichever gold it is scored against."""
+        return arrays.rows_at(self.corpus, self.run.revision)
+
+    @cached_property
+    def systems(self) -> dict[str, System]:
+        """The run's own, those it combines and the corpus's uploaded ones. Another run's is called `name@run`."""
+        found = self.corpus.systems.filter(Q(run=self.run) | Q(run=None) | Q(pk__in=self._sources))
+        named: dict[str, System] = {}
+        for system in sorted(found, key=lambda system: (system.run_id != self.run.pk, system.pk)):
+            if system.run_id not in (None, self.run.pk):
+                system.label += f" (run {system.run_id})"
+                named[f"{system.name}@{system.run_id}"] = system
+            else:
+                named[f"{system.name}@uploaded" if system.name in named else system.name] = system
+        return named
+
+    @cached_property
+    def _sources(self) -> set[int]:
+        return set(Ingredient.objects.filter(run=self.run).values_list("system", flat=True))
+
+    def system(self, name: str) -> System:
+        if name in self.systems:
+            return self.systems[name]
+        own_name, _, run = name.rpartition("@")
+        if run.isascii() and run.isdigit() and len(run) < 18:
+            finished = self.corpus.systems.filter(run__job__state="finished").select_related("run__corpus")
+            if (system := finished.filter(run=int(run), name=own_name).first()) and system.run:
+                if system.run.hides_test and not self.run.hides_test:
+                    raise ValidationError(f"Run {run} is not final, so it cannot be set beside one that is.")
+                system.label += f" (run {run})"
+                return system
+        raise ValidationError(f"Run {self.run.pk} has no system “{name}”. It has: {', '.join(self.systems)}.")
+
+    def system_or_variant(self, name: str) -> System:
+        """For a caller that needs only the chosen senses, which is all that a study keeps."""
+        if name in self.systems or (found := variants.find(self.run, name)) is None:
+            return self.system(name)
+        variant, self._columns[variant.pk] = found
+        return variant
+
+    def group(self, name: str = "members") -> dict[str, System]:
+        def belongs(system: System) -> bool:
+            member = system.pk in self._sources or (system.run_id == self.run.pk and system.votes)
+            uploaded = system.run_id is None
+            return {"members": member, "uploaded": uploaded, "both": member or uploaded, "all": True}[name]
+
+        return {key: system for key, system in self.systems.items() if belongs(system)}
+
+    def answering(self, systems: dict[str, System], rows: Mask) -> dict[str, System]:
+        """Without the systems from elsewhere that say nothing of these rows, such as test answers in training."""
+        return {
+            key: system
+            for key, system in systems.items()
+            if system.run_id == self.run.pk or self.answered(system)[rows].any()
+        }
+
+    @property
+    def consensus(self) -> System:
+        return self.systems[CONSENSUS]
+
+    @cached_property
+    def lexelts(self) -> dict[int, Lexelt]:
+        return {lexelt.pk: lexelt for lexelt in self.corpus.lexelts.all()}
+
+    def lexelt(self, name: str) -> Lexelt:
+        for lexelt in self.lexelts.values():
+            if lexelt.name == name:
+                return lexelt
+        raise ValidationError(f"{self.corpus.name} has no word “{name}”.")
+
+    @cached_property
+    def senses(self) -> dict[int, Sense]:
+        senses = Sense.objects.filter(lexelt__corpus=self.corpus).defer("examples")
+        return {sense.pk: sense for sense in as_of(senses, self.corpus.pk, self.revision)}
+
+    @cached_property
+    def has_sense_map(self) -> bool:
+        """Whether any sense is linked to another. Otherwise every grain is the fine one."""
+        names = Sense.objects.filter(lexelt__corpus=self.corpus).values("name")
+        is_linked = self.corpus.sense_links.filter(Q(child__in=names) | Q(parent__in=names)).exists()
+        return is_linked or any(sense.parent for sense in self.senses.values())
+
+    @cached_property
+    def gold(self) -> Gold:
+        return self._as_shown(self._with_later_key(arrays.gold_at(self.corpus, self.revision)))
+
+    @cached_property
+    def as_imported(self) -> Gold:
+        """What `gold` would be if nothing but imports had changed it."""
+        return self._as_shown(self._with_later_key(arrays.imported_gold(self.corpus, 0, self.revision)))
+
+    def gold_at(self, revision: int) -> Gold:
+        return self._as_shown(arrays.gold_at(self.corpus, revision))
+
+    def _as_shown(self, gold: Gold) -> Gold:
+        """Without the test key while the corpus hides it from this run."""
+        return gold.without(self.rows.splits == "test") if self.run.hides_test else gold
+
+    @cached_property
+    def later_key(self) -> Gold | None:
+        """The test labels that were imported after this revision, if there are any and this gold takes them in."""
+        if self._gold_name not in ("", "imported") or self.revision >= self.corpus.revision:
+            return None
+        key = arrays.imported_gold(self.corpus, self.revision, self.corpus.revision).without(self.rows.splits != "test")
+        return key if (key.set_of != NONE).any() else None
+
+    def _with_later_key(self, gold: Gold) -> Gold:
+        return gold.filled_from(self.later_key, self.rows.splits == "test") if self.later_key else gold
+
+    @property
+    def revision_parameter(self) -> str:
+        """The `revision` with which a link asks for this same gold."""
+        return self._gold_name if self.later_key else str(self.revision)
+
+    def describe_gold(self, rows: Mask) -> str:
+        """Such as "gold revision 3", for a score on these rows."""
+        has_later_key = self.later_key and (self.later_key.set_of[rows] != NONE).any()
+        return f"gold revision {self.revision}" + (" with the key that was added later" if has_later_key else "")
+
+    @cached_property
+    def labelled(self) -> Mask:
+        return np.asarray(self.gold.set_of != NONE)
+
+    @cached_property
+    def changed_since_import(self) -> Mask:
+        return self.gold.differs_from(self.as_imported)
+
+    @cached_property
+    def _included(self) -> Mask:
+        """Excluding an instance clears its gold, so one that has gold here was excluded at a later revision."""
+        return np.asarray(~self.rows.excluded | self.labelled)
+
+    @cached_property
+    def asked(self) -> Mask:
+        """The rows that the run could answer. It predates the others."""
+        return reach.asked_of_run(self.corpus, self.run)
+
+    def asked_of(self, system: System) -> Mask:
+        if system.run_id == self.run.pk:
+            return self.asked
+        if system.pk not in self._asked:
+            self._asked[system.pk] = reach.asked_of_system(self.corpus, system)
+        return self._asked[system.pk]
+
+    def in_split(self, split: str) -> Mask:
+        """The split's rows that the run could answer."""
+        return self._whole_split(split) & self.asked
+
+    def _whole_split(self, split: str) -> Mask:
+        """An unlabelled instance joins training when it gets gold."""
+        joined: Mask = (self.rows.splits == "unlabelled") & self.labelled
+        own: Mask = (self.rows.splits == split) & self._included
+        return own | joined if split == "train" else own & ~joined
+
+    def scope(self, split: str = "", word: str = "", pos: str = "") -> Mask:
+        """The rows that match, even those that the run predates."""
+        rows = self._whole_split(split) if split else self._included
+        if word:
+            rows = rows & (self.rows.lexelts == self.lexelt(word).pk)
+        if pos:
+            rows = rows & np.isin(self.rows.lexelts, [key for key, lexelt in self.lexelts.items() if lexelt.pos == pos])
+        return rows
+
+    @cached_property
+    def default_split(self) -> str:
+        """The test set, unless only training can be scored."""
+        test = self.in_split("test")
+        return "test" if (test & self.labelled).any() or (test.any() and not self.in_split("train").any()) else "train"
+
+    def column(self, system: System) -> Column:
+        if system.pk not in self._columns:
+            self._columns |= arrays.columns_of(self.corpus, [system, *self.systems.values()])
+        return self._columns[system.pk]
+
+    def answered(self, system: System) -> Mask:
+        return np.asarray(self.column(system).best != NONE)
+
+    def choices(self, systems: Iterable[System]) -> Keys:
+        """(systems, rows): the key of the sense that each chose."""
+        chosen = [self.column(system).best for system in systems]
+        return np.array(chosen, dtype=np.int64).reshape(len(chosen), len(self.labelled))
+
+    @cached_property
+    def _credit_table(self) -> arrays.Credits:
+        return arrays.credits_against(self.corpus, self.gold, self.grain, lambda: self.senses)
+
+    def credit(self, system: System) -> Credit:
+        if system.pk not in self._credits:
+            column, size = self.column(system), len(self.labelled)
+            earned = column.weights * self._credit_table.of(self.gold.set_of[column.rows], column.senses)
+            sums = (np.bincount(column.rows, values, size).clip(max=1.0) for values in (earned, column.weights))
+            earned, attempted = (values * self.labelled for values in sums)
+            self._credits[system.pk] = Credit(earned, attempted, self.asked_of(system))
+        return self._credits[system.pk]
+
+    def oracle(self, systems: Iterable[System]) -> Credit:
+        """Takes the best of their answers on each instance."""
+        none, credits = np.zeros(len(self.labelled)), [*map(self.credit, systems)]
+        earned, attempted = [credit.earned for credit in credits], [credit.attempted for credit in credits]
+        return Credit(np.max([none, *earned], axis=0), np.max([none, *attempted], axis=0), self.asked)
+
+    def votes(self, group: str = "members") -> Votes:
+        return Votes.of(self.choices(self.group(group).values()), self.column(self.consensus).best)
+
+    @cached_property
+    def guessed(self) -> Mask:
+        """Where the consensus answers and no member does: a word with definitions and no training data."""
+        return np.asarray(self.votes().silent & (self.column(self.consensus).best != NONE))
+
+    @cached_property
+    def learned(self) -> Mask:
+        """Where the consensus has an answer that is no guess."""
+        return np.asarray((self.column(self.consensus).best != NONE) & ~self.guessed)
+
+    def note_on_guesses(self, rows: Mask) -> str:
+        count = int((self.guessed & rows).sum())
+        note = "of the consensus's answers are guesses from definitions, where every classifier lacked training data."
+        return f"{count:,} {note}" if count else ""
+
+    def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
+        """By system key and row: the probability that it gave to the gold senses."""
+        state = (self.gold.version, self.run.revision, self.run.hides_test, self.corpus.edition)
+        keys = {system.pk: ("gold probability", system.pk, system.updated_at, state) for system in systems}
+        found = {system: cache.recall(key) for system, key in keys.items()}
+        fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
+        gold = self.gold
+        table = arrays.credits_against(self.corpus, gold, "fine", lambda: self.senses)
+        layouts: dict[tuple[bytes, bytes], tuple[Keys, Floats]] = {}
+        for system, block in blocks.read(PredictionBlock.objects.filter(system__in=fresh)):
+            layout = block.instances.tobytes(), block.senses.tobytes()
+            if layout not in layouts:  # a run's systems all have the same
+                rows = self.rows.of(block.instances)
+                layouts[layout] = rows, table.of(gold.set_of[rows, None], block.senses)
+            rows, is_gold = layouts[layout]
+            fresh[system][rows] = (block.distribution * is_gold).sum(axis=1)
+        return found | {system: cache.keep(keys[system], values) for system, values in fresh.items()}

@@ -1,0 +1,1 @@
+"""What a run does: launch, train, combine, study, tag and explain."""

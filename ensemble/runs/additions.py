@@ -1,0 +1,123 @@
+"""Brings a finished run up to date with what was added to its corpus: instances to answer, and a key to score by."""
+
+from dataclasses import replace
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from corpora.formats.parts.errors import InputError
+from corpora.gold.revisions import lock
+from corpora.models import Instance, Upload
+from ensemble.models import CONSENSUS, PredictionBlock, Run
+from ensemble.predictions import blocks
+from ensemble.predictions.arrays import Mask
+from ensemble.predictions.blocks import BLOCK_SIZE, KEY, Keys, Predictions
+from ensemble.predictions.late import answerable, can_answer_late, note_on_late
+from ensemble.predictions.results import Results
+from ensemble.runs.launching import finished_runs, require_encoders
+from ensemble.runs.predictors import predict, require_models
+from ensemble.runs.training import record_scores
+from ensemble.runs.words import as_keys, sense_keys
+from jobs import lifecycle
+from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
+from jobs.models import Job
+
+
+@transaction.atomic
+def launch_answering(run: Run) -> Job:
+    """Start the job in which the run answers the instances that it predates, unless one is under way."""
+    require_models(run)
+    require_encoders(run.config["encoders"])
+    lock(run.corpus_id)
+    run.refresh_from_db(fields=["answering"])
+    if run.answering and run.answering.active:
+        return run.answering
+    results = Results(run)
+    if not can_answer_late(results):
+        raise ValidationError(note_on_late(results) or f"Run {run.pk} has no new instance to answer.", code="conflict")
+    Job.objects.filter(pk__in=[run.answering_id]).delete()
+    with lifecycle.starting(CATCHING_UP, run.corpus.folder) as job:
+        run.answering = job
+        run.save(update_fields=["answering"])
+    return job
+
+
+def check_run(upload: Upload) -> None:
+    if upload.run is not None:
+        if not (run := _run_of(upload)):
+            raise ValidationError(f"Run {upload.run} is not a run of a corpus that these files are added to.")
+        require_models(run)
+        require_encoders(run.config["encoders"])
+
+
+def _run_of(upload: Upload) -> Run | None:
+    runs = Run.objects.select_related("corpus", "job").defer("weights")
+    return runs.filter(pk=upload.run, corpus=upload.adds_to_id).first() if upload.run and upload.adds_to_id else None
+
+
+def _answering_run(job: Job) -> Run | None:
+    """The run that an import names, or whose own job this is."""
+    if upload := Upload.objects.filter(job=job).first():
+        return _run_of(upload)
+    return Run.objects.select_related("corpus", "job").defer("weights").filter(answering=job).first()
+
+
+def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
+    stored = PredictionBlock.objects.filter(system__run=run, system__name=CONSENSUS, lexelt=lexelt)
+    return ~np.isin(instances, np.frombuffer(b"".join(stored.values_list("instances", flat=True)), KEY))
+
+
+def _plan(job: Job) -> list[Planned]:
+    planned: list[Planned] = []
+    if run := _answering_run(job):
+        for lexelt, waiting in answerable(Results(run)):
+            batches = (waiting[start : start + BLOCK_SIZE] for start in range(0, len(waiting), BLOCK_SIZE))
+            planned += (Planned(lexelt.name, {"lexelt": lexelt.pk, "instances": keys}, len(keys)) for keys in batches)
+    return planned
+
+
+def _answer(task: Assignment) -> Commit:
+    lexelt, instances = task.payload["lexelt"], np.array(task.payload["instances"], KEY)
+    if not (run := _answering_run(task.job)):
+        raise InputError("The instances were added, but the run that was to answer them has been deleted.")
+    found = Instance.objects.in_bulk(instances.tolist())
+    tested = [each.context for each in found.values() if each.split == Instance.Split.TEST]
+    try:
+        names, answers = predict(run, lexelt, [found[key].context for key in instances.tolist()], tested)
+    except ValidationError as error:
+        raise InputError(error.messages[0]) from error
+    senses = as_keys(names, sense_keys([lexelt])[lexelt])
+
+    def commit() -> None:
+        lock(run.corpus_id)
+        new = _is_unanswered(run, lexelt, instances)  # another import may have answered some meanwhile
+        for system in run.systems.all():
+            own = answers[system.name]
+            predictions = Predictions.choosing(lexelt, instances[new], senses, own.distribution[new], own.best[new])
+            blocks.store(predictions.blocks(system))
+        run.systems.update(updated_at=timezone.now())  # which is how every process knows to read them again
+
+    return commit
+
+
+def _plan_scoring(job: Job) -> list[Planned]:
+    """The run that answered and, after an import, every run that has a key newer than itself."""
+    runs = {run} if (run := _answering_run(job)) else set()
+    upload = Upload.objects.filter(job=job).first()
+    if upload and upload.adds_to:
+        finished = finished_runs(upload.adds_to).select_related("corpus")
+        runs |= {run for run in finished if Results(run).later_key}
+    return [Planned(f"run {run.pk}", {"job": run.job_id}) for run in runs]
+
+
+def _score(task: Assignment) -> Commit:
+    if training := Job.objects.filter(pk=task.payload["job"]).first():
+        return record_scores(replace(task, job=training))
+    return lambda: None  # the run has been deleted
+
+
+ANSWERING = Stage("Answering the new instances", _answer, _plan, share=6)
+SCORING = Stage("Scoring the runs", _score, _plan_scoring, share=0.3)
+CATCHING_UP = register(JobKind("answering", (ANSWERING, SCORING), user_errors=(InputError,)))

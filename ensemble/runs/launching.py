@@ -1,0 +1,117 @@
+"""Finding, launching and deleting runs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet, RestrictedError
+from django.shortcuts import get_object_or_404
+
+from accounts.models import User
+from corpora import files
+from corpora.access import Role, require, visible_corpora
+from corpora.gold.revisions import labels_at, resolve_revision
+from corpora.models import Corpus, Instance
+from ensemble.encoders.models import why_unavailable
+from ensemble.learning.config import ConfigError, make_config
+from ensemble.models import Run, System
+from ensemble.runs.allowed_models import require_allowed
+from ensemble.runs.training import TRAINING
+from jobs import lifecycle
+from jobs.models import Job
+
+MAX_SEED = 2**32 - 1
+NO_ENCODER = "no_encoder"
+
+
+def visible_runs(user: Any) -> QuerySet[Run]:
+    return (
+        Run.objects.filter(corpus__in=visible_corpora(user)).select_related("corpus", "job", "author").defer("weights")
+    )
+
+
+def run_for(user: Any, run_id: int, needed: str = Role.VIEWER) -> Run:
+    run = get_object_or_404(visible_runs(user), pk=run_id)
+    require(user, run.corpus, needed)
+    return run
+
+
+def finished_runs(corpus: Corpus) -> QuerySet[Run]:
+    return corpus.runs.filter(job__state=Job.State.FINISHED).select_related("job").defer("weights")
+
+
+def can_train(corpus: Corpus, revision: int) -> bool:
+    return labels_at(revision).filter(revision__corpus=corpus).exclude(instance__split=Instance.Split.TEST).exists()
+
+
+def require_encoders(names: Iterable[str]) -> None:
+    if reason := next(filter(None, map(why_unavailable, names)), ""):
+        raise ValidationError(f"{reason} The preset “paper” needs no model.", code=NO_ENCODER)
+
+
+def launch(
+    corpus: Corpus,
+    author: User | None,
+    preset: str = "standard",
+    seed: int = 0,
+    revision: str | int | None = None,
+    **options: Any,
+) -> Run:
+    """With no author it is the operator's own command, which may name any model."""
+    number = resolve_revision(corpus, revision)
+    if not 0 <= seed <= MAX_SEED:
+        raise ValidationError(f"The seed must be a number from 0 to {MAX_SEED}.")
+    if author:
+        require_allowed(corpus, options)
+    try:
+        config = make_config(preset, seed, corpus.language, **options)
+    except ConfigError as error:
+        raise ValidationError(str(error)) from error
+    if not can_train(corpus, number):
+        raise ValidationError(
+            f"{corpus.name} has no labelled training instance to learn from. "
+            "Systems' answer files can still be uploaded, scored and combined."
+        )
+    if config.features == ("topic",) and not corpus.lexelts.filter(instances__topics__0__isnull=False).exists():
+        raise ValidationError(f"{corpus.name} has no topics, so that leaves no feature to learn from.")
+    require_encoders(config.encoders)
+    with lifecycle.starting(TRAINING, corpus.folder) as job:
+        return corpus.runs.create(
+            job=job, kind=Run.Kind.TRAINING, author=author, config=config.to_dict(), revision=number
+        )
+
+
+def retrain(run: Run, author: User | None) -> Run:
+    """The same configuration and seed, on the latest gold."""
+    if run.kind != Run.Kind.TRAINING:
+        raise ValidationError("This run only combines stored answers, so there is nothing to retrain.")
+    return launch(run.corpus, author, **run.config)
+
+
+def mark_final(run: Run) -> None:
+    """There is no way back: a test score that has been seen stays seen."""
+    run.final = True
+    run.save(update_fields=["final"])
+
+
+@transaction.atomic
+def delete_run(run: Run) -> None:
+    folder = run.folder
+    jobs = [run.job_id, run.answering_id, *run.studies.values_list("job", flat=True)]
+    _delete_unless_combined(Job.objects.filter(pk__in=jobs))
+    transaction.on_commit(lambda: files.delete_folder(folder))
+
+
+def delete_uploaded(system: System) -> None:
+    _delete_unless_combined(System.objects.filter(pk=system.pk, run=None))
+
+
+def _delete_unless_combined(doomed: QuerySet[Any]) -> None:
+    try:
+        doomed.delete()
+    except RestrictedError as error:
+        runs = ", ".join(map(str, sorted({vars(ingredient)["run_id"] for ingredient in error.restricted_objects})))
+        raise ValidationError(
+            f"Runs that combine these answers must be deleted first: {runs}.", code="conflict"
+        ) from error

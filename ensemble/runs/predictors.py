@@ -1,0 +1,69 @@
+"""A finished run's models, word by word, made again when they are first needed and kept by this process."""
+
+import threading
+from collections.abc import Hashable, Sequence
+
+from cachetools import LRUCache, cached
+from django.core.exceptions import ValidationError
+
+from corpora import files
+from corpora.text.context import Context
+from ensemble.encoders import EncoderError
+from ensemble.learning.config import Config
+from ensemble.learning.fingerprint import encoder_versions
+from ensemble.learning.output import Answers
+from ensemble.learning.predictor import Predictor
+from ensemble.learning.splitting import without_twins
+from ensemble.learning.weighing import Shared
+from ensemble.learning.word import Word
+from ensemble.models import Run
+from ensemble.predictions.results import require_finished
+from ensemble.runs.stored_cache import StoredCache
+from ensemble.runs.words import load_trained
+
+KEPT_INSTANCES = 12_000
+"""The training instances of all the words that are kept, which is what their memory goes by."""
+
+
+def require_models(run: Run) -> None:
+    require_finished(run)
+    if run.kind != Run.Kind.TRAINING:
+        raise ValidationError(f"Run {run.pk} only combines stored answers, so it cannot read new text.")
+
+
+def identity(run: Run) -> Hashable:
+    """A retry changes the path."""
+    return run.pk, run.created_at, run.shared_path
+
+
+def predict(
+    run: Run, lexelt: int, contexts: Sequence[Context], tested: Sequence[Context] = ()
+) -> tuple[tuple[str, ...], dict[str, Answers]]:
+    """The word's senses, and each system's answers with those as columns.
+
+    `tested` are those of the contexts that will be scored. Models that were trained on their twins don't answer.
+    """
+    try:
+        predictor = _kept_predictor(run, lexelt)
+        if tested and (unseen := without_twins(predictor.word, tested)) != predictor.word:
+            predictor = _predictor(run, unseen)
+        return predictor.senses, predictor.predict(contexts)
+    except EncoderError as error:
+        raise ValidationError(str(error)) from error
+
+
+@cached(
+    LRUCache(KEPT_INSTANCES, getsizeof=lambda predictor: min(predictor.size + 10, KEPT_INSTANCES * 3 // 4)),
+    key=lambda run, lexelt: (identity(run), lexelt),
+    condition=threading.Condition(),
+)
+def _kept_predictor(run: Run, lexelt: int) -> Predictor:
+    return _predictor(run, load_trained(run, lexelt).word)
+
+
+def _predictor(run: Run, word: Word) -> Predictor:
+    for name, now in encoder_versions(Config.from_dict(run.config)).items():
+        if run.versions.get(name, now) != now:
+            raise ValidationError(f"The encoder “{name}” has changed since run {run.pk}. Train again.", "conflict")
+    shared = Shared.from_bytes(files.load(run.shared_path))
+    return Predictor(word, Config.from_dict(run.config), shared, StoredCache(run.corpus))

@@ -1,0 +1,251 @@
+"""The training job: encoding, the members by batches of words, the weights that words share, then combining."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from django.db.models import Min, Sum
+
+from corpora import files
+from corpora.gold.history import as_of
+from corpora.models import Instance
+from ensemble.encoders import EncoderError, models
+from ensemble.encoders.windows import window_of
+from ensemble.learning.config import Config, ConfigError, describe_systems
+from ensemble.learning.fingerprint import encoder_versions, fingerprints, library_versions
+from ensemble.learning.output import WordOutput
+from ensemble.learning.weighing import Shared
+from ensemble.models import PredictionBlock, Run, TrainedWord
+from ensemble.predictions.blocks import FOLD, KEY, BlockWriter
+from ensemble.predictions.results import SPLIT_TITLES, Results
+from ensemble.runs import outputs
+from ensemble.runs.stored_cache import StoredCache
+from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys
+from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
+from jobs.models import Job, Unit
+
+# The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
+
+_INSTANCES_A_TRANSACTION = 1500
+_INSTANCES_AN_ENCODING = 300
+
+
+def run_of(job: Job) -> Run:
+    return Run.objects.select_related("corpus").defer("weights").get(job=job)
+
+
+def _plan_downloads(job: Job) -> list[Planned]:
+    return [Planned(name, {"name": name}) for name in run_of(job).config["encoders"] if not models.is_local(name)]
+
+
+def _download(task: Assignment) -> Commit:
+    name = task.payload["name"]
+    models.download(name, lambda share: task.report(share, f"{name}, {share:.0%}"))
+    return lambda: None
+
+
+def _plan_encoding(job: Job) -> list[Planned]:
+    run = run_of(job)
+    instances = Instance.objects.filter(lexelt__corpus=run.corpus_id, added__gt=_encoded_up_to(run))
+    keys = list(instances.values_list("id", flat=True)) if run.config["encoders"] else []
+    batches = (
+        (start, keys[start : start + _INSTANCES_AN_ENCODING]) for start in range(0, len(keys), _INSTANCES_AN_ENCODING)
+    )
+    return [
+        Planned(f"instances {start + 1:,} to {start + len(batch):,}", {"keys": [batch[0], batch[-1]]}, len(batch))
+        for start, batch in batches
+    ]
+
+
+def _encoded_up_to(run: Run) -> int:
+    """The revision of the last run that encoded the corpus in the same way. Training makes any vector that is gone."""
+    earlier = run.corpus.runs.filter(kind=Run.Kind.TRAINING, job__state=Job.State.FINISHED)
+    same = [
+        number for number, used in earlier.values_list("revision", "config__encoders") if used == run.config["encoders"]
+    ]
+    return max(same, default=-1)
+
+
+def _encode(task: Assignment) -> Commit:
+    """Fills the cache of vectors, where training finds them."""
+    from ensemble.learning.reading import encode
+
+    run = run_of(task.job)
+    found = Instance.objects.filter(lexelt__corpus=run.corpus_id, pk__range=task.payload["keys"])
+    windows = [window_of(each.context) for each in as_of(found, run.corpus_id, run.revision) if not each.excluded]
+    encode(windows, Config.from_dict(run.config), StoredCache(run.corpus))
+    return lambda: None
+
+
+def _train_batch(task: Assignment) -> Commit:
+    from ensemble.learning.pipeline import train_words
+
+    run = run_of(task.job)
+    config = Config.from_dict(run.config)
+    loaded = load_words(run, task.payload["lexelts"])
+    digests = fingerprints([each.word for each in loaded], config)
+    made = _earlier_outputs(task.payload["lexelts"], digests)
+    fresh = [each for each in loaded if each.lexelt not in made]
+    trained = train_words([each.word for each in fresh], config, StoredCache(run.corpus))
+    made |= {each.lexelt: output.to_bytes() for each, output in zip(fresh, trained, strict=True)}
+    path = outputs.save(run, made)
+    rows = [
+        TrainedWord(
+            run=run,
+            lexelt_id=each.lexelt,
+            path=path,
+            size=len(each.instances),
+            instances=each.instances.tobytes(),
+            folds=np.array(each.word.folds, FOLD).tobytes(),
+            fingerprint=digest,
+        )
+        for each, digest in zip(loaded, digests, strict=True)
+    ]
+
+    def commit() -> int:
+        run.words.filter(lexelt__in=made).delete()
+        TrainedWord.objects.bulk_create(rows)
+        return sum(each.left_out for each in loaded)
+
+    return commit
+
+
+def _earlier_outputs(lexelts: list[int], digests: list[str]) -> dict[int, bytes]:
+    """By lexelt, the output of a run that trained the very same. It is copied, as that run may be deleted."""
+    same = TrainedWord.objects.filter(lexelt__in=lexelts, fingerprint__in=digests).only("lexelt", "path")
+    latest = {word.lexelt_id: word for word in same.order_by("id")}
+    try:
+        return {
+            word.lexelt_id: output for word, output in outputs.read(sorted(latest.values(), key=attrgetter("path")))
+        }
+    except FileNotFoundError:
+        return {}
+
+
+def _share_weights(task: Assignment) -> Commit:
+    from ensemble.learning.pipeline import fit_shared
+
+    run = run_of(task.job)
+    config = Config.from_dict(run.config)
+    heard: set[str] = set()
+
+    def read_outputs() -> Iterator[WordOutput]:
+        for _, data in outputs.read(run.words.only("run", "lexelt", "path")):
+            output = WordOutput.from_bytes(data)
+            heard.update(output.members[place] for place in np.flatnonzero(np.isfinite(output.scores).any(axis=(1, 2))))
+            yield output
+
+    shared = fit_shared(read_outputs(), config)
+    run.analysis = _describe_run(run, config)
+    run.weights = shared.report()
+    run.optimistic = False  # an older run that is retried has all its words trained again
+    run.versions = library_versions(config) | encoder_versions(config)
+    run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
+    # A corpus with no definitions has no use for a row of Lesk's.
+    systems = [spec for spec in describe_systems(config) if spec.votes or spec.role != "member" or spec.name in heard]
+
+    def commit() -> None:
+        run.save(update_fields=["analysis", "weights", "optimistic", "versions", "shared_path"])
+        PredictionBlock.objects.filter(system__run=run).delete()  # a retry stores every word again
+        for spec in systems:
+            details = {"corpus": run.corpus, "label": spec.label, "role": spec.role, "votes": spec.votes}
+            run.systems.update_or_create(name=spec.name, defaults=details)
+
+    return commit
+
+
+def _describe_run(run: Run, config: Config) -> dict[str, Any]:
+    """What the run read, how it drew its folds, and how many labels it left out."""
+    from ensemble.learning.reading import describe_analysis
+
+    instances = Instance.objects.filter(lexelt__corpus=run.corpus)
+    parsed = instances.exclude(parse=[]).first()
+    analysis = describe_analysis(
+        run.corpus.language,
+        config,
+        tagged=instances.exclude(tags=[]).exists(),
+        parse=parsed.context.parse if parsed else (),
+        all_parsed=not instances.filter(parse=[]).exists(),
+    )
+    batches = run.job.units.filter(payload__has_key="lexelts", state=Unit.State.DONE)
+    left_out = sum(count or 0 for count in batches.values_list("result", flat=True))
+    sentences = [analysis["summary"]]
+    if folds_of_documents(run):
+        sentences.append("Each document is in one fold.")
+    if left_out:
+        sentences.append(
+            f"Labelled instances not trained on, as the test split has their sentence or their document: {left_out:,}."
+        )
+    return {**analysis, "summary": " ".join(sentences), "left_out": left_out}
+
+
+def _plan_storing(job: Job) -> list[Planned]:
+    """The files of the trained words, gathered into units that are worth a transaction each."""
+    sizes = (
+        TrainedWord.objects.filter(run__job=job).values_list("path").annotate(total=Sum("size"), first=Min("lexelt"))
+    )
+    units: list[dict[str, int]] = []
+    for path, size, _ in sizes.order_by("first"):
+        if not units or sum(units[-1].values()) > _INSTANCES_A_TRANSACTION:
+            units.append({})
+        units[-1][path] = size
+    return [
+        Planned(f"part {number} of {len(units)}", {"paths": list(unit)}, sum(unit.values()))
+        for number, unit in enumerate(units, start=1)
+    ]
+
+
+def _combine_and_store(task: Assignment) -> Commit:
+    from ensemble.learning.pipeline import combine_word
+
+    run = run_of(task.job)
+    config = Config.from_dict(run.config)
+    shared = Shared.from_bytes(files.load(run.shared_path))
+    systems = dict(run.systems.values_list("name", "id"))
+    words = list(run.words.filter(path__in=task.payload["paths"]))
+    keys = sense_keys([word.lexelt_id for word in words])
+    writer = BlockWriter()
+    for word, data in outputs.read(words):
+        output = WordOutput.from_bytes(data)
+        answers = combine_word(output, shared, config)
+        senses = as_keys(output.senses, keys[word.lexelt_id])
+        by_system = {key: answers[name] for name, key in systems.items()}
+        writer.add(word.lexelt_id, np.frombuffer(word.instances, KEY), senses, by_system)
+    return writer.store
+
+
+def record_scores(task: Assignment) -> Commit:
+    """The headline scores, so that a list of runs reads no predictions."""
+    run = run_of(task.job)
+    run.final = True  # not saved: hidden test scores are withheld when they are shown
+    results = Results(run)
+    scores = {
+        split: results.credit(results.consensus).score(results.in_split(split) & results.labelled)
+        for split in SPLIT_TITLES
+    }
+    run.scores = {split: score.recall for split, score in scores.items() if score.attempted}
+    return lambda: run.save(update_fields=["scores"])
+
+
+TRAINING = register(
+    JobKind(
+        "training",
+        (
+            Stage("Downloading", _download, _plan_downloads, share=20),
+            Stage("Encoding", _encode, _plan_encoding, share=120),
+            Stage(
+                "Training",
+                _train_batch,
+                lambda job: plan_batches(run_of(job)),
+                share=88,
+                survives_failures=True,
+                listed_as="batches",
+            ),
+            Stage("Fitting shared weights", _share_weights, share=3),
+            Stage("Combining and storing", _combine_and_store, _plan_storing, share=8),
+            Stage("Scoring", record_scores, share=1),
+        ),
+        user_errors=(ConfigError, EncoderError),
+    )
+)

@@ -1,1 +1,0 @@
-"""The one screen on which people judge, settle conflicts and work through the quick queue."""

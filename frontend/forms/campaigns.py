@@ -1,0 +1,91 @@
+from typing import Any
+
+from django import forms
+
+from adjudication.access import possible_judges
+from adjudication.campaigns.managing import CHANGEABLE
+from adjudication.models import ORDERS, Campaign, Origin
+from corpora.models import Corpus
+from ensemble.runs.launching import finished_runs
+
+_SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
+_GROUPS = {
+    "instances": ("run", "split", "budget"),
+    "people": ("judges", "overlap", "checks"),
+    "terms": ("team", "rule", "review_changes"),
+    "shown": ("name", "guidelines", "suggestions"),
+    "rest": ("retrain_every", "seed"),
+}
+
+
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+    """What can be changed while a campaign runs."""
+
+    team = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="With none ticked: all, and whoever joins later."
+    )
+
+    class Meta:
+        model = Campaign
+        fields = [name for name in CHANGEABLE if name != "team"]
+        widgets = {"guidelines": forms.Textarea({"rows": 5, "dir": "auto"})}
+        labels = {"suggestions": "Show annotators the ensemble's suggestion", "retrain_every": "Retrain after every"}
+        help_texts = {
+            "guidelines": "Shown to each annotator before they start, and one key away afterwards.",
+            "suggestions": "Faster, but those judgements are not blind, and are left out of agreement.",
+            "retrain_every": "So many settled instances. What nobody has begun is then reordered. Empty: by hand.",
+        }
+
+    def __init__(self, corpus: Corpus, data: Any, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial, label_suffix="")
+        self._offer("team", [(user.username, user.username) for user in possible_judges(corpus)])
+
+    def _offer(self, name: str, choices: list[tuple[Any, str]]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = choices
+
+    def settings(self) -> dict[str, Any]:
+        return dict(self.cleaned_data)
+
+
+class PlanForm(SettingsForm):
+    order = forms.ChoiceField(choices=ORDERS, widget=forms.RadioSelect)
+    run = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
+    split = forms.ChoiceField(choices=_SPLITS, required=False)
+    words = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    overlap = forms.FloatField(
+        label="Share that everyone judges (%)", min_value=0, max_value=100, help_text="Drawn at random, for agreement."
+    )
+
+    class Meta(SettingsForm.Meta):
+        fields = [*SettingsForm.Meta.fields, "budget", "judges", "checks", "rule", "review_changes", "seed"]
+        labels = SettingsForm.Meta.labels | {
+            "judges": "People for each instance",
+            "checks": "Check items",
+            "rule": "An answer becomes gold when",
+            "review_changes": "Only an adjudicator may change existing gold",
+        }
+        help_texts = SettingsForm.Meta.help_texts | {
+            "budget": "The most instances. Empty: all.",
+            "judges": "Two or more give agreement.",
+            "checks": "With known answers, mixed in for everyone.",
+            "rule": "Anything else goes to an adjudicator.",
+            "review_changes": "",
+            "seed": "Fixes the random draws.",
+        }
+
+    def __init__(self, corpus: Corpus, data: Any, asked: dict[str, Any]) -> None:
+        usual = {"name": f"Campaign {corpus.campaigns.count() + 1}", "order": Origin.LEAST_CONSENSUS, "budget": 200}
+        asked = {name: value for name, value in asked.items() if name != "order" or value in Origin.values}
+        super().__init__(corpus, data, initial=usual | {"overlap": 0} | asked)
+        runs = [(run.pk, f"Run {run.pk} ({run.title})") for run in finished_runs(corpus)]
+        self._offer("run", runs or [("", "None yet")])
+        self._offer("words", [(name, name) for name in corpus.lexelts.values_list("name", flat=True)])
+
+    def settings(self) -> dict[str, Any]:
+        given = super().settings()
+        return given | {"overlap": given["overlap"] / 100}
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        return {group: [self[name] for name in names] for group, names in _GROUPS.items()}

@@ -1,0 +1,1 @@
+"""The keyboard screens on which people judge and decide."""

@@ -1,0 +1,86 @@
+"""The annotator's desk. It is blind: its cards are built from the instance's text alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import Http404
+
+from accounts.models import User
+from adjudication.answers import names_of, senses_in
+from adjudication.campaigns.choices import Choice, blind_choices
+from adjudication.judging import judgements, leases
+from adjudication.judging.progress import MOST_COUNTED, tally_of
+from adjudication.models import Campaign, Judgement
+from corpora.models import Instance, Lexelt
+from frontend.screens.base import IN_HAND, Card, Deal, Desk
+
+
+class JudgingDesk(Desk):
+    templates = ("blind_card", "judging_end")
+
+    def __init__(self, user: User, campaign: Campaign) -> None:
+        super().__init__(user, campaign.corpus)
+        self.campaign = campaign
+
+    def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        who, item = (self.campaign, self.user), given["card"]
+        try:
+            if action == "answer":
+                replaces = given["seen"] or 0  # only a card that shows an earlier answer may change it
+                judgement = judgements.judge(*who, item, given["senses"], given["token"], given["seconds"], replaces)
+                late = judgement.status == Judgement.Status.LATE
+                return {"receipt": judgement.pk, "notice": judgements.LATE_NOTICE if late else ""}
+            if action == "undo" and given["receipt"]:  # an answer that was refused has no receipt
+                judgements.undo(*who, given["receipt"])
+            elif action == "skip":
+                leases.skip(*who, item)
+            elif action == "unskip":
+                leases.unskip(*who, item or None)
+            elif action == "flag":
+                judgements.flag(*who, item, given["comment"])
+        except Http404 as missing:
+            raise ValidationError("That instance is not one of yours.") from missing
+        return {}
+
+    def deal(self, held: list[int], passed: list[int]) -> Deal:
+        taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD), [*held, *passed])
+        fresh = [lease for lease in taken if lease.item_id not in (*held, *passed)]
+        instances = Instance.objects.select_related("lexelt").in_bulk([lease.item.instance_id for lease in fresh])
+        cards = [
+            Card(lease.item_id, instances[lease.item.instance_id], {"suggestion": leases.suggestion_for(lease)})
+            for lease in fresh
+        ]
+        return self._with_tally(cards, [lease.item_id for lease in taken])
+
+    def _with_tally(self, cards: list[Card], valid: list[int] | None = None) -> Deal:
+        tally = tally_of(self.campaign, self.user)
+        ending = {"campaign": self.campaign, "tally": tally}
+        return Deal(cards, tally.judged, tally.left, ending, valid, more=tally.left == MOST_COUNTED)
+
+    def choices(self, lexelt: Lexelt) -> list[Choice]:
+        return blind_choices(self.campaign, lexelt)
+
+    def lexelts(self) -> QuerySet[Lexelt]:
+        return Lexelt.objects.filter(pk__in=self.campaign.items.values("lexelt"))
+
+
+class RevisingDesk(JudgingDesk):
+    """Shows one item again, with the answer that the person gave."""
+
+    templates = ("blind_card", "revising_end")
+
+    def __init__(self, user: User, campaign: Campaign, item: int) -> None:
+        super().__init__(user, campaign)
+        self.item, self._acted = leases.lease_on(campaign, user, item).item, False
+
+    def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        self._acted = True
+        return super().act(action, given)
+
+    def deal(self, held: list[int], passed: list[int]) -> Deal:
+        own = self.item.judgements.filter(user=self.user, status__in=judgements.STANDING).first()
+        details = {"own": names_of(own.answer, senses_in([own.answer])) if own else [], "seen": own.pk if own else 0}
+        cards = [] if self._acted or held or passed else [Card(self.item.pk, self.item.instance, details)]
+        return self._with_tally(cards)

@@ -1,0 +1,1 @@
+"""Running an installation: its network, health, schema, backups and restores."""
