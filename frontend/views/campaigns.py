@@ -19,7 +19,7 @@ from adjudication.api.serializers import ITEM_STATES, ImportSerializer, ItemQuer
 from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain, run_under_way
 from adjudication.judging.item_records import dossiers_of, find_items
-from adjudication.judging.judgements import resolve
+from adjudication.judging.judgements import resolve as resolve_flag
 from adjudication.judging.progress import progress_of, work_by_person
 from adjudication.models import Campaign, Item
 from adjudication.releases.judgement_files import import_uploaded, summary_of
@@ -171,5 +171,5 @@ def flags(request: HttpRequest, id: int) -> HttpResponse:
 @require_POST
 def resolve(request: HttpRequest, id: int) -> HttpResponse:
     flag = get_object_or_404(access.visible_flags(request.user), pk=id)
-    resolve(user_of(request), flag, "reopen" not in request.POST)
+    resolve_flag(user_of(request), flag, "reopen" not in request.POST)
     return redirect("flags", flag.item.campaign_id)
