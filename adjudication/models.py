@@ -120,7 +120,7 @@ class Item(models.Model):
     origin = models.CharField(max_length=20, choices=Origin)
     position = models.PositiveIntegerField()
     everyone = models.BooleanField(default=False)
-    room = models.PositiveSmallIntegerField(help_text="How many more judgements it takes.")
+    judgements_needed = models.PositiveSmallIntegerField(help_text="How many more judgements it takes.")
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     seen = models.PositiveIntegerField(help_text="The gold revision when it joined the campaign.")
     revision = models.ForeignKey(Revision, models.SET_NULL, null=True, related_name="+", help_text="That settled it.")
@@ -144,8 +144,10 @@ class Item(models.Model):
         ordering = ["position", "id"]
         constraints = [models.UniqueConstraint(fields=["campaign", "instance"], name="instance_once_a_campaign")]
         indexes = [
-            models.Index(fields=["campaign", "position"], condition=Q(room__gt=0), name="wanted_in_order"),
-            models.Index(fields=["campaign", "lexelt", "position"], condition=Q(room__gt=0), name="wanted_by_word"),
+            models.Index(fields=["campaign", "position"], condition=Q(judgements_needed__gt=0), name="wanted_in_order"),
+            models.Index(
+                fields=["campaign", "lexelt", "position"], condition=Q(judgements_needed__gt=0), name="wanted_by_word"
+            ),
             models.Index(fields=["campaign", "state"]),
         ]
 

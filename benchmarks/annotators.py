@@ -1,4 +1,4 @@
-"""Twenty annotators at the desk while a run is trained and stored on the same machine.
+"""Twenty annotators judging while a run is trained and stored on the same machine.
 
 python -m benchmarks.annotators [--postgresql URL] [--preset NAME] [--pause SECONDS]
 
@@ -81,7 +81,7 @@ def measure(installed: Deployment, preset: str, pause: float) -> dict[str, str]:
     corpus = call("corpora/")["results"][0]["id"]
     campaign = call("campaigns/", {"corpus": corpus, "judges": JUDGES})["id"]
     with ThreadPoolExecutor(PEOPLE) as pool:
-        desks = [pool.submit(each.work, f"{installed.url}/assignments/{campaign}/", pause, done) for each in people]
+        screens = [pool.submit(each.work, f"{installed.url}/assignments/{campaign}/", pause, done) for each in people]
         try:
             started, run = time.perf_counter(), call("runs/", {"corpus": corpus, "preset": preset})
             while run["state"] in ("queued", "running"):
@@ -90,8 +90,8 @@ def measure(installed: Deployment, preset: str, pause: float) -> dict[str, str]:
             seconds = time.perf_counter() - started
         finally:
             done.set()
-    for desk in desks:
-        desk.result()
+    for screen in screens:
+        screen.result()
     if run["state"] != "finished":
         raise RuntimeError(f"The run is {run['state']}.")
     times = 1000 * np.concatenate([each.seconds for each in people])
@@ -110,7 +110,7 @@ def measure(installed: Deployment, preset: str, pause: float) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Twenty annotators at the desk during a training run.")
+    parser = argparse.ArgumentParser(description="Twenty annotators judging during a training run.")
     parser.add_argument("--postgresql", default="", metavar="URL", help="a server to make a database on")
     parser.add_argument("--preset", default="standard")
     parser.add_argument("--pause", type=float, default=3, help="the mean seconds that each takes to answer")

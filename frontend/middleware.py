@@ -29,11 +29,11 @@ class PageMiddleware:
         return response
 
     def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
-        """Refuses what a desk sends for one person once another has signed in on that browser.
+        """Refuses what a screen sends for one person once another has signed in on that browser.
 
-        It comes before the view, whose own refusal would make the desk give the answer up.
+        It comes before the view, whose own refusal would make the screen give the answer up.
         """
-        author = request.headers.get("X-Desk-User")
+        author = request.headers.get("X-Screen-User")
         if author is not None and author != str(request.user.pk):
             return HttpResponse("Someone else is signed in.", content_type="text/plain", status=409)
         return None

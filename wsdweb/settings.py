@@ -171,7 +171,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["corpora.api.queries.Filters"],
+    "DEFAULT_FILTER_BACKENDS": ["corpora.api.queries.StrictFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "corpora.api.base.Pages",
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "corpora.api.negotiation.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

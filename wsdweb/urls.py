@@ -6,7 +6,7 @@ from accounts.api import AccountViewSet, TokenViewSet
 from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, JudgementViewSet
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
-from adjudication.api.lexicon import BulkLabelView, ExclusionView, TargetView, TestSplitView
+from adjudication.api.instances import BulkLabelView, ExclusionView, TargetView, TestSplitView
 from adjudication.api.releases import ReleaseViewSet
 from adjudication.api.senses import SenseViewSet
 from corpora.api.corpora import CorpusViewSet, InstanceViewSet, InvitationViewSet, MembershipViewSet

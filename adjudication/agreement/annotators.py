@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from adjudication.agreement.sample import COUNTED, Answer, Sample
+from adjudication.agreement.counted import COUNTED, Answer, CountedJudgements
 from adjudication.models import Origin
 from corpora.models import Instance
 from ensemble.evaluation.agreement import NO_ANSWER, maximum_linkage, pairwise_agreement
@@ -32,114 +32,118 @@ _CHOSEN: dict[str, str] = {
 _MOST_CONFUSIONS = 20
 
 
-def basis(sample: Sample) -> str:
+def basis(judgements: CountedJudgements) -> str:
     """Which judgements count and how their instances were chosen, without which no figure can be read."""
-    chosen = ", ".join(f"{count:,} {_CHOSEN[origin]}" for origin, count in sample.origins.most_common())
-    hard = sample.origins.keys() - {Origin.RANDOM, Origin.IMPORTED}
-    coarse = ", each sense counted as its topmost parent" * (sample.grain == "coarse")
+    chosen = ", ".join(f"{count:,} {_CHOSEN[origin]}" for origin, count in judgements.origins.most_common())
+    hard = judgements.origins.keys() - {Origin.RANDOM, Origin.IMPORTED}
+    coarse = ", each sense counted as its topmost parent" * (judgements.grain == "coarse")
     caveat = " Such instances are harder than most, so this understates agreement on the corpus." * bool(hard)
-    return f"{COUNTED[sample.counted]}{f' of {sample.word}' * bool(sample.word)}{coarse}. Instances: {chosen}.{caveat}"
+    counted = COUNTED[judgements.counted]
+    return f"{counted}{f' of {judgements.word}' * bool(judgements.word)}{coarse}. Instances: {chosen}.{caveat}"
 
 
-def overall(sample: Sample) -> Table:
-    measured, differing = sample.agreement, sample.link(relation="differ")
+def overall(judgements: CountedJudgements) -> Table:
+    measured, differing = judgements.agreement, judgements.link(relation="differ")
     rows = [
         [Cell(label), Cell(estimate.value, differing), Cell(estimate.low), Cell(estimate.high)]
         for name, label in MEASURES.items()
         for estimate in [measured.overall.estimates[name]]
     ]
     note = (
-        f"{basis(sample)} Instances with two judgements or more: {measured.overall.instances:,}. Each distinct set "
+        f"{basis(judgements)} Instances with two judgements or more: {measured.overall.instances:,}. Each distinct set "
         "of senses is one category, except for MASI, which credits overlap. Chance is taken within each word. "
         f"Intervals are from {RESAMPLES} bootstrap resamples of the instances."
     )
     return Table("overall", "Agreement", [Heading("Measure"), Heading("Value", "number"), *_INTERVAL], rows, note)
 
 
-def by_word(sample: Sample, measure: str) -> Table:
+def by_word(judgements: CountedJudgements, measure: str) -> Table:
     shown = [*(name for name in MEASURES if name != measure), measure]
     found = [
-        (word.lexelt.name, own) for word, own in zip(sample.words, sample.agreement.words, strict=True) if own.instances
+        (word.lexelt.name, own)
+        for word, own in zip(judgements.words, judgements.agreement.words, strict=True)
+        if own.instances
     ]
     found.sort(key=lambda pair: np.nan_to_num(pair[1].estimates[measure].value, nan=2))
     rows = [
         [
             Cell(word),
-            Cell(own.instances, sample.link(word=word, relation="shared")),
-            *(Cell(own.estimates[name].value, sample.link(word=word, relation="differ")) for name in shown),
+            Cell(own.instances, judgements.link(word=word, relation="shared")),
+            *(Cell(own.estimates[name].value, judgements.link(word=word, relation="differ")) for name in shown),
             *map(Cell, own.estimates[measure][1:]),
         ]
         for word, own in found
     ]
     headings = [Heading("Word"), Heading("Instances", "count"), *(Heading(MEASURES[name], "number") for name in shown)]
-    note = f"{basis(sample)} Lowest {MEASURES[measure]} first, with its interval. A dash: only one sense was used."
+    note = f"{basis(judgements)} Lowest {MEASURES[measure]} first, with its interval. A dash: only one sense was used."
     return Table("words", "By word", [*headings, *_INTERVAL], rows, note)
 
 
-def by_pair(sample: Sample) -> Table:
+def by_pair(judgements: CountedJudgements) -> Table:
     rows = []
-    for (first, second), own in sample.agreement.pairs.items():
-        pair = {"annotator": sample.annotators[first], "other": sample.annotators[second]}
-        row = [Cell(" and ".join(pair.values())), Cell(own.instances, sample.link(**pair))]
+    for (first, second), own in judgements.agreement.pairs.items():
+        pair = {"annotator": judgements.annotators[first], "other": judgements.annotators[second]}
+        row = [Cell(" and ".join(pair.values())), Cell(own.instances, judgements.link(**pair))]
         for value, low, high in own.estimates.values():
-            row += [Cell(value, sample.link(**pair, relation="differ")), Cell(low), Cell(high)]
+            row += [Cell(value, judgements.link(**pair, relation="differ")), Cell(low), Cell(high)]
         rows.append(row)
     measures = [each for name in ("observed", "cohen") for each in (Heading(MEASURES[name], "number"), *_INTERVAL)]
     return Table(
-        "pairs", "By pair", [Heading("Annotators"), Heading("Shared", "count"), *measures], rows, basis(sample)
+        "pairs", "By pair", [Heading("Annotators"), Heading("Shared", "count"), *measures], rows, basis(judgements)
     )
 
 
-def matrix(sample: Sample) -> Table:
-    items = [item for word in sample.words for item in word.items]
-    answers = [[sample.answers[item].get(name) for item in items] for name in sample.annotators]
-    labels, people = [*sample.annotators], len(sample.annotators)
-    run = sample.campaign.run
-    if run and sample.campaign.split != Instance.Split.TEST:
+def matrix(judgements: CountedJudgements) -> Table:
+    items = [item for word in judgements.words for item in word.items]
+    answers = [[judgements.answers[item].get(name) for item in items] for name in judgements.annotators]
+    labels, people = [*judgements.annotators], len(judgements.annotators)
+    run = judgements.campaign.run
+    if run and judgements.campaign.split != Instance.Split.TEST:
         results = Results(run)
-        rows = results.rows.of([sample.instances[item] for item in items])
+        rows = results.rows.of([judgements.instances[item] for item in items])
         for system in [*results.group().values(), results.consensus]:
             answers.append(
-                [None if s == NO_ANSWER else sample.answer([s]) for s in results.column(system).best[rows].tolist()]
+                [None if s == NO_ANSWER else judgements.answer([s]) for s in results.column(system).best[rows].tolist()]
             )
             labels.append(system.label)
     codes: dict[Answer | None, int] = {None: NO_ANSWER}
     choices = [[codes.setdefault(answer, len(codes)) for answer in own] for own in answers]
-    raw = pairwise_agreement(choices, [word.lexelt.pk for word in sample.words for _ in word.items]).raw
+    raw = pairwise_agreement(choices, [word.lexelt.pk for word in judgements.words for _ in word.items]).raw
     tree = maximum_linkage(raw)
 
     def cell(one: int, other: int) -> Cell:
         named = dict(zip(("annotator", "other"), (labels[n] for n in (one, other) if n < people), strict=False))
         differ = {"relation": "differ"} if len(named) == 2 else {}
-        return Cell(100 * raw[one, other], sample.link(**named, **differ) * (one != other))
+        return Cell(100 * raw[one, other], judgements.link(**named, **differ) * (one != other))
 
     table = [[Cell(labels[one]), *(cell(one, other) for other in tree.order)] for one in tree.order]
     chart = {"type": "heatmap", "x": "", "y": "", "legend": "Observed agreement (%)", "order": tree.order}
     chart["merges"] = [asdict(merge) for merge in tree.merges]
     beside = run is not None and len(labels) > people
     note = (
-        basis(sample) + f" The classifiers are those of run {run and run.pk}, never trained on the instance." * beside
+        basis(judgements)
+        + f" The classifiers are those of run {run and run.pk}, never trained on the instance." * beside
     )
     headings = [Heading("Who"), *(Heading(labels[index], "percent") for index in tree.order)]
     return Table("matrix", "Annotators and classifiers" if beside else "Annotators", headings, table, note, chart)
 
 
-def confusions(sample: Sample) -> Table:
+def confusions(judgements: CountedJudgements) -> Table:
     counts = Counter(
         (word.lexelt, *pair)
-        for word in sample.words
+        for word in judgements.words
         for item in word.items
-        for pair in combinations(sorted(set(sample.answers[item].values())), 2)
+        for pair in combinations(sorted(set(judgements.answers[item].values())), 2)
     )
     rows = [
         [
             Cell(word.name),
-            Cell(count, sample.link(word=word.name, answer=sample.name(one), versus=sample.name(other))),
-            Cell(sample.describe(word, one)),
-            Cell(sample.describe(word, other)),
+            Cell(count, judgements.link(word=word.name, answer=judgements.name(one), versus=judgements.name(other))),
+            Cell(judgements.describe(word, one)),
+            Cell(judgements.describe(word, other)),
         ]
         for (word, one, other), count in counts.most_common(_MOST_CONFUSIONS)
     ]
     headings = [Heading("Word"), Heading("Instances", "count"), Heading("One answer"), Heading("The other")]
-    note = f"{basis(sample)} A pair that keeps coming up may need a guideline, or to be one sense."
+    note = f"{basis(judgements)} A pair that keeps coming up may need a guideline, or to be one sense."
     return Table("confusions", "The senses most often confused", headings, rows, note)

@@ -7,9 +7,9 @@ from django.db.models import Count, Max
 from rest_framework import serializers
 
 from adjudication.agreement import annotators, people
-from adjudication.agreement.sample import COUNTED, GRAINS, Sample
+from adjudication.agreement.counted import COUNTED, GRAINS, CountedJudgements
 from adjudication.models import Campaign, Judgement
-from ensemble.predictions.cache import memoised
+from ensemble.predictions.cache import get_or_compute
 from ensemble.reports.tables import Table
 
 _ESTIMATES_SHOWN = 10
@@ -26,7 +26,7 @@ class AgreementQuerySerializer(serializers.Serializer[Any]):
 
 def agreement_tables(campaign: Campaign, measure: str = "alpha", **counting: Any) -> list[Table]:
     """Each says what it counts, as it may be downloaded by itself."""
-    return _tables(Sample(campaign, **counting), measure)
+    return _tables(CountedJudgements(campaign, **counting), measure)
 
 
 def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) -> tuple[str, list[Table]]:
@@ -35,31 +35,31 @@ def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) 
     # A judgement is only ever added or given another status, and senses and instances change by a revision.
     state = (*judged.annotate(Count("id"), Max("id")), campaign.run_id, campaign.corpus.revision)
     key = ("agreement", campaign.pk, campaign.created_at, state, measure, *sorted(counting.items()))
-    return memoised(key, lambda: _page(Sample(campaign, **counting), measure))
+    return get_or_compute(key, lambda: _page(CountedJudgements(campaign, **counting), measure))
 
 
-def _page(sample: Sample, measure: str) -> tuple[str, list[Table]]:
-    basis, tables = annotators.basis(sample), []
-    for table in _tables(sample, measure):
+def _page(judgements: CountedJudgements, measure: str) -> tuple[str, list[Table]]:
+    basis, tables = annotators.basis(judgements), []
+    for table in _tables(judgements, measure):
         rows = table.rows[:_ESTIMATES_SHOWN] if table.key == "estimates" else table.rows
         more = f" The download has all {len(table.rows):,}." * (len(rows) < len(table.rows))
         tables.append(replace(table, rows=rows, note=table.note.removeprefix(basis) + more))
-    return basis * bool(sample.answers), tables
+    return basis * bool(judgements.answers), tables
 
 
-def _tables(sample: Sample, measure: str) -> list[Table]:
+def _tables(judgements: CountedJudgements, measure: str) -> list[Table]:
     """Those that have anything to show. Most need an instance that two people have judged."""
-    if sample.agreement.overall.instances:
+    if judgements.agreement.overall.instances:
         tables = [
-            annotators.overall(sample),
-            people.annotators(sample),
-            annotators.matrix(sample),
-            annotators.by_pair(sample),
-            annotators.by_word(sample, measure),
-            annotators.confusions(sample),
-            people.estimates(sample),
+            annotators.overall(judgements),
+            people.annotators(judgements),
+            annotators.matrix(judgements),
+            annotators.by_pair(judgements),
+            annotators.by_word(judgements, measure),
+            annotators.confusions(judgements),
+            people.estimates(judgements),
         ]
     else:
-        beside_classifiers = sample.words and sample.campaign.run
-        tables = [people.annotators(sample), *([annotators.matrix(sample)] if beside_classifiers else [])]
+        beside_classifiers = judgements.words and judgements.campaign.run
+        tables = [people.annotators(judgements), *([annotators.matrix(judgements)] if beside_classifiers else [])]
     return [table for table in tables if table.rows]

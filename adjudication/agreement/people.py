@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from statistics import median
 
 from adjudication.agreement.annotators import basis
-from adjudication.agreement.sample import Sample
+from adjudication.agreement.counted import CountedJudgements
 from adjudication.models import Judgement, Origin
 from corpora.gold.history import after_merges, merged_senses
 from corpora.gold.revisions import gold_of
@@ -12,31 +12,33 @@ from corpora.models import Instance, Sense
 from ensemble.reports.tables import Cell, Heading, Table
 
 
-def annotators(sample: Sample) -> Table:
-    own = Judgement.objects.filter(item__campaign=sample.campaign, first=True)
-    own = own.filter(item__lexelt__name=sample.word) if sample.word else own
-    merged = merged_senses(Sense.objects.filter(lexelt__corpus=sample.campaign.corpus_id))
+def annotators(judgements: CountedJudgements) -> Table:
+    own = Judgement.objects.filter(item__campaign=judgements.campaign, first=True)
+    own = own.filter(item__lexelt__name=judgements.word) if judgements.word else own
+    merged = merged_senses(Sense.objects.filter(lexelt__corpus=judgements.campaign.corpus_id))
     times, checks = defaultdict(list), defaultdict(list)
     for name, seconds in own.filter(seconds__gt=0).values_list("annotator", "seconds"):
         times[name].append(seconds or 0)
     answered = own.filter(item__origin=Origin.CHECK)
-    gold = gold_of(Instance.objects.filter(pk__in=answered.values("item__instance")), sample.campaign.corpus.revision)
+    gold = gold_of(
+        Instance.objects.filter(pk__in=answered.values("item__instance")), judgements.campaign.corpus.revision
+    )
     for name, answer, instance, was in answered.values_list("annotator", "answer", "item__instance", "item__answer"):
         known = set(after_merges(was or (), merged))
         # Once its answer is corrected or its sense split, an item tests nobody.
         if known == {sense.pk for sense in gold.get(instance, [])}:
             checks[name].append(bool(answer) and known.issuperset(after_merges(answer, merged)))
-    judged = Counter(name for answers in sample.answers.values() for name in answers)
-    compared = _among_three(sample)
-    reliability = dict(zip(sample.annotators, sample.truth.reliability, strict=True)) if compared else {}
+    judged = Counter(name for answers in judgements.answers.values() for name in answers)
+    compared = _among_three(judgements)
+    reliability = dict(zip(judgements.annotators, judgements.truth.reliability, strict=True)) if compared else {}
     rows = []
     for name in sorted({*judged, *times, *checks}):
         pace, passed = median(times[name]) if times[name] else None, checks[name]
-        to_checks = sample.link(annotator=name, state=Origin.CHECK, counted="")
+        to_checks = judgements.link(annotator=name, state=Origin.CHECK, counted="")
         rows.append(
             [
                 Cell(name),
-                Cell(judged[name], sample.link(annotator=name)),
+                Cell(judged[name], judgements.link(annotator=name)),
                 Cell(pace),
                 Cell(pace and 3600 / pace),
                 Cell(100 * reliability[name] if name in compared else None),
@@ -60,30 +62,30 @@ def annotators(sample: Sample) -> Table:
     return Table("annotators", "Pace and reliability", headings, rows, note)
 
 
-def _among_three(sample: Sample) -> set[str]:
+def _among_three(judgements: CountedJudgements) -> set[str]:
     """The people whom shared instances link to two others, directly or through one of them."""
     circles: dict[str, set[str]] = defaultdict(set)
-    for people in {frozenset(answers) for answers in sample.answers.values()}:
+    for people in {frozenset(answers) for answers in judgements.answers.values()}:
         for name in people:
             circles[name] |= people
     return {name for circle in circles.values() if len(circle) > 2 for name in circle}
 
 
-def estimates(sample: Sample) -> Table:
-    asked = Instance.objects.filter(items__campaign=sample.campaign)
+def estimates(judgements: CountedJudgements) -> Table:
+    asked = Instance.objects.filter(items__campaign=judgements.campaign)
     names = dict(asked.values_list("id", "name"))
     rows = [
         [
             Cell(word.lexelt.name),
-            Cell(names[sample.instances[item]], f"/instances/{sample.instances[item]}/"),
-            Cell(len(sample.answers[item])),
-            Cell(sample.describe(word.lexelt, word.answers[best])),
+            Cell(names[judgements.instances[item]], f"/instances/{judgements.instances[item]}/"),
+            Cell(len(judgements.answers[item])),
+            Cell(judgements.describe(word.lexelt, word.answers[best])),
             Cell(probability),
         ]
-        for word, truth in zip(sample.words, sample.truth.senses, strict=True)
+        for word, truth in zip(judgements.words, judgements.truth.senses, strict=True)
         for item, best, probability in zip(word.items, truth.argmax(axis=1), truth.max(axis=1).tolist(), strict=True)
     ]
     rows.sort(key=lambda row: row[-1].value)
     headings = [Heading("Word"), Heading("Instance"), Heading("Judgements", "count"), Heading("Likeliest answer")]
-    note = f"{basis(sample)} Dawid and Skene's estimates, the least certain first. They never become gold."
+    note = f"{basis(judgements)} Dawid and Skene's estimates, the least certain first. They never become gold."
     return Table("estimates", "Estimated true labels", [*headings, Heading("Probability", "number")], rows, note)

@@ -18,7 +18,7 @@ from adjudication.api import serializers as shapes
 from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain
 from adjudication.campaigns.sending_back import send_back
-from adjudication.judging.item_records import dossiers_of, find_items
+from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.progress import progress_of, work_by_person
 from adjudication.models import Campaign
 from adjudication.releases import exports
@@ -138,14 +138,14 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
         """How much each annotator has done."""
         return Response(shapes.WorkDoneSerializer(work_by_person(self.get_object()), many=True).data)
 
-    @with_query([shapes.ItemQuerySerializer], responses=shapes.DossierSerializer(many=True))
+    @with_query([shapes.ItemQuerySerializer], responses=shapes.ItemRecordSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def items(self, request: Request, pk: str) -> Response:
         """Instances with their judgements side by side. Settle those of state=conflict through /decisions/."""
         campaign = self.get_object()
         found: Any = find_items(campaign, **parse(shapes.ItemQuerySerializer, request.query_params))
         page: Any = self.paginate_queryset(found)
-        return self.get_paginated_response(shapes.DossierSerializer(dossiers_of(campaign, page), many=True).data)
+        return self.get_paginated_response(shapes.ItemRecordSerializer(item_records(campaign, page), many=True).data)
 
     @with_query([AgreementQuerySerializer, TableChoiceSerializer], responses=TablesSerializer)
     @action(detail=True, filter_backends=[])

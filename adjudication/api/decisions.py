@@ -23,7 +23,7 @@ from corpora.api.serializers import SenseNames
 from corpora.parameters import parse
 from ensemble.api.results import case_page
 from ensemble.api.serializers import CaseSerializer
-from ensemble.predictions.filters import FilterSerializer, Query, parse_query
+from ensemble.predictions.filters import Filters, FilterSerializer, parse_filters
 from ensemble.reports.catalogue import results_of
 from ensemble.runs.launching import run_for
 
@@ -110,10 +110,10 @@ class QueueView(GenericAPIView[Any]):
     @with_query([FilterSerializer, QueueOrderSerializer], responses=CaseSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The run's undecided instances: the likeliest errors, the least consensus or the most suspect gold first."""
-        query = parse_query(FilterSerializer, request.query_params)
-        results = results_of(run_for(request.user, id, Role.ADJUDICATOR), query)
-        rows = waiting(results, query, **parse(QueueOrderSerializer, request.query_params))
-        return case_page(self, results, query, rows)
+        filters = parse_filters(FilterSerializer, request.query_params)
+        results = results_of(run_for(request.user, id, Role.ADJUDICATOR), filters)
+        rows = waiting(results, filters, **parse(QueueOrderSerializer, request.query_params))
+        return case_page(self, results, filters, rows)
 
 
 class SuspectsView(GenericAPIView[Any]):
@@ -122,7 +122,7 @@ class SuspectsView(GenericAPIView[Any]):
     @with_query([WordQuerySerializer], responses=SuspectSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The labelled training instances, the likeliest wrong label first, by the latest gold."""
-        results = results_of(run_for(request.user, id), Query(revision="latest"))
+        results = results_of(run_for(request.user, id), Filters(revision="latest"))
         rows: Any = rank_suspects(results, **parse(WordQuerySerializer, request.query_params))
         page = describe_suspects(results, np.array(self.paginate_queryset(rows), dtype=np.int64))
         return self.get_paginated_response(SuspectSerializer(page, many=True).data)

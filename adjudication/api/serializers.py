@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
-from adjudication.agreement.sample import COUNTED, GRAINS
+from adjudication.agreement.counted import COUNTED, GRAINS
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.campaigns.managing import CHANGEABLE
 from adjudication.models import MAX_COMMENT_LENGTH, ORDERS, Campaign, Item, Origin
@@ -112,7 +113,8 @@ class RemarkSerializer(serializers.Serializer[Any]):
     comment = serializers.CharField()
 
 
-class DossierSerializer(PassageSerializer):
+@extend_schema_serializer(component_name="Dossier")
+class ItemRecordSerializer(PassageSerializer):
     item = serializers.IntegerField(source="item.pk")
     state = serializers.ChoiceField(Item.State.choices, source="item.state")
     chosen_by = serializers.ChoiceField(Origin.choices, source="item.origin")

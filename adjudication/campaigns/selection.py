@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from adjudication.answers import only_in_test_key
-from adjudication.campaigns.settling import ROOM_FOR_EVERYONE
+from adjudication.campaigns.settling import ALWAYS_ONE_MORE
 from adjudication.campaigns.suspects import suspicion_of
 from adjudication.models import Campaign, Item, Lease, Origin
 from corpora.gold.revisions import reached_by
@@ -78,13 +78,13 @@ class Selection:
         """The items for a new campaign: these rows, a random share of them for everyone, and the check items."""
         random, items = np.random.default_rng([self.campaign.seed, 1]), self.items(rows)
         for place in random.permutation(len(items))[: round(self.campaign.overlap * len(items))].tolist():
-            items[place].everyone, items[place].room = True, ROOM_FOR_EVERYONE
+            items[place].everyone, items[place].judgements_needed = True, ALWAYS_ONE_MORE
         places = defaultdict(list)
         for item in items:
             places[item.lexelt_id].append(item.position)
         known = random.permutation(np.flatnonzero(self._known(rows)))[: self.campaign.checks]
         for row, check in zip(known.tolist(), self.items(known), strict=True):
-            check.origin, check.everyone, check.room = Origin.CHECK, True, ROOM_FOR_EVERYONE
+            check.origin, check.everyone, check.judgements_needed = Origin.CHECK, True, ALWAYS_ONE_MORE
             check.answer, check.position = list(self.gold.senses(row)), int(random.choice(places[check.lexelt_id]))
             items.append(check)
         # Keys are given in this order, and must not tell the check items from the others.
@@ -99,7 +99,7 @@ class Selection:
                 lexelt_id=int(self.rows.lexelts[row]),
                 origin=self.campaign.order if self._ranked[row] else Origin.RANDOM,
                 position=position,
-                room=self.campaign.judges,
+                judgements_needed=self.campaign.judges,
                 seen=self.corpus.revision,
             )
             if results and results.learned[row] and self.campaign.split != "test":

@@ -76,7 +76,7 @@ def call_off(second_looks: Collection[int]) -> None:
         Item.objects.filter(Exists(took_it_over), sent_to__in=campaigns).select_related("campaign", "revision")
     )
     looks.filter(leases=None, judgements=None).delete()
-    looks.update(state=Item.State.SENT_BACK, room=0)
+    looks.update(state=Item.State.SENT_BACK, judgements_needed=0)
     standing = Decision.objects.filter(instance__in=[item.instance_id for item in earlier], undone_by=None)
     decided = set(standing.values_list("instance", "revision"))
     for item in earlier:
@@ -115,8 +115,15 @@ def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], 
     if campaign is None:
         campaign = corpus.campaigns.create(author=user, **identity, **terms)
         campaign.team.set(like.team.all() if like.pk else [])
-    earlier.exclude(state=Item.State.SENT_BACK).update(state=Item.State.SENT_BACK, room=0, sent_to=campaign)
-    same = {"campaign": campaign, "origin": Origin.SENT_BACK, "room": campaign.judges, "seen": corpus.revision}
+    earlier.exclude(state=Item.State.SENT_BACK).update(
+        state=Item.State.SENT_BACK, judgements_needed=0, sent_to=campaign
+    )
+    same = {
+        "campaign": campaign,
+        "origin": Origin.SENT_BACK,
+        "judgements_needed": campaign.judges,
+        "seen": corpus.revision,
+    }
     numbered = enumerate(instances, campaign.items.count())
     add_items(campaign, [Item(instance=i, lexelt_id=i.lexelt_id, position=place, **same) for place, i in numbered])
     return campaign

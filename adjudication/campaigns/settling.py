@@ -16,7 +16,7 @@ from corpora.models import Instance, Revision, Sense
 Answer = list[int]
 State = Item.State
 
-ROOM_FOR_EVERYONE = 1
+ALWAYS_ONE_MORE = 1
 """An item for everyone never fills up, so this only marks it as wanted."""
 _SOURCES: dict[str, str] = {State.JUDGED: Revision.Source.JUDGED, State.AGREED: Revision.Source.AGREED}
 _OUT_OF_HAND = (State.ADJUDICATED, State.LABELLED, State.SENT_BACK)
@@ -81,7 +81,7 @@ def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
     for item in items:
         item.answer = item.answer and sorted(after_merges(item.answer, merged))
         own, was = answers[item.pk], (item.state, item.answer)
-        item.room = ROOM_FOR_EVERYONE if item.everyone else max(campaign.judges - len(own), 0)
+        item.judgements_needed = ALWAYS_ONE_MORE if item.everyone else max(campaign.judges - len(own), 0)
         if item.pk in barred:
             if item.answer is not None and all(answer == item.answer for answer in own):
                 continue  # it was settled before the change, which has had the last word
@@ -190,7 +190,7 @@ def _save(items: Sequence[Item]) -> None:
 
     def fields(item: Item) -> dict[str, object]:
         revisions = {"revision": item.revision_id, "wrote": item.wrote_id}
-        return {"room": item.room, "state": item.state, "answer": item.answer, **revisions}
+        return {"judgements_needed": item.judgements_needed, "state": item.state, "answer": item.answer, **revisions}
 
     for values, alike in groupby(sorted(items, key=lambda item: repr(fields(item))), fields):
         Item.objects.filter(pk__in=[item.pk for item in alike]).update(**values)

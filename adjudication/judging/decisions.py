@@ -152,7 +152,7 @@ def _record(
     keys = {instance.pk: [sense.pk for sense in senses] for instance in instances}
     revision = revisions.add_revision(corpus.pk, keys, source, user, reason)
     items = _items_of(keys).exclude(state=Item.State.SENT_BACK)
-    items.filter(everyone=False).update(room=0)
+    items.filter(everyone=False).update(judgements_needed=0)
     items.update(state=state_after(revision), revision=revision, answer=keys_of(senses))
     for campaign in Campaign.objects.filter(pk__in=items.values("campaign")):
         retrain_when_due(campaign)

@@ -10,7 +10,7 @@ from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, 
 from django.utils import timezone
 
 from accounts.models import User
-from adjudication.agreement.sample import Sample
+from adjudication.agreement.counted import CountedJudgements
 from adjudication.answers import NOT_THIS_WORD, senses_in
 from adjudication.campaigns import managing
 from adjudication.judging.judgements import STANDING
@@ -18,7 +18,7 @@ from adjudication.models import Campaign, Flag, Item, Judgement, Origin
 from corpora.gold.revisions import gold_of
 from corpora.models import Instance, Sense
 from ensemble.predictions.disagreements import Case, describe
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
 
 _CLAIM_TIME = timedelta(minutes=5)
@@ -31,7 +31,7 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class ItemRecord:
     item: Item
     instance: Instance
     gold: list[Sense]
@@ -44,7 +44,7 @@ class Dossier:
 def find_items(
     campaign: Campaign, word: str = "", state: str = "", counted: str = "", grain: str = "fine", **about: str
 ) -> QuerySet[Item]:
-    """`about` picks by the judgements that an agreement report `counted`; see `Sample.items_where`."""
+    """`about` picks by the judgements that an agreement report `counted`; see `CountedJudgements.items_where`."""
     items = campaign.live_items.filter(lexelt__name=word) if word else campaign.live_items
     if state == Origin.CHECK:
         items = items.filter(origin=Origin.CHECK)
@@ -55,12 +55,12 @@ def find_items(
     else:
         items = items.filter(Exists(Judgement.objects.filter(item=OuterRef("pk"))))
     if counted or about:
-        sample = Sample(campaign, counted or "current", word, grain, checks=state == Origin.CHECK)
-        items = items.filter(pk__in=sample.items_where(**about))
+        judgements = CountedJudgements(campaign, counted or "current", word, grain, checks=state == Origin.CHECK)
+        items = items.filter(pk__in=judgements.items_where(**about))
     return items
 
 
-def dossiers_of(campaign: Campaign, items: Sequence[Item]) -> list[Dossier]:
+def item_records(campaign: Campaign, items: Sequence[Item]) -> list[ItemRecord]:
     instances = Instance.objects.select_related("lexelt").in_bulk([item.instance_id for item in items])
     gold = gold_of(instances.values(), campaign.corpus.revision)
     judgements = list(Judgement.objects.filter(item__in=items, status__in=STANDING).order_by("annotator"))
@@ -72,7 +72,7 @@ def dossiers_of(campaign: Campaign, items: Sequence[Item]) -> list[Dossier]:
         flags[flag.item_id].append(flag)
     cases = _cases(campaign, [key for key, instance in instances.items() if instance.split != Instance.Split.TEST])
     return [
-        Dossier(
+        ItemRecord(
             item,
             instances[key := item.instance_id],
             gold.get(key, []),
@@ -88,7 +88,7 @@ def _cases(campaign: Campaign, instances: list[int]) -> dict[int, Case]:
     if not campaign.run or not instances:
         return {}
     results = Results(campaign.run)
-    return {case.instance.pk: case for case in describe(results, Query(), results.rows.of(instances)) if case.sense}
+    return {case.instance.pk: case for case in describe(results, Filters(), results.rows.of(instances)) if case.sense}
 
 
 def conflicts(campaign: Campaign) -> QuerySet[Item]:

@@ -30,14 +30,16 @@ def _live(now: datetime) -> QuerySet[Lease]:
 def wanted_from(campaign: Campaign, user: User) -> QuerySet[Item]:
     """The items that could still use this person's judgement, including those that others hold for now."""
     done = campaign.leases.filter(user=user).exclude(state=HELD).values("item")
-    return campaign.live_items.filter(room__gt=0).exclude(pk__in=done).order_by()
+    return campaign.live_items.filter(judgements_needed__gt=0).exclude(pk__in=done).order_by()
 
 
 def _free_for(campaign: Campaign, user: User, now: datetime) -> QuerySet[Item]:
     had = Lease.objects.filter(~Q(state=HELD) | Q(expires_at__gt=now), item=OuterRef("pk"), user=user)
     holders = _live(now).filter(item=OuterRef("pk")).values("item").annotate(count=Count("id")).values("count")
     return campaign.live_items.filter(
-        ~Exists(had), Q(everyone=True) | Q(room__gt=Coalesce(Subquery(holders), 0)), room__gt=0
+        ~Exists(had),
+        Q(everyone=True) | Q(judgements_needed__gt=Coalesce(Subquery(holders), 0)),
+        judgements_needed__gt=0,
     )
 
 
@@ -46,9 +48,9 @@ def has_place(lease: Lease) -> bool:
     item, now = lease.item, timezone.now()
     if item.state == Item.State.SENT_BACK:
         return False
-    if item.everyone or (lease.state == HELD and lease.expires_at > now and item.room):
+    if item.everyone or (lease.state == HELD and lease.expires_at > now and item.judgements_needed):
         return True
-    return item.room > _live(now).filter(item=item).exclude(pk=lease.pk).count()
+    return item.judgements_needed > _live(now).filter(item=item).exclude(pk=lease.pk).count()
 
 
 @transaction.atomic
@@ -62,7 +64,9 @@ def take(campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] 
         return []
     now = timezone.now()
     mine = campaign.leases.filter(user=user).select_related("item")
-    held = list(mine.filter(state=HELD, expires_at__gt=now, item__room__gt=0, item__instance__excluded=False))
+    held = list(
+        mine.filter(state=HELD, expires_at__gt=now, item__judgements_needed__gt=0, item__instance__excluded=False)
+    )
     last = held[-1] if held else mine.last()
     while len(held) < count and (items := _next_items(campaign, user, last, now, count - len(held))):
         for item in items:
@@ -92,7 +96,7 @@ def _next_items(campaign: Campaign, user: User, last: Lease | None, now: datetim
         if last and last.streak < STREAK:
             yield free.filter(lexelt=last.item.lexelt_id)[: min(count, STREAK - last.streak)]
         if campaign.judges > 1:
-            yield free.filter(everyone=False, room__lt=campaign.judges)[:1]  # so that gold comes steadily
+            yield free.filter(everyone=False, judgements_needed__lt=campaign.judges)[:1]  # so that gold comes steadily
         yield free.exclude(lexelt__in=_live(now).filter(campaign=campaign).exclude(user=user).values("item__lexelt"))[
             :1
         ]

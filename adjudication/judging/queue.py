@@ -12,21 +12,21 @@ from corpora.models import Instance, Revision
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.disagreements import select
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
 
 ERRORS_FIRST = "likeliest_error"
 QUEUE_ORDERS = [(ERRORS_FIRST, "Likeliest error"), *ORDERS[:2]]
 
 
-def waiting(results: Results, query: Query, order: str) -> Keys:
+def waiting(results: Results, filters: Filters, order: str) -> Keys:
     """The rows that nobody has decided.
 
     An imported test split is left alone unless it is asked for. One that was set aside here never comes, as it is
     judged blind and no model may choose it.
     """
-    rows = select(results, query)
-    if not query.split and (results.rows.splits != Instance.Split.TEST).any():
+    rows = select(results, filters)
+    if not filters.split and (results.rows.splits != Instance.Split.TEST).any():
         rows = rows[results.rows.splits[rows] != Instance.Split.TEST]
     moved = splits_before_moves(results.corpus.pk, 0)
     barred = (standing(results.corpus), moved.filter(instance__split=Instance.Split.TEST))

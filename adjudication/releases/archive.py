@@ -10,8 +10,8 @@ from django.utils.text import slugify
 
 from adjudication.releases import unsettled
 from adjudication.releases.card import card_lines
-from adjudication.releases.edition import Edition
 from adjudication.releases.exports import judgement_lines
+from adjudication.releases.snapshot import Snapshot
 from corpora.exports import export_corpus, published
 from corpora.formats import manifest
 from corpora.formats.parts.xml_writer import xml_lines
@@ -28,11 +28,11 @@ def file_stem(release: Release) -> str:
 
 
 def write_archive(release: Release, target: IO[bytes], report: Callable[[float, str], None]) -> None:
-    edition = Edition(release)
-    files = [*_instances(edition), *_senses(edition), *_annotation(edition), *_cards(edition)]
+    snapshot = Snapshot(release)
+    files = [*_instances(snapshot), *_senses(snapshot), *_annotation(snapshot), *_cards(snapshot)]
     corpus, roles = release.corpus, {name: role for name, role, _ in files}
     facts = {"corpus": corpus.name, "release": release.name, "language": corpus.language, "licence": release.licence}
-    text = manifest.manifest_text({**facts, unsettled.FIELD: unsettled.unsettled_in(edition)}, roles)
+    text = manifest.manifest_text({**facts, unsettled.FIELD: unsettled.unsettled_in(snapshot)}, roles)
     files.append((manifest.NAME, "skip", [text]))
     with zipfile.ZipFile(target, "w") as archive:
         for number, (name, _, lines) in enumerate(files):
@@ -44,41 +44,41 @@ def write_archive(release: Release, target: IO[bytes], report: Callable[[float, 
                 file.writelines(line.encode() for line in lines)
 
 
-def _instances(edition: Edition) -> _Files:
+def _instances(snapshot: Snapshot) -> _Files:
     """As in SENSEVAL, the test split's answers are left to its key, so that the XML can be handed out alone."""
-    corpus, revision = edition.corpus, edition.release.revision
-    for split in filter(edition.size, Instance.Split.values):
+    corpus, revision = snapshot.corpus, snapshot.release.revision
+    for split in filter(snapshot.size, Instance.Split.values):
         records = (record for _, record in published(corpus, split, revision))
         shown = (replace(record, senses=()) for record in records) if split == Instance.Split.TEST else records
         yield f"{split}.xml", split, xml_lines(corpus.language, shown)
-        if edition.size(split, labelled=True):
+        if snapshot.size(split, labelled=True):
             role = "key" if split == Instance.Split.TEST else "skip"
             yield f"{split}.key", role, export_corpus(corpus, "key", split, revision)
 
 
-def _senses(edition: Edition) -> _Files:
-    if senses := edition.sense_records():
+def _senses(snapshot: Snapshot) -> _Files:
+    if senses := snapshot.sense_records():
         yield manifest.SENSE_LIST, "inventory", sense_list_lines(senses)
-    if (shared := edition.shared_sense_map()) is not None:
+    if (shared := snapshot.shared_sense_map()) is not None:
         yield from [("sensemap", "sensemap", sense_map_lines(shared))] * bool(shared.parents)
         return
-    for number, (word, own) in enumerate(edition.sense_maps.items(), 1):
+    for number, (word, own) in enumerate(snapshot.sense_maps.items(), 1):
         if own.parents:
             yield f"sensemaps/{number}-{slugify(word.lemma, allow_unicode=True)[:40]}", "skip", sense_map_lines(own)
-    if edition.imported_sense_map.parents:
-        yield "sensemaps/imported", "sensemap", sense_map_lines(edition.imported_sense_map)
+    if snapshot.imported_sense_map.parents:
+        yield "sensemaps/imported", "sensemap", sense_map_lines(snapshot.imported_sense_map)
 
 
-def _annotation(edition: Edition) -> _Files:
-    lines = judgement_lines(edition.judgements(), "csv")
+def _annotation(snapshot: Snapshot) -> _Files:
+    lines = judgement_lines(snapshot.judgements(), "csv")
     if (first := list(islice(lines, 2)))[1:]:
         yield "judgements.csv", "judgements", chain(first, lines)
-    for number, (title, campaign) in enumerate(edition.campaigns.items(), 1):
+    for number, (title, campaign) in enumerate(snapshot.campaigns.items(), 1):
         if campaign.guidelines.strip():
             name = f"guidelines/{number}-{slugify(title, allow_unicode=True)[:40]}.md"
             yield name, "guidelines", [f"# {title}\n\n{campaign.guidelines.strip()}\n"]
 
 
-def _cards(edition: Edition) -> _Files:
-    yield from ((name, "card", [card.text]) for name, card in edition.source_cards.items())
-    yield "README.md", "card", card_lines(edition)
+def _cards(snapshot: Snapshot) -> _Files:
+    yield from ((name, "card", [card.text]) for name, card in snapshot.source_cards.items())
+    yield "README.md", "card", card_lines(snapshot)

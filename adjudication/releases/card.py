@@ -9,9 +9,9 @@ from importlib.metadata import version
 from django.db.models import Count, Q
 
 from adjudication.agreement import annotators
-from adjudication.agreement.sample import Sample
+from adjudication.agreement.counted import CountedJudgements
 from adjudication.models import Campaign, Origin
-from adjudication.releases.edition import ANOTHER_WORD, Edition
+from adjudication.releases.snapshot import ANOTHER_WORD, Snapshot
 from corpora.formats.records import LABEL_SOURCES, SPLITS
 from corpora.gold.history import splits_before_moves
 from corpora.models import Revision
@@ -31,33 +31,33 @@ annotators were told. `U` means unassignable and `P` a proper name. A file that 
 """
 
 
-def card_lines(edition: Edition) -> Iterator[str]:
-    release, corpus = edition.release, edition.corpus
+def card_lines(snapshot: Snapshot) -> Iterator[str]:
+    release, corpus = snapshot.release, snapshot.corpus
     yield f"# {_plain(corpus.name)}, release {_plain(release.name)}\n\n"
     yield from (f"{text.strip()}\n\n" for text in (corpus.description, release.notes) if text.strip())
     yield f"- Licence: {_plain(release.licence)}\n- Language: {corpus.language}\n"
     yield f"- Gold revision {release.revision}, released on {release.created_at:%Y-%m-%d}\n"
-    for name, source in edition.source_cards.items():
+    for name, source in snapshot.source_cards.items():
         yield f"- Includes {_plain(source.title)}, whose own licence and card are in `{name}`\n"
     yield f"- Made with wsdweb {version('wsdweb')}\n"
-    yield from _counts(edition)
-    yield from _choice(edition)
-    yield from _agreement(edition)
+    yield from _counts(snapshot)
+    yield from _choice(snapshot)
+    yield from _agreement(snapshot)
     yield _FILES.format(sources=", ".join(f"`{name}` ({label.lower()})" for name, label in LABEL_SOURCES.items()))
 
 
-def _counts(edition: Edition) -> Iterator[str]:
+def _counts(snapshot: Snapshot) -> Iterator[str]:
     counts, words, sources = (
-        edition.counts,
-        edition.senses,
+        snapshot.counts,
+        snapshot.senses,
         LABEL_SOURCES | {ANOTHER_WORD: "Not this word", "": "No label"},
     )
     yield f"\n## Counts\n\nWords: {len(words):,}. Instances: {counts.total():,}.\n\n"
     yield from _table(
         ["Split", "Instances", *sources.values()],
         (
-            [split, edition.size(split), *(sum(counts[w.name, split, source] for w in words) for source in sources)]
-            for split in filter(edition.size, SPLITS)
+            [split, snapshot.size(split), *(sum(counts[w.name, split, source] for w in words) for source in sources)]
+            for split in filter(snapshot.size, SPLITS)
         ),
     )
     yield "\n"
@@ -74,17 +74,17 @@ def _counts(edition: Edition) -> Iterator[str]:
     )
 
 
-def _choice(edition: Edition) -> Iterator[str]:
-    corpus, revision = edition.corpus, edition.release.revision
+def _choice(snapshot: Snapshot) -> Iterator[str]:
+    corpus, revision = snapshot.corpus, snapshot.release.revision
     yield "\n## How the instances were chosen\n\n"
     revisions = corpus.revisions.filter(number__lte=revision).exclude(reason="").order_by("number")
     moves = splits_before_moves(corpus.pk, 0).values("revision")
     drawn = revisions.filter(Q(source=Revision.Source.IMPORT) | Q(pk__in=moves))
     yield from (f"- {_plain(each.reason)}\n" for each in drawn)
-    if excluded := edition.excluded:
+    if excluded := snapshot.excluded:
         yield f"- Excluded by a manager, and not in this release: {excluded:,}.\n"
-    for title, campaign in edition.campaigns.items():
-        yield f"- Campaign “{_plain(title)}”: {_terms(campaign, edition.until)}\n"
+    for title, campaign in snapshot.campaigns.items():
+        yield f"- Campaign “{_plain(title)}”: {_terms(campaign, snapshot.until)}\n"
     if changes := revisions.filter(source=Revision.Source.SENSES):
         yield "\n## Changes to the senses\n\n"
         yield from (f"- Revision {each.number}, {_plain(each.reason)}\n" for each in changes)
@@ -103,22 +103,22 @@ def _terms(campaign: Campaign, until: datetime) -> str:
     )
 
 
-def _agreement(edition: Edition) -> Iterator[str]:
+def _agreement(snapshot: Snapshot) -> Iterator[str]:
     yield "\n## Agreement\n"
-    samples = {
-        title: Sample(campaign, until=edition.until, among=edition.instances)
-        for title, campaign in edition.campaigns.items()
+    by_campaign = {
+        title: CountedJudgements(campaign, until=snapshot.until, among=snapshot.instances)
+        for title, campaign in snapshot.campaigns.items()
     }
-    if not (measured := {title: each for title, each in samples.items() if each.agreement.overall.instances}):
+    if not (measured := {title: each for title, each in by_campaign.items() if each.agreement.overall.instances}):
         yield "\nNo instance has two blind judgements, so agreement was not measured.\n"
-    for title, sample in measured.items():
-        yield f"\n### {_plain(title)}\n\nAnnotators: {len(sample.annotators)}. "
-        if (size := sample.agreement.overall.instances) < _FEWEST_MEASURED:
-            differing = len(sample.items_where(relation="differ"))
-            yield f"{annotators.basis(sample)} With two judgements or more: {size}, too few for a coefficient. "
+    for title, judgements in measured.items():
+        yield f"\n### {_plain(title)}\n\nAnnotators: {len(judgements.annotators)}. "
+        if (size := judgements.agreement.overall.instances) < _FEWEST_MEASURED:
+            differing = len(judgements.items_where(relation="differ"))
+            yield f"{annotators.basis(judgements)} With two judgements or more: {size}, too few for a coefficient. "
             yield f"With answers that differ: {differing}.\n"
             continue
-        table = annotators.overall(sample)
+        table = annotators.overall(judgements)
         yield f"{table.note}\n\n"
         yield from _table([each.label for each in table.headings], ([cell.value for cell in row] for row in table.rows))
 

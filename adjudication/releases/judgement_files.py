@@ -189,7 +189,12 @@ class _Draft:
         instance, lexelt = self._names.instance(record)
         if instance not in self.items:
             origin = record.chosen_by if record.chosen_by in Origin.values else Origin.IMPORTED
-            fixed = {"origin": origin, "position": len(self.items), "room": 0, "seen": self._campaign.corpus.revision}
+            fixed = {
+                "origin": origin,
+                "position": len(self.items),
+                "judgements_needed": 0,
+                "seen": self._campaign.corpus.revision,
+            }
             self.items[instance] = Item(campaign=self._campaign, instance_id=instance, lexelt_id=lexelt, **fixed)
         return self.items[instance]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from adjudication.models import Item, Origin
-from adjudication.releases.edition import Edition
+from adjudication.releases.snapshot import Snapshot
 from corpora.formats.source import Source
 
 FIELD = "unsettled"
@@ -15,12 +15,12 @@ Unsettled = tuple[str, str, str]
 """A campaign's name, a word and an instance's id."""
 
 
-def unsettled_in(edition: Edition) -> list[Unsettled]:
-    titles = {campaign.pk: title for title, campaign in edition.campaigns.items()}
-    waiting = Q(state__in=[Item.State.OPEN, Item.State.CONFLICT]) | Q(revision__number__gt=edition.release.revision)
-    items = Item.objects.filter(waiting, campaign__in=titles, judgements__created_at__lte=edition.until)
+def unsettled_in(snapshot: Snapshot) -> list[Unsettled]:
+    titles = {campaign.pk: title for title, campaign in snapshot.campaigns.items()}
+    waiting = Q(state__in=[Item.State.OPEN, Item.State.CONFLICT]) | Q(revision__number__gt=snapshot.release.revision)
+    items = Item.objects.filter(waiting, campaign__in=titles, judgements__created_at__lte=snapshot.until)
     rows = items.exclude(origin=Origin.CHECK).values_list("instance", "campaign", "lexelt__name", "instance__name")
-    return sorted({(titles[campaign], word, name) for key, campaign, word, name in rows if key in edition.instances})
+    return sorted({(titles[campaign], word, name) for key, campaign, word, name in rows if key in snapshot.instances})
 
 
 def read_unsettled(manifests: Iterable[Source]) -> set[Unsettled]:

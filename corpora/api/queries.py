@@ -27,7 +27,7 @@ def with_query(parameters: Sequence[Any], **schema: Any) -> Callable[[Handler], 
     return decorate
 
 
-class Filters(DjangoFilterBackend):  # type: ignore[misc]
+class StrictFilterBackend(DjangoFilterBackend):  # type: ignore[misc]
     def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
         if view.action == "list":
             _refuse_unknown(request, getattr(self.get_filterset_class(view, queryset), "base_filters", ()))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from corpora.formats.contract import Format
 from corpora.formats.parts import limits
+from corpora.formats.parts.context_builder import ContextBuilder
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import lexelt_name, part_of_speech
-from corpora.formats.parts.passage import Passage
 from corpora.formats.parts.tags import Token, scan
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
@@ -33,11 +33,11 @@ def _read(source: Source) -> Contents:
             for neighbours in (sentences[max(0, index - 1) : index], sentences[index + 1 : index + 2])
         )
         for place, lexelt, name, line in sentence.targets:
-            passage = Passage()
-            passage.add(" ".join([before, *sentence.words[:place], ""]))
-            passage.spans.append((passage.length, passage.length + len(sentence.words[place])))
-            passage.add(" ".join([*sentence.words[place:], after]))
-            if not (context := passage.context()).spans:
+            builder = ContextBuilder()
+            builder.add(" ".join([before, *sentence.words[:place], ""]))
+            builder.spans.append((builder.length, builder.length + len(sentence.words[place])))
+            builder.add(" ".join([*sentence.words[place:], after]))
+            if not (context := builder.context()).spans:
                 raise source.error(f"instance {quote(name)} has no word in it", line)
             contents.instances.append(InstanceRecord(lexelt, name, context, document=sentence.document, line=line))
     if not contents.instances:

@@ -7,7 +7,7 @@ from corpora.formats.instance_table import as_before_export, lexelt_in, senses_i
 from corpora.formats.parts import verdicts
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import key_spelling
-from corpora.formats.parts.tables import Fields, Table
+from corpora.formats.parts.tables import Fields, InputTable
 from corpora.formats.records import AnswerLine
 from corpora.formats.source import Source
 
@@ -25,9 +25,9 @@ _OTHERS = {
 }
 
 
-def answer_table(source: Source, fields: Fields = _FIELDS) -> Table | None:
+def answer_table(source: Source, fields: Fields = _FIELDS) -> InputTable | None:
     """Three columns between tabs are left to the SENSEVAL reader, where a line may go on with more senses."""
-    if (table := Table.find(source, fields, lambda found: {"id", "senses"} <= set(found))) is None:
+    if (table := InputTable.find(source, fields, lambda found: {"id", "senses"} <= set(found))) is None:
         return None
     columns = table.columns(fields)
     is_plain = table.separator == "\t" and table.header == [columns.get(name) for name in ("lexelt", "id", "senses")]
@@ -51,7 +51,7 @@ def read_answer_table(source: Source, is_key: bool) -> list[AnswerLine]:
     return lines
 
 
-def _rival_answers(table: Table, lines: list[AnswerLine]) -> str:
+def _rival_answers(table: InputTable, lines: list[AnswerLine]) -> str:
     """Another column that may have the answers, where the one that was read may be the gold and would score 100%."""
     others = table.unread(verdicts.with_verdict(table, instance_table.FIELDS))
     if not others or "gold" in table.columns(_FIELDS)["senses"].lower():
@@ -62,7 +62,7 @@ def _rival_answers(table: Table, lines: list[AnswerLine]) -> str:
     return next((name for name, count in counts.items() if count > len(lines) / 2), "")
 
 
-def _lines(table: Table, fields: Fields) -> list[AnswerLine]:
+def _lines(table: InputTable, fields: Fields) -> list[AnswerLine]:
     fields = verdicts.with_verdict(table, fields)
     verdicts.require_senses(table, fields)
     if rivals := table.rivals(fields, "senses"):

@@ -15,7 +15,7 @@ from corpora.formats.parts.details import details_of, details_text, with_details
 from corpora.formats.parts.errors import first_few, quote
 from corpora.formats.parts.names import lexelt_name, part_of_speech, split_lexelt, split_named
 from corpora.formats.parts.offsets import CHARACTERS, Unit, likeliest_unit
-from corpora.formats.parts.tables import Row, Table
+from corpora.formats.parts.tables import InputTable, Row
 from corpora.formats.parts.workbook import SHEET_MARK
 from corpora.formats.parts.writers import csv_line, json_line, reinstated
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
@@ -48,12 +48,12 @@ def suffices(found: Collection[str]) -> bool:
 
 
 def _recognises(source: Source) -> bool:
-    return Table.find(source, FIELDS, suffices) is not None
+    return InputTable.find(source, FIELDS, suffices) is not None
 
 
 def _read(source: Source) -> Contents:
-    if (table := Table.find(source, FIELDS, suffices)) is None:
-        guess = Table.likeliest(source)
+    if (table := InputTable.find(source, FIELDS, suffices)) is None:
+        guess = InputTable.likeliest(source)
         raise source.error(
             "expected a header with the columns lexelt (or lemma) and context; say which they are"
             + (f" among {quote(', '.join(guess.header), 200)}" if guess else ""),
@@ -222,6 +222,6 @@ def is_some_table(source: Source) -> bool:
 
 
 FORMATS = [
-    Format("Table of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
-    Format("Table", SPLITS, is_some_table, _read, -1, fields=FIELDS),
+    Format("InputTable of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
+    Format("InputTable", SPLITS, is_some_table, _read, -1, fields=FIELDS),
 ]

@@ -10,7 +10,7 @@ from corpora.formats.contract import Format
 from corpora.formats.instance_table import FIELDS
 from corpora.formats.parts import verdicts
 from corpora.formats.parts.errors import quote
-from corpora.formats.parts.tables import Row, Table
+from corpora.formats.parts.tables import InputTable, Row
 from corpora.formats.parts.writers import reinstated
 from corpora.formats.records import Contents
 from corpora.formats.source import Source
@@ -53,13 +53,13 @@ class JudgementRecord:
     made: datetime | None
 
 
-def _table(source: Source) -> Table | None:
-    return Table.find(source, COLUMNS, lambda found: set(_NEEDED) <= set(found))
+def _table(source: Source) -> InputTable | None:
+    return InputTable.find(source, COLUMNS, lambda found: set(_NEEDED) <= set(found))
 
 
 def _is_judgement_table(source: Source) -> bool:
     """One that has the contexts too is a corpus with a column about who labelled it."""
-    return _table(source) is not None and not Table.find(source, {"context": FIELDS["context"]}, bool)
+    return _table(source) is not None and not InputTable.find(source, {"context": FIELDS["context"]}, bool)
 
 
 def read_judgements(source: Source) -> Iterator[JudgementRecord]:

@@ -4,10 +4,10 @@ import re
 
 from corpora.formats.contract import Format
 from corpora.formats.parts import limits
+from corpora.formats.parts.context_builder import ContextBuilder
 from corpora.formats.parts.details import with_details
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.names import split_named
-from corpora.formats.parts.passage import Passage
 from corpora.formats.parts.tags import Token, scan
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
 from corpora.formats.source import Source
@@ -40,7 +40,7 @@ class _Reader:
             if token.kind in ("text", "cdata"):
                 self._text(token)
             elif token.value in _BREAKS:
-                self._passage.break_line()
+                self._builder.break_line()
             elif token.kind == "start":
                 self._start(token)
             else:
@@ -52,7 +52,7 @@ class _Reader:
         return self._contents
 
     def _begin_instance(self) -> None:
-        self._passage = Passage()
+        self._builder = ContextBuilder()
         self._senses: list[str] = []
         self._topics: list[str] = []
         self._starts: list[int] = []
@@ -75,7 +75,7 @@ class _Reader:
             line = self._source.line_at(broken.start())
             raise self._source.error(f"malformed tag {quote(broken[0])}; check its quotes and brackets", line)
         if self._in_context:
-            self._passage.add(token.value)
+            self._builder.add(token.value)
 
     def _start(self, token: Token) -> None:
         name, attributes = token.value, token.attributes
@@ -104,7 +104,7 @@ class _Reader:
             self._topics.append(attributes["code"])
         elif name in _MARKED and self._in_context:
             self._open.append(token)
-            self._starts.append(self._passage.length)
+            self._starts.append(self._builder.length)
             self._own_satellites.update(attributes.get("sats", "").split())
 
     def _end(self, token: Token) -> None:
@@ -118,30 +118,30 @@ class _Reader:
             raise self._unclosed(token) if self._open else self._error(f"</{name}> closes nothing", token)
         opened = self._open.pop()
         if name in _MARKED:
-            self._mark(opened, self._starts.pop(), self._passage.length)
+            self._mark(opened, self._starts.pop(), self._builder.length)
         elif name == "instance":
             self._contents.instances.append(self._instance(opened))
 
     def _mark(self, opened: Token, start: int, end: int) -> None:
         if opened.value == "head":
-            self._passage.spans.append((start, end))
+            self._builder.spans.append((start, end))
         elif opened.value == "sat":
             self._satellites.append((opened.attributes.get("id", ""), start, end))
         elif tag := opened.attributes.get("pos"):
-            self._passage.tags.append((start, end, tag))
+            self._builder.tags.append((start, end, tag))
         if not self._keeps_spacing:
-            self._passage.end_word()
+            self._builder.end_word()
 
     def _instance(self, opened: Token) -> InstanceRecord:
-        attributes, passage = opened.attributes, self._passage
+        attributes, builder = opened.attributes, self._builder
         name = attributes["id"].strip()
         if not self._has_context:
             raise self._error(f"instance {quote(name)} has no <context>", opened)
-        if passage.length > limits.MAX_CONTEXT_LENGTH:
+        if builder.length > limits.MAX_CONTEXT_LENGTH:
             raise self._error(f"a context has at most {limits.MAX_CONTEXT_LENGTH:,} characters", opened)
         # A context may also mark the particles of a neighbouring instance.
-        passage.satellites = [(start, end) for sat, start, end in self._satellites if sat in self._own_satellites]
-        context = passage.context(tuple(filter(None, [attributes.get("topic"), *self._topics])))
+        builder.satellites = [(start, end) for sat, start, end in self._satellites if sat in self._own_satellites]
+        context = builder.context(tuple(filter(None, [attributes.get("topic"), *self._topics])))
         if not context.spans:
             raise self._error(f"instance {quote(name)} has no target word marked with <head>", opened)
         lexelt = self._open[-1].attributes["item"].strip()

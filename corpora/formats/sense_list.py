@@ -9,7 +9,7 @@ from corpora.formats.contract import Format
 from corpora.formats.instance_table import is_some_table
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import key_spelling, part_of_speech, split_lexelt
-from corpora.formats.parts.tables import Row, Table
+from corpora.formats.parts.tables import InputTable, Row
 from corpora.formats.parts.writers import csv_line, reinstated
 from corpora.formats.records import Contents, SenseMap, SenseRecord
 from corpora.formats.sensemap import link
@@ -33,13 +33,13 @@ _UNLISTED = "unlisted"
 _EXAMPLE_SEPARATOR = " | "
 
 
-def _table(source: Source) -> Table | None:
-    return Table.find(source, FIELDS, lambda found: "sense" in found and ("lemma" in found or "lexelt" in found))
+def _table(source: Source) -> InputTable | None:
+    return InputTable.find(source, FIELDS, lambda found: "sense" in found and ("lemma" in found or "lexelt" in found))
 
 
 def _read(source: Source) -> Contents:
     if (table := _table(source)) is None:
-        guess = Table.likeliest(source)
+        guess = InputTable.likeliest(source)
         found = f", found {quote(', '.join(guess.header), 200)}; rename those two" if guess else ""
         raise source.error(f"expected a header with the columns lemma and sense{found}", (guess and guess.line) or 1)
     table = table.whole()
@@ -133,5 +133,5 @@ def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
 
 FORMATS = [
     Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read),
-    Format("Table", ("inventory",), is_some_table, _read, -2),
+    Format("InputTable", ("inventory",), is_some_table, _read, -2),
 ]

@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.parts import limits
+from corpora.formats.parts.context_builder import ContextBuilder
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.names import split_lexelt
-from corpora.formats.parts.passage import Passage
 from corpora.formats.records import SPLITS, AnswerLine, Contents, InstanceRecord, SenseRecord
 from corpora.formats.source import Source
 
@@ -41,18 +41,18 @@ def _read_instances(source: Source) -> Contents:
     for name, body in zip(pieces[0::2], pieces[1::2], strict=True):
         if len(body) > limits.MAX_CONTEXT_LENGTH:
             raise source.error(f"a context has at most {limits.MAX_CONTEXT_LENGTH:,} characters", line)
-        passage, senses, position = Passage(), [], 0
+        builder, senses, position = ContextBuilder(), [], 0
         for target in _TARGET.finditer(body):
-            passage.add(_plain(body[position : target.start()]))
-            start, position = passage.length, target.end()
-            passage.add(_plain(target[2]))
-            passage.spans.append((start, passage.length))
+            builder.add(_plain(body[position : target.start()]))
+            start, position = builder.length, target.end()
+            builder.add(_plain(target[2]))
+            builder.spans.append((start, builder.length))
             for written in target[1].split(" or ") if target[1] else []:
                 if not (number := _SENSE_NUMBER.fullmatch(written.strip())):
                     raise source.error(f"{quote(written)} is not a sense number", line + body.count("\n", 0, position))
                 senses.append(_SHARED_SENSES.get(number[1], number[1]))
-        passage.add(_plain(body[position:]))
-        if not (context := passage.context()).spans:
+        builder.add(_plain(body[position:]))
+        if not (context := builder.context()).spans:
             raise source.error(f"instance {name} has no target word marked with <tag>…</>", line)
         contents.instances.append(InstanceRecord(source.stem, name, context, tuple(dict.fromkeys(senses)), line=line))
         line += body.count("\n")

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from corpora.formats.parts.context_builder import ContextBuilder
 from corpora.formats.parts.errors import quote
-from corpora.formats.parts.passage import Passage
 from corpora.formats.source import Source
 from corpora.text.context import Context, Span
 from corpora.text.tokens import SPACED_LETTER, UNSPACED
@@ -37,14 +37,14 @@ class Marked:
 
     def context(self) -> Context:
         """With composed accents and plain newlines, and the spans moved to match."""
-        passage, position = Passage(), 0
+        builder, position = ContextBuilder(), 0
         for start, end in sorted(self.spans):
-            passage.add(Source.normalised(self.text[position:start]))
-            before, position = passage.length, end
-            passage.add(Source.normalised(self.text[start:end]))
-            passage.spans.append((before, passage.length))
-        passage.add(Source.normalised(self.text[position:]))
-        if not (context := passage.context()).spans:
+            builder.add(Source.normalised(self.text[position:start]))
+            before, position = builder.length, end
+            builder.add(Source.normalised(self.text[start:end]))
+            builder.spans.append((before, builder.length))
+        builder.add(Source.normalised(self.text[position:]))
+        if not (context := builder.context()).spans:
             raise NoTarget("the target is empty")
         return context
 

@@ -25,12 +25,12 @@ from ensemble.api import serializers as shapes
 from ensemble.predictions import disagreements, exports
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.filters import (
+    Filters,
     FilterSerializer,
-    Query,
     ReportQuerySerializer,
     ScopeSerializer,
     ScoringSerializer,
-    parse_query,
+    parse_filters,
 )
 from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import REPORTS, results_of, scope_of
@@ -45,10 +45,10 @@ _INSTANCE = OpenApiParameter("instance", int, OpenApiParameter.PATH)
 _INSTANCE_PATH = "instances/(?P<instance>[0-9]{1,18})"
 
 
-def case_page(view: GenericAPIView[Any], results: Results, query: Query, rows: Keys) -> Response:
+def case_page(view: GenericAPIView[Any], results: Results, filters: Filters, rows: Keys) -> Response:
     page = np.array(view.paginate_queryset(rows), dtype=np.int64)  # type: ignore[arg-type]
     return view.get_paginated_response(
-        shapes.CaseSerializer(disagreements.describe(results, query, page), many=True).data
+        shapes.CaseSerializer(disagreements.describe(results, filters, page), many=True).data
     )
 
 
@@ -63,9 +63,9 @@ def tables_response(request: Request, tables: list[Table], name: str) -> HttpRes
 
 
 class ResultActions(viewsets.GenericViewSet[Any]):
-    def _results(self, serializer: type[ScoringSerializer]) -> tuple[Results, Query]:
-        run, query = self.get_object(), parse_query(serializer, self.request.query_params)
-        return results_of(run, query), query
+    def _results(self, serializer: type[ScoringSerializer]) -> tuple[Results, Filters]:
+        run, filters = self.get_object(), parse_filters(serializer, self.request.query_params)
+        return results_of(run, filters), filters
 
     @with_query([ScopeSerializer], responses=shapes.ScoreSerializer(many=True))
     @action(detail=True, filter_backends=[], pagination_class=None)
@@ -78,25 +78,25 @@ class ResultActions(viewsets.GenericViewSet[Any]):
     @action(detail=True, filter_backends=[])
     def predictions(self, request: Request, pk: str) -> Response:
         """One system's predictions, in the corpus's order."""
-        results, query = self._results(FilterSerializer)
-        rows = np.array(self.paginate_queryset(np.sort(disagreements.select(results, query))), dtype=np.int64)  # type: ignore[arg-type]
-        page = exports.predictions_at(results, results.system(query.system), rows)
+        results, filters = self._results(FilterSerializer)
+        rows = np.array(self.paginate_queryset(np.sort(disagreements.select(results, filters))), dtype=np.int64)  # type: ignore[arg-type]
+        page = exports.predictions_at(results, results.system(filters.system), rows)
         return self.get_paginated_response([prediction.as_json() for prediction in page])
 
     @with_query([FilterSerializer], responses=shapes.CaseSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def disagreements(self, request: Request, pk: str) -> Response:
         """Instances, least consensus first. With no filter but split, word or group: those with a dissenter."""
-        results, query = self._results(FilterSerializer)
-        rows = disagreements.select(results, query if query.narrowed else replace(query, min_dissenters=1))
-        return case_page(self, results, query, rows)
+        results, filters = self._results(FilterSerializer)
+        rows = disagreements.select(results, filters if filters.narrowed else replace(filters, min_dissenters=1))
+        return case_page(self, results, filters, rows)
 
     @with_query([exports.ExportSerializer], responses=_STREAM)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> HttpResponseBase:
         """Stream a system's predictions as a SENSEVAL answer file, CSV or JSON Lines."""
         run, given = self.get_object(), parse(exports.ExportSerializer, request.query_params)
-        lines = exports.export_predictions(results_of(run, Query()), **given)
+        lines = exports.export_predictions(results_of(run, Filters()), **given)
         return download(lines, f"{run.corpus.name} run {run.pk} {given['system']} {given['split']}", given["format"])
 
     @extend_schema(responses=_STREAM)
@@ -113,7 +113,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         results, _ = self._results(ScoringSerializer)
         found = get_object_or_404(Instance, pk=instance, lexelt__corpus=results.corpus)
         gold = [results.senses[sense] for sense in results.gold.senses(int(results.rows.of(found.pk)))]
-        judged = {"instance": found, "gold": gold, "systems": explanations.verdicts_on(results, found)}
+        judged = {"instance": found, "gold": gold, "systems": explanations.system_answers(results, found)}
         return Response(shapes.JudgedInstanceSerializer(judged).data)
 
     @with_query([_INSTANCE, ScoringSerializer], responses=shapes.ReasonsSerializer)
@@ -136,14 +136,14 @@ class ResultActions(viewsets.GenericViewSet[Any]):
     def report(self, request: Request, pk: str, report: str) -> HttpResponseBase:
         """The tables of one of the run's pages."""
         run = self.get_object()
-        tables = REPORTS[report].build(scope_of(run, parse_query(ReportQuerySerializer, request.query_params)))
+        tables = REPORTS[report].build(scope_of(run, parse_filters(ReportQuerySerializer, request.query_params)))
         return tables_response(request, tables, f"{run.corpus.name} run {run.pk}")
 
 
 def tables_across(user: Any, parameters: Any) -> list[Table]:
     chosen = parse(shapes.ColumnsSerializer, dict(parameters.lists()))
     corpora = [corpus_for(user, key) for key in chosen["corpus"]]
-    return across(corpora, [run_for(user, key) for key in chosen["run"]], parse_query(ScoringSerializer, parameters))
+    return across(corpora, [run_for(user, key) for key in chosen["run"]], parse_filters(ScoringSerializer, parameters))
 
 
 class TablesView(APIView):

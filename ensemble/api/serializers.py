@@ -1,6 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from corpora.api.base import KeyField
@@ -13,7 +13,7 @@ from ensemble.models import Run, Study, System
 from ensemble.predictions.disagreements import Case
 from ensemble.predictions.late import count_late
 from ensemble.predictions.results import Results
-from ensemble.runs.explanations import Verdict
+from ensemble.runs.explanations import SystemAnswer
 from ensemble.runs.studies import KINDS
 from ensemble.runs.tagging import Tag
 from jobs.serializers import JobSerializer
@@ -147,19 +147,20 @@ class CaseSerializer(PassageSerializer):
         return {name: camp.sense.name for camp in case.camps for name in camp.systems}
 
 
-class VerdictSerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="Verdict")
+class SystemAnswerSerializer(serializers.Serializer[Any]):
     system = serializers.CharField(source="name")
     sense = _sense("sense")
     right = serializers.BooleanField(allow_null=True)
     distribution = serializers.SerializerMethodField()
 
     @extend_schema_field(serializers.DictField(child=serializers.FloatField()))
-    def get_distribution(self, verdict: Verdict) -> dict[str, float]:
-        return {sense.name: probability for sense, probability in verdict.distribution}
+    def get_distribution(self, answer: SystemAnswer) -> dict[str, float]:
+        return {sense.name: probability for sense, probability in answer.distribution}
 
 
 class JudgedInstanceSerializer(PassageSerializer):
-    systems = VerdictSerializer(many=True)
+    systems = SystemAnswerSerializer(many=True)
 
 
 class EvidenceSerializer(serializers.Serializer[Any]):

@@ -103,7 +103,7 @@ def rows_of(corpus: Corpus) -> Rows:
         values = found.values_list("id", "lexelt", "split", "excluded", "added")
         return Rows(*map(np.array, zip(*values, strict=True)))
 
-    return cache.memoised(("rows", identity(corpus)), load)
+    return cache.get_or_compute(("rows", identity(corpus)), load)
 
 
 def rows_at(corpus: Corpus, revision: int) -> Rows:
@@ -117,7 +117,7 @@ def rows_at(corpus: Corpus, revision: int) -> Rows:
         splits[rows.of([*moved])] = [*moved.values()]
         return replace(rows, splits=splits)
 
-    return cache.memoised(("rows", identity(corpus), revision), load)
+    return cache.get_or_compute(("rows", identity(corpus), revision), load)
 
 
 def gold_at(corpus: Corpus, revision: int) -> Gold:
@@ -145,7 +145,7 @@ def _gold(corpus: Corpus, version: Hashable, labels: Callable[[], QuerySet[Label
         set_of[rows.of([*senses])] = [numbers.setdefault(tuple(sorted(own)), len(numbers)) for own in senses.values()]
         return Gold([*numbers], set_of, version)
 
-    return cache.memoised(("gold", identity(corpus), version), load)
+    return cache.get_or_compute(("gold", identity(corpus), version), load)
 
 
 def credits_against(corpus: Corpus, against: Gold, grain: str, load_senses: Callable[[], dict[int, Sense]]) -> Credits:
@@ -166,7 +166,7 @@ def credits_against(corpus: Corpus, against: Gold, grain: str, load_senses: Call
 
     links = grain != "fine" and corpus.sense_links.count()  # a sense map may be added at any time
     senses = Sense.objects.filter(lexelt__corpus=corpus).count()  # an answer file adds some without a revision
-    return cache.memoised(("credits", identity(corpus), against.version, grain, senses, links), compute)
+    return cache.get_or_compute(("credits", identity(corpus), against.version, grain, senses, links), compute)
 
 
 def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:

@@ -31,7 +31,7 @@ def keep(key: Hashable, value: T) -> T:
     return value
 
 
-def memoised(key: Hashable, compute: Callable[[], T]) -> T:
+def get_or_compute(key: Hashable, compute: Callable[[], T]) -> T:
     known: T | None = recall(key)
     return keep(key, compute()) if known is None else known
 

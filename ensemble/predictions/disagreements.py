@@ -12,7 +12,7 @@ from corpora.models import Instance, Sense
 from ensemble.models import System
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results, Votes
 
 
@@ -42,64 +42,64 @@ class Case:
     guessed: bool
 
 
-def select(results: Results, query: Query) -> Keys:
+def select(results: Results, filters: Filters) -> Keys:
     """The matching rows, least consensus first: by the share that agrees with the consensus, then by its margin."""
-    votes = results.votes(query.among or "members")
-    rows = np.flatnonzero(np.logical_and.reduce([*_conditions(results, query, votes)]))
+    votes = results.votes(filters.among or "members")
+    rows = np.flatnonzero(np.logical_and.reduce([*_conditions(results, filters, votes)]))
     final = results.column(results.consensus)
     return rows[np.lexsort((final.margin[rows], votes.share[rows], final.best[rows] == NONE))]
 
 
-def _conditions(results: Results, query: Query, votes: Votes) -> Iterator[Mask]:
-    yield results.scope(query.split, query.word, query.pos)
-    system = results.system_or_variant(query.system)
+def _conditions(results: Results, filters: Filters, votes: Votes) -> Iterator[Mask]:
+    yield results.scope(filters.split, filters.word, filters.pos)
+    system = results.system_or_variant(filters.system)
     column = results.column(system)
-    if query.outcome or query.other_outcome or query.oracle or query.gold or query.labelled:
+    if filters.outcome or filters.other_outcome or filters.oracle or filters.gold or filters.labelled:
         # These filters find the instances behind a score, which leaves out what its systems predate.
         yield results.asked & results.asked_of(system)
-        if query.other:
-            yield results.asked_of(results.system_or_variant(query.other))
-    if query.outcome:
-        yield _with_outcome(results, system, query.outcome)
-    if query.other:
-        yield from _pair_conditions(results, query, column.best)
-    elif query.relation not in ("", "any") or query.other_outcome:
+        if filters.other:
+            yield results.asked_of(results.system_or_variant(filters.other))
+    if filters.outcome:
+        yield _with_outcome(results, system, filters.outcome)
+    if filters.other:
+        yield from _pair_conditions(results, filters, column.best)
+    elif filters.relation not in ("", "any") or filters.other_outcome:
         raise ValidationError("Choose the other system to compare with.")
-    if query.oracle:
-        right = results.oracle(results.group(query.among or "members").values()).right
-        yield results.labelled & (right == (query.oracle == "right"))
-    if query.gold:
-        named = _senses_named(results, query.gold)
+    if filters.oracle:
+        right = results.oracle(results.group(filters.among or "members").values()).right
+        yield results.labelled & (right == (filters.oracle == "right"))
+    if filters.gold:
+        named = _senses_named(results, filters.gold)
         yield np.isin(results.gold.set_of, [n for n, senses in enumerate(results.gold.sets) if named & {*senses}])
-    if query.answer:
-        yield np.isin(column.best, [*_senses_named(results, query.answer)])
-    if query.labelled is not None:
-        yield results.labelled == query.labelled
-    if query.changed_since.strip().lower() == "imported":
+    if filters.answer:
+        yield np.isin(column.best, [*_senses_named(results, filters.answer)])
+    if filters.labelled is not None:
+        yield results.labelled == filters.labelled
+    if filters.changed_since.strip().lower() == "imported":
         yield results.changed_since_import
-    elif query.changed_since:
-        yield results.gold.differs_from(results.gold_at(resolve_revision(results.corpus, query.changed_since)))
+    elif filters.changed_since:
+        yield results.gold.differs_from(results.gold_at(resolve_revision(results.corpus, filters.changed_since)))
     for values, compare, bound in (
-        (votes.dissenters, np.equal, query.dissenters),
-        (votes.dissenters, np.greater_equal, query.min_dissenters),
-        (votes.agreeing, np.greater_equal, query.min_agreeing),
-        (column.confidence, np.greater_equal, query.min_confidence),
-        (column.confidence, np.greater, query.above_confidence),
-        (column.confidence, np.less_equal, query.max_confidence),
+        (votes.dissenters, np.equal, filters.dissenters),
+        (votes.dissenters, np.greater_equal, filters.min_dissenters),
+        (votes.agreeing, np.greater_equal, filters.min_agreeing),
+        (column.confidence, np.greater_equal, filters.min_confidence),
+        (column.confidence, np.greater, filters.above_confidence),
+        (column.confidence, np.less_equal, filters.max_confidence),
     ):
         if bound is not None:
             yield compare(values, bound)
 
 
-def _pair_conditions(results: Results, query: Query, chosen: Keys) -> Iterator[Mask]:
-    other = results.system_or_variant(query.other)
-    if (relation := query.pair_relation) != "any":
+def _pair_conditions(results: Results, filters: Filters, chosen: Keys) -> Iterator[Mask]:
+    other = results.system_or_variant(filters.other)
+    if (relation := filters.pair_relation) != "any":
         others = results.column(other).best
         yield (chosen != NONE) & (others != NONE)
         if relation != "answered":
             yield (chosen == others) == (relation == "agree")
-    if query.other_outcome:
-        yield _with_outcome(results, other, query.other_outcome)
+    if filters.other_outcome:
+        yield _with_outcome(results, other, filters.other_outcome)
 
 
 def _with_outcome(results: Results, system: System, outcome: str) -> Mask:
@@ -112,12 +112,16 @@ def _senses_named(results: Results, name: str) -> set[int]:
     return {key for key, sense in results.senses.items() if sense.name == name}
 
 
-def describe(results: Results, query: Query, rows: Keys) -> list[Case]:
+def describe(results: Results, filters: Filters, rows: Keys) -> list[Case]:
     keys = results.rows.instances[rows].tolist()
     instances = Instance.objects.select_related("lexelt").defer("tags", "parse").in_bulk(keys)
-    system, group = results.system_or_variant(query.system), results.group(query.among or "members")
-    column, right, votes = results.column(system), results.credit(system).right, results.votes(query.among or "members")
-    other = results.column(results.system_or_variant(query.other)).best if query.other else None
+    system, group = results.system_or_variant(filters.system), results.group(filters.among or "members")
+    column, right, votes = (
+        results.column(system),
+        results.credit(system).right,
+        results.votes(filters.among or "members"),
+    )
+    other = results.column(results.system_or_variant(filters.other)).best if filters.other else None
     cases = []
     for row, key in zip(rows.tolist(), keys, strict=True):
         camps: dict[int, dict[str, System]] = defaultdict(dict)

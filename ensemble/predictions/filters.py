@@ -18,7 +18,7 @@ MEASURES = {"raw": "Raw agreement", "kappa": "Cohen's κ", "errors": "Correlatio
 
 
 @dataclass(frozen=True)
-class Query:
+class Filters:
     revision: str = ""
     grain: str = "fine"
     split: str = ""
@@ -112,5 +112,5 @@ class FilterSerializer(ScopeSerializer):
     max_confidence = _share("Of `system`.")
 
 
-def parse_query(serializer: type[ScoringSerializer], parameters: Mapping[str, Any]) -> Query:
-    return Query(**parse(serializer, parameters))
+def parse_filters(serializer: type[ScoringSerializer], parameters: Mapping[str, Any]) -> Filters:
+    return Filters(**parse(serializer, parameters))

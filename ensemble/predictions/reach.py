@@ -29,7 +29,7 @@ def _import_times(corpus: Corpus) -> list[tuple[int, datetime]]:
         numbers = np.unique(arrays.rows_of(corpus).added).tolist()
         return list(corpus.revisions.filter(number__in=numbers).values_list("number", "created_at"))
 
-    return cache.memoised(("import times", arrays.identity(corpus)), load)
+    return cache.get_or_compute(("import times", arrays.identity(corpus)), load)
 
 
 def asked_of_run(corpus: Corpus, run: Run) -> Mask:
@@ -39,7 +39,7 @@ def asked_of_run(corpus: Corpus, run: Run) -> Mask:
         return np.ones(len(arrays.rows_of(corpus).instances), bool)
     find = _asked_in_training if run.kind == Run.Kind.TRAINING else _asked_in_combining
     key = ("asked", arrays.identity(corpus), consensus.pk, consensus.updated_at)
-    return cache.memoised(key, lambda: find(corpus, run, consensus))
+    return cache.get_or_compute(key, lambda: find(corpus, run, consensus))
 
 
 def _asked_in_training(corpus: Corpus, run: Run, consensus: System) -> Mask:

@@ -49,4 +49,4 @@ def _column(study: Study, place: int) -> Column:
         best[rows] = senses
         return Column(best, np.full(size, np.nan), np.zeros(size), rows, senses, np.ones(len(rows)))
 
-    return cache.memoised(("variant", arrays.identity(study.run.corpus), study.answers_path, place), load)
+    return cache.get_or_compute(("variant", arrays.identity(study.run.corpus), study.answers_path, place), load)

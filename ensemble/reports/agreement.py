@@ -15,9 +15,9 @@ _METHODS = {
 
 
 def agreement(scope: Scope) -> list[Table]:
-    results, measure = scope.results, scope.query.measure
+    results, measure = scope.results, scope.filters.measure
     rows = scope.scored if measure == "errors" else scope.rows
-    systems = results.answering(results.group(scope.query.among or "members"), rows)
+    systems = results.answering(results.group(scope.filters.among or "members"), rows)
     if len(systems) < 2 or not rows.any():
         raise NothingToShow(f"Agreement needs two systems that answered {scope.split} instances.")
     if measure == "errors":

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ensemble.models import Run
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results, require_finished
 from ensemble.reports import agreement, comparison, confidence, leaderboard, studies, weights, words
 from ensemble.reports.scope import Scope
@@ -18,7 +18,7 @@ class Report:
     title: str
     build: Callable[[Scope], list[Table]]
     parameters: tuple[str, ...]
-    """The fields of the query that it reads."""
+    """The filters that it reads."""
 
 
 REPORTS = {
@@ -34,10 +34,10 @@ REPORTS = {
 }
 
 
-def scope_of(run: Run, query: Query) -> Scope:
-    return Scope(results_of(run, query), query)
+def scope_of(run: Run, filters: Filters) -> Scope:
+    return Scope(results_of(run, filters), filters)
 
 
-def results_of(run: Run, query: Query) -> Results:
+def results_of(run: Run, filters: Filters) -> Results:
     require_finished(run)
-    return Results(run, query.revision, query.grain)
+    return Results(run, filters.revision, filters.grain)

@@ -20,8 +20,8 @@ def compare(scope: Scope) -> list[Table]:
     """What changed between two runs, on the instances that both could answer."""
     run, others = scope.results.run, finished_runs(scope.results.corpus).exclude(pk=scope.results.run.pk)
     other = (
-        others.filter(pk=scope.query.run).first()
-        if scope.query.run
+        others.filter(pk=scope.filters.run).first()
+        if scope.filters.run
         else others.filter(pk__lt=run.pk).first() or others.last()
     )
     if other is None:

@@ -13,7 +13,7 @@ _CONFIDENCES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 def confidence(scope: Scope) -> list[Table]:
     results = scope.results
-    system = results.system(scope.query.system)
+    system = results.system(scope.filters.system)
     scope = scope.shared_with(system)
     column, earned = results.column(system), results.credit(system).earned[scope.scored]
     agreeing = np.where(column.best == NONE, np.nan, results.votes().agreeing)[scope.scored]
@@ -27,7 +27,7 @@ def confidence(scope: Scope) -> list[Table]:
 
 
 def _trade_off(scope: Scope, key: str, noun: str, demanded: Floats, earned: Floats, bounds: list[float]) -> Table:
-    name, rows = scope.query.system, []
+    name, rows = scope.filters.system, []
     for bound, score in zip(bounds, calibration.scores_at_thresholds(demanded, earned, bounds), strict=True):
         kept = {"system": name, "labelled": True, key: bound}
         if score.attempted:
@@ -48,7 +48,7 @@ def _trade_off(scope: Scope, key: str, noun: str, demanded: Floats, earned: Floa
 
 
 def _reliability(scope: Scope, claimed: Floats, earned: Floats) -> Table:
-    name, rows = scope.query.system, []
+    name, rows = scope.filters.system, []
     for each in calibration.reliability_bins(claimed, earned):
         within = {"system": name, "labelled": True, "above_confidence": each.low or None, "max_confidence": each.high}
         rows.append(

@@ -11,7 +11,7 @@ from corpora.models import Corpus
 from ensemble.models import CONSENSUS, Run
 from ensemble.predictions import arrays
 from ensemble.predictions.arrays import NONE
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results, require_finished
 from ensemble.reports.leaderboard import MARKS, leaderboard
 from ensemble.reports.scope import NothingToShow, Scope
@@ -21,14 +21,14 @@ from ensemble.reports.tables import Cell, Heading, Table
 MAX_COLUMNS = 12
 
 
-def across(corpora: Sequence[Corpus], runs: Sequence[Run], query: Query) -> list[Table]:
+def across(corpora: Sequence[Corpus], runs: Sequence[Run], filters: Filters) -> list[Table]:
     corpora = list(dict.fromkeys([*corpora, *(run.corpus for run in runs)]))
     if max(len(corpora), len(runs)) > MAX_COLUMNS:
         raise ValidationError(f"A table takes at most {MAX_COLUMNS} corpora or runs.")
     for run in runs:
         require_finished(run)
     titles = {run: f"{run.corpus.name} (run {run.pk})" for run in runs}
-    results = {title: Results(run, query.revision, query.grain) for run, title in titles.items()}
+    results = {title: Results(run, filters.revision, filters.grain) for run, title in titles.items()}
     leaderboards = (_leaderboards(results, split) for split in SPLIT_TITLES)
     studies = _studies({title: study_tables(run) for run, title in titles.items()})
     return [table for table in [statistics(corpora), *leaderboards, *studies] if table.rows]
@@ -72,7 +72,7 @@ def _leaderboards(results: dict[str, Results], split: str) -> Table:
     cells: dict[tuple[int, str], dict[str, Cell]] = defaultdict(dict)
     order, bases = ["baseline", "member", "uploaded", "combiner", CONSENSUS, "summary"], {}
     for title, own in results.items():
-        scope = Scope(own, Query(split=split))
+        scope = Scope(own, Filters(split=split))
         try:
             (table,) = leaderboard(scope)
         except NothingToShow:

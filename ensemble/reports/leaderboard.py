@@ -156,7 +156,7 @@ def leaderboard(scope: Scope) -> list[Table]:
 def significance(scope: Scope) -> list[Table]:
     """Every pair of systems, each tested on the instances that both answered."""
     results = scope.results
-    systems = ranked(scope, {CONSENSUS: results.consensus} | results.group(scope.query.among or "members"))
+    systems = ranked(scope, {CONSENSUS: results.consensus} | results.group(scope.filters.among or "members"))
     names = [*systems]
     pairs = {
         (one, other): duel

@@ -10,7 +10,7 @@ from corpora.formats.parts.errors import first_few
 from corpora.models import Lexelt
 from ensemble.models import System
 from ensemble.predictions.arrays import NONE, Mask
-from ensemble.predictions.filters import PARTS_OF_SPEECH, Query
+from ensemble.predictions.filters import PARTS_OF_SPEECH, Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.reports.tables import query_string
 
@@ -22,15 +22,15 @@ class NothingToShow(ValidationError):
 class Scope:
     """Always one split, so that cross-validated and test scores never mix, and only what the run could answer."""
 
-    def __init__(self, results: Results, query: Query) -> None:
-        self.results, self.query = results, query
-        self.split = query.split or results.default_split
-        self._wanted = results.scope(self.split, query.word, query.pos)
+    def __init__(self, results: Results, filters: Filters) -> None:
+        self.results, self.filters = results, filters
+        self.split = filters.split or results.default_split
+        self._wanted = results.scope(self.split, filters.word, filters.pos)
         self.rows = self._wanted & results.asked
         self._left_out = self._note_on(f"Run {results.run.pk}", self._wanted & ~results.asked)
         grain = "" if results.grain == "fine" else results.grain
         self._shared = {"split": self.split, "revision": results.revision_parameter, "grain": grain}
-        self._narrowing = {"word": query.word, "pos": query.pos}
+        self._narrowing = {"word": filters.word, "pos": filters.pos}
 
     def shared_with(self, system: System) -> "Scope":
         """Without the instances that this system predates."""
@@ -70,8 +70,8 @@ class Scope:
     @property
     def subject(self) -> str:
         """Such as "Test set, verbs"."""
-        parts = [SPLIT_TITLES.get(self.split, "Unlabelled instances"), self.query.word]
-        return ", ".join(filter(None, [*parts, PARTS_OF_SPEECH.get(self.query.pos, "").lower()]))
+        parts = [SPLIT_TITLES.get(self.split, "Unlabelled instances"), self.filters.word]
+        return ", ".join(filter(None, [*parts, PARTS_OF_SPEECH.get(self.filters.pos, "").lower()]))
 
     @property
     def basis(self) -> str:

@@ -8,7 +8,7 @@ from ensemble.evaluation.calibration import PROBABILITY_FLOOR
 from ensemble.evaluation.significance import holm, mcnemar_p
 from ensemble.learning.studies import Cell as Figure
 from ensemble.models import Run
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
 from ensemble.predictions.variants import variant_name
 from ensemble.reports.leaderboard import SIGNIFICANT
@@ -87,7 +87,7 @@ def _tables(kind: str, grid: _Grid) -> Iterator[Table]:
 
 def study_tables(run: Run) -> list[Table]:
     tables: list[Table] = []
-    scope = Scope(Results(run), Query(split="train"))
+    scope = Scope(Results(run), Filters(split="train"))
     for study in run.studies.filter(result__isnull=False).order_by("kind"):
         figures = [Figure(**fields) for fields in study.result or []]
         basis = (

@@ -12,7 +12,7 @@ from ensemble.reports.tables import Cell, Heading, Table
 def weights(scope: Scope) -> list[Table]:
     by_combiner: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in scope.results.run.weights:
-        if row["level"] != "word" or row["scope"] == scope.query.word:
+        if row["level"] != "word" or row["scope"] == scope.filters.word:
             by_combiner[row["combiner"]].append(row)
     if not by_combiner:
         raise NothingToShow("This run's combiners weigh every member alike. Those of the paper preset learn weights.")

@@ -18,7 +18,7 @@ def _parts_of_speech(scope: Scope) -> dict[str, Mask]:
 
 
 def by_word(scope: Scope) -> list[Table]:
-    results, name = scope.results, scope.query.system
+    results, name = scope.results, scope.filters.system
     scope = scope.shared_with(results.system(name))
     label, parts = results.system(name).label, _parts_of_speech(scope)
 
@@ -63,7 +63,7 @@ def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:
 
 
 def confusion(scope: Scope) -> list[Table]:
-    results, name = scope.results, scope.query.system
+    results, name = scope.results, scope.filters.system
     system = results.system(name)
     scope = scope.shared_with(system)
     lexelt = scope.one_word

@@ -18,7 +18,7 @@ from ensemble.runs.words import load_trained
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SystemAnswer:
     name: str
     system: System
     sense: Sense | None
@@ -54,7 +54,7 @@ class Reasons:
     similar: list[Neighbour]
 
 
-def verdicts_on(results: Results, instance: Instance) -> list[Verdict]:
+def system_answers(results: Results, instance: Instance) -> list[SystemAnswer]:
     row = int(results.rows.of(instance.pk))
     systems = results.answering(results.systems, results.rows.splits == results.rows.splits[row])
     holding = PredictionBlock.objects.filter(lexelt=instance.lexelt_id, first__lte=instance.pk, last__gte=instance.pk)
@@ -63,7 +63,7 @@ def verdicts_on(results: Results, instance: Instance) -> list[Verdict]:
         distributions[key] |= block.distribution_of(instance.pk)
     senses = [sense for sense in results.senses.values() if sense.lexelt_id == instance.lexelt_id]
     return [
-        Verdict(
+        SystemAnswer(
             name,
             system,
             results.senses.get(best := int(results.column(system).best[row])),

@@ -1,4 +1,4 @@
-"""The exchange between desk.js and the server: each request may carry one act, and each reply deals more cards."""
+"""The exchange between screen.js and the server: each request may carry one act, and each reply deals more cards."""
 
 import json
 from abc import ABC, abstractmethod
@@ -60,7 +60,7 @@ class Deal:
     """Whether more may be left than were counted."""
 
 
-class Desk(ABC):
+class Screen(ABC):
     templates: ClassVar[tuple[str, str]]
     """Of a card and of the ending."""
 
@@ -132,4 +132,4 @@ class Desk(ABC):
 
 
 def _render(template: str, context: dict[str, Any]) -> str:
-    return render_to_string(f"frontend/desk/{template}.html", context)
+    return render_to_string(f"frontend/screen/{template}.html", context)

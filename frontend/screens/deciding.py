@@ -1,4 +1,4 @@
-"""The adjudicator's desks: a campaign's conflicts, and a run's quick queue. A card's key is its instance's."""
+"""The adjudicator's screens: a campaign's conflicts, and a run's quick queue. A card's key is its instance's."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,19 +11,19 @@ from accounts.models import User
 from adjudication.campaigns.choices import Choice, choices_for
 from adjudication.campaigns.sending_back import send_back, undo_send_back
 from adjudication.judging import decisions
-from adjudication.judging.item_records import claim_conflicts, conflicts, dossiers_of
+from adjudication.judging.item_records import claim_conflicts, conflicts, item_records
 from adjudication.judging.queue import waiting
 from adjudication.models import Campaign, Decision
 from corpora.gold.revisions import gold_of
 from corpora.models import Corpus, Instance, Lexelt
 from ensemble.models import Run
 from ensemble.predictions.disagreements import describe
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.reports.catalogue import results_of
-from frontend.screens.base import IN_HAND, Card, Deal, Desk
+from frontend.screens.base import IN_HAND, Card, Deal, Screen
 
 
-class _DecidingDesk(Desk):
+class _DecidingScreen(Screen):
     def __init__(self, user: User, corpus: Corpus, run: Run | None) -> None:
         super().__init__(user, corpus)
         self.run = run
@@ -46,7 +46,7 @@ class _DecidingDesk(Desk):
         return choices_for(lexelt, self.corpus.revision)
 
 
-class ConflictDesk(_DecidingDesk):
+class ConflictScreen(_DecidingScreen):
     templates = ("open_card", "conflicts_end")
 
     def __init__(self, user: User, campaign: Campaign) -> None:
@@ -66,26 +66,26 @@ class ConflictDesk(_DecidingDesk):
         campaign = self.campaign
         items = claim_conflicts(campaign, self.user, max(IN_HAND - len(held), 0), [*held, *passed])
         shared = {"seen": campaign.corpus.revision, "corpus": self.corpus, "run": campaign.run}
-        cards = [Card(each.instance.pk, each.instance, vars(each) | shared) for each in dossiers_of(campaign, items)]
+        cards = [Card(each.instance.pk, each.instance, vars(each) | shared) for each in item_records(campaign, items)]
         valid = list(conflicts(campaign).filter(instance__in=held).values_list("instance", flat=True))
         done, left = self.own().filter(revision__in=campaign.items.values("revision")), conflicts(campaign).count()
         return Deal(cards, done.count(), left, {"campaign": campaign, "left": left}, [*valid, *(c.key for c in cards)])
 
 
-class QueueDesk(_DecidingDesk):
+class QueueScreen(_DecidingScreen):
     templates = ("open_card", "queue_end")
     run: Run
 
-    def __init__(self, user: User, run: Run, query: Query, order: str) -> None:
+    def __init__(self, user: User, run: Run, filters: Filters, order: str) -> None:
         super().__init__(user, run.corpus, run)
-        self.results, self.query, self.order = results_of(run, query), query, order
+        self.results, self.filters, self.order = results_of(run, filters), filters, order
 
     def deal(self, held: list[int], passed: list[int]) -> Deal:
         self.corpus.refresh_from_db(fields=["revision"])
-        seen, rows = self.corpus.revision, waiting(self.results, self.query, self.order)
+        seen, rows = self.corpus.revision, waiting(self.results, self.filters, self.order)
         instances = self.results.rows.instances[rows]
         fresh = rows[~np.isin(instances, [*held, *passed])][: max(IN_HAND - len(held), 0)]
-        cases = describe(self.results, Query(), fresh)  # the consensus, whichever system chose the rows
+        cases = describe(self.results, Filters(), fresh)  # the consensus, whichever system chose the rows
         gold, shared = (
             gold_of([c.instance for c in cases], seen),
             {"seen": seen, "corpus": self.corpus, "run": self.run},

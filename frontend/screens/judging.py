@@ -1,4 +1,4 @@
-"""The annotator's desk. It is blind: its cards are built from the instance's text alone."""
+"""The annotator's screen. It is blind: its cards are built from the instance's text alone."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,10 +14,10 @@ from adjudication.judging import judgements, leases
 from adjudication.judging.progress import MOST_COUNTED, tally_of
 from adjudication.models import Campaign, Judgement
 from corpora.models import Instance, Lexelt
-from frontend.screens.base import IN_HAND, Card, Deal, Desk
+from frontend.screens.base import IN_HAND, Card, Deal, Screen
 
 
-class JudgingDesk(Desk):
+class JudgingScreen(Screen):
     templates = ("blind_card", "judging_end")
 
     def __init__(self, user: User, campaign: Campaign) -> None:
@@ -66,7 +66,7 @@ class JudgingDesk(Desk):
         return Lexelt.objects.filter(pk__in=self.campaign.items.values("lexelt"))
 
 
-class RevisingDesk(JudgingDesk):
+class RevisingScreen(JudgingScreen):
     """Shows one item again, with the answer that the person gave."""
 
     templates = ("blind_card", "revising_end")

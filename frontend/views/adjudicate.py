@@ -16,40 +16,40 @@ from adjudication.judging.queue import QUEUE_ORDERS
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import user_of
 from corpora.parameters import parse
-from ensemble.predictions.filters import FilterSerializer, Query, parse_query
+from ensemble.predictions.filters import Filters, FilterSerializer, parse_filters
 from ensemble.reports.catalogue import results_of
 from ensemble.runs.launching import run_for
 from frontend.controls import Control, controls
-from frontend.screens.deciding import ConflictDesk, QueueDesk
+from frontend.screens.deciding import ConflictScreen, QueueScreen
 from frontend.views.campaigns import campaign_page
 from frontend.views.shared import corpus_page, page_of, run_page
 
 
 def queue(request: HttpRequest, id: int) -> HttpResponse:
-    run, query = run_for(request.user, id, Role.ADJUDICATOR), parse_query(FilterSerializer, request.GET)
-    desk = QueueDesk(user_of(request), run, query, **parse(QueueOrderSerializer, request.GET))
+    run, filters = run_for(request.user, id, Role.ADJUDICATOR), parse_filters(FilterSerializer, request.GET)
+    screen = QueueScreen(user_of(request), run, filters, **parse(QueueOrderSerializer, request.GET))
     if request.method == "POST":
-        return desk.reply(request)
-    menus = controls(desk.results, ("word", "pos", "split"), asdict(query), scores=False)
+        return screen.reply(request)
+    menus = controls(screen.results, ("word", "pos", "split"), asdict(filters), scores=False)
     for menu in (each for each in menus if each.name == "split" and len(each.choices) > 2):
         menu.choices[0] = "", "All but the test"
-    menus.insert(0, Control("order", "Order", QUEUE_ORDERS, desk.order))
+    menus.insert(0, Control("order", "Order", QUEUE_ORDERS, screen.order))
     shown = {menu.name for menu in menus}
     linked = [(name, value) for name, value in request.GET.items() if name not in shown]
-    return run_page(request, "queue", run, tab="queue", controls=menus, linked=linked, narrowed=query.narrowed)
+    return run_page(request, "queue", run, tab="queue", controls=menus, linked=linked, narrowed=filters.narrowed)
 
 
 def conflicts(request: HttpRequest, id: int) -> HttpResponse:
     campaign = campaign_for(request.user, id, Role.ADJUDICATOR)
     if request.method == "POST":
-        return ConflictDesk(user_of(request), campaign).reply(request)
+        return ConflictScreen(user_of(request), campaign).reply(request)
     return campaign_page(request, "conflicts", campaign)
 
 
 @require_safe
 def suspects(request: HttpRequest, id: int) -> HttpResponse:
     run, filters = run_for(request.user, id), parse(WordQuerySerializer, request.GET)
-    results = results_of(run, Query(revision="latest"))
+    results = results_of(run, Filters(revision="latest"))
     page = page_of(request, rank_suspects(results, **filters), 25)
     found = describe_suspects(results, page.object_list)  # type: ignore[arg-type]
     menus = controls(results, ("word", "pos"), filters, scores=False)

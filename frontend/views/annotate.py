@@ -12,7 +12,7 @@ from adjudication.judging.progress import tally_of
 from corpora.api.base import user_of
 from corpora.parameters import parse
 from frontend.controls import Control
-from frontend.screens.judging import JudgingDesk, RevisingDesk
+from frontend.screens.judging import JudgingScreen, RevisingScreen
 from frontend.views.shared import page_of
 
 
@@ -24,17 +24,17 @@ def assignments(request: HttpRequest) -> HttpResponse:
 
 
 def judge(request: HttpRequest, id: int) -> HttpResponse:
-    return _at(request, JudgingDesk(user_of(request), access.assignment_for(request.user, id)))
+    return _at(request, JudgingScreen(user_of(request), access.assignment_for(request.user, id)))
 
 
 def revise(request: HttpRequest, id: int, item: int) -> HttpResponse:
-    return _at(request, RevisingDesk(user_of(request), access.assignment_for(request.user, id), item))
+    return _at(request, RevisingScreen(user_of(request), access.assignment_for(request.user, id), item))
 
 
-def _at(request: HttpRequest, desk: JudgingDesk) -> HttpResponse:
+def _at(request: HttpRequest, screen: JudgingScreen) -> HttpResponse:
     if request.method == "POST":
-        return desk.reply(request)
-    context = {"campaign": desk.campaign, "mode": "revise" if isinstance(desk, RevisingDesk) else "judge"}
+        return screen.reply(request)
+    context = {"campaign": screen.campaign, "mode": "revise" if isinstance(screen, RevisingScreen) else "judge"}
     return render(request, "frontend/campaigns/judge.html", context)
 
 

@@ -13,12 +13,12 @@ from accounts.links import public_address
 from adjudication import access
 from adjudication.agreement.annotators import MEASURES
 from adjudication.agreement.catalogue import AgreementQuerySerializer, agreement_page
-from adjudication.agreement.sample import COUNTED, GRAINS
+from adjudication.agreement.counted import COUNTED, GRAINS
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.api.serializers import ITEM_STATES, ImportSerializer, ItemQuerySerializer
 from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain, run_under_way
-from adjudication.judging.item_records import dossiers_of, find_items
+from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.judgements import resolve as resolve_flag
 from adjudication.judging.progress import progress_of, work_by_person
 from adjudication.models import Campaign, Item
@@ -139,7 +139,7 @@ def judgements(request: HttpRequest, id: int) -> HttpResponse:
         if name in filters
     ]
     linked += [("counted", filters["counted"], COUNTED[filters["counted"]])] if "counted" in filters else []
-    context = {"page": page, "dossiers": dossiers_of(campaign, list(page)), "linked": linked}
+    context = {"page": page, "records": item_records(campaign, list(page)), "linked": linked}
     return campaign_page(
         request, "judgements", campaign, controls=[_word_menu(campaign, filters.get("word", "")), states], **context
     )

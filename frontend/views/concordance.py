@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from adjudication.answers import NOT_THIS_WORD
-from adjudication.api.lexicon import BulkLabelSerializer, SelectionSerializer
+from adjudication.api.instances import BulkLabelSerializer, SelectionSerializer
 from adjudication.campaigns.sending_back import send_back, terms_of
 from adjudication.editing.instances import set_excluded
 from adjudication.judging import decisions

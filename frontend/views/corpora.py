@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.links import needs_setup
-from adjudication.api.lexicon import TestSplitSerializer
+from adjudication.api.instances import TestSplitSerializer
 from adjudication.editing.splits import set_aside
 from corpora import browse
 from corpora.access import Role, corpus_for, visible_corpora, visible_uploads

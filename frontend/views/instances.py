@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from adjudication.api.lexicon import SelectionSerializer, TargetSerializer
+from adjudication.api.instances import SelectionSerializer, TargetSerializer
 from adjudication.campaigns.choices import choices_for
 from adjudication.editing.instances import correct_target, set_excluded, target_warning
 from adjudication.editing.splits import is_judged_blind
@@ -17,11 +17,11 @@ from corpora.gold.revisions import history_of
 from corpora.models import Instance
 from corpora.parameters import parse
 from ensemble.predictions import disagreements as cases
-from ensemble.predictions.filters import FilterSerializer, Query, ReportQuerySerializer, parse_query
+from ensemble.predictions.filters import Filters, FilterSerializer, ReportQuerySerializer, parse_filters
 from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
-from ensemble.runs.explanations import reasons_for, verdicts_on
+from ensemble.runs.explanations import reasons_for, system_answers
 from ensemble.runs.launching import finished_runs, run_for
 from frontend.controls import controls
 from frontend.views.shared import corpus_page, page_of, run_page
@@ -44,23 +44,23 @@ _LINKED_FILTERS = {
 
 @require_safe
 def disagreements(request: HttpRequest, id: int) -> HttpResponse:
-    run, query = run_for(request.user, id), parse_query(FilterSerializer, request.GET)
-    if not query.other:
-        query = replace(query, relation="", other_outcome="")  # the menus of a pair that was just unchosen
-    query = query if query.narrowed else replace(query, min_dissenters=1)
-    results = results_of(run, query)
-    page = page_of(request, cases.select(results, query), 25)
-    chosen = asdict(query) | {"revision": results.revision_parameter, "relation": query.pair_relation}
+    run, filters = run_for(request.user, id), parse_filters(FilterSerializer, request.GET)
+    if not filters.other:
+        filters = replace(filters, relation="", other_outcome="")  # the menus of a pair that was just unchosen
+    filters = filters if filters.narrowed else replace(filters, min_dissenters=1)
+    results = results_of(run, filters)
+    page = page_of(request, cases.select(results, filters), 25)
+    chosen = asdict(filters) | {"revision": results.revision_parameter, "relation": filters.pair_relation}
     return run_page(
         request,
         "disagreements",
         run,
         tab="disagreements",
         page=page,
-        cases=cases.describe(results, query, page.object_list),  # type: ignore[arg-type]
-        system=results.system_or_variant(query.system),
-        other=query.other and results.system_or_variant(query.other),
-        controls=controls(results, _MENUS + _PAIR_MENUS * bool(query.other), chosen, scores=False),
+        cases=cases.describe(results, filters, page.object_list),  # type: ignore[arg-type]
+        system=results.system_or_variant(filters.system),
+        other=filters.other and results.system_or_variant(filters.other),
+        controls=controls(results, _MENUS + _PAIR_MENUS * bool(filters.other), chosen, scores=False),
         linked=[
             (n, chosen[n], text.format(chosen[n])) for n, text in _LINKED_FILTERS.items() if chosen[n] not in ("", None)
         ],
@@ -70,12 +70,12 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
 
 @require_safe
 def instance(request: HttpRequest, id: int) -> HttpResponse:
-    found, query = instance_for(request.user, id), parse_query(ReportQuerySerializer, request.GET)
+    found, filters = instance_for(request.user, id), parse_filters(ReportQuerySerializer, request.GET)
     corpus = found.lexelt.corpus
-    run = get_object_or_404(finished_runs(corpus), pk=query.run) if query.run else finished_runs(corpus).first()
+    run = get_object_or_404(finished_runs(corpus), pk=filters.run) if filters.run else finished_runs(corpus).first()
     blind = run and is_judged_blind(found)
-    results = results_of(run, query) if run and not blind else None
-    history, verdicts = history_of(found), verdicts_on(results, found) if results else []
+    results = results_of(run, filters) if run and not blind else None
+    history, answers = history_of(found), system_answers(results, found) if results else []
     decision = found.decisions.filter(undone_by=None).select_related("revision").first()
     return corpus_page(
         request,
@@ -89,8 +89,8 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         shown_run=results and run,
         blind=blind,
         scoring=results and _scoring(results, found),
-        verdicts=verdicts,
-        legend=dict.fromkeys(sense for verdict in verdicts for sense, p in verdict.distribution if p >= 0.05),
+        answers=answers,
+        legend=dict.fromkeys(sense for answer in answers for sense, p in answer.distribution if p >= 0.05),
         choices=choices_for(found.lexelt, corpus.revision, found),
     )
 
@@ -130,7 +130,7 @@ def reasons(request: HttpRequest, id: int, instance_id: int) -> HttpResponse:
     if is_judged_blind(found):
         raise Http404
     try:
-        context = {"reasons": reasons_for(results_of(run, Query()), found), "instance": found, "run": run}
+        context = {"reasons": reasons_for(results_of(run, Filters()), found), "instance": found, "run": run}
     except ValidationError as refusal:
         context = {"refusal": refusal.messages[0]}
     return render(request, "frontend/parts/reasons.html", context)

@@ -12,7 +12,7 @@ from ensemble.api.results import tables_across
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.models import Run
 from ensemble.predictions.arrays import NONE
-from ensemble.predictions.filters import ReportQuerySerializer, parse_query
+from ensemble.predictions.filters import ReportQuerySerializer, parse_filters
 from ensemble.predictions.results import SPLIT_TITLES
 from ensemble.reports.catalogue import REPORTS, scope_of
 from ensemble.reports.scope import NothingToShow, Scope
@@ -31,12 +31,12 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
         raise Http404
     if not run.job.finished:
         return redirect("run", id)
-    scope = scope_of(run, parse_query(ReportQuerySerializer, request.GET))
+    scope = scope_of(run, parse_filters(ReportQuerySerializer, request.GET))
     try:
         tables, empty = REPORTS[name].build(scope), ""
     except NothingToShow as nothing:
         tables, empty = [], nothing.messages[0]
-    chosen = asdict(scope.query) | {"split": scope.split, "revision": scope.results.revision_parameter}
+    chosen = asdict(scope.filters) | {"split": scope.split, "revision": scope.results.revision_parameter}
     if name == "confusion" and tables:
         chosen["word"] = scope.one_word.name
     extras = {"leaderboard": _overview, "studies": _studies}.get(name)

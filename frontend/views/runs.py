@@ -16,7 +16,7 @@ from corpora.exports import download
 from corpora.parameters import parse
 from ensemble.learning.config import OPTIONS
 from ensemble.predictions.exports import ExportSerializer, export_predictions
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
 from ensemble.runs import launching
@@ -59,7 +59,7 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
 @never_cache
 def export(request: HttpRequest, id: int) -> HttpResponseBase:
     found = launching.run_for(request.user, id)
-    results = results_of(found, Query())
+    results = results_of(found, Filters())
     split = "test" if results.scope("test").any() else "train"
     given = request.GET.dict()
     wants_file = given.pop("download", "")

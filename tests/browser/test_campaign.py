@@ -29,8 +29,8 @@ def call(corpus, installed, page):
 
 
 @pytest.fixture
-def desk(call, installed, page):
-    """Starts a campaign for one judge, and opens its desk. Gives a reader of the stored judgements."""
+def screen(call, installed, page):
+    """Starts a campaign for one judge, and opens its screen. Gives a reader of the stored judgements."""
 
     def open_for(word):
         call("campaigns/", {"corpus": 1, "judges": 1, "words": [word]})
@@ -134,8 +134,8 @@ def test_two_annotators_and_an_adjudicator_go_from_invitation_to_exported_gold_b
     assert sources == dict.fromkeys("1234", "agreed") | dict.fromkeys("56", "adjudicated")
 
 
-def test_answers_outlast_a_lost_connection_a_lost_reply_and_a_reload(desk, page):
-    stored = desk("set.v")
+def test_answers_outlast_a_lost_connection_a_lost_reply_and_a_reload(screen, page):
+    stored = screen("set.v")
     page.context.set_offline(True)
     press(page, "1 2")
     expect(page.locator("#trouble")).to_contain_text("can't be reached. 2 answers are not saved yet")
@@ -163,8 +163,8 @@ def test_answers_outlast_a_lost_connection_a_lost_reply_and_a_reload(desk, page)
     assert stored() == [([f"s{n}"], "current") for n in range(1, 5)]
 
 
-def test_right_to_left_text_is_shown_so_and_an_answer_can_be_changed_until_the_close(desk, installed, page):
-    stored = desk("ضفة.n")
+def test_right_to_left_text_is_shown_so_and_an_answer_can_be_changed_until_the_close(screen, installed, page):
+    stored = screen("ضفة.n")
     assert page.locator(".stage .sentence").evaluate("line => getComputedStyle(line).direction") == "rtl"
     press(page, "1")
     for name in ("Review your answers", "Change"):
@@ -180,8 +180,8 @@ def test_right_to_left_text_is_shown_so_and_an_answer_can_be_changed_until_the_c
     assert stored() == [(["a"], "replaced"), (["U"], "current")]
 
 
-def test_an_open_screen_gets_the_senses_that_a_split_made(desk, call, page):
-    stored = desk("set.v")
+def test_an_open_screen_gets_the_senses_that_a_split_made(screen, call, page):
+    stored = screen("set.v")
     call("senses/1/split/", {"parts": [{"id": "s1a"}, {"id": "s1b"}]})
     page.locator("[data-sense=s1]").click()
     expect(page.locator("#trouble")).to_contain_text(re.compile("has been retired.*set.v have changed", re.DOTALL))

@@ -18,7 +18,7 @@ def person(corpus, role="annotator"):
     return user
 
 
-def open_desk(page, path):
+def open_screen(page, path):
     page.goto(path)
     expect(page.locator(".stage .sentence")).to_be_visible()
     press(page, "Escape")
@@ -36,16 +36,16 @@ def change_user(page, user):
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
-def answer_while_another_signs_in(desk, other):
+def answer_while_another_signs_in(screen, other):
     """Gives the tab in which they did."""
-    desk.route(desk.url, lambda route: route.abort())
-    press(desk, "u")
-    expect(desk.locator("#saved")).to_have_text("Not saved yet")
-    tab = desk.context.new_page()
+    screen.route(screen.url, lambda route: route.abort())
+    press(screen, "u")
+    expect(screen.locator("#saved")).to_have_text("Not saved yet")
+    tab = screen.context.new_page()
     change_user(tab, other)
-    desk.unroute_all()
-    desk.evaluate("dispatchEvent(new Event('online'))")
-    expect(desk.locator("#trouble")).to_contain_text("Someone else is signed in on this browser")
+    screen.unroute_all()
+    screen.evaluate("dispatchEvent(new Event('online'))")
+    expect(screen.locator("#trouble")).to_contain_text("Someone else is signed in on this browser")
     return tab
 
 
@@ -54,11 +54,11 @@ def test_a_waiting_answer_is_kept_for_its_author(api, sample, browser_of, holds_
     campaign, author, other = start(api, sample, budget=1, judges=2), person(sample), person(sample)
     if holds_it_too:
         Annotator(other).take(campaign)
-    desk = open_desk(browser_of(author), f"/assignments/{campaign.pk}/")
-    tab = answer_while_another_signs_in(desk, other)
-    desk.close()
+    screen = open_screen(browser_of(author), f"/assignments/{campaign.pk}/")
+    tab = answer_while_another_signs_in(screen, other)
+    screen.close()
     expect(tab.locator("#unsent")).to_be_empty()
-    open_desk(tab, f"/assignments/{campaign.pk}/")
+    open_screen(tab, f"/assignments/{campaign.pk}/")
     assert not Judgement.objects.exists()
 
     change_user(tab, author)
@@ -73,36 +73,36 @@ def test_a_waiting_decision_is_kept_for_its_author(api, sample, browser_of):
     campaign = start(api, sample, budget=1, judges=1, rule="never")
     Annotator(member(sample, "annotator")).answer_next(campaign, "P")
     author, other = person(sample, "adjudicator"), person(sample, "adjudicator")
-    desk = open_desk(browser_of(author), f"/campaigns/{campaign.pk}/conflicts/")
-    tab = answer_while_another_signs_in(desk, other)
+    screen = open_screen(browser_of(author), f"/campaigns/{campaign.pk}/conflicts/")
+    tab = answer_while_another_signs_in(screen, other)
     assert not Decision.objects.exists()
 
     change_user(tab, author)
-    desk.evaluate("dispatchEvent(new Event('online'))")
-    expect(desk.locator("#saved")).to_contain_text("Saved")
+    screen.evaluate("dispatchEvent(new Event('online'))")
+    expect(screen.locator("#saved")).to_contain_text("Saved")
     assert Decision.objects.get().revision.author == author
 
 
-def test_an_open_desk_takes_no_answer_from_the_next_person(api, sample, browser_of):
+def test_an_open_screen_takes_no_answer_from_the_next_person(api, sample, browser_of):
     campaign, owner, other = start(api, sample, budget=1, judges=2), person(sample), person(sample)
-    desk = open_desk(browser_of(owner), f"/assignments/{campaign.pk}/")
-    tab = desk.context.new_page()
+    screen = open_screen(browser_of(owner), f"/assignments/{campaign.pk}/")
+    tab = screen.context.new_page()
     change_user(tab, other)
-    expect(desk.locator(".stage .sentence")).to_be_hidden()
-    press(desk, "u")
+    expect(screen.locator(".stage .sentence")).to_be_hidden()
+    press(screen, "u")
 
     change_user(tab, owner)
-    expect(desk.locator(".stage .sentence")).to_be_visible()
-    press(desk, "p")
-    expect(desk.locator("#saved")).to_contain_text("Saved: Proper name")
+    expect(screen.locator(".stage .sentence")).to_be_visible()
+    press(screen, "p")
+    expect(screen.locator("#saved")).to_contain_text("Saved: Proper name")
     assert [each.user for each in Judgement.objects.all()] == [owner]
 
 
 def test_a_second_tab_never_replaces_an_answer_that_it_did_not_show(api, sample, browser_of):
     campaign = start(api, sample, budget=1, judges=2)
     path = f"/assignments/{campaign.pk}/"
-    first = open_desk(browser_of(person(sample)), path)
-    second = open_desk(first.context.new_page(), path)
+    first = open_screen(browser_of(person(sample)), path)
+    second = open_screen(first.context.new_page(), path)
     press(first, "u")
     expect(first.locator("#done")).to_have_text("1")
     press(second, "p")
@@ -110,7 +110,7 @@ def test_a_second_tab_never_replaces_an_answer_that_it_did_not_show(api, sample,
     assert [each.status for each in Judgement.objects.all()] == ["current"]
 
     for tab in (first, second):
-        open_desk(tab, f"{path}items/{campaign.items.get().pk}/")
+        open_screen(tab, f"{path}items/{campaign.items.get().pk}/")
     with first.expect_navigation():
         press(first, "p")
     press(second, "n")
@@ -122,8 +122,8 @@ def test_a_second_tab_never_replaces_a_decision_that_it_did_not_show(api, sample
     campaign = start(api, sample, budget=1, judges=1, rule="never")
     Annotator(member(sample, "annotator")).answer_next(campaign, "P")
     path = f"/campaigns/{campaign.pk}/conflicts/"
-    first = open_desk(browser_of(person(sample, "adjudicator")), path)
-    second = open_desk(first.context.new_page(), path)
+    first = open_screen(browser_of(person(sample, "adjudicator")), path)
+    second = open_screen(first.context.new_page(), path)
     press(first, "u")
     expect(first.locator("#done")).to_have_text("1")
     press(second, "p")

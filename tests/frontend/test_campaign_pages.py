@@ -12,7 +12,7 @@ from tests.support import member, streamed
 HOSTILE = '=1+"<i onfocus=x>'
 
 
-def desk(client, path, **message):
+def screen(client, path, **message):
     reply = client.post(path, message, "application/json")
     assert reply.status_code == 200
     return reply.json()
@@ -52,7 +52,7 @@ def test_what_people_wrote_stays_text_on_every_page_and_in_every_table(api, user
     pages += ["/assignments/", f"{mine}/", f"{mine}/answers/", f"{run}/suspects/", f"{run}/adjudicate/"]
     sent = {path: client.get(path).text for path in pages}
     for path in (f"{mine}/", f"{mine}/items/{own}/", f"{at}/conflicts/", f"{run}/adjudicate/"):
-        reply = desk(client, path)
+        reply = screen(client, path)
         sent[f"{path} card"], sent[f"{path} senses"] = reply["cards"][0]["html"], "".join(reply["words"].values())
     assert [path for path, html in sent.items() if "<i onfocus" in html or "&lt;i onfocus" not in html] == []
 
@@ -66,10 +66,10 @@ def test_what_people_wrote_stays_text_on_every_page_and_in_every_table(api, user
 
 def test_two_adjudicators_on_one_conflict_never_overwrite_each_other_unseen(user, disputed):
     path, others = f"/campaigns/{disputed.pk}/conflicts/", signed_in(member(disputed.corpus, "adjudicator"))
-    card = desk(signed_in(user), path)["cards"][0]
+    card = screen(signed_in(user), path)["cards"][0]
     answer = {"action": "answer", "card": card["key"], "seen": card["seen"]}
-    assert "error" not in desk(others, path, senses=["U"], **answer)
-    refused = desk(signed_in(user), path, senses=["P"], **answer)
+    assert "error" not in screen(others, path, senses=["U"], **answer)
+    refused = screen(signed_in(user), path, senses=["P"], **answer)
     assert "has just made this instance U" in refused["error"]
     assert outcome(Item.objects.get(instance=card["key"]).pk) == ("adjudicated", "adjudicated", ["U"])
 

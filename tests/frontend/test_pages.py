@@ -7,10 +7,10 @@ from django.test.utils import CaptureQueriesContext
 from corpora.models import Instance
 from ensemble.learning.config import PRESETS, make_config
 from ensemble.predictions import cache
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.reports.catalogue import REPORTS
 from frontend import passages
-from frontend.screens.deciding import QueueDesk
+from frontend.screens.deciding import QueueScreen
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, train, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -120,12 +120,12 @@ def test_without_scripts_a_changed_option_outlasts_a_change_of_preset(browser, s
 def test_the_queue_keeps_a_link_s_filters_and_still_shows_the_consensus(browser, run):
     path = f"/runs/{run.pk}/adjudicate/?system=most_frequent&other=consensus"
     assert '<input type="hidden" name="other" value="consensus">' in browser.get(path).text
-    query = Query(system="most_frequent", other="consensus")
-    desk = QueueDesk(run.author, run, query, "likeliest_error")
-    final = desk.results.column(desk.results.consensus).best
-    cases = [card.details["case"] for card in desk.deal([], []).cards]
+    query = Filters(system="most_frequent", other="consensus")
+    screen = QueueScreen(run.author, run, query, "likeliest_error")
+    final = screen.results.column(screen.results.consensus).best
+    cases = [card.details["case"] for card in screen.deal([], []).cards]
     assert cases
-    assert all(case.sense.pk == final[desk.results.rows.of(case.instance.pk)] for case in cases)
+    assert all(case.sense.pk == final[screen.results.rows.of(case.instance.pk)] for case in cases)
 
 
 def test_a_run_with_no_worker_says_how_to_start_one(browser, sample):

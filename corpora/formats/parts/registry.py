@@ -15,7 +15,7 @@ from corpora.formats.parts import verdicts
 from corpora.formats.parts.errors import InputError, counted, quote
 from corpora.formats.parts.names import SPLIT_NAMES
 from corpora.formats.parts.remembered_columns import with_remembered
-from corpora.formats.parts.tables import Table
+from corpora.formats.parts.tables import InputTable
 from corpora.formats.parts.workbook import SHEET_MARK
 from corpora.formats.records import SPLITS, Contents
 from corpora.formats.source import Source
@@ -144,7 +144,7 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
         proposal = replace(proposal, role=role or _role_by_name(source, format, has_key), format=format.label)
         if proposal.role == "answers":
             return replace(proposal, format="SENSEVAL answers")
-        if format.fields and (table := Table.find(source, format.fields, _wide) or Table.likeliest(source)):
+        if format.fields and (table := InputTable.find(source, format.fields, _wide) or InputTable.likeliest(source)):
             table = table.whole()
             fields = verdicts.with_verdict(table, format.fields)
             columns = table.columns(fields)

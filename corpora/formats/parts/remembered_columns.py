@@ -6,7 +6,7 @@ from dataclasses import replace
 from corpora.formats import sense_list
 from corpora.formats.instance_table import FIELDS, suffices
 from corpora.formats.parts.errors import InputError
-from corpora.formats.parts.tables import Table
+from corpora.formats.parts.tables import InputTable
 from corpora.formats.parts.verdicts import with_verdict
 from corpora.formats.source import Source
 
@@ -21,7 +21,7 @@ def with_remembered(source: Source, remembered: Mapping[str, str]) -> Source:
         return source
     trial = replace(source, columns=offered | dict(source.columns))
     try:
-        table = Table.find(trial, FIELDS, suffices)
+        table = InputTable.find(trial, FIELDS, suffices)
     except InputError:
         return source  # its reader will say what is wrong
     if table is None or table.columns({"definition": sense_list.FIELDS["definition"]}):
@@ -33,7 +33,7 @@ def with_remembered(source: Source, remembered: Mapping[str, str]) -> Source:
 
 def after_reading(source: Source, remembered: Mapping[str, str]) -> dict[str, str]:
     """What to remember once the source is imported: its choices that the usual names would not have given."""
-    table = Table.find(source, FIELDS, suffices) if source.columns else None
+    table = InputTable.find(source, FIELDS, suffices) if source.columns else None
     if table is None:
         return dict(remembered)
     unaided = replace(table, source=replace(source, columns={}))

@@ -53,7 +53,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     source: Source
     line: int
     """The header's."""
@@ -62,18 +62,18 @@ class Table:
     """Empty for JSON Lines and spreadsheets."""
 
     @classmethod
-    def find(cls, source: Source, fields: Fields, suffices: Callable[[Collection[str]], bool]) -> "Table | None":
+    def find(cls, source: Source, fields: Fields, suffices: Callable[[Collection[str]], bool]) -> "InputTable | None":
         """The first header whose fields suffice. A title may stand above it."""
         return next((table for table in cls._candidates(source) if suffices(table.columns(fields).keys())), None)
 
     @classmethod
-    def likeliest(cls, source: Source) -> "Table | None":
+    def likeliest(cls, source: Source) -> "InputTable | None":
         """For a file whose column names mean nothing to us: the first of its widest rows."""
         candidates = [table for table in cls._candidates(source) if all(len(name) < 60 for name in table.header)]
         return max(candidates, key=lambda table: sum(map(bool, table.header)), default=None)
 
     @classmethod
-    def _candidates(cls, source: Source) -> Iterator["Table"]:
+    def _candidates(cls, source: Source) -> Iterator["InputTable"]:
         head = source.text[:_HEAD_LENGTH]
         if _is_json_lines(source):
             keys = (key for _, record in islice(_json_lines(source), _TITLE_ROWS) for key in record)
@@ -87,7 +87,7 @@ class Table:
                     cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
                     yield cls(source, line, [cell.strip() for cell in cells], separator)
 
-    def whole(self) -> "Table":
+    def whole(self) -> "InputTable":
         """JSON Lines are recognised by their first records, and a later one may have more keys."""
         if not _is_json_lines(self.source):
             return self

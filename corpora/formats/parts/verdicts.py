@@ -1,6 +1,6 @@
 """Tables from annotation tools such as Prodigy, whose `answer` says whether a row's senses were accepted."""
 
-from corpora.formats.parts.tables import Fields, Row, Table
+from corpora.formats.parts.tables import Fields, InputTable, Row
 
 FIELD = "verdict"
 _ACCEPTING = {"accept", "accepted"}
@@ -9,7 +9,7 @@ _CHOSEN_OPTIONS = "accept"
 """Prodigy's column for the options that were ticked."""
 
 
-def with_verdict(table: Table, fields: Fields) -> Fields:
+def with_verdict(table: InputTable, fields: Fields) -> Fields:
     """The fields to read the table by: a column that holds only verdicts is `FIELD`, and is not the senses."""
     if "senses" not in fields:
         return fields
@@ -21,7 +21,7 @@ def with_verdict(table: Table, fields: Fields) -> Fields:
     return fields
 
 
-def _has_only_verdicts(table: Table, verdict: Fields) -> bool:
+def _has_only_verdicts(table: InputTable, verdict: Fields) -> bool:
     has_one = False
     for written in filter(None, map(_verdict, table.rows(verdict))):
         if written not in _VERDICTS:
@@ -34,7 +34,7 @@ def _verdict(row: Row) -> str:
     return str(row.cells.get(FIELD) or "").strip().lower()
 
 
-def require_senses(table: Table, fields: Fields) -> None:
+def require_senses(table: InputTable, fields: Fields) -> None:
     """Refuse a table that has verdicts, and no column that says what they are on."""
     columns = table.columns(fields)
     if FIELD in columns and "senses" not in columns and "senses" not in table.source.columns:

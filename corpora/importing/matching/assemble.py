@@ -16,7 +16,7 @@ from corpora.importing.matching.instances import check_lengths, gather
 from corpora.importing.matching.inventories import add_listed_words, add_senses
 from corpora.importing.matching.keys import apply_keys
 from corpora.importing.matching.misspelt_labels import KnownLabels
-from corpora.importing.matching.occurrences import Harvest, Sampling
+from corpora.importing.matching.occurrences import Occurrences, Sampling
 from corpora.importing.matching.repeats import Earlier
 from corpora.text.finding import Entry, form_of
 
@@ -38,7 +38,9 @@ def assemble(
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
     lexelts, language = gather(files, stored, notes), language or _language(files, notes)
     if has_text := any(file.contents.documents for file in files):
-        notes += _add_occurrences(lexelts, _harvest(files, lexelts, language, progress), sampling or Sampling())
+        notes += _add_occurrences(
+            lexelts, _find_occurrences(files, lexelts, language, progress), sampling or Sampling()
+        )
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
     stored_names = {lexelt.name for lexelt in stored}
     lexelts = [lexelt for lexelt in lexelts if lexelt.instances or lexelt.name in stored_names]
@@ -77,37 +79,42 @@ def matched_forms(
 ) -> dict[str, list[tuple[str, int, str]]]:
     """By word, what `assemble` would find in the text: each form, its count and an example."""
     lexelts = gather(files, stored, [])
-    harvest = _harvest(files, lexelts, language or _language(files, []), progress)
-    return {lexelt.name: harvest.forms(lexelt.name) for lexelt in lexelts}
+    occurrences = _find_occurrences(files, lexelts, language or _language(files, []), progress)
+    return {lexelt.name: occurrences.forms(lexelt.name) for lexelt in lexelts}
 
 
-def _harvest(
+def _find_occurrences(
     files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Callable[[float], None]
-) -> Harvest:
+) -> Occurrences:
     """An inventory's words that have no instance yet join `lexelts`."""
     for file in files:
         add_listed_words(file, lexelts)
     if not lexelts:
         raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
     entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
-    return Harvest([document for file in files for document in file.contents.documents], language, entries, progress)
+    return Occurrences(
+        [document for file in files for document in file.contents.documents], language, entries, progress
+    )
 
 
-def _add_occurrences(lexelts: list[LexeltRecord], harvest: Harvest, sampling: Sampling) -> list[str]:
+def _add_occurrences(lexelts: list[LexeltRecord], occurrences: Occurrences, sampling: Sampling) -> list[str]:
     if unknown := sampling.left_out.keys() - {lexelt.name for lexelt in lexelts}:
         raise InputError(f"There is no word {quote(min(unknown))} to leave forms out of.")
     absent, unmet = [], []
     for lexelt in lexelts:
         if forms := sampling.left_out.get(lexelt.name):
-            met = {form for form, _, _ in harvest.forms(lexelt.name)}
+            met = {form for form, _, _ in occurrences.forms(lexelt.name)}
             unmet += [f"{form} ({lexelt.name})" for form in forms if form_of(form) not in met]
-        known, found = {instance.id for instance in lexelt.instances}, list(harvest.instances(lexelt.name, sampling))
+        known, found = (
+            {instance.id for instance in lexelt.instances},
+            list(occurrences.instances(lexelt.name, sampling)),
+        )
         earlier = Earlier([lexelt])
         lexelt.instances += [each for each in found if each.id not in known and not earlier.find(each)]
         lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
         if not found:
             absent.append(lexelt.name)
-    notes = [f"Occurrences dropped as their sentence came before: {harvest.repeats:,}."] * bool(harvest.repeats)
+    notes = [f"Occurrences dropped as their sentence came before: {occurrences.repeats:,}."] * bool(occurrences.repeats)
     notes += [f"Forms to leave out that are not in the text: {first_few(unmet, 30)}."] * bool(unmet)
     advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
     return notes + [f"Not found in the text: {first_few(absent, 30)}.{advice}"] * bool(absent)

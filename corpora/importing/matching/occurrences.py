@@ -44,7 +44,7 @@ class _Hit(NamedTuple):
     end: int
 
 
-class Harvest:
+class Occurrences:
     """Every occurrence of the entries, but for those in a repeated sentence."""
 
     def __init__(

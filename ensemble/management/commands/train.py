@@ -7,7 +7,7 @@ from corpora.commands import CorpusCommand
 from ensemble.encoders.models import is_folder
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS
 from ensemble.models import Run
-from ensemble.predictions.filters import Query
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import show
@@ -57,7 +57,7 @@ class Command(CorpusCommand):
         self.finish(run.job, workers or usable_cores())
         run.refresh_from_db()
         results = Results(run)
-        scores = score_rows(results, Query())
+        scores = score_rows(results, Filters())
         self.stdout.write(json.dumps(_record(run, scores)) if options["json"] else _table(results, scores))
 
 

@@ -1,4 +1,4 @@
-// Sends a desk's acts in order, each until the server has answered it. They wait in localStorage meanwhile, so that
+// Sends a screen's acts in order, each until the server has answered it. They wait in localStorage meanwhile, so that
 // closing the tab loses none. The server counts a repeated act once, and takes it only while its author is signed in.
 
 const TIMEOUT = 15_000;
@@ -81,7 +81,7 @@ export class Outbox {
     try {
       const response = await fetch(location.href, {
         method: "POST",
-        headers: { "Content-Type": "application/json", "X-CSRFToken": csrf, "X-Desk-User": this.#user },
+        headers: { "Content-Type": "application/json", "X-CSRFToken": csrf, "X-Screen-User": this.#user },
         body: JSON.stringify({ ...act, ...this.#hooks.state(act) }),
         redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT),

@@ -40,10 +40,10 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Refresh")) detail.elt.replaceWith(detail.elt.cloneNode(true));
 });
 
-// Answers that a desk could not send wait in this browser, under their author's key (see outbox.js).
+// Answers that a screen could not send wait in this browser, under their author's key (see outbox.js).
 
 onShow("#unsent", (holder) => {
-  localStorage.setItem("wsdweb user", holder.dataset.user); // a change reaches the desks that are open in other tabs
+  localStorage.setItem("wsdweb user", holder.dataset.user); // a change reaches the screens that are open in other tabs
   const prefix = `wsdweb outbox ${holder.dataset.user} `;
   const paths = Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
   holder.replaceChildren();

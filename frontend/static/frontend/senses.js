@@ -1,4 +1,4 @@
-// The list of a word's senses on the desk: keys, ticks, arrows and search.
+// The list of a word's senses on the screen: keys, ticks, arrows and search.
 
 export class SenseList {
   #holder; #finder; #answer; #changed; #prefix = "";

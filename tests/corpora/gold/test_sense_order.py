@@ -10,7 +10,7 @@ from django.apps import apps
 from adjudication.editing import senses
 from corpora.gold.history import as_of
 from corpora.models import Corpus, Sense
-from tests.adjudication.test_releases import files_of, release
+from tests.adjudication.releases.test_releases import files_of, release
 from tests.support import corpus_of, instance, lexelt, upload
 
 

@@ -30,8 +30,8 @@ def everything_sent(person, campaign, item, only=""):
         path = re.sub(r"([\w-]+)/\{\w+\}", lambda found: f"{found[1]}/{keys.get(found[1], 1)}", route)
         if only in path and not path.endswith(("/schema/", "/docs/")):
             sent["GET", path] = client.get(path)
-    desk = f"/assignments/{campaign.pk}/"
-    for path in (desk, f"{desk}items/{item}/", f"/api/v1{desk}next/"):
+    screen = f"/assignments/{campaign.pk}/"
+    for path in (screen, f"{screen}items/{item}/", f"/api/v1{screen}next/"):
         sent["POST", path] = client.post(path, {}, "application/json")
         assert sent["POST", path].status_code == 200
     return {

@@ -10,7 +10,7 @@ from adjudication.judging.decisions import decide
 from corpora.gold import revisions
 from corpora.models import Corpus, Instance, Sense
 from corpora.records import stored_words
-from tests.adjudication.test_releases import files_of, release
+from tests.adjudication.releases.test_releases import files_of, release
 from tests.support import corpus_of, instance, lexelt, train, upload
 
 

@@ -14,7 +14,7 @@ from adjudication.models import Item
 from corpora.gold.history import amend
 from corpora.gold.revisions import add_revision, gold_of, sources_of
 from corpora.models import Corpus, Instance, Sense
-from tests.adjudication.lexicon.test_senses import labelled, route, split_river
+from tests.adjudication.editing.test_senses import labelled, route, split_river
 from tests.campaign_support import outcome, start
 
 

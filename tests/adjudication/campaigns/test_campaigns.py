@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from adjudication.agreement.counted import CountedJudgements
 from adjudication.agreement.people import annotators
-from adjudication.agreement.sample import Sample
 from adjudication.models import Campaign, Item
 from adjudication.tasks import _reorder_all
 from corpora.gold.revisions import add_revision, gold_of
@@ -217,7 +217,7 @@ def test_not_this_word_is_gold_that_a_review_guards(api, sample, people, user):
 
 def test_a_check_item_whose_answer_was_corrected_fails_nobody(api, sample, people, user):
     def checked():
-        return annotators(Sample(Campaign.objects.get())).rows[0][5].value
+        return annotators(CountedJudgements(Campaign.objects.get())).rows[0][5].value
 
     campaign = start(api, sample, budget=1, judges=1, checks=2)
     people[0].finish(campaign, lambda _: ["P"])

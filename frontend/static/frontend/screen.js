@@ -1,14 +1,14 @@
-// The desk holds a few cards, so that the next shows at once. It says "Saved" only when the server has.
+// The screen holds a few cards, so that the next shows at once. It says "Saved" only when the server has.
 
 import { OTHER_USER, Outbox, stored } from "./outbox.js";
 import { SenseList } from "./senses.js";
 
 const POLL = 10_000;
 const $ = (id) => document.getElementById(id);
-const desk = $("desk");
-const { mode, user } = desk.dataset;
+const screen = $("screen");
+const { mode, user } = screen.dataset;
 const judging = mode === "judge" || mode === "revise";
-const command = (key) => desk.querySelector(`.commands [data-key="${CSS.escape(key)}"]`);
+const command = (key) => screen.querySelector(`.commands [data-key="${CSS.escape(key)}"]`);
 
 const hand = []; // the first is on the screen
 const history = []; // what can be undone: { card, act }
@@ -61,8 +61,8 @@ function draw() {
   senses.show(words.get(card?.word), wanted);
   card?.element.querySelector(".word").classList.toggle("fresh", !!lastWord && card.word !== lastWord);
   [shown, lastWord, reason, clock] = [card, card?.word ?? lastWord, "", { spent: 0, since: performance.now() }];
-  if (!desk.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary") ?? $("stage")).focus({ preventScroll: true });
-  scrollTo(0, history.length ? desk.offsetTop - 8 : Math.min(scrollY, desk.offsetTop)); // once at work, the senses get the room
+  if (!screen.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary") ?? $("stage")).focus({ preventScroll: true });
+  scrollTo(0, history.length ? screen.offsetTop - 8 : Math.min(scrollY, screen.offsetTop)); // once at work, the senses get the room
 }
 
 function say(text, tone = "quiet") {
@@ -81,8 +81,8 @@ function warn(kind, text, tone = "error") {
 
 // What the next person answered here would be saved as the first one's.
 function lock() {
-  desk.querySelector("dialog[open]")?.close();
-  desk.classList.add("locked");
+  screen.querySelector("dialog[open]")?.close();
+  screen.classList.add("locked");
 }
 
 // A list that comes again has been changed by a manager, and the person's fingers know the old one.
@@ -94,7 +94,7 @@ function learn(word, list) {
 
 function replied(act, reply) {
   warn("connection", "");
-  desk.classList.remove("locked");
+  screen.classList.remove("locked");
   if (reply.error) {
     warn(act?.token, `Not saved${act?.about ? ` for “${act.about}”` : ""}. ${reply.error}`);
     say("Not saved", "bad");
@@ -167,7 +167,7 @@ function undo() {
 }
 
 function toggle(key, name) {
-  const on = desk.classList.toggle(name);
+  const on = screen.classList.toggle(name);
   command(key).setAttribute("aria-pressed", on);
   stored.set(`wsdweb ${name}`, on);
 }
@@ -207,7 +207,7 @@ function keyOf({ key, code, shiftKey }) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (desk.classList.contains("locked")) return;
+  if (screen.classList.contains("locked")) return;
   const target = event.target.closest("dialog:not([open])") ? $("stage") : event.target; // focus lingers in a closed one
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.key === "Shift") return;
   if (target.closest("#remark") && event.key === "Enter" && !event.shiftKey) return keepRemark(event);
@@ -223,7 +223,7 @@ document.addEventListener("keydown", (event) => {
   key === "/" ? hand.length && senses.find() : COMMANDS[key]();
 });
 
-desk.addEventListener("click", ({ target }) => {
+screen.addEventListener("click", ({ target }) => {
   const button = target.closest(".commands button");
   if (button) {
     $("stage").focus({ preventScroll: true });

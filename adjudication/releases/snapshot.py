@@ -18,7 +18,7 @@ from corpora.models import SHARED_SENSES, Instance, Lexelt, Release, Sense, Sour
 ANOTHER_WORD = "another word"
 
 
-class Edition:
+class Snapshot:
     def __init__(self, release: Release) -> None:
         self.release, self.corpus = release, release.corpus
         own, *later = self.corpus.revisions.filter(number__gte=release.revision).order_by("number")[:2]

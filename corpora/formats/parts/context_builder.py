@@ -8,7 +8,7 @@ from corpora.text.context import Context, Span, TaggedSpan
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-class Passage:
+class ContextBuilder:
     def __init__(self) -> None:
         self._pieces: list[str] = []
         self._owes_space = False

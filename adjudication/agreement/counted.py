@@ -37,14 +37,14 @@ _FILTERS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class WordSample:
+class WordJudgements:
     lexelt: Lexelt
     items: list[int]
     answers: list[Answer]
     ratings: Ratings
 
 
-class Sample:
+class CountedJudgements:
     def __init__(
         self,
         campaign: Campaign,
@@ -84,7 +84,7 @@ class Sample:
         self.annotators = sorted({name for own in self.answers.values() for name in own})
 
     @cached_property
-    def words(self) -> list[WordSample]:
+    def words(self) -> list[WordJudgements]:
         words = []
         for lexelt in Lexelt.objects.filter(pk__in=self._lexelts):
             items = self._lexelts[lexelt.pk]
@@ -92,7 +92,7 @@ class Sample:
             places: dict[Answer | None, int] = {None: NO_ANSWER} | {answer: n for n, answer in enumerate(answers)}
             chosen = np.array([[places[self.answers[item].get(name)] for item in items] for name in self.annotators])
             sets: list[frozenset[object]] = [frozenset(answer) for answer in answers]
-            words.append(WordSample(lexelt, items, answers, Ratings(chosen, sets)))
+            words.append(WordJudgements(lexelt, items, answers, Ratings(chosen, sets)))
         return words
 
     @cached_property

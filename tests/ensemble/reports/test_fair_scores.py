@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.ensemble.test_reports import behind, cells, tables
+from tests.ensemble.reports.test_reports import behind, cells, tables
 from tests.support import corpus_of, instance, lexelt, upload
 
 
@@ -70,7 +70,7 @@ def test_an_instance_right_at_coarse_grain_is_right_on_its_own_page(api, client,
     links = (found for text in listed for found in re.findall(r'href="(/instances/(\d+)/[^"]*)"', text))
     link = next(link for link, key in links if int(key) in only_coarse)
     shown = client.get(html.unescape(link))
-    assert next(verdict.right for verdict in shown.context["verdicts"] if verdict.name == "most_frequent") is True
+    assert next(answer.right for answer in shown.context["answers"] if answer.name == "most_frequent") is True
     assert "Outcomes are coarse-grained" in shown.text
 
 

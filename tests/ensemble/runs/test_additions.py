@@ -8,7 +8,7 @@ from corpora.models import Instance
 from ensemble.runs.combining import launch_combination
 from ensemble.runs.launching import delete_run
 from jobs.models import Job
-from tests.ensemble.test_reports import behind, cells, tables
+from tests.ensemble.reports.test_reports import behind, cells, tables
 from tests.support import SAMPLE, api_as, corpus_of, do_jobs, instance, lexelt, member, streamed, train, upload
 
 TRAIN, TEST, KEY = ((SAMPLE / name).read_text() for name in ("train.xml", "test.xml", "test.key"))

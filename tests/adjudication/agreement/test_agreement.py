@@ -1,6 +1,6 @@
 import pytest
 
-from adjudication.agreement.sample import Sample
+from adjudication.agreement.counted import CountedJudgements
 from adjudication.judging.decisions import decide_in_bulk
 from corpora.models import Corpus
 from tests.campaign_support import senses_of, start
@@ -13,7 +13,7 @@ def tables(api, campaign, **query):
 
 
 def observed(campaign, *how):
-    overall = Sample(campaign, *how).agreement.overall
+    overall = CountedJudgements(campaign, *how).agreement.overall
     return overall.instances, overall.estimates["observed"].value
 
 
@@ -23,9 +23,9 @@ def test_the_croatian_folder_gives_its_reference_values(api, public_data):
     assert "Judgements that count: 21,600. Instances: 10,800. Waiting for an adjudicator: 991." in notes
     campaign = Corpus.objects.get().campaigns.get()
     assert observed(campaign) == (10_800, pytest.approx(1 - 991 / 10_800))
-    pair = Sample(campaign).agreement.pairs[0, 1]
+    pair = CountedJudgements(campaign).agreement.pairs[0, 1]
     assert (pair.instances, round(pair.estimates["observed"].value, 4)) == (1080, 0.9213)
-    word = Sample(campaign, word="aktivan.a").agreement.overall
+    word = CountedJudgements(campaign, word="aktivan.a").agreement.overall
     assert (word.instances, *(round(word.estimates[n].value, 4) for n in ("observed", "alpha"))) == (300, 0.82, 0.7482)
 
 
