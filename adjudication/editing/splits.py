@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from adjudication.models import BY_MODEL, IS_LIVE, Campaign, Decision, Item, Judgement
@@ -36,11 +36,12 @@ def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_do
     """For each word that has no test split yet."""
     corpus = revisions.lock(corpus.pk)
     require(user, corpus, Role.MANAGER)
-    words = list(corpus.lexelts.exclude(instances__split=_TEST))
+    words = corpus.lexelts.exclude(instances__split=_TEST)
     if not words:
         raise ValidationError("Every word already has a test split.", "conflict")
     swayed = _swayed_by_a_model(corpus)
-    drawn = {word.name: _draw(_documents(word, not divide_documents), swayed, percent / 100, seed) for word in words}
+    documents = _documents(words, not divide_documents)
+    drawn = {word.name: _draw(documents[word.pk], swayed, percent / 100, seed) for word in words}
     if not any(drawn.values()):
         raise ValidationError(
             "No word has a document that is near that share of its instances and that no model has pointed to. "
@@ -68,10 +69,12 @@ def _swayed_by_a_model(corpus: Corpus) -> set[int]:
     return {*judged.values_list("item__instance", flat=True), *decided.values_list("instance", flat=True)}
 
 
-def _documents(word: Lexelt, whole: bool) -> dict[str, list[Instance]]:
-    documents = defaultdict(list)
-    for instance in word.instances.filter(excluded=False).only("lexelt", "name", "document", "split"):
-        documents[(whole and instance.document) or instance.name].append(instance)
+def _documents(words: QuerySet[Lexelt], whole: bool) -> dict[int, dict[str, list[Instance]]]:
+    """By word and document. Unless documents are kept `whole`, each instance is one."""
+    documents: dict[int, dict[str, list[Instance]]] = defaultdict(lambda: defaultdict(list))
+    instances = Instance.objects.filter(lexelt__in=words, excluded=False)
+    for instance in instances.only("lexelt", "name", "document", "split"):
+        documents[instance.lexelt_id][(whole and instance.document) or instance.name].append(instance)
     return documents
 
 

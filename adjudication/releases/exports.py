@@ -10,6 +10,7 @@ from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from adjudication.answers import names_of, senses_in
 from adjudication.models import Campaign, Judgement
+from corpora.batches import instance_batches
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.parts.writers import csv_line, json_line
 from corpora.models import Corpus, Label
@@ -94,9 +95,9 @@ def distinct_names(corpus: Corpus) -> dict[int, str]:
 
 def history_records(corpus: Corpus) -> Iterator[dict[str, Any]]:
     """Word by word, each instance's changes in their order. No senses means that its gold was cleared."""
-    for lexelt in corpus.lexelts.all():
+    for batch in instance_batches(corpus):
         changes: dict[tuple[int, int], list[dict[str, Any]]] = defaultdict(list)
-        labels = Label.objects.filter(instance__lexelt=lexelt).order_by("instance", "number", "id")
+        labels = Label.objects.filter(instance__in=batch).order_by("instance__lexelt_id", "instance", "number", "id")
         for instance, *row in labels.values_list("instance", *_HISTORY_COLUMNS.values()):
             record = dict(zip(_HISTORY_COLUMNS, row, strict=True))
             changes[instance, record["revision"]].append(record)

@@ -14,6 +14,9 @@ from corpora.models import Amendment, Corpus, Instance, Revision, Sense
 
 Amendable = TypeVar("Amendable", Sense, Instance)
 
+_MOST_NAMED = 5000
+"""Keys in one query. More than that are much of a corpus, so all its later amendments are read."""
+
 
 def amend(revision: Revision, changes: Iterable[tuple[Amendable, dict[str, Any]]]) -> None:
     """Give each sense or instance its new values, and keep the old. The caller holds the corpus's lock."""
@@ -41,6 +44,8 @@ def as_of(subjects: Iterable[Amendable], corpus_id: int, revision: int) -> list[
     if by_key:
         kind = _kind(next(iter(by_key.values())))
         later = Amendment.objects.filter(revision__corpus=corpus_id, revision__number__gt=revision)
+        if len(by_key) <= _MOST_NAMED:
+            later = later.filter(**{f"{kind}__in": by_key})
         for key, before in later.exclude(**{kind: None}).order_by("-id").values_list(kind, "before"):
             if key in by_key:
                 vars(by_key[key]).update(before)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 NO_ANSWER = -1
 
@@ -82,9 +82,9 @@ def maximum_linkage(similarity: ArrayLike) -> Dendrogram:
     distances = np.maximum(1 - matrix[np.triu_indices(len(matrix), k=1)], 0.0)
     unknown = np.isnan(distances)
     distances[unknown] = distances[~unknown].max(initial=1.0)
-    tree = linkage(distances, method="complete")
+    tree = scipy.cluster.hierarchy.linkage(distances, method="complete")
     merges = tuple(Merge(int(left), int(right), float(height)) for left, right, height, _size in tree)
-    return Dendrogram(tuple(leaves_list(tree).tolist()), merges)
+    return Dendrogram(tuple(scipy.cluster.hierarchy.leaves_list(tree).tolist()), merges)
 
 
 def _split_by_word(senses: NDArray[np.int32], words: NDArray[Any]) -> Iterator[NDArray[np.int32]]:

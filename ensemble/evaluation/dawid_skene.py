@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.special import softmax
 
 from ensemble.evaluation.agreement import NO_ANSWER
 
@@ -52,7 +51,7 @@ class _Word:
         senses = chosen[judges, instances]
         self.answers = np.bincount(judges, minlength=self._judges)
         shape = (self._judges * self._size, chosen.shape[1])
-        self._said = sparse.csr_array((np.ones(len(senses)), (judges * self._size + senses, instances)), shape)
+        self._said = scipy.sparse.csr_array((np.ones(len(senses)), (judges * self._size + senses, instances)), shape)
         self._said_of = self._said.T.tocsr()
         votes = np.zeros((chosen.shape[1], self._size))
         np.add.at(votes, (instances, senses), 1)
@@ -73,5 +72,5 @@ class _Word:
         confusion = np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
         frequency = np.log(self.truth.sum(axis=0) + strength / size + _TINY)
         before = self.truth
-        self._take(softmax(self._said_of @ confusion + frequency, axis=1) * self._answered)
+        self._take(scipy.special.softmax(self._said_of @ confusion + frequency, axis=1) * self._answered)
         return float(np.abs(self.truth - before).max(initial=0))

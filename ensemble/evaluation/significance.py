@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr
 
 BOOTSTRAP_RESAMPLES = 2000
 # A resample costs one random draw for each distinct score, so beyond this many, close scores are pooled.
@@ -42,7 +42,7 @@ def mcnemar(first: ArrayLike, second: ArrayLike) -> McNemar:
 
 
 def mcnemar_p(only_first: int, only_second: int) -> float:
-    return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+    return min(1.0, 2 * float(scipy.special.bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

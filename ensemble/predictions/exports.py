@@ -1,11 +1,11 @@
 """A system's predictions, and a run's folds, as streams of lines."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -13,15 +13,16 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
+from corpora.batches import instance_batches
 from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.parts.writers import csv_line, json_line
 from corpora.formats.records import SPLITS
 from corpora.gold.history import splits_before_moves
 from corpora.gold.revisions import labels_at
-from corpora.models import Instance, Lexelt
+from corpora.models import Instance
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.predictions.arrays import NONE
-from ensemble.predictions.blocks import ANSWER, BLOCK_SIZE, FOLD, KEY, Keys, Predictions
+from ensemble.predictions.blocks import ANSWER, FOLD, KEY, Keys, Predictions
 from ensemble.predictions.late import can_answer_late, note_on_late
 from ensemble.predictions.results import Results, Votes
 
@@ -55,6 +56,14 @@ class Prediction:
         return {name: value for name, value in vars(self).items() if name != "weights"}
 
 
+class _Batch(NamedTuple):
+    """Some instances of a split, word by word."""
+
+    keys: Keys
+    names: tuple[str, ...]
+    lexelts: tuple[int, ...]
+
+
 def export_predictions(
     results: Results,
     system: str,
@@ -66,27 +75,27 @@ def export_predictions(
 ) -> Iterator[str]:
     """Below either threshold the system abstains. A request that would give no answer is refused before the first line.
 
-    It reads a batch of a word at a time and none of the results' arrays, so any size starts at once.
+    It reads a batch of instances at a time and none of the results' arrays, so any size starts at once.
     `tally` counts the instances written, by whether they were answered.
     """
     chosen, batches = results.system(system), _batches(results, split)
     if (first := next(batches, None)) is None:
         raise ValidationError(f"{results.corpus.name} has no {split} instances. Choose another split.")
-    if not _has_answers(results, chosen, split):
+    if not any(_has_answers(chosen, batch) for batch in _batches(results, split)):
         raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
 
     def predictions() -> Iterator[Prediction]:
-        for lexelt, instances in chain([first], batches):
-            keys = np.array([instance[0] for instance in instances], KEY)
-            answers = _answers(results, chosen, [lexelt.pk], keys, format)
+        words = dict(results.corpus.lexelts.values_list("id", "name"))
+        for keys, names, lexelts in chain([first], batches):
+            answers = _answers(results, chosen, lexelts, keys, format)
             if min_agreeing:
-                agreed = set(keys[_votes(results, [lexelt.pk], keys).agreeing >= min_agreeing].tolist())
+                agreed = set(keys[_votes(results, lexelts, keys).agreeing >= min_agreeing].tolist())
                 answers = {key: answer for key, answer in answers.items() if key in agreed}
             confident = {key: answer for key, answer in answers.items() if answer["confidence"] >= min_confidence}
-            if tally is not None:
-                tally.update(key in confident for key, _ in instances)
-            for key, name in instances:
-                yield Prediction(key, lexelt.name, name, split, **confident.get(key, {}))
+            for key, name, lexelt in zip(keys.tolist(), names, lexelts, strict=True):
+                if tally is not None:
+                    tally[key in confident] += 1
+                yield Prediction(key, words[lexelt], name, split, **confident.get(key, {}))
 
     lines = _lines(predictions(), format)
     if (first_line := next(lines, None)) is None:
@@ -94,13 +103,9 @@ def export_predictions(
     return chain([first_line], lines)
 
 
-def _has_answers(results: Results, system: System, split: str) -> bool:
-    for lexelt, instances in _batches(results, split):
-        keys = np.array([key for key, _ in instances], KEY)
-        stored = _blocks([system], [lexelt.pk], keys).values_list("answers", flat=True)
-        if np.isin(keys, np.frombuffer(b"".join(stored), ANSWER)["instance"]).any():
-            return True
-    return False
+def _has_answers(system: System, batch: _Batch) -> bool:
+    stored = _blocks([system], batch.lexelts, batch.keys).values_list("answers", flat=True)
+    return bool(np.isin(batch.keys, np.frombuffer(b"".join(stored), ANSWER)["instance"]).any())
 
 
 def _why_unanswered(results: Results, system: System, split: str) -> str:
@@ -112,8 +117,8 @@ def _why_unanswered(results: Results, system: System, split: str) -> str:
     return note_on_late(results)
 
 
-def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[int, str]]]]:
-    """The instances that `Results.scope` marks, as their keys and ids."""
+def _batches(results: Results, split: str) -> Iterator[_Batch]:
+    """The instances that `Results.scope` marks."""
     labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
     included = Q(excluded=False) if split == "test" and results.run.hides_test else Q(excluded=False) | labelled
     wanted = {
@@ -123,30 +128,29 @@ def _batches(results: Results, split: str) -> Iterator[tuple[Lexelt, list[tuple[
     }[split]
     moved = splits_before_moves(results.corpus.pk, results.run.revision).filter(instance=OuterRef("pk"))
     known = Coalesce(Subquery(moved.values("had")[:1]), "split", output_field=TextField())
-    for lexelt in results.corpus.lexelts.only("name", "corpus"):
-        found, last = lexelt.instances.alias(known=known).filter(wanted).values_list("id", "name"), 0
-        while batch := list(found.filter(pk__gt=last)[:BLOCK_SIZE]):
-            yield lexelt, batch
-            if len(batch) < BLOCK_SIZE:
-                break
-            last = batch[-1][0]
+    for batch in instance_batches(results.corpus):
+        if found := batch.alias(known=known).filter(wanted).values_list("id", "name", "lexelt"):
+            keys, names, lexelts = zip(*found, strict=True)
+            yield _Batch(np.array(keys, KEY), names, lexelts)
 
 
 def _blocks(systems: Iterable[System], lexelts: Iterable[int], keys: Keys) -> QuerySet[PredictionBlock]:
     return PredictionBlock.objects.filter(
-        system__in=systems, lexelt__in=lexelts, first__lte=keys[-1], last__gte=keys[0]
+        system__in=systems, lexelt__in=set(lexelts), first__lte=keys.max(), last__gte=keys.min()
     )
 
 
 def _votes(results: Results, lexelts: Iterable[int], keys: Keys) -> Votes:
     """`Results.votes` for these instances alone."""
     systems = [results.consensus, *results.group().values()]
-    places = {system.pk: place for place, system in enumerate(systems)}
+    stored = defaultdict(list)
+    for system_key, data in _blocks(systems, lexelts, keys).values_list("system", "answers"):
+        stored[system_key].append(data)
     chosen = np.full((len(systems), len(keys)), NONE)
-    for system, data in _blocks(systems, lexelts, keys).values_list("system", "answers"):
-        answers = np.frombuffer(data, ANSWER)
+    for place, system in enumerate(systems):
+        answers = np.frombuffer(b"".join(stored[system.pk]), ANSWER)
         _, rows, firsts = np.intersect1d(keys, answers["instance"], return_indices=True)
-        chosen[places[system], rows] = answers["sense"][firsts]
+        chosen[place, rows] = answers["sense"][firsts]
     return Votes.of(chosen[1:], chosen[0])
 
 
@@ -159,8 +163,9 @@ def _answers(
     if format != "key" and system.run and system.name == CONSENSUS:
         own = results if system.run_id == results.run.pk else Results(system.run)
         guessed = set(keys[_votes(own, lexelts, keys).silent].tolist())
+    asked = set(keys.tolist())
     for block in map(Predictions.from_block, _blocks([system], lexelts, keys)):
-        wanted = block.answers[np.isin(block.answers["instance"], keys)].tolist()
+        wanted = [answer for answer in block.answers.tolist() if answer[0] in asked]
         for key, own_answers in groupby(wanted, itemgetter(0)):
             answers = list(own_answers)
             weights = tuple((senses[sense].name, weight) for _, sense, weight, _, _ in answers)
@@ -182,7 +187,7 @@ def predictions_at(results: Results, system: System, rows: Keys) -> list[Predict
     keys, lexelts = results.rows.instances[rows], results.rows.lexelts[rows].tolist()
     names = dict(Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "name"))
     splits = np.where(results.scope("train")[rows], "train", results.rows.splits[rows]).tolist()
-    answers = _answers(results, system, {*lexelts}, keys)
+    answers = _answers(results, system, lexelts, keys)
     return [
         Prediction(key, results.lexelts[lexelt].name, names[key], split, **answers.get(key, {}))
         for key, lexelt, split in zip(keys.tolist(), lexelts, splits, strict=True)
@@ -214,8 +219,11 @@ def export_folds(run: Run) -> Iterator[str]:
 
 def _fold_lines(run: Run) -> Iterator[str]:
     yield csv_line(["lexelt", "id", "fold"])
-    for word in run.words.all():
-        lexelt = Lexelt.objects.get(pk=word.lexelt_id)
-        names = dict(lexelt.instances.values_list("id", "name"))
-        folds = zip(np.frombuffer(word.instances, KEY).tolist(), np.frombuffer(word.folds, FOLD).tolist(), strict=True)
-        yield from (csv_line([lexelt.name, names[key], fold + 1]) for key, fold in folds if fold >= 0)
+    words = run.words.values_list("instances", "folds")
+    keys = np.frombuffer(b"".join(instances for instances, _ in words), KEY)
+    folds = np.frombuffer(b"".join(folds for _, folds in words), FOLD)
+    fold_of = dict(zip(keys[folds >= 0].tolist(), folds[folds >= 0].tolist(), strict=True))
+    for batch in instance_batches(run.corpus):
+        for key, word, name in batch.values_list("id", "lexelt__name", "name"):
+            if key in fold_of:
+                yield csv_line([word, name, fold_of[key] + 1])
