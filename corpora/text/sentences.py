@@ -1,6 +1,7 @@
 """Where sentences start, in text of any language."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 
 from corpora.text.context import Context
@@ -8,6 +9,7 @@ from corpora.text.context import Context
 _STOPS = ".!?…؟۔।։።"
 _BREAK = re.compile(rf"""[{_STOPS}]["'”’»)\]]*\s+|[。！？]["”」』）]*\s*|\n\s*""")
 _ABBREVIATION = re.compile(r"\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Sra?|vs|cf|No)\.$")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _SAMPLE = 20_000
 _WIDEST_WRAP = 120
 _LONGEST_SENTENCE = 400
@@ -42,7 +44,7 @@ def unwrapped(text: str) -> str:
 def twin_key(context: Context) -> tuple[str, str]:
     """What the uses of a word share if they have the same sentence and target: the text up to it, and from it on.
 
-    Letter case and spacing don't count. A sentence too short to tell by is taken with the text around it.
+    Letter case, spacing and punctuation don't count. A sentence too short to tell by is taken with the text around it.
     """
     start, end = context.spans[0]
     left = max(0, start - _LONGEST_SENTENCE)
@@ -52,7 +54,19 @@ def twin_key(context: Context) -> tuple[str, str]:
     last = next(place for place in starts if place >= end)
     if last - first < _TELLING_LENGTH:
         first, last = 0, len(text)
-    return "".join(text[first:start].casefold().split()), "".join(text[start:last].casefold().split())
+    return _wording(text[first:start]), _wording(text[start:last])
+
+
+def _wording(text: str) -> str:
+    """The text without what a tokeniser, a word processor or a spreadsheet may change."""
+    return _NOT_ALPHANUMERIC.sub(_unless_punctuation, "".join(text.casefold().split()))
+
+
+def _unless_punctuation(found: re.Match[str]) -> str:
+    """Keeps symbols, and the marks that write vowels in many scripts."""
+    character = found[0]
+    is_dropped = character == "`" or unicodedata.category(character).startswith("P")
+    return "" if is_dropped else character
 
 
 def is_telling(context: Context) -> bool:
