@@ -16,6 +16,7 @@ _INDEXES = re.compile(r"index\.(noun|verb|adj|adv|sense)|(noun|verb|adj|adv|sens
 _COMPANIONS = re.compile(
     r"(noun|verb|adj|adv|cousin)\.exc|\w+\.vrb"
     r"|cntlist(\.rev)?|cousin\.tops|lexnames|verb\.Framestext|log\.grind.*|Makefile(\.\w+)?"
+    r"|wnb|wn\w*\.man|(micro-)?wn\.x[bp]m"  # its browser, which Debian installs in the same folder
 )
 _TYPES = {"n": 1, "v": 2, "a": 3, "r": 4, "s": 5}
 

@@ -40,11 +40,15 @@ def sheets(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
 
 def _lines(name: str, sheet: Any) -> bytes:
     sheet.reset_dimensions()  # some programs state them wrongly
-    lines = io.BytesIO()
-    for number, row in enumerate(sheet.iter_rows(max_col=limits.MAX_SHEET_COLUMNS), start=1):
-        cells = [_cell(cell) for cell in row] if any(cell.value is not None for cell in row) else []
-        while cells and not cells[-1]:
-            cells.pop()
+    lines, cells_read = io.BytesIO(), 0
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        cells_read += len(row)
+        if cells_read > limits.MAX_SHEET_CELLS:
+            cause = f"a sheet has at most {limits.MAX_SHEET_CELLS:,} cells, empty ones included; save it as CSV"
+            raise InputError(cause, name)
+        # A row goes on to its last formatted cell, which may be thousands of columns past its last value.
+        width = max([place for place, cell in enumerate(row, start=1) if cell.value not in (None, "")], default=0)
+        cells = [_cell(cell) for cell in row[:width]]
         lines.write(json.dumps(cells).encode() + b"\n" if cells else b"\n")
         # A workbook keeps a repeated text once, so a small one can stand for a great deal.
         if lines.tell() > limits.MAX_SHEET_BYTES or number > limits.MAX_SHEET_ROWS:

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from corpora.formats.parts import limits
 from corpora.formats.parts.archives import Unpacker
 from corpora.formats.parts.errors import InputError
 from corpora.formats.parts.registry import propose, read_file
@@ -45,6 +46,17 @@ def test_a_table_reads_the_same_however_it_was_saved(saved):
 
 def test_a_workbook_reads_like_its_csv():
     assert described(read(workbook(["Pilot"], [], HEADER, *ROWS), "book.xlsx")) == EXPECTED
+
+
+def test_a_workbook_s_columns_are_read_however_far_to_the_right():
+    rows = [[*row[:2], *[None] * 300, *row[2:]] for row in (HEADER, *ROWS)]
+    assert described(read(workbook(*rows), "book.xlsx")) == EXPECTED
+
+
+def test_a_sheet_with_too_many_cells_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 11)
+    with pytest.raises(InputError, match="a sheet has at most 11 cells"):
+        read(workbook(HEADER, *ROWS), "book.xlsx")
 
 
 @pytest.mark.parametrize("cell", [1.1, date(2020, 1, 10)])

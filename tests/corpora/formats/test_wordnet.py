@@ -51,3 +51,8 @@ def test_a_damaged_index_is_refused_with_its_line():
 def test_a_sense_list_s_numbers_give_its_order():
     (word,) = record("en", test=TEST, inventory="lemma,sense_id,Sense number\nbank,tilt,10\nbank,shore,2\n").lexelts
     assert order_in_list(word.senses.values()) == ["shore", "tilt"]
+
+
+@pytest.mark.parametrize("name", ["bin/wnb", "pixmaps/micro-wn.xpm", "wnres/wn.xbm", "wnres/wngloss.man"])
+def test_wordnet_s_browser_may_lie_in_the_folder(name):
+    assert read_file(source("#!/bin/sh\nexec wish\n", f"wordnet/{name}"), "inventory").contents.senses == []
