@@ -37,7 +37,10 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
     class Meta:
         model = Run
-        fields = ["id", "corpus", "kind", "state", "author", "config", "revision", "final", "scores", "created_at"]
+        fields = [
+            *("id", "corpus", "kind", "state", "author", "config", "revision", "final"),
+            *("scores", "optimistic", "created_at"),
+        ]
 
 
 class RunDetailSerializer(RunSerializer):
@@ -48,7 +51,7 @@ class RunDetailSerializer(RunSerializer):
     answering = JobSerializer(allow_null=True, help_text="The latest job to answer those.")
 
     class Meta(RunSerializer.Meta):
-        fields = [*RunSerializer.Meta.fields, "analysis", "optimistic", "versions", "job", "predates", "answering"]
+        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job", "predates", "answering"]
 
     def get_predates(self, run: Run) -> dict[str, int]:
         return count_late(Results(run)) if run.job.finished else {}

@@ -50,9 +50,9 @@ def _settings(scope: Scope, other: Run) -> Table:
     run = results.run
 
     def describe(of: Run) -> dict[str, Any]:
-        return (
-            {"gold revision": of.revision} | dict(of.config) | {f"{name} version": v for name, v in of.versions.items()}
-        )
+        versions = {f"{name} version": version for name, version in of.versions.items()}
+        folds = "may be too high" if of.optimistic else "sound"
+        return {"gold revision": of.revision, **of.config, **versions, "cross-validation": folds}
 
     def text(value: Any) -> str:
         return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
@@ -102,6 +102,9 @@ def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -
         *(Heading(label, "count") for label in ("Fixed", "Broken")),
         *(Heading(label, "p") for label in ("p", "Corrected p")),
     ]
-    note = f"{scope.basis} Both runs are scored against that gold. Exact McNemar tests, Holm-corrected over the rows."
+    note = (
+        f"{scope.basis}{scope.note_on_optimism(other)} Both runs are scored against that gold. "
+        "Exact McNemar tests, Holm-corrected over the rows."
+    )
     title = "Recall of the systems that both have" if key == "systems" else "Recall of the consensus, by word"
     return Table(key, title, headings, rows, note, strong=(0,) if key == "systems" else ())

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 
 from corpora.formats.parts.errors import first_few
 from corpora.models import Lexelt
-from ensemble.models import System
+from ensemble.models import Run, System
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.filters import PARTS_OF_SPEECH, Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
@@ -82,7 +82,14 @@ class Scope:
         return (
             f"{self.subject}: {int(self.scored.sum()):,} instances of {results.corpus.name}, "
             f"{results.grain}-grained, against {results.describe_gold(self.rows)} ({gold}).{self._left_out}"
+            f"{self.note_on_optimism(results.run)}"
         )
+
+    def note_on_optimism(self, run: Run) -> str:
+        """Goes with a table wherever it is copied to, which the notice on the run's page does not."""
+        if self.split != "train" or not run.optimistic:
+            return ""
+        return f" Run {run.pk} comes from an earlier version, whose cross-validation may be too high."
 
     @property
     def basis_with_guesses(self) -> str:

@@ -154,3 +154,24 @@ def test_a_run_made_before_the_folds_were_sealed_says_so_and_offers_to_retrain(c
     Run.objects.update(optimistic=True)
     notice = client.get(f"/runs/{run.pk}/").text.partition("may be too high")[2].partition("</p>")[0]
     assert '<button form="retrain">' in notice
+
+
+def test_such_a_run_s_cross_validation_is_marked_wherever_it_is_shown(client, api, user, run):
+    client.force_login(user)
+    later = train(run.corpus, user, **QUICK)
+    pages = [f"/corpora/{run.corpus_id}/", f"/runs/{later.pk}/reports/compare/?split=train"]
+    assert not any("may be too high" in client.get(page).text for page in pages)
+    Run.objects.filter(pk=run.pk).update(optimistic=True)
+    assert all("may be too high" in client.get(page).text for page in pages)
+    assert [each["optimistic"] for each in api.get("/api/v1/runs/").json()["results"]] == [False, True]
+    leaderboard = f"/api/v1/runs/{run.pk}/reports/leaderboard/?split="
+    assert "may be too high" in api.get(leaderboard + "train").text
+    assert "may be too high" not in api.get(leaderboard + "test").text
+
+
+@pytest.mark.parametrize("retyped", ["{}", "“{}”", "`` {} . ''", "- {}!"])
+def test_a_sentence_is_its_twin_however_it_is_punctuated(user, retyped):
+    rows = random_rows(30)
+    twins = [(retyped.format(text.removesuffix(".")), sense) for text, sense in rows]
+    folds = folds_of(train(corpus_of(user, train=table(rows + twins)), user, **QUICK))
+    assert [folds[f"r{n}"] for n in range(30)] == [folds[f"r{n}"] for n in range(30, 60)]
