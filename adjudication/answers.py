@@ -15,11 +15,12 @@ NOT_THIS_WORD = "NOT_THIS_WORD"
 
 
 def offered(lexelt: Lexelt) -> QuerySet[Sense]:
+    """The senses that a person can choose today."""
     return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
 
 
 def only_in_test_key(senses: QuerySet[Sense]) -> QuerySet[Sense]:
-    """Those that nothing but the test key names. To show one to an annotator would give an answer away."""
+    """The senses that nothing but the test key names. To show one to an annotator would give an answer away."""
     labels = Label.objects.filter(sense=OuterRef("pk"))
     in_test = labels.filter(instance__split=Instance.Split.TEST)
     elsewhere = labels.exclude(instance__split=Instance.Split.TEST)
@@ -45,7 +46,10 @@ class Inventory:
         return key_spelling(name) in self._known or name in (*SHARED_SENSES, NOT_THIS_WORD)
 
     def senses(self, names: Sequence[str]) -> list[Sense]:
-        """The word gets its U or P here, the first time that someone needs it."""
+        """The senses of an answer that is given by names, or a refusal that says what is wrong with it.
+
+        The word gets its U or P here, the first time that someone needs it.
+        """
         if not names:
             raise ValidationError("Choose at least one sense. U means that none fits.")
         if NOT_THIS_WORD in names:
@@ -73,6 +77,7 @@ def keys_of(senses: Iterable[Sense]) -> list[int]:
 
 
 def senses_in(answers: Iterable[Iterable[int] | None]) -> dict[int, Sense]:
+    """Every sense that these answers name, by key."""
     return Sense.objects.in_bulk({key for answer in answers for key in answer or ()})
 
 

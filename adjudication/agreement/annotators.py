@@ -36,19 +36,24 @@ def basis(judgements: CountedJudgements) -> str:
     """Which judgements count and how their instances were chosen, without which no figure can be read."""
     chosen = ", ".join(f"{count:,} {_CHOSEN[origin]}" for origin, count in judgements.origins.most_common())
     hard = judgements.origins.keys() - {Origin.RANDOM, Origin.IMPORTED}
-    coarse = ", each sense counted as its topmost parent" * (judgements.grain == "coarse")
-    caveat = " Such instances are harder than most, so this understates agreement on the corpus." * bool(hard)
     counted = COUNTED[judgements.counted]
-    return f"{counted}{f' of {judgements.word}' * bool(judgements.word)}{coarse}. Instances: {chosen}.{caveat}"
+    if judgements.word:
+        counted += f" of {judgements.word}"
+    if judgements.grain == "coarse":
+        counted += ", each sense counted as its topmost parent"
+    text = f"{counted}. Instances: {chosen}."
+    if hard:
+        text += " Such instances are harder than most, so this understates agreement on the corpus."
+    return text
 
 
 def overall(judgements: CountedJudgements) -> Table:
+    """Each measure of agreement over all words, with its interval."""
     measured, differing = judgements.agreement, judgements.link(relation="differ")
-    rows = [
-        [Cell(label), Cell(estimate.value, differing), Cell(estimate.low), Cell(estimate.high)]
-        for name, label in MEASURES.items()
-        for estimate in [measured.overall.estimates[name]]
-    ]
+    rows = []
+    for name, label in MEASURES.items():
+        estimate = measured.overall.estimates[name]
+        rows.append([Cell(label), Cell(estimate.value, differing), Cell(estimate.low), Cell(estimate.high)])
     note = (
         f"{basis(judgements)} Instances with two judgements or more: {measured.overall.instances:,}. Each distinct set "
         "of senses is one category, except for MASI, which credits overlap. Chance is taken within each word. "
@@ -58,6 +63,7 @@ def overall(judgements: CountedJudgements) -> Table:
 
 
 def by_word(judgements: CountedJudgements, measure: str) -> Table:
+    """Agreement on each word, the lowest by `measure` first."""
     shown = [*(name for name in MEASURES if name != measure), measure]
     found = [
         (word.lexelt.name, own)
@@ -80,6 +86,7 @@ def by_word(judgements: CountedJudgements, measure: str) -> Table:
 
 
 def by_pair(judgements: CountedJudgements) -> Table:
+    """Agreement between each two annotators, on the instances that they share."""
     rows = []
     for (first, second), own in judgements.agreement.pairs.items():
         pair = {"annotator": judgements.annotators[first], "other": judgements.annotators[second]}
@@ -94,6 +101,7 @@ def by_pair(judgements: CountedJudgements) -> Table:
 
 
 def matrix(judgements: CountedJudgements) -> Table:
+    """Observed agreement among the annotators and the run's classifiers, clustered as a heat map."""
     items = [item for word in judgements.words for item in word.items]
     answers = [[judgements.answers[item].get(name) for item in items] for name in judgements.annotators]
     labels, people = [*judgements.annotators], len(judgements.annotators)
@@ -102,9 +110,8 @@ def matrix(judgements: CountedJudgements) -> Table:
         results = Results(run)
         rows = results.rows.of([judgements.instances[item] for item in items])
         for system in [*results.group().values(), results.consensus]:
-            answers.append(
-                [None if s == NO_ANSWER else judgements.answer([s]) for s in results.column(system).best[rows].tolist()]
-            )
+            best = results.column(system).best[rows].tolist()
+            answers.append([None if sense == NO_ANSWER else judgements.answer([sense]) for sense in best])
             labels.append(system.label)
     codes: dict[Answer | None, int] = {None: NO_ANSWER}
     choices = [[codes.setdefault(answer, len(codes)) for answer in own] for own in answers]
@@ -112,23 +119,27 @@ def matrix(judgements: CountedJudgements) -> Table:
     tree = maximum_linkage(raw)
 
     def cell(one: int, other: int) -> Cell:
-        named = dict(zip(("annotator", "other"), (labels[n] for n in (one, other) if n < people), strict=False))
-        differ = {"relation": "differ"} if len(named) == 2 else {}
-        return Cell(100 * raw[one, other], judgements.link(**named, **differ) * (one != other))
+        if one == other:
+            return Cell(100 * raw[one, other])
+        humans = [labels[index] for index in (one, other) if index < people]
+        filters = dict(zip(("annotator", "other"), humans, strict=False))
+        if len(humans) == 2:
+            filters["relation"] = "differ"
+        return Cell(100 * raw[one, other], judgements.link(**filters))
 
     table = [[Cell(labels[one]), *(cell(one, other) for other in tree.order)] for one in tree.order]
     chart = {"type": "heatmap", "x": "", "y": "", "legend": "Observed agreement (%)", "order": tree.order}
     chart["merges"] = [asdict(merge) for merge in tree.merges]
-    beside = run is not None and len(labels) > people
-    note = (
-        basis(judgements)
-        + f" The classifiers are those of run {run and run.pk}, never trained on the instance." * beside
-    )
+    title, note = "Annotators", basis(judgements)
+    if run and len(labels) > people:
+        title = "Annotators and classifiers"
+        note += f" The classifiers are those of run {run.pk}, never trained on the instance."
     headings = [Heading("Who"), *(Heading(labels[index], "percent") for index in tree.order)]
-    return Table("matrix", "Annotators and classifiers" if beside else "Annotators", headings, table, note, chart)
+    return Table("matrix", title, headings, table, note, chart)
 
 
 def confusions(judgements: CountedJudgements) -> Table:
+    """The pairs of answers that people most often gave to one instance."""
     counts = Counter(
         (word.lexelt, *pair)
         for word in judgements.words

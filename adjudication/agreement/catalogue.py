@@ -25,12 +25,12 @@ class AgreementQuerySerializer(serializers.Serializer[Any]):
 
 
 def agreement_tables(campaign: Campaign, measure: str = "alpha", **counting: Any) -> list[Table]:
-    """Each says what it counts, as it may be downloaded by itself."""
+    """The whole report. Each table says what it counts, as it may be downloaded by itself."""
     return _tables(CountedJudgements(campaign, **counting), measure)
 
 
 def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) -> tuple[str, list[Table]]:
-    """What is counted, said once, and the tables with the long one cut short."""
+    """The report for its page: what is counted, said once, and the tables with the long one cut short."""
     judged = Judgement.objects.filter(item__campaign=campaign).values_list("status").order_by("status")
     # A judgement is only ever added or given another status, and senses and instances change by a revision.
     state = (*judged.annotate(Count("id"), Max("id")), campaign.run_id, campaign.corpus.revision)
@@ -42,9 +42,11 @@ def _page(judgements: CountedJudgements, measure: str) -> tuple[str, list[Table]
     basis, tables = annotators.basis(judgements), []
     for table in _tables(judgements, measure):
         rows = table.rows[:_ESTIMATES_SHOWN] if table.key == "estimates" else table.rows
-        more = f" The download has all {len(table.rows):,}." * (len(rows) < len(table.rows))
-        tables.append(replace(table, rows=rows, note=table.note.removeprefix(basis) + more))
-    return basis * bool(judgements.answers), tables
+        note = table.note.removeprefix(basis)
+        if len(rows) < len(table.rows):
+            note += f" The download has all {len(table.rows):,}."
+        tables.append(replace(table, rows=rows, note=note))
+    return (basis if judgements.answers else ""), tables
 
 
 def _tables(judgements: CountedJudgements, measure: str) -> list[Table]:
@@ -60,6 +62,7 @@ def _tables(judgements: CountedJudgements, measure: str) -> list[Table]:
             people.estimates(judgements),
         ]
     else:
-        beside_classifiers = judgements.words and judgements.campaign.run
-        tables = [people.annotators(judgements), *([annotators.matrix(judgements)] if beside_classifiers else [])]
+        tables = [people.annotators(judgements)]
+        if judgements.words and judgements.campaign.run:
+            tables.append(annotators.matrix(judgements))
     return [table for table in tables if table.rows]

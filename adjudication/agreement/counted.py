@@ -45,6 +45,8 @@ class WordJudgements:
 
 
 class CountedJudgements:
+    """The judgements of a campaign that a report rests on, by item and by word, and the measures made of them."""
+
     def __init__(
         self,
         campaign: Campaign,
@@ -63,10 +65,14 @@ class CountedJudgements:
             maps = sense_maps(campaign.corpus, self.senses.values())
             self._names = {key: maps[s.lexelt_id].top(key_spelling(s.name)) for key, s in self.senses.items()}
         found = Judgement.objects.filter(item__campaign=campaign, **_FILTERS[counted]).order_by("item", "id")
-        found = found.filter(item__instance__excluded=False) if among is None else found
-        found = found.filter(item__lexelt__name=word) if word else found
-        found = found.filter(created_at__lte=until) if until else found
-        found = found if checks else found.exclude(item__origin=Origin.CHECK)
+        if among is None:
+            found = found.filter(item__instance__excluded=False)
+        if word:
+            found = found.filter(item__lexelt__name=word)
+        if until:
+            found = found.filter(created_at__lte=until)
+        if not checks:
+            found = found.exclude(item__origin=Origin.CHECK)
         self.answers: dict[int, dict[str, Answer]] = defaultdict(dict)
         """By item and annotator."""
         self.instances: dict[int, int] = {}
@@ -111,11 +117,13 @@ class CountedJudgements:
         return " + ".join(answer)
 
     def describe(self, word: Lexelt, answer: Answer) -> str:
+        """An answer's name, with the start of its definitions."""
         if answer == (NOT_THIS_WORD,):
             return "Not this word"
         text = " + ".join(filter(None, (self._glosses.get((word.pk, name)) for name in answer)))
-        short = text[:_GLOSS_LENGTH] + "…" * (len(text) > _GLOSS_LENGTH)
-        return self.name(answer) + f" ({short})" * bool(text)
+        if len(text) > _GLOSS_LENGTH:
+            text = text[:_GLOSS_LENGTH] + "…"
+        return f"{self.name(answer)} ({text})" if text else self.name(answer)
 
     @cached_property
     def _glosses(self) -> dict[tuple[int, str], str]:
@@ -135,5 +143,7 @@ class CountedJudgements:
         return [item for item, own in self.answers.items() if fits(own)]
 
     def link(self, **filters: str) -> str:
-        chosen = {"counted": self.counted, "word": self.word, "grain": self.grain * (self.grain != "fine")} | filters
+        """The address of the page that lists these judgements, narrowed by `filters`."""
+        grain = "" if self.grain == "fine" else self.grain
+        chosen = {"counted": self.counted, "word": self.word, "grain": grain} | filters
         return f"/campaigns/{self.campaign.pk}/judgements/?{query_string(chosen)}"

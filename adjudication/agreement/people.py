@@ -13,6 +13,7 @@ from ensemble.reports.tables import Cell, Heading, Table
 
 
 def annotators(judgements: CountedJudgements) -> Table:
+    """Each annotator's pace, estimated reliability and score on the check items."""
     own = Judgement.objects.filter(item__campaign=judgements.campaign, first=True)
     own = own.filter(item__lexelt__name=judgements.word) if judgements.word else own
     merged = merged_senses(Sense.objects.filter(lexelt__corpus=judgements.campaign.corpus_id))
@@ -72,6 +73,7 @@ def _among_three(judgements: CountedJudgements) -> set[str]:
 
 
 def estimates(judgements: CountedJudgements) -> Table:
+    """Each instance's likeliest true answer by Dawid and Skene's method, the least certain first."""
     asked = Instance.objects.filter(items__campaign=judgements.campaign)
     names = dict(asked.values_list("id", "name"))
     rows = [

@@ -22,7 +22,10 @@ def run_under_way(campaign: Campaign) -> Run | None:
 
 @transaction.atomic
 def retrain(campaign: Campaign, author: User | None) -> Run:
-    """With its run's configuration or, lacking one, the default. The campaign is reordered as the run finishes."""
+    """Launch a run on today's gold, with the configuration of the campaign's run or else the default.
+
+    The campaign is reordered as the run finishes.
+    """
     corpus = revisions.lock(campaign.corpus_id)
     if campaign.split == Instance.Split.TEST:
         raise ValidationError("Nothing is trained on the test split, so this campaign gives nothing to retrain on.")
@@ -33,7 +36,10 @@ def retrain(campaign: Campaign, author: User | None) -> Run:
 
 
 def retrain_when_due(campaign: Campaign) -> None:
-    """Looks once the caller has committed, so that no trouble with training can cost a judgement."""
+    """Retrain if `retrain_every` items have been settled since the last run.
+
+    It looks once the caller has committed, so that no trouble with training can cost a judgement.
+    """
 
     def look() -> None:
         latest = Run.objects.filter(corpus=campaign.corpus_id, kind=Run.Kind.TRAINING).values_list("revision").first()

@@ -22,6 +22,7 @@ from ensemble.predictions.results import Results
 
 
 def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
+    """For each row, how much the run doubts its answer."""
     final = results.column(results.consensus)
     return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
 
@@ -71,7 +72,8 @@ class Selection:
         rows = np.flatnonzero(self._candidates() & ~self._among(taken))
         worth: Floats = self._chance
         if self.results and self._ranked[rows].any():
-            worth = (suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of)(self.results)
+            measure = suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of
+            worth = measure(self.results)
         return rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]
 
     def first_items(self, rows: Keys) -> list[Item]:
@@ -91,6 +93,7 @@ class Selection:
         return [items[place] for place in random.permutation(len(items)).tolist()]
 
     def items(self, rows: Keys) -> list[Item]:
+        """An unsaved item for each row, in that order, with the run's suggestion where it may have one."""
         results, items = self.results, []
         for position, row in enumerate(rows.tolist()):
             item = Item(

@@ -42,8 +42,9 @@ def send_back(
         cleared: dict[int, list[int]] = {instance: [] for instance in labelled}
         why = f"Sent back for judgement. {reason}".strip()
         corpus.revision = revisions.add_revision(corpus.pk, cleared, Revision.Source.UNDO, user, why).number
-    groups = {split: [i for i in found if (i.split == "test") == (split == "test")] for split in ("", "test")}
-    return [_requeue(user, corpus, split, own, reason) for split, own in groups.items() if own]
+    test = [instance for instance in found if instance.split == Instance.Split.TEST]
+    others = [instance for instance in found if instance.split != Instance.Split.TEST]
+    return [_requeue(user, corpus, split, own, reason) for split, own in (("", others), ("test", test)) if own]
 
 
 @transaction.atomic
@@ -93,7 +94,7 @@ def call_off(second_looks: Collection[int]) -> None:
 
 
 def terms_of(campaigns: Iterable[Campaign]) -> str:
-    """For whoever sent instances back, as they did not choose these."""
+    """A sentence on each second look's judges and guidelines, as whoever sent the instances did not choose them."""
     return " ".join(
         f"“{each.name}” has {counted(each.judges, 'judge')} for each instance, "
         f"and {'earlier' if each.guidelines else 'no'} guidelines."
@@ -107,10 +108,15 @@ def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], 
     theirs = every.filter(pk__in=earlier.values("campaign"))
     like = theirs.exclude(order=Origin.IMPORTED).first() or every.exclude(order=Origin.IMPORTED).first() or Campaign()
     guided = theirs.exclude(guidelines="").order_by("id").last() or every.exclude(guidelines="").order_by("id").last()
-    terms = {name: getattr(like, name) for name in _INHERITED} | ({"retrain_every": None} if split else {})
+    terms = {name: getattr(like, name) for name in _INHERITED}
+    if split:
+        terms["retrain_every"] = None
     terms["guidelines"] = guided.guidelines if guided else ""
-    name = f"Second look{' at the test split' * bool(split)}{f': {reason}' * bool(reason)}"[:100]
-    identity = {"name": " ".join(name.split()), "order": Origin.SENT_BACK, "split": split, "state": Campaign.State.OPEN}
+    title = "Second look at the test split" if split else "Second look"
+    if reason:
+        title += f": {reason}"
+    title = " ".join(title[:100].split())
+    identity = {"name": title, "order": Origin.SENT_BACK, "split": split, "state": Campaign.State.OPEN}
     campaign = corpus.campaigns.filter(**identity).exclude(pk__in=earlier.values("campaign")).first()
     if campaign is None:
         campaign = corpus.campaigns.create(author=user, **identity, **terms)
@@ -118,12 +124,17 @@ def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], 
     earlier.exclude(state=Item.State.SENT_BACK).update(
         state=Item.State.SENT_BACK, judgements_needed=0, sent_to=campaign
     )
-    same = {
-        "campaign": campaign,
-        "origin": Origin.SENT_BACK,
-        "judgements_needed": campaign.judges,
-        "seen": corpus.revision,
-    }
-    numbered = enumerate(instances, campaign.items.count())
-    add_items(campaign, [Item(instance=i, lexelt_id=i.lexelt_id, position=place, **same) for place, i in numbered])
+    items = [
+        Item(
+            campaign=campaign,
+            instance=instance,
+            lexelt_id=instance.lexelt_id,
+            origin=Origin.SENT_BACK,
+            position=position,
+            judgements_needed=campaign.judges,
+            seen=corpus.revision,
+        )
+        for position, instance in enumerate(instances, campaign.items.count())
+    ]
+    add_items(campaign, items)
     return campaign

@@ -38,12 +38,15 @@ class _Gold:
 
 
 def agreed_answer(rule: str, answers: Sequence[Answer]) -> Answer | None:
+    """The answer that the judgements agree on under a campaign's rule, or None if they conflict."""
     if rule == Campaign.Rule.NEVER:
         return None
     commonest, count = Counter(map(tuple, answers)).most_common(1)[0]
     if count == len(answers) or (rule == Campaign.Rule.MAJORITY and 2 * count > len(answers)):
         return list(commonest)
-    return (sorted(set(commonest).intersection(*answers)) or None) if rule == Campaign.Rule.COMMON else None
+    if rule == Campaign.Rule.COMMON:
+        return sorted(set(commonest).intersection(*answers)) or None
+    return None
 
 
 def state_after(decision: Revision) -> str:
@@ -87,9 +90,15 @@ def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
                 continue  # it was settled before the change, which has had the last word
             item.state, item.answer = State.CONFLICT, None
         elif item.pk in complete:
-            item.state, item.answer = _outcome(campaign, own, golds[item.pk], unoffered)
+            item.answer = _accepted_answer(campaign, own, golds[item.pk], unoffered)
+            if item.answer is None:
+                item.state = State.CONFLICT
+            else:
+                item.state = State.JUDGED if len(own) == 1 else State.AGREED
+        elif own and campaign.state == Campaign.State.CLOSED:
+            item.state, item.answer = State.CONFLICT, None  # the judgements that it lacks will never come
         else:
-            item.state, item.answer = State.CONFLICT if own and campaign.state == "closed" else State.OPEN, None
+            item.state, item.answer = State.OPEN, None
         known = golds.get(item.pk)
         if known is None or item.answer is None:
             item.revision = None
@@ -105,6 +114,7 @@ def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
 
 
 def _is_complete(campaign: Campaign, item: Item, judgements: int) -> bool:
+    """Whether the item has all the judgements that it waits for."""
     if not item.everyone or campaign.state == Campaign.State.CLOSED:
         return judgements >= campaign.judges
     if judgements < campaign.judges or (judgements < 2 and campaign.team.count() != 1):
@@ -130,18 +140,21 @@ def _unoffered(campaign: Campaign, items: Sequence[Item], golds: dict[int, _Gold
     return set(only_in_test_key(senses).values_list("id", flat=True))
 
 
-def _outcome(campaign: Campaign, answers: list[Answer], known: _Gold, unoffered: set[int]) -> tuple[str, Answer | None]:
+def _accepted_answer(campaign: Campaign, answers: list[Answer], known: _Gold, unoffered: set[int]) -> Answer | None:
+    """The answer that a complete item is settled with, or None if an adjudicator must look at it."""
     answer = agreed_answer(campaign.rule, answers)
-    is_guarded = (campaign.review_changes and known.source_before) or unoffered.intersection(known.before)
-    if answer is None or (known.overtaken and answer != known.now):
-        return State.CONFLICT, None
-    if is_guarded and not known.overtaken and answer != known.before:
-        return State.CONFLICT, None
-    return State.JUDGED if len(answers) == 1 else State.AGREED, answer
+    if known.overtaken:
+        # Judgements can confirm what someone else has decided meanwhile, but not overrule it.
+        return answer if answer == known.now else None
+    had_label = known.source_before is not None
+    changes_need_review = (campaign.review_changes and had_label) or not unoffered.isdisjoint(known.before)
+    if changes_need_review and answer != known.before:
+        return None
+    return answer
 
 
 def _gold_of(campaign: Campaign, items: Sequence[Item], merged: dict[int, int]) -> dict[int, _Gold]:
-    """A merge only renames a label, so it is no change to the gold."""
+    """What each item's gold was and is. A merge only renames a label, so it is no change."""
     histories = histories_of(item.instance_id for item in items)
     restorer = Restorer(campaign.corpus_id, {item.lexelt_id for item in items}, merged)
     golds = {}

@@ -16,7 +16,7 @@ _UNSETTLED = (Item.State.OPEN, Item.State.CONFLICT)
 
 @dataclass
 class GivenBack:
-    """All by instance key."""
+    """The labels that a change brings back, and those that it cannot, all by instance key."""
 
     labels: dict[int, list[int]] = field(default_factory=dict)
     sources: dict[int, str] = field(default_factory=dict)
@@ -98,6 +98,6 @@ def judged_with(senses: Collection[Sense], states: Collection[str] = _UNSETTLED)
 
 
 def resting_on_judgements(items: QuerySet[Item]) -> QuerySet[Item]:
-    """Those whose outcome a change to their senses or instance can alter."""
+    """The items whose outcome a change to their senses or instance can alter."""
     judged = Q(state=Item.State.CONFLICT) | Q(wrote__isnull=False)
     return items.filter(judged, instance__excluded=False)

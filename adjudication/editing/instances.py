@@ -102,7 +102,10 @@ def _bring_back(user: User, corpus: Corpus, instances: list[Instance], reason: s
 
 
 def target_warning(instance: Instance) -> str:
-    """Part of a word is no refusal, as it is right in a compound. A script with no spaces gives no warning."""
+    """A warning if the target is only part of a word. That is no refusal, as it is right in a compound.
+
+    A script with no spaces gives no warning.
+    """
     text, (start, end) = instance.text, instance.spans[0]
     if cuts_a_word(text, (start, end)):
         return f"The target {quote(text[start:end])} is only part of a word. Unless you meant that, correct it again."

@@ -67,13 +67,12 @@ class Edit:
 
 
 def add(user: User, lexelt: Lexelt, id: str, requeue: bool = False, **values: Any) -> Edit:
-    """`requeue` has the word's unassignable instances judged again, as the new sense may fit them."""
+    """Add a sense. `requeue` has the word's unassignable instances judged again, as it may fit them."""
     with _editing(user, lexelt) as edit:
         sense = _new(edit, id, values)
         edit.reason = f"{lexelt.name}: added {sense.name}."
-        edit.sent_back = set(
-            unassignables(lexelt, edit.corpus.revision).values_list("id", flat=True) if requeue else ()
-        )
+        if requeue:
+            edit.sent_back = set(unassignables(lexelt, edit.corpus.revision).values_list("id", flat=True))
     return edit
 
 
@@ -86,8 +85,10 @@ def change(user: User, sense: Sense, preview: bool = False, **values: Any) -> Ed
         _check_own(sense)
         if "parent" in values and key_spelling(values["parent"]) == parents_in(sense.lexelt).get(sense.name, ""):
             del values["parent"]
-        changed = edit.senses[sense] = {k: v for k, v in _checked(edit, values).items() if getattr(sense, k) != v}
-        verbs = [f"changed the {', '.join(fields)} of"] if (fields := [k for k in changed if k != "retired"]) else []
+        changed = {name: value for name, value in _checked(edit, values).items() if getattr(sense, name) != value}
+        edit.senses[sense] = changed
+        described = [name for name in changed if name != "retired"]
+        verbs = [f"changed the {', '.join(described)} of"] if described else []
         if changed.get("retired"):
             verbs.append("retired")
             _unlabel(edit, sense)
@@ -124,7 +125,7 @@ def merge(user: User, sense: Sense, into: str, preview: bool = False) -> Edit:
 
 
 def split(user: User, sense: Sense, parts: Sequence[Mapping[str, Any]], preview: bool = False) -> Edit:
-    """The parts become its children, it is retired, and its instances are sent back."""
+    """Split a sense: the parts become its children, it is retired, and its instances are sent back."""
     with _editing(user, sense.lexelt, preview) as edit:
         _check_own(sense, in_use=True)
         if len(parts) < 2:
@@ -137,7 +138,7 @@ def split(user: User, sense: Sense, parts: Sequence[Mapping[str, Any]], preview:
 
 
 def listed(lexelt: Lexelt) -> QuerySet[Sense]:
-    """Retired ones too."""
+    """The senses of a word's inventory, retired ones too."""
     return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE)
 
 
@@ -154,12 +155,13 @@ def parents_in(lexelt: Lexelt) -> dict[str, str]:
 
 
 def revisions_of(senses: QuerySet[Sense]) -> QuerySet[Revision]:
-    """Those that changed any of the senses, newest first."""
+    """The revisions that changed any of the senses, newest first."""
     return Revision.objects.filter(amendments__sense__in=senses).distinct().select_related("author")
 
 
 @contextmanager
 def _editing(user: User, lexelt: Lexelt, preview: bool = False) -> Iterator[Edit]:
+    """Give an `Edit` to draft under the corpus's lock, and then store it as a revision unless it is a preview."""
     with transaction.atomic():
         edit = Edit(revisions.lock(lexelt.corpus_id), lexelt, preview)
         require(user, edit.corpus, Role.MANAGER)
@@ -186,7 +188,7 @@ def _editing(user: User, lexelt: Lexelt, preview: bool = False) -> Iterator[Edit
 
 
 def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
-    """It starts outside the inventory, which is where earlier revisions must find it."""
+    """Draft a new sense. It starts outside the inventory, which is where earlier revisions must find it."""
     name = Source.normalised(name).strip()
     if name in (*SHARED_SENSES, NOT_THIS_WORD) or not name.strip("?") or not name.isprintable() or "!!" in name:
         raise ValidationError(f"{quote(name)} cannot be a sense's id, as key files give it another meaning.")
@@ -207,7 +209,8 @@ def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
 def _checked(edit: Edit, values: dict[str, Any]) -> dict[str, Any]:
     """A parent is another of the word's senses, or a group that the sense map already has for it."""
     if values.get("parent") and values["parent"] not in parents_in(edit.lexelt).values():
-        _check_own(parent := _named(edit, values["parent"]))
+        parent = _named(edit, values["parent"])
+        _check_own(parent)
         return values | {"parent": parent.name}
     return values
 

@@ -27,13 +27,15 @@ class SetAside:
 
     def __str__(self) -> str:
         without = [word for word, count in self.instances.items() if not count]
-        note = f" None for {', '.join(without[:20])}: no whole document of a fitting size is free." * bool(without)
-        return f"Instances set aside as the test split: {sum(self.instances.values()):,}.{note}"
+        text = f"Instances set aside as the test split: {sum(self.instances.values()):,}."
+        if without:
+            text += f" None for {', '.join(without[:20])}: no whole document of a fitting size is free."
+        return text
 
 
 @transaction.atomic
 def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_documents: bool = False) -> SetAside:
-    """For each word that has no test split yet."""
+    """Move a random share of each word's instances to the test split, unless the word already has one."""
     corpus = revisions.lock(corpus.pk)
     require(user, corpus, Role.MANAGER)
     words = corpus.lexelts.exclude(instances__split=_TEST)
@@ -74,7 +76,8 @@ def _documents(words: QuerySet[Lexelt], whole: bool) -> dict[int, dict[str, list
     documents: dict[int, dict[str, list[Instance]]] = defaultdict(lambda: defaultdict(list))
     instances = Instance.objects.filter(lexelt__in=words, excluded=False)
     for instance in instances.only("lexelt", "name", "document", "split"):
-        documents[instance.lexelt_id][(whole and instance.document) or instance.name].append(instance)
+        document = instance.document if whole else ""
+        documents[instance.lexelt_id][document or instance.name].append(instance)
     return documents
 
 

@@ -35,7 +35,9 @@ class BulkPlan:
 
 
 def plan_labels(corpus: Corpus, selected: list[Instance], replace: bool, pass_over: bool) -> BulkPlan:
-    """No test instance takes a label, and no label is overwritten unless the caller asks to `replace` it.
+    """Sort the selected instances into those that take a bulk label and those that are left alone.
+
+    No test instance takes a label, and no label is overwritten unless the caller asks to `replace` it.
 
     A program names each instance, so one that can't take the label refuses the whole step. A page or a search takes
     in lines that nobody meant to change, so it asks to `pass_over` those. Excluded ones are always passed over.

@@ -88,7 +88,10 @@ def judge(
 
 @transaction.atomic
 def undo(campaign: Campaign, user: User, judgement_id: int) -> Judgement:
-    """The answer that it replaced stands again. If there was none, the person has the item back in hand."""
+    """Take back a judgement.
+
+    The answer that it replaced stands again. If there was none, the person has the item back in hand.
+    """
     managing.lock(campaign)
     judgement = get_object_or_404(Judgement, pk=judgement_id, user=user, item__campaign=campaign)
     if judgement.status == Status.UNDONE:
@@ -98,9 +101,10 @@ def undo(campaign: Campaign, user: User, judgement_id: int) -> Judgement:
         raise ValidationError("You have changed this answer since. Undo the later one first.", "conflict")
     lease, status = leases.lease_on(campaign, user, judgement.item_id), judgement.status
     slip = timezone.now() - judgement.created_at < SLIP_TIME
-    if not slip:
+    if slip:
+        judgement.first = False
+    else:
         _require_open(campaign)
-    judgement.first &= not slip
     _set_status(judgement, Status.UNDONE)
     if replaced := lease.item.judgements.filter(user=user, status=Status.REPLACED).last():
         _set_status(replaced, status)
@@ -129,6 +133,7 @@ def flag(campaign: Campaign, user: User, item: int, comment: str = "") -> Flag:
 
 
 def resolve(user: User, raised: Flag, resolved: bool = True) -> None:
+    """Mark a flag as dealt with, or raise it again."""
     require(user, raised.item.campaign.corpus, Role.ADJUDICATOR)
     raised.resolved = resolved
     raised.save(update_fields=["resolved"])

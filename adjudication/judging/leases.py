@@ -97,16 +97,18 @@ def _next_items(campaign: Campaign, user: User, last: Lease | None, now: datetim
             yield free.filter(lexelt=last.item.lexelt_id)[: min(count, STREAK - last.streak)]
         if campaign.judges > 1:
             yield free.filter(everyone=False, judgements_needed__lt=campaign.judges)[:1]  # so that gold comes steadily
-        yield free.exclude(lexelt__in=_live(now).filter(campaign=campaign).exclude(user=user).values("item__lexelt"))[
-            :1
-        ]
+        words_in_use = _live(now).filter(campaign=campaign).exclude(user=user).values("item__lexelt")
+        yield free.exclude(lexelt__in=words_in_use)[:1]
         yield free[:1]
 
-    return next(filter(None, map(list, preferences())), [])
+    for preferred in preferences():
+        if items := list(preferred):
+            return items
+    return []
 
 
 def lease_on(campaign: Campaign, user: User, item_id: int) -> Lease:
-    """To a person, an item that was never handed to them does not exist."""
+    """The person's lease on an item. To them, an item that was never handed to them does not exist."""
     found = campaign.leases.filter(user=user, item=item_id).select_related("item__lexelt").first()
     if found is None:
         raise Http404("This item was never handed to you.")
@@ -115,7 +117,7 @@ def lease_on(campaign: Campaign, user: User, item_id: int) -> Lease:
 
 @transaction.atomic
 def skip(campaign: Campaign, user: User, item_id: int) -> None:
-    """The item goes to someone else, and comes to this person again only if they ask."""
+    """Pass an item over. It goes to someone else, and comes to this person again only if they ask."""
     managing.lock(campaign)
     lease = lease_on(campaign, user, item_id)
     managing.require_not_closed(campaign)
@@ -137,11 +139,14 @@ def unskip(campaign: Campaign, user: User, item_id: int | None = None) -> None:
 
 
 def hold_again(lease: Lease) -> None:
-    lease.expires_at = timezone.now() + LEASE_TIME * has_place(lease)
+    """Put an item back in the person's hand. If its place has been taken, the lease lapses at once."""
+    lease.expires_at = timezone.now()
+    if has_place(lease):
+        lease.expires_at += LEASE_TIME
     lease.state = HELD
     lease.save(update_fields=["state", "expires_at"])
 
 
 def suggestion_for(lease: Lease) -> Sense | None:
-    """Only a lease that records having shown it gives one."""
+    """The classifiers' answer to show with an item. Only a lease that records having shown it gives one."""
     return lease.item.suggestion if lease.suggested and lease.campaign.suggestions else None

@@ -1,11 +1,10 @@
 """How far a campaign is, for its managers and for one annotator."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from accounts.models import User
 from adjudication.access import everyone_in
@@ -50,21 +49,26 @@ class Work:
 
 def progress_of(campaigns: Sequence[Campaign]) -> dict[int, Progress]:
     items = Item.objects.filter(IS_LIVE, campaign__in=campaigns).exclude(origin=Origin.CHECK).order_by()
-    states = Counter(
-        {(key, state): n for key, state, n in items.values_list("campaign", "state").annotate(Count("id"))}
-    )
-    judgements, flags = (
-        dict(rows.filter(item__campaign__in=campaigns).order_by().values_list("item__campaign").annotate(Count("id")))
-        for rows in (Judgement.objects.filter(status=Judgement.Status.CURRENT), Flag.objects.filter(resolved=False))
-    )
-    return {
-        key: Progress({s: states[key, s] for s in Item.State.values}, judgements.get(key, 0), flags.get(key, 0))
-        for key in (campaign.pk for campaign in campaigns)
-    }
+    states = {(key, state): n for key, state, n in items.values_list("campaign", "state").annotate(Count("id"))}
+    judgements = _count_by_campaign(Judgement.objects.filter(status=Judgement.Status.CURRENT), campaigns)
+    flags = _count_by_campaign(Flag.objects.filter(resolved=False), campaigns)
+    progress = {}
+    for campaign in campaigns:
+        counts = {state: states.get((campaign.pk, state), 0) for state in Item.State.values}
+        progress[campaign.pk] = Progress(counts, judgements.get(campaign.pk, 0), flags.get(campaign.pk, 0))
+    return progress
+
+
+def _count_by_campaign(rows: QuerySet[Judgement] | QuerySet[Flag], campaigns: Sequence[Campaign]) -> dict[int, int]:
+    own = rows.filter(item__campaign__in=campaigns).order_by()
+    return dict(own.values_list("item__campaign").annotate(Count("id")))
 
 
 def tally_of(campaign: Campaign, user: User, exact: bool = False) -> Tally:
-    """It follows every answer, so unless `exact` it counts no further than MOST_COUNTED."""
+    """How many items a person has judged, skipped and still before them.
+
+    It follows every answer, so unless `exact` it counts no further than MOST_COUNTED.
+    """
     states = dict(campaign.leases.filter(user=user).order_by().values_list("state").annotate(Count("id")))
     wanted = wanted_from(campaign, user)[: None if exact else MOST_COUNTED]
     left = 0 if campaign.state == Campaign.State.CLOSED else wanted.count()

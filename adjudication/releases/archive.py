@@ -39,7 +39,9 @@ def write_archive(release: Release, target: IO[bytes], report: Callable[[float, 
             if number < 10 or number % 100 == 0:
                 report(number / len(files), name)
             entry = zipfile.ZipInfo(f"{file_stem(release)}/{name}")  # dated 1980, on every system
-            entry.compress_type, entry.create_system, entry.external_attr = zipfile.ZIP_DEFLATED, 3, 0o100644 << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.create_system = 3  # Unix, wherever it is written
+            entry.external_attr = 0o100644 << 16  # a plain file, rw-r--r--
             with archive.open(entry, "w") as file:
                 file.writelines(line.encode() for line in lines)
 
@@ -60,7 +62,8 @@ def _senses(snapshot: Snapshot) -> _Files:
     if senses := snapshot.sense_records():
         yield manifest.SENSE_LIST, "inventory", sense_list_lines(senses)
     if (shared := snapshot.shared_sense_map()) is not None:
-        yield from [("sensemap", "sensemap", sense_map_lines(shared))] * bool(shared.parents)
+        if shared.parents:
+            yield "sensemap", "sensemap", sense_map_lines(shared)
         return
     for number, (word, own) in enumerate(snapshot.sense_maps.items(), 1):
         if own.parents:
@@ -71,7 +74,8 @@ def _senses(snapshot: Snapshot) -> _Files:
 
 def _annotation(snapshot: Snapshot) -> _Files:
     lines = judgement_lines(snapshot.judgements(), "csv")
-    if (first := list(islice(lines, 2)))[1:]:
+    first = list(islice(lines, 2))
+    if len(first) == 2:  # there is more than the header
         yield "judgements.csv", "judgements", chain(first, lines)
     for number, (title, campaign) in enumerate(snapshot.campaigns.items(), 1):
         if campaign.guidelines.strip():

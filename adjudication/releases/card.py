@@ -47,31 +47,20 @@ def card_lines(snapshot: Snapshot) -> Iterator[str]:
 
 
 def _counts(snapshot: Snapshot) -> Iterator[str]:
-    counts, words, sources = (
-        snapshot.counts,
-        snapshot.senses,
-        LABEL_SOURCES | {ANOTHER_WORD: "Not this word", "": "No label"},
-    )
+    counts, words = snapshot.counts, snapshot.senses
+    sources = LABEL_SOURCES | {ANOTHER_WORD: "Not this word", "": "No label"}
     yield f"\n## Counts\n\nWords: {len(words):,}. Instances: {counts.total():,}.\n\n"
-    yield from _table(
-        ["Split", "Instances", *sources.values()],
-        (
-            [split, snapshot.size(split), *(sum(counts[w.name, split, source] for w in words) for source in sources)]
-            for split in filter(snapshot.size, SPLITS)
-        ),
-    )
+    by_split: list[list[object]] = []
+    for split in filter(snapshot.size, SPLITS):
+        sizes = [sum(counts[word.name, split, source] for word in words) for source in sources]
+        by_split.append([split, snapshot.size(split), *sizes])
+    yield from _table(["Split", "Instances", *sources.values()], by_split)
     yield "\n"
-    yield from _table(
-        ["Word", "Senses", *SPLITS],
-        (
-            [
-                word.name,
-                sum(sense.is_in_use for sense in senses),
-                *(sum(counts[word.name, split, source] for source in sources) for split in SPLITS),
-            ]
-            for word, senses in words.items()
-        ),
-    )
+    by_word: list[list[object]] = []
+    for word, senses in words.items():
+        sizes = [sum(counts[word.name, split, source] for source in sources) for split in SPLITS]
+        by_word.append([word.name, sum(sense.is_in_use for sense in senses), *sizes])
+    yield from _table(["Word", "Senses", *SPLITS], by_word)
 
 
 def _choice(snapshot: Snapshot) -> Iterator[str]:
@@ -96,7 +85,7 @@ def _terms(campaign: Campaign, until: datetime) -> str:
     rule, judged = campaign.get_rule_display(), campaign.items.filter(judgements__created_at__lte=until)
     origins = judged.order_by("origin").values_list("origin").annotate(Count("id", distinct=True))
     chosen = ", ".join(f"{count:,} {Origin(origin).label.lower()}" for origin, count in origins) or "none"
-    overlap = f", and everyone for a random {100 * campaign.overlap:.3g}%" * bool(campaign.overlap)
+    overlap = f", and everyone for a random {100 * campaign.overlap:.3g}%" if campaign.overlap else ""
     return (
         f"{campaign.split or 'all but the test'} split; instances judged: {chosen}; "
         f"judges for each: {campaign.judges}{overlap}; gold when {rule[0].lower()}{rule[1:]}."
@@ -109,7 +98,8 @@ def _agreement(snapshot: Snapshot) -> Iterator[str]:
         title: CountedJudgements(campaign, until=snapshot.until, among=snapshot.instances)
         for title, campaign in snapshot.campaigns.items()
     }
-    if not (measured := {title: each for title, each in by_campaign.items() if each.agreement.overall.instances}):
+    measured = {title: each for title, each in by_campaign.items() if each.agreement.overall.instances}
+    if not measured:
         yield "\nNo instance has two blind judgements, so agreement was not measured.\n"
     for title, judgements in measured.items():
         yield f"\n### {_plain(title)}\n\nAnnotators: {len(judgements.annotators)}. "

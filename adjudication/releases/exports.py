@@ -45,7 +45,7 @@ _HISTORY_COLUMNS = {
 
 
 def pseudonyms(corpus: Corpus) -> dict[str, str]:
-    """By name, in the order that people first judged, so that later annotators change no earlier one's."""
+    """Each annotator's pseudonym, numbered as people first judged, so that newcomers change nobody's."""
     own = Judgement.objects.filter(item__campaign__corpus=corpus)
     people = own.values_list("annotator").annotate(since=Min("id")).order_by("since")
     return {name: f"annotator{number}" for number, (name, _) in enumerate(people, 1)}
@@ -58,16 +58,26 @@ def judgement_records(
     with_excluded: bool = False,
     until: datetime | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Oldest first, the replaced and undone ones too. `public` gives pseudonyms, and leaves out excluded instances."""
+    """A record for each judgement, oldest first, the replaced and undone ones too.
+
+    `public` gives pseudonyms, and leaves out excluded instances. `until` gives them as they stood at that time.
+    """
     found = Judgement.objects.filter(item__campaign__in=[campaign] if campaign else corpus.campaigns.all())
     if public:  # a judgement that comes while this streams would have no pseudonym
         found = found.filter(pk__lte=found.aggregate(last=Max("id"))["last"] or 0)
-        found = found if with_excluded else found.filter(item__instance__excluded=False)
-    found, stood = (found.filter(created_at__lte=until), _replaced_since(found, until)) if until else (found, set())
-    people, titles, last = pseudonyms(corpus) if public else {}, distinct_names(corpus), 0
+        if not with_excluded:
+            found = found.filter(item__instance__excluded=False)
+    stood: set[int] = set()
+    if until:
+        stood = _replaced_since(found, until)
+        found = found.filter(created_at__lte=until)
+    people = pseudonyms(corpus) if public else {}
+    titles = distinct_names(corpus)
+    last = 0
     while batch := list(found.filter(pk__gt=last).values_list("id", *_JUDGEMENT_COLUMNS.values())[:_BATCH]):
+        last = batch[-1][0]
         records = [dict(zip(_JUDGEMENT_COLUMNS, row[1:], strict=True)) for row in batch]
-        senses, last = senses_in(record["senses"] for record in records), batch[-1][0]
+        senses = senses_in(record["senses"] for record in records)
         for record, (key, *_) in zip(records, batch, strict=True):
             yield record | {
                 "status": Judgement.Status.CURRENT.value if key in stood else record["status"],
@@ -85,7 +95,7 @@ def _replaced_since(judgements: QuerySet[Judgement], time: datetime) -> set[int]
 
 
 def distinct_names(corpus: Corpus) -> dict[int, str]:
-    """An import tells campaigns apart by their names."""
+    """Each campaign's name, numbered where it repeats, as an import tells campaigns apart by their names."""
     names: dict[int, str] = {}
     for key, name in corpus.campaigns.order_by("id").values_list("id", "name"):
         numbered = (f"{name[:90]} ({number})" for number in count(2))

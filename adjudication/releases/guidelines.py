@@ -10,13 +10,17 @@ from jobs.kinds import Assignment
 
 
 def import_guidelines(upload: Upload, sources: list[Source], task: Assignment) -> Callable[[], list[str]]:
+    """Read guidelines, and return the step that gives them to their campaigns, or to new closed ones."""
     corpus, texts = upload.corpus, dict(map(_read, sources))
     assert corpus
 
     def store() -> list[str]:
         for name, text in texts.items():
             named = corpus.campaigns.filter(name=name)
-            if not named.filter(guidelines=text).exists() and not named.filter(guidelines="").update(guidelines=text):
+            if named.filter(guidelines=text).exists():
+                continue
+            filled_in = named.filter(guidelines="").update(guidelines=text)
+            if not filled_in:
                 closed = {"order": Origin.IMPORTED, "state": Campaign.State.CLOSED}
                 corpus.campaigns.create(name=name, guidelines=text, author=upload.owner, **closed)
         return []

@@ -45,7 +45,10 @@ def import_uploaded(
 
 
 def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) -> Callable[[], list[str]]:
-    """For files that came in an upload. They make gold only in a corpus that has none, and never in a release."""
+    """Read the judgement files of an upload, and return the step that stores them.
+
+    They make gold only in a corpus that has none, and never in a release.
+    """
     corpus, records = upload.corpus, read_all(sources)
     assert corpus
     manifests = [source_of(file, upload) for file in manifests_of(upload)]
@@ -71,9 +74,9 @@ def import_judgements(
     rule: str = Campaign.Rule.NEVER,
     unsettled: set[Unsettled] | None = None,
 ) -> list[Campaign]:
-    """A campaign for each that the records name, and one called `name` for the rest. A repeat of one adds nothing.
+    """Store judgements in a campaign for each that the records name, and one called `name` for the rest.
 
-    Only a release says which instances are `unsettled`.
+    A repeat of a campaign adds nothing. Only a release says which instances are `unsettled`.
     """
     corpus, groups = revisions.lock(corpus.pk), defaultdict(list)
     for record in records:
@@ -149,9 +152,9 @@ def summary_of(imported: Sequence[Campaign]) -> str:
     if not imported:
         return "The corpus already had all of these judgements. To apply another rule, delete their campaign first."
     progress = progress_of(imported).values()
-    judgements, instances, settled = (
-        sum(getattr(p, n) for p in progress) for n in ("judgements", "instances", "settled")
-    )
+    judgements = sum(each.judgements for each in progress)
+    instances = sum(each.instances for each in progress)
+    settled = sum(each.settled for each in progress)
     waiting = instances - settled
     return f"Judgements that count: {judgements:,}. Instances: {instances:,}. Waiting for an adjudicator: {waiting:,}."
 
@@ -166,7 +169,7 @@ class _Draft:
         self.items: dict[int, Item] = {}
 
     def judgement(self, record: JudgementRecord) -> Judgement | None:
-        """None for a row that only repeats another."""
+        """The judgement that a row states, or None if it only repeats another."""
         item, status = self._item(record), record.status or Judgement.Status.CURRENT
         if status not in Judgement.Status.values:
             raise record.row.error(f"{quote(status)} is not a status; use {', '.join(Judgement.Status.values)}")
@@ -179,7 +182,8 @@ class _Draft:
             if earlier is not record:
                 return None
         first = record.first is not False and who not in self._firsts
-        self._firsts |= {who} if first else set()
+        if first:
+            self._firsts.add(who)
         details = {"status": status, "first": first, "suggested": record.suggested, "seconds": record.seconds}
         return Judgement(
             item=item, annotator=record.annotator, answer=answer, created_at=record.made or timezone.now(), **details
@@ -189,13 +193,15 @@ class _Draft:
         instance, lexelt = self._names.instance(record)
         if instance not in self.items:
             origin = record.chosen_by if record.chosen_by in Origin.values else Origin.IMPORTED
-            fixed = {
-                "origin": origin,
-                "position": len(self.items),
-                "judgements_needed": 0,
-                "seen": self._campaign.corpus.revision,
-            }
-            self.items[instance] = Item(campaign=self._campaign, instance_id=instance, lexelt_id=lexelt, **fixed)
+            self.items[instance] = Item(
+                campaign=self._campaign,
+                instance_id=instance,
+                lexelt_id=lexelt,
+                origin=origin,
+                position=len(self.items),
+                judgements_needed=0,
+                seen=self._campaign.corpus.revision,
+            )
         return self.items[instance]
 
 
@@ -210,16 +216,18 @@ class _Names:
             self._instances[key_spelling(name)].append((key, lexelt, split))
 
     def instance(self, record: JudgementRecord) -> tuple[int, int]:
-        """Its key and its word's. The split only tells equal ids apart, as an instance's can change."""
+        """The keys of a record's instance and word. The split only tells equal ids apart, as it can change."""
         found = self._instances.get(key_spelling(record.id), [])
         if word := loose_spelling(record.lexelt):
             names = [(each, self._lexelts[each[1]]) for each in found]
             found = [each for each, own in names if word in (loose_spelling(own.name), loose_spelling(own.lemma))]
         found = [each for each in found if each[2] == record.split] or found
-        if len(found) != 1:
-            what = f"{quote(record.id)}{f' of {quote(record.lexelt)}' * bool(record.lexelt)}"
-            advice = "; add lexelt and split columns to tell them apart"
-            raise record.row.error(f"the corpus has {len(found) or 'no'} instances {what}{advice * bool(found)}")
+        what = f"{quote(record.id)} of {quote(record.lexelt)}" if record.lexelt else quote(record.id)
+        if not found:
+            raise record.row.error(f"the corpus has no instances {what}")
+        if len(found) > 1:
+            advice = "add lexelt and split columns to tell them apart"
+            raise record.row.error(f"the corpus has {len(found)} instances {what}; {advice}")
         return found[0][:2]
 
     def answer(self, record: JudgementRecord, lexelt: int) -> list[int]:

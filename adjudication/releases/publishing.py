@@ -27,7 +27,7 @@ def visible_releases(user: Any) -> QuerySet[Release]:
 
 @transaction.atomic
 def publish(user: User | None, corpus: Corpus, name: str, licence: str, notes: str = "", revision: str = "") -> Release:
-    """The command line has no user."""
+    """Name a gold revision as a release, and start writing its archive. The command line has no `user`."""
     corpus = revisions.lock(corpus.pk)
     if user:
         require(user, corpus, Role.MANAGER)

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +18,8 @@ ANOTHER_WORD = "another word"
 
 
 class Snapshot:
+    """The instances, senses, campaigns and judgements that go into a release's archive."""
+
     def __init__(self, release: Release) -> None:
         self.release, self.corpus = release, release.corpus
         own, *later = self.corpus.revisions.filter(number__gte=release.revision).order_by("number")[:2]
@@ -30,9 +31,8 @@ class Snapshot:
         self.instances: set[int] = set()
         for instance, record in published(self.corpus, None, release.revision):
             self.instances.add(instance.pk)
-            self.counts[
-                record.lexelt, record.split, ANOTHER_WORD if record.is_another_word else record.label_source
-            ] += 1
+            source = ANOTHER_WORD if record.is_another_word else record.label_source
+            self.counts[record.lexelt, record.split, source] += 1
             self._splits[record.lexelt, record.id].append(record.split)
         present = Instance.objects.filter(lexelt__corpus=self.corpus, added__lte=release.revision)
         self.excluded = present.count() - self.counts.total()
@@ -47,7 +47,7 @@ class Snapshot:
 
     @cached_property
     def senses(self) -> dict[Lexelt, list[Sense]]:
-        """Of every word that has senses or instances: one whose instances are all excluded keeps its inventory."""
+        """The senses of every word that has senses or instances, even if its instances are all excluded."""
         by_word, present = defaultdict(list), {word for word, _, _ in self.counts}
         for sense in as_of(Sense.objects.filter(lexelt__corpus=self.corpus), self.corpus.pk, self.release.revision):
             # A word gets its U or P when someone first needs it, which is no change to its inventory.
@@ -60,34 +60,46 @@ class Snapshot:
 
     @cached_property
     def campaigns(self) -> dict[str, Campaign]:
-        """Oldest first, by the names that their judgements carry."""
+        """The campaigns begun by then, oldest first, by the names that their judgements carry."""
         titles, earlier = distinct_names(self.corpus), self.corpus.campaigns.filter(created_at__lte=self.until)
         return {titles[campaign.pk]: campaign for campaign in earlier.order_by("id")}
 
     @cached_property
     def source_cards(self) -> dict[str, SourceCard]:
-        """By their names in the archive, which are the same in every archive, as cards name each other."""
+        """The imported releases' cards, by file name. That is the same in every archive, as cards name each other."""
         cards = self.corpus.source_cards.filter(revision__lte=self.release.revision)
         return {f"sources/{hashlib.sha256(card.text.encode()).hexdigest()[:8]}.md": card for card in cards}
 
     def judgements(self) -> Iterator[dict[str, Any]]:
-        """Each names the split that its instance has in the release."""
+        """The judgements' records, each with the split that its instance has in the release."""
         for record in judgement_records(self.corpus, public=True, with_excluded=True, until=self.until):
             if splits := self._splits.get((record["lexelt"], record["id"])):
                 yield record if record["split"] in splits else record | {"split": splits[0]}
 
     def sense_records(self) -> list[SenseRecord]:
-        """A parent that is not one of the word's senses is left to the sense map."""
+        """The rows of the sense list. A parent that is not one of the word's senses is left to the sense map."""
         records = []
         for word, senses in self.senses.items():
             names = {key_spelling(sense.name): sense.name for sense in senses}
             for sense in senses:
                 parent, _ = self.sense_maps[word].parents.get(key_spelling(sense.name), ("", 0))
-                text = sense.name, sense.definition, tuple(sense.examples), names.get(parent, "")
-                forms, left_out = (tuple(each) if sense is senses[0] else () for each in (word.forms, word.left_out))
-                record = SenseRecord(word.lemma, word.pos, *text, forms, sense.retired, left_out, sense.merged)
-                from_labels = sense.origin == Sense.Origin.GOLD
-                records.append(replace(record, rank=sense.rank, from_labels=from_labels, lexelt=word.name))
+                is_first = sense is senses[0]  # a word's forms are stated once
+                record = SenseRecord(
+                    word.lemma,
+                    word.pos,
+                    sense.name,
+                    sense.definition,
+                    tuple(sense.examples),
+                    parent=names.get(parent, ""),
+                    forms=tuple(word.forms) if is_first else (),
+                    retired=sense.retired,
+                    left_out=tuple(word.left_out) if is_first else (),
+                    merged=sense.merged,
+                    rank=sense.rank,
+                    from_labels=sense.origin == Sense.Origin.GOLD,
+                    lexelt=word.name,
+                )
+                records.append(record)
         return records
 
     @cached_property

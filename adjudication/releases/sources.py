@@ -9,6 +9,7 @@ from jobs.kinds import Assignment
 
 
 def import_cards(upload: Upload, sources: list[Source], task: Assignment) -> Callable[[], list[str]]:
+    """Check the data cards of an upload, and return the step that stores them."""
     corpus = upload.corpus
     assert corpus
     for source in sources:
