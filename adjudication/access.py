@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from accounts.models import User
 from adjudication.models import Campaign, Flag, Judgement, Origin
 from corpora.access import JUDGING_ROLES, Role, require, visible_corpora
-from corpora.models import Corpus, Membership
+from corpora.models import Corpus, Membership, prefetch_text
 
 
 def visible_campaigns(user: Any) -> QuerySet[Campaign]:
@@ -40,11 +40,13 @@ def _readable(user: Any) -> Q:
 
 
 def visible_judgements(user: Any) -> QuerySet[Judgement]:
-    return Judgement.objects.filter(_readable(user)).select_related("item__instance", "item__lexelt")
+    found = Judgement.objects.filter(_readable(user)).select_related("item__instance", "item__lexelt")
+    return found.prefetch_related(prefetch_text("item__instance__passage"))
 
 
 def visible_flags(user: Any) -> QuerySet[Flag]:
-    return Flag.objects.filter(_readable(user)).select_related("item__instance", "item__lexelt", "user")
+    found = Flag.objects.filter(_readable(user)).select_related("item__instance", "item__lexelt", "user")
+    return found.prefetch_related(prefetch_text("item__instance__passage"))
 
 
 def possible_judges(corpus: Corpus) -> QuerySet[User]:

@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import labels_at
-from corpora.models import Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense
+from corpora.models import CONTEXT_TEXT, Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense, prefetch_text
 from corpora.text.neighbours import expressions
 
 SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
@@ -166,9 +166,11 @@ def find_instances(
     if search := search.strip():
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
         text = Q(text__icontains=search) if search.isascii() else Q(text__iregex=re.escape(search))
-        found = found.filter(text | Q(name=search))
+        # Most of a corpus is ruled out a passage at a time. One word's contexts are fewer than the passages.
+        narrowed = Q() if word else Q(passage__in=corpus.passages.filter(text))
+        found = found.alias(text=CONTEXT_TEXT).filter(narrowed & text | Q(name=search))
     order = {"left": ["before"], "right": ["after"], "form": ["form", "after"]}.get(sort, [])
-    return found.select_related("lexelt").defer("tags", "parse").order_by(*order, "id")
+    return found.select_related("lexelt").prefetch_related(prefetch_text()).order_by(*order, "id")
 
 
 def _matching(pattern: str) -> dict[str, str]:

@@ -53,12 +53,11 @@ def splits_share_ids(corpus: Corpus) -> bool:
 
 def published(corpus: Corpus, split: str | None, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
     """Excluded instances are left out. An unlabelled instance that has gold is a training instance."""
-    for lexelt in corpus.lexelts.all():
-        for instance, record in instances_at(lexelt, revision):
-            if record.split == Instance.Split.UNLABELLED and record.senses:
-                record.split = Instance.Split.TRAIN
-            if not instance.excluded and split in (None, record.split):
-                yield instance, record
+    for instance, record in instances_at(corpus, revision):
+        if record.split == Instance.Split.UNLABELLED and record.senses:
+            record.split = Instance.Split.TRAIN
+        if not instance.excluded and split in (None, record.split):
+            yield instance, record
 
 
 def download(lines: Iterator[str], name: str, format: str) -> StreamingHttpResponse:

@@ -1,10 +1,15 @@
+from functools import cached_property
+from typing import Any
+
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Substr
 
 from corpora.formats.parts.limits import MAX_NAME_LENGTH
 from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import LABEL_SOURCES
 from corpora.text.context import Context, ParsedWord
+from corpora.text.passages import AnnotatedText
 from jobs.models import Job
 
 SHARED_SENSES = {"U": "Unassignable", "P": "Proper name"}
@@ -113,7 +118,35 @@ class SenseLink(models.Model):
         constraints = [models.UniqueConstraint(fields=["corpus", "child"], name="one_parent_a_sense")]
 
 
+class Passage(models.Model):
+    """A document or a run of its text, stored once for all the targets in it. It never changes."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="passages")
+    text = models.TextField()
+    tags = models.JSONField(default=list)
+    parse = models.JSONField(default=list)
+    shared = models.BooleanField(default=False, help_text="It came with more than one target.")
+
+    class Meta:
+        ordering = ["id"]
+
+    @cached_property
+    def annotated(self) -> AnnotatedText:
+        return AnnotatedText(self.text, tuple(map(tuple, self.tags)), tuple(map(ParsedWord._make, self.parse)))
+
+
+def prefetch_text(path: str = "passage") -> "models.Prefetch[Any]":
+    """For showing a list of instances: each of their passages is fetched once, without its tags and parse."""
+    return models.Prefetch(path, Passage.objects.only("text"))
+
+
+CONTEXT_TEXT = Substr("passage__text", models.F("start") + 1, models.F("end") - models.F("start"))
+"""`Instance.text`, for use in a query."""
+
+
 class Instance(models.Model):
+    """A target. Its context is a range of its passage, and its spans count from the start of that range."""
+
     class Split(models.TextChoices):
         TRAIN = "train"
         TEST = "test"
@@ -124,12 +157,12 @@ class Instance(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="The id that the file gave it.")
     added = models.PositiveIntegerField(default=1, help_text="The revision that brought it.")
     document = models.TextField(blank=True)
-    text = models.TextField()
+    passage = models.ForeignKey(Passage, models.DO_NOTHING, related_name="instances")  # both go with their corpus
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
     spans = models.JSONField()
     satellites = models.JSONField(default=list)
-    tags = models.JSONField(default=list)
     topics = models.JSONField(default=list)
-    parse = models.JSONField(default=list)
     excluded = models.BooleanField(default=False, help_text="From training, scores, queues and releases.")
     form = models.TextField(default="", help_text="The target in lower case. It and the next two order a concordance.")
     before = models.TextField(default="", help_text="The words to its left, the nearest first.")
@@ -140,15 +173,14 @@ class Instance(models.Model):
         indexes = [models.Index(fields=["lexelt", "split"])]
 
     @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    @property
     def context(self) -> Context:
-        return Context(
-            self.text,
-            tuple(map(tuple, self.spans)),
-            tuple(map(tuple, self.satellites)),
-            tuple(map(tuple, self.tags)),
-            tuple(self.topics),
-            tuple(map(ParsedWord._make, self.parse)),
-        )
+        text, tags, parse = self.passage.annotated.cut(self.start, self.end)
+        spans, satellites = tuple(map(tuple, self.spans)), tuple(map(tuple, self.satellites))
+        return Context(text, spans, satellites, tags, tuple(self.topics), parse, self.passage.shared)
 
 
 class Revision(models.Model):

@@ -6,19 +6,23 @@ from collections.abc import Iterator
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.gold.history import as_of
 from corpora.gold.revisions import gold_of, sources_of
-from corpora.models import Corpus, Instance, Lexelt, Sense
+from corpora.models import Corpus, Instance, Sense
 
-_BATCH = 500
+_BATCH = 2000
 
 
-def instances_at(lexelt: Lexelt, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
-    """In short queries, so that a slow download holds no cursor open."""
-    batch: list[Instance] = []
-    while batch := list(lexelt.instances.filter(added__lte=revision, pk__gt=batch[-1].pk if batch else 0)[:_BATCH]):
+def instances_at(corpus: Corpus, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
+    """The corpus's instances, word by word. In short queries, so that a slow download holds no cursor open."""
+    words = dict(corpus.lexelts.values_list("id", "name"))
+    present = Instance.objects.filter(lexelt__corpus=corpus, added__lte=revision).order_by("lexelt_id", "id")
+    keys = list(present.values_list("id", flat=True))
+    for start in range(0, len(keys), _BATCH):
+        chosen = Instance.objects.filter(pk__in=keys[start : start + _BATCH]).order_by("lexelt_id", "id")
+        batch = list(chosen.prefetch_related("passage"))
         gold, sources = gold_of(batch, revision), sources_of((each.pk for each in batch), revision)
-        for each in as_of(batch, lexelt.corpus_id, revision):
+        for each in as_of(batch, corpus.pk, revision):
             senses = tuple(sense.name for sense in gold.get(each.pk, []))
-            given = lexelt.name, each.name, each.context, senses, each.document, each.split
+            given = words[each.lexelt_id], each.name, each.context, senses, each.document, each.split
             yield each, InstanceRecord(*given, label_source=sources.get(each.pk, ""))
 
 
@@ -28,12 +32,15 @@ def stored_words(corpus: Corpus) -> list[LexeltRecord]:
     own = Sense.objects.filter(lexelt__corpus=corpus).exclude(origin=Sense.Origin.OUTSIDE)
     for lexelt, name, origin in own.values_list("lexelt", "name", "origin"):
         senses[lexelt][name] = origin == Sense.Origin.INVENTORY
+    instances = defaultdict(list)
+    for instance, record in instances_at(corpus, corpus.revision):
+        instances[instance.lexelt_id].append(record)
     return [
         LexeltRecord(
             lexelt.name,
             lexelt.lemma,
             lexelt.pos,
-            [record for _, record in instances_at(lexelt, corpus.revision)],
+            instances[lexelt.pk],
             stored_senses=senses[lexelt.pk],
             forms=lexelt.forms,
             left_out=lexelt.left_out,

@@ -14,9 +14,10 @@ from corpora.formats.parts.registry import read_file
 from corpora.formats.parts.remembered_columns import after_reading
 from corpora.formats.records import SPLITS, LexeltRecord
 from corpora.formats.source import Source
+from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.matching.assemble import assemble, matched_forms
 from corpora.importing.matching.occurrences import Sampling
-from corpora.importing.merging import add_to_corpus, instance_rows
+from corpora.importing.merging import add_to_corpus
 from corpora.importing.store import store_corpus
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.records import stored_words
@@ -75,7 +76,7 @@ def _import_corpus(task: Assignment) -> Commit:
     sampling, is_release = Sampling(upload.per_word, upload.seed, upload.left_out), manifests_of(upload).exists()
     record = assemble(read, language, sampling, stored, _searching(task), is_release)
     task.report(0.6, "Storing")
-    rows, later = instance_rows(record), _later_sources(upload)
+    rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload)
     columns = _columns_to_remember(upload)
 
     def commit() -> None:

@@ -1,9 +1,10 @@
 import unicodedata
 
 from corpora.models import Instance
+from corpora.text.context import Context
 
 
-def direction_of(instance: Instance) -> str:
+def direction_of(instance: Instance | Context) -> str:
     """By most of its letters. dir="auto" goes by the first, which turns round a sentence that opens with a name."""
     start, end = instance.spans[0]
     nearby = instance.text[max(start - 100, 0) : end + 100]

@@ -7,7 +7,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from corpora.models import Instance
-from corpora.text.context import Span
+from corpora.text.context import Context, Span
 from corpora.text.markup import blank_markup
 from corpora.text.sentences import sentence_starts, unwrapped
 from frontend.direction import direction_of
@@ -16,7 +16,7 @@ _LONGEST_SIDE = 400
 _SHORTEST_SIDE = 12
 
 
-def _marked(text: str, instance: Instance, start: int, end: int, evidence: Iterable[Span] = ()) -> SafeString:
+def _marked(text: str, instance: Instance | Context, start: int, end: int, evidence: Iterable[Span] = ()) -> SafeString:
     marks = [
         *((a, b, "<mark>{}</mark>") for a, b in instance.spans),
         *((a, b, '<mark class="satellite">{}</mark>') for a, b in instance.satellites),
@@ -41,19 +41,19 @@ def _word_edges(text: str, start: int, end: int, reach: int) -> Span:
     return left, right
 
 
-def _sentence(text: str, instance: Instance) -> Span:
+def _sentence(text: str, instance: Instance | Context) -> Span:
     start, end = instance.spans[0]
     left, right = _word_edges(text, start, end, _LONGEST_SIDE)
     breaks = [left + place for place in sentence_starts(unwrapped(text)[left:right])]
     return max(place for place in breaks if place <= start), min((p for p in breaks if p >= end), default=right)
 
 
-def sentence(instance: Instance) -> SafeString:
+def sentence(instance: Instance | Context) -> SafeString:
     text = blank_markup(instance.text)
     return _marked(text, instance, *_sentence(text, instance))
 
 
-def whole(instance: Instance) -> SafeString:
+def whole(instance: Instance | Context) -> SafeString:
     """The target's sentence, large, between the rest of the context."""
     text = blank_markup(instance.text)
     start, end = _sentence(text, instance)
@@ -69,7 +69,7 @@ def whole(instance: Instance) -> SafeString:
     )
 
 
-def sides(instance: Instance, reach: int = 90) -> tuple[SafeString, SafeString, SafeString]:
+def sides(instance: Instance | Context, reach: int = 90) -> tuple[SafeString, SafeString, SafeString]:
     """For a concordance: what precedes the target, the target, and what follows."""
     text = blank_markup(instance.text)
     start, end = instance.spans[0]
@@ -81,14 +81,14 @@ def sides(instance: Instance, reach: int = 90) -> tuple[SafeString, SafeString, 
     )
 
 
-def glimpse(instance: Instance) -> SafeString:
+def glimpse(instance: Instance | Context) -> SafeString:
     """For one line that is cut off at its end, so the target comes early."""
     text, (start, end) = blank_markup(instance.text), instance.spans[0]
     left, right = _word_edges(text, start, end, 2 * _SHORTEST_SIDE)[0], _sentence(text, instance)[1]
     return mark_safe("… " * (left > 0) + _marked(text, instance, left, right))
 
 
-def excerpt(instance: Instance, evidence: Iterable[Span] = (), reach: int = 60) -> SafeString:
+def excerpt(instance: Instance | Context, evidence: Iterable[Span] = (), reach: int = 60) -> SafeString:
     """The words around the target and around each piece of evidence."""
     text, spans = blank_markup(instance.text), list(evidence)
     start, end = instance.spans[0]

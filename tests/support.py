@@ -36,6 +36,22 @@ def lexelt(name, *instances):
     return f'<lexelt item="{name}">\n{"".join(instances)}</lexelt>\n'
 
 
+def all_words(sentences):
+    """A document in the unified format, and its key, by role. A [word] is a target, whose senses alternate."""
+    xml, key = ['<corpus lang="en"><text id="d000">'], []
+    for number, sentence in enumerate(sentences):
+        xml.append("<sentence>")
+        for place, word in enumerate(sentence.split()):
+            if lemma := word.startswith("[") and word.strip("[]"):
+                name = f"d000.s{number:03}.t{place:03}"
+                xml.append(f'<instance id="{name}" lemma="{lemma}" pos="NOUN">{lemma}</instance>')
+                key.append(f"{name} {lemma}%1:0{number % 2}:00::\n")
+            else:
+                xml.append(f"<wf>{word}</wf>")
+        xml.append("</sentence>")
+    return {"train": "\n".join([*xml, "</text></corpus>"]), "key": "".join(key)}
+
+
 def record(language="", **texts):
     """Each keyword is a role, with a file's text or a list of them."""
     files = [

@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, status, viewsets
@@ -21,7 +21,7 @@ from adjudication.models import MAX_COMMENT_LENGTH, Campaign, Flag, Judgement, L
 from corpora.api.base import KeyField, KeyFilter, user_of, validated
 from corpora.api.queries import with_query
 from corpora.api.serializers import spans
-from corpora.models import Lexelt
+from corpora.models import Lexelt, prefetch_text
 
 
 class TallySerializer(serializers.Serializer[Any]):
@@ -94,6 +94,7 @@ class AssignmentViewSet(viewsets.ReadOnlyModelViewSet[Campaign]):
         """The items that you hold, with their leases renewed, and new ones up to `count`. Answer at /judgements/."""
         campaign, user = self.get_object(), user_of(request)
         held = leases.take(campaign, user, validated(CountSerializer, request)["count"])
+        prefetch_related_objects(held, "item__lexelt", prefetch_text("item__instance__passage"))
         return Response(WorkSerializer({"state": campaign.state, "items": held, **vars(tally_of(campaign, user))}).data)
 
     @with_query([OpenApiParameter("word", int, "path")], responses=ChoiceSerializer(many=True))

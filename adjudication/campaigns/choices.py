@@ -9,7 +9,7 @@ from django.db.models import Min, QuerySet
 from adjudication.answers import offered, only_in_test_key
 from adjudication.models import Campaign
 from corpora.gold.revisions import labels_at
-from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense
+from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense, prefetch_text
 
 ASKING = (Campaign.State.OPEN, Campaign.State.PAUSED)
 _SHARED_KEYS = {"U": "u", "P": "p"}
@@ -55,7 +55,8 @@ def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[i
 
 def _choices(shown: QuerySet[Sense], examples: dict[int, int]) -> list[Choice]:
     senses = {sense.name: sense for sense in shown}
-    instances, keys = Instance.objects.defer("tags").in_bulk(examples.values()), iter(_SENSE_KEYS)
+    instances = Instance.objects.prefetch_related(prefetch_text()).in_bulk(examples.values())
+    keys = iter(_SENSE_KEYS)
     keyed = [(sense, next(keys, "")) for name, sense in senses.items() if name not in SHARED_SENSES]
     keyed += [(senses.get(name) or Sense(name=name, position=0), key) for name, key in _SHARED_KEYS.items()]
     return [Choice(sense, key, instances.get(examples.get(sense.pk))) for sense, key in keyed]

@@ -16,7 +16,7 @@ from adjudication.models import BY_MODEL, Campaign, Flag, Item, Judgement, Origi
 from corpora.access import Role
 from corpora.formats.parts.errors import quote
 from corpora.gold import revisions
-from corpora.models import Corpus, Instance, Sense
+from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
 from ensemble.runs.launching import finished_runs
 
 State = Campaign.State
@@ -121,8 +121,8 @@ def add_items(campaign: Campaign, items: list[Item]) -> None:
     asked = Item.objects.filter(campaign__corpus=campaign.corpus_id, campaign__state__in=ASKING).values("instance")
     lexelts = set(campaign.items.values_list("lexelt", flat=True).order_by().distinct())
     # Another copy of a sentence gives its answer away as surely as the instance itself.
-    texts = Instance.objects.filter(pk__in=asked, lexelt__in=lexelts).values("text")
-    copies = Instance.objects.filter(lexelt__in=lexelts, text__in=texts).values("id")
+    own = Instance.objects.filter(lexelt__in=lexelts).annotate(wording=CONTEXT_TEXT)
+    copies = own.filter(wording__in=own.filter(pk__in=asked).values("wording")).values("id")
     campaign.examples = pick_examples(lexelts, campaign.corpus.revision, copies)
     campaign.save(update_fields=["examples"])
 

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 
 from adjudication.models import Decision
 from corpora.formats.parts.writers import json_line
-from corpora.models import Instance, Sense
+from corpora.models import Instance, Sense, prefetch_text
 from corpora.text.arrays import Floats
 from ensemble.evaluation.ranking import highest_first, suspicion
 from ensemble.models import Run
@@ -78,7 +78,7 @@ def by_suspicion(results: Results, rows: Keys) -> Keys:
 
 def describe_suspects(results: Results, rows: Keys) -> list[Suspect]:
     keys = results.rows.instances[rows].tolist()
-    instances = Instance.objects.select_related("lexelt").defer("tags").in_bulk(keys)
+    instances = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text()).in_bulk(keys)
     decided = set(Decision.objects.filter(instance__in=keys, undone_by=None).values_list("instance", flat=True))
     column, of_label = results.column(results.consensus), _label_probability(results)
     return [

@@ -19,7 +19,7 @@ from corpora.formats.parts.errors import counted
 from corpora.gold import revisions
 from corpora.gold.history import merged_senses
 from corpora.gold.restoring import Restorer, histories_of, until
-from corpora.models import Corpus, Instance, Label, Revision, Sense
+from corpora.models import Corpus, Instance, Label, Revision, Sense, prefetch_text
 from ensemble.models import Run
 
 MOST_IN_BULK = 10_000
@@ -38,7 +38,9 @@ class BulkLabels:
 def visible_decisions(user: Any) -> QuerySet[Decision]:
     decisions = Decision.objects.filter(revision__corpus__in=visible_corpora(user))
     related = ("revision__author", "revision__corpus", "instance__lexelt", "undone_by")
-    return decisions.select_related(*related).prefetch_related("instance__labels__sense")
+    return decisions.select_related(*related).prefetch_related(
+        "instance__labels__sense", prefetch_text("instance__passage")
+    )
 
 
 def standing(corpus: Corpus) -> QuerySet[Decision]:

@@ -16,7 +16,7 @@ from adjudication.campaigns import managing
 from adjudication.judging.judgements import STANDING
 from adjudication.models import Campaign, Flag, Item, Judgement, Origin
 from corpora.gold.revisions import gold_of
-from corpora.models import Instance, Sense
+from corpora.models import Instance, Sense, prefetch_text
 from ensemble.predictions.disagreements import Case, describe
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
@@ -61,7 +61,8 @@ def find_items(
 
 
 def item_records(campaign: Campaign, items: Sequence[Item]) -> list[ItemRecord]:
-    instances = Instance.objects.select_related("lexelt").in_bulk([item.instance_id for item in items])
+    shown = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text())
+    instances = shown.in_bulk([item.instance_id for item in items])
     gold = gold_of(instances.values(), campaign.corpus.revision)
     judgements = list(Judgement.objects.filter(item__in=items, status__in=STANDING).order_by("annotator"))
     senses = senses_in(judgement.answer for judgement in judgements)

@@ -1,34 +1,26 @@
 """Stores what a record has and its corpus lacks: words, senses, instances, gold and the sense map."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
 
 from accounts.models import User
-from corpora.bulk import insert_rows
 from corpora.formats.parts.errors import InputError, counted, quote
 from corpora.formats.parts.names import key_spelling
-from corpora.formats.records import LABEL_SOURCES, CorpusRecord, InstanceRecord, LexeltRecord, SenseMap
+from corpora.formats.records import LABEL_SOURCES, CorpusRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link
 from corpora.gold.history import amend, imported_sense_map, mark_instances_changed, sense_maps
 from corpora.gold.revisions import add_revision, lock
 from corpora.importing.held_documents import held_out_documents, hold_out
+from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.merging_labels import new_gold, note_on_retired
 from corpora.importing.merging_senses import Words, sparing_edits, store_senses
 from corpora.models import Corpus, Instance, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
-from corpora.text.neighbours import Neighbours, neighbours
 
 _BATCH = 2000
-_LISTS = ("spans", "satellites", "tags", "topics", "parse")
-_COLUMNS = ("lexelt_id", "split", "name", "added", "document", "text", "excluded", *_LISTS, *Neighbours._fields)
-
-InstanceRows = dict[tuple[str, str, str], tuple[Any, ...]]
-"""By word, split and id, the rest of the columns."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +61,8 @@ def add_to_corpus(
     keys = {(lexelt, split, name): key for lexelt, split, name, key in stored}
     records = {(lexelt.pk, i.split, i.id): i for lexelt, word in words for i in word.instances}
     new = [identity for identity in records if identity not in keys]
-    rows, names = rows or instance_rows(record), {lexelt.pk: word.name for lexelt, word in words}
-    insert_rows(
-        Instance,
-        _COLUMNS,
-        ((word, split, name, revision, *rows[names[word], split, name]) for word, split, name in new),
-    )
+    rows = rows or InstanceRows(record, corpus)
+    rows.insert(corpus, new, {lexelt.pk: word.name for lexelt, word in words}, revision)
     keys |= {(lexelt, split, name): key for lexelt, split, name, key in stored.all()}
     given = {
         keys[identity]: [sense_keys[identity[0], key_spelling(sense)] for sense in instance.senses]
@@ -114,17 +102,6 @@ def _marked_forms(word: LexeltRecord) -> Iterator[str]:
     for form, count in Counter(map(form_of, marked)).items():
         if form.isalpha() and (count > 2 or form[:3] == word.lemma.lower()[:3]):
             yield form
-
-
-def instance_rows(record: CorpusRecord) -> InstanceRows:
-    """The slow part of storing instances. A large import does it first, as on SQLite every writer waits for it."""
-    return {(word.name, i.split, i.id): _row(i) for word in record.lexelts for i in word.instances}
-
-
-def _row(record: InstanceRecord) -> tuple[Any, ...]:
-    context = record.context
-    lists = (json.dumps(values) if (values := getattr(context, name)) else "[]" for name in _LISTS)
-    return record.document, context.text, False, *lists, *neighbours(context)
 
 
 def _links(corpus: Corpus, given: SenseMap) -> int:

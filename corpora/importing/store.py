@@ -14,8 +14,9 @@ from corpora.formats.parts.errors import InputError
 from corpora.formats.parts.registry import read_file
 from corpora.formats.records import CorpusRecord
 from corpora.formats.source import Source
+from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.matching.assemble import assemble
-from corpora.importing.merging import InstanceRows, add_to_corpus
+from corpora.importing.merging import add_to_corpus
 from corpora.models import Corpus, Membership, Upload
 from jobs.models import Job
 

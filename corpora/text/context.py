@@ -1,6 +1,6 @@
-"""A passage of text with its target word marked."""
+"""The text around a target word, with that word marked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -35,3 +35,5 @@ class Context:
     """Tokens and their part-of-speech tags, where the file came tagged."""
     topics: tuple[str, ...] = ()
     parse: tuple[ParsedWord, ...] = ()
+    shared: bool = field(default=False, compare=False)
+    """It is cut from a passage that has other targets, which are best read together with it."""

@@ -8,7 +8,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 
 from corpora.gold.revisions import resolve_revision
-from corpora.models import Instance, Sense
+from corpora.models import Instance, Sense, prefetch_text
 from ensemble.models import System
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
@@ -114,7 +114,7 @@ def _senses_named(results: Results, name: str) -> set[int]:
 
 def describe(results: Results, filters: Filters, rows: Keys) -> list[Case]:
     keys = results.rows.instances[rows].tolist()
-    instances = Instance.objects.select_related("lexelt").defer("tags", "parse").in_bulk(keys)
+    instances = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text()).in_bulk(keys)
     system, group = results.system_or_variant(filters.system), results.group(filters.among or "members")
     column, right, votes = (
         results.column(system),

@@ -82,7 +82,7 @@ def _answer(task: Assignment) -> Commit:
     lexelt, instances = task.payload["lexelt"], np.array(task.payload["instances"], KEY)
     if not (run := _answering_run(task.job)):
         raise InputError("The instances were added, but the run that was to answer them has been deleted.")
-    found = Instance.objects.in_bulk(instances.tolist())
+    found = Instance.objects.prefetch_related("passage").in_bulk(instances.tolist())
     tested = [each.context for each in found.values() if each.split == Instance.Split.TEST]
     try:
         names, answers = predict(run, lexelt, [found[key].context for key in instances.tolist()], tested)

@@ -6,7 +6,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 
 from corpora.gold.revisions import gold_of
-from corpora.models import Instance, Sense
+from corpora.models import Instance, Sense, prefetch_text
 from ensemble.learning.config import Config
 from ensemble.learning.explain import Evidence, explain
 from ensemble.models import PredictionBlock, Run, System
@@ -103,6 +103,6 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
             note = "The software has changed since this run, and no longer gives its answer. Train again for reasons."
             members.append(MemberReason(name, results.systems[name], sense, False, (), note))
     similarities = {int(keys[index]): similarity for index, similarity in found.similar}
-    neighbours = Instance.objects.in_bulk(similarities)
+    neighbours = Instance.objects.prefetch_related(prefetch_text()).in_bulk(similarities)
     gold = gold_of(neighbours.values(), run.revision)
     return Reasons(members, [Neighbour(neighbours[k], gold.get(k, []), value) for k, value in similarities.items()])

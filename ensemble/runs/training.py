@@ -72,7 +72,9 @@ def _encode(task: Assignment) -> Commit:
     from ensemble.learning.reading import encode
 
     run = run_of(task.job)
-    found = Instance.objects.filter(lexelt__corpus=run.corpus_id, pk__range=task.payload["keys"])
+    found = Instance.objects.filter(lexelt__corpus=run.corpus_id, pk__range=task.payload["keys"]).prefetch_related(
+        "passage"
+    )
     windows = [window_of(each.context) for each in as_of(found, run.corpus_id, run.revision) if not each.excluded]
     encode(windows, Config.from_dict(run.config), StoredCache(run.corpus))
     return lambda: None
@@ -159,14 +161,14 @@ def _describe_run(run: Run, config: Config) -> dict[str, Any]:
     """What the run read, how it drew its folds, and how many labels it left out."""
     from ensemble.learning.reading import describe_analysis
 
-    instances = Instance.objects.filter(lexelt__corpus=run.corpus)
-    parsed = instances.exclude(parse=[]).first()
+    passages = run.corpus.passages
+    parsed = passages.exclude(parse=[]).first()
     analysis = describe_analysis(
         run.corpus.language,
         config,
-        tagged=instances.exclude(tags=[]).exists(),
-        parse=parsed.context.parse if parsed else (),
-        all_parsed=not instances.filter(parse=[]).exists(),
+        tagged=passages.exclude(tags=[]).exists(),
+        parse=parsed.annotated.parse if parsed else (),
+        all_parsed=not passages.filter(parse=[]).exists(),
     )
     batches = run.job.units.filter(payload__has_key="lexelts", state=Unit.State.DONE)
     left_out = sum(count or 0 for count in batches.values_list("result", flat=True))

@@ -27,6 +27,8 @@ _MOST_INSTANCES = 4000
 """In a batch of several words."""
 _COST_OF_A_WORD = 3
 """In instances."""
+_PASSAGES_A_QUERY = 10_000
+"""At most, as SQLite limits a query's parameters."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,8 @@ def folds_of_documents(run: Run) -> dict[str, int]:
 
 def _instances(run: Run, chosen: Q) -> dict[int, list[Instance]]:
     by_word = defaultdict(list)
-    found = Instance.objects.filter(chosen).defer("form", "before", "after")
-    for instance in as_of(found, run.corpus_id, run.revision):
+    found = Instance.objects.filter(chosen).defer("form", "before", "after").prefetch_related("passage")
+    for instance in as_of(found.iterator(_PASSAGES_A_QUERY), run.corpus_id, run.revision):
         by_word[instance.lexelt_id].append(instance)
     return by_word
 

@@ -13,7 +13,7 @@ from adjudication.campaigns.choices import Choice, blind_choices
 from adjudication.judging import judgements, leases
 from adjudication.judging.progress import MOST_COUNTED, tally_of
 from adjudication.models import Campaign, Judgement
-from corpora.models import Instance, Lexelt
+from corpora.models import Instance, Lexelt, prefetch_text
 from frontend.screens.base import IN_HAND, Card, Deal, Screen
 
 
@@ -47,7 +47,8 @@ class JudgingScreen(Screen):
     def deal(self, held: list[int], passed: list[int]) -> Deal:
         taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD), [*held, *passed])
         fresh = [lease for lease in taken if lease.item_id not in (*held, *passed)]
-        instances = Instance.objects.select_related("lexelt").in_bulk([lease.item.instance_id for lease in fresh])
+        shown = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text())
+        instances = shown.in_bulk([lease.item.instance_id for lease in fresh])
         cards = [
             Card(lease.item_id, instances[lease.item.instance_id], {"suggestion": leases.suggestion_for(lease)})
             for lease in fresh

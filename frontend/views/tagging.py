@@ -11,7 +11,8 @@ from accounts.rates import spend
 from corpora.access import Role
 from corpora.api.base import status_of, user_of
 from corpora.importing import uploads
-from corpora.models import Instance, Sense
+from corpora.models import Sense
+from corpora.text.context import Context
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.runs.launching import run_for
 from ensemble.runs.predictors import require_models
@@ -24,7 +25,7 @@ class _Shown:
     tag: Tag
     before: str
     """The text since the last target."""
-    passage: Instance
+    passage: Context
     camps: list[tuple[Sense, list[str]]]
     """The members' labels by the sense that they chose, the largest camp first."""
 
@@ -51,8 +52,7 @@ def _shown(tagging: Tagging) -> list[_Shown]:
         camps = defaultdict(list)
         for member, sense in tag.votes:
             camps[sense].append(CLASSIFIERS[member].label)
-        context, (start, end) = tag.target.context(), tag.target.span
-        passage = Instance(text=context.text, spans=context.spans)
+        passage, (start, end) = tag.target.context(), tag.target.span
         shown.append(
             _Shown(tag, tagging.text[position:start], passage, sorted(camps.items(), key=lambda c: -len(c[1])))
         )

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from corpora.models import Instance
+from corpora.text.context import Context
 from ensemble.learning.config import PRESETS, make_config
 from ensemble.predictions import cache
 from ensemble.predictions.filters import Filters
@@ -137,5 +138,5 @@ def test_a_run_with_no_worker_says_how_to_start_one(browser, sample):
 
 def test_a_passage_shows_its_sentence_without_corpus_markup():
     text = "Before. [p]A [hi]big[/hi] bank [sic transit] here.[/p]\nAfter it."
-    shown = Instance(text=text, spans=[[text.index("bank"), text.index("bank") + 4]], satellites=[])
+    shown = Context(text, ((text.index("bank"), text.index("bank") + 4),))
     assert passages.sentence(shown).split() == ["A", "big", "<mark>bank</mark>", "[sic", "transit]", "here."]

@@ -1,4 +1,4 @@
-from corpora.models import Instance
+from corpora.text.context import Context
 from frontend.passages import sentence
 
 WRAPPED = """The auction house was hoping to stir up some
@@ -10,5 +10,5 @@ collectors. It was not."""
 
 def test_the_sentence_is_whole_in_text_that_was_wrapped_into_lines():
     start = WRAPPED.index("art ")
-    shown = sentence(Instance(text=WRAPPED, spans=[[start, start + 3]], satellites=[])).split()
+    shown = sentence(Context(WRAPPED, ((start, start + 3),))).split()
     assert (shown[:2], shown[-1]) == (["In", "March,"], "collectors.")
