@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ import scipy
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.features.catalogue import TEMPLATES
-from ensemble.features.counts import Query, Training, with_values
+from ensemble.features.counts import Query, Training
+from ensemble.features.sparse import with_values
 
 STRONGEST_CLUES = 6
 STRONGEST_PRECEDENTS = 3
@@ -73,7 +74,7 @@ class Classifier(ABC):
     @cached_property
     def type_weights(self) -> Floats:
         """The weight of each template."""
-        return np.array([self.constants.get(template.feature_type, 1.0) for template in TEMPLATES])
+        return _type_weights(tuple(self.constants.items()))
 
     def for_size(self, constant: str) -> float:
         """A constant that is given for 100 training instances, and rises with their number to the power `growth`."""
@@ -81,7 +82,7 @@ class Classifier(ABC):
 
     def weigh(self, matrix: scipy.sparse.csr_array, templates: Ints) -> scipy.sparse.csr_array:
         """Each cell becomes its type's weight over its distance to the power `decay`."""
-        weights = self.type_weights[templates[matrix.indices]]
+        weights = self.type_weights.take(templates).take(matrix.indices)
         return with_values(matrix, weights * matrix.data ** self.constants.get("decay", 0.0))
 
 
@@ -114,6 +115,14 @@ class VectorClassifier(Classifier):
 
     def explain(self, query: Query, sense: int) -> list[Clue]:
         return []
+
+
+@lru_cache(256)
+def _type_weights(constants: tuple[tuple[str, float], ...]) -> Floats:
+    by_type = dict(constants)
+    weights = np.array([by_type.get(template.feature_type, 1.0) for template in TEMPLATES])
+    weights.flags.writeable = False  # every model with these constants shares them
+    return weights
 
 
 def strongest_precedents(weights: Floats) -> list[Precedent]:

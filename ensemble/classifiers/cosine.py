@@ -9,8 +9,9 @@ import scipy
 
 from corpora.text.arrays import Floats
 from ensemble.classifiers.base import AdditiveClassifier
-from ensemble.features.counts import Query, Training, cell_rows, with_values
+from ensemble.features.counts import Query, Training
 from ensemble.features.extract import Features
+from ensemble.features.sparse import cell_rows, from_cells, take_columns, with_values
 
 
 class Cosine(AdditiveClassifier):
@@ -30,7 +31,12 @@ class Cosine(AdditiveClassifier):
         seen = training.totals > 0
         self.rarity = np.zeros(len(seen))
         self.rarity[seen] = np.log((training.size + 1) / training.totals[seen]) ** self.constants["idf"]
-        sums = scipy.sparse.csr_array(training.labels.T) @ self.unit_vectors(training.features)
+        senses, instances = np.nonzero(training.labels.T)
+        starts = senses.searchsorted(np.arange(training.labels.shape[1] + 1))
+        by_sense = from_cells(
+            training.labels[instances, senses], instances.astype(np.int32), starts, len(training.labels)
+        )
+        sums = by_sense @ self.unit_vectors(training.features)
         self.centroids = _unit_rows(sums)
         return self
 
@@ -43,7 +49,7 @@ class Cosine(AdditiveClassifier):
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
         vectors = self.weigh(query.matrix, query.templates)
         vectors.data *= self.rarity[query.columns[vectors.indices]]
-        return _unit_rows(vectors), self.centroids[:, query.columns].toarray().T
+        return _unit_rows(vectors), take_columns(self.centroids, query.columns).toarray().T
 
     def score(self, query: Query) -> Floats:
         return self.constants["sharpness"] * self.sums(query)

@@ -4,7 +4,8 @@ import numpy as np
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.classifiers.base import Classifier, Clue, towards_prior
-from ensemble.features.counts import Query, cell_rows, strongest_cells
+from ensemble.features.counts import Query
+from ensemble.features.sparse import cell_rows, strongest_cells
 
 
 class DecisionList(Classifier):

@@ -9,7 +9,8 @@ import scipy
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.classifiers.base import AdditiveClassifier, on_top, towards_prior
-from ensemble.features.counts import Query, Training, cell_rows, with_values
+from ensemble.features.counts import Query, Training
+from ensemble.features.sparse import cell_rows, take_columns, with_values
 
 THRESHOLDS = (np.inf, 4.0, 3.0, 2.5, 2.0, 1.5, 1.0, 0.5, 0.0)
 """In standard deviations. The first, which never corrects, wins a tie."""
@@ -44,9 +45,9 @@ class MixtureMaximumVariance(AdditiveClassifier):
         scores = self.leave_one_out()
         self.means = scores.mean(axis=0)
         self.deviations = scores.std(axis=0) + self.constants["shrinkage"]
-        rows = np.arange(len(scores))
-        right = [(training.labels[rows, self._choose(scores, threshold)] > 0).sum() for threshold in THRESHOLDS]
-        self.threshold = THRESHOLDS[int(np.argmax(right))]
+        answers = self._choose(scores, np.array(THRESHOLDS)[:, None])
+        right = (training.labels[np.arange(len(scores)), answers] > 0).sum(axis=1)
+        self.threshold = THRESHOLDS[int(right.argmax())]
         return self
 
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
@@ -68,19 +69,20 @@ class MixtureMaximumVariance(AdditiveClassifier):
         """(n, S) each training instance's mixture, with its own label taken out of the counts but not the prior."""
         training, smoothing = self.training, self.constants["smoothing"]
         columns = np.flatnonzero(training.totals > 1)
-        cells = self.weigh(training.features.matrix[:, columns], training.features.templates[columns])
+        cells = self.weigh(take_columns(training.features.matrix, columns), training.features.templates[columns])
         own = training.labels / training.labels.sum(axis=1, keepdims=True)
         counts = training.counts(columns) + smoothing * training.prior
         others = training.totals[columns] - 1
         rows, features = cell_rows(cells), cells.indices
 
         # |c - y|² = |c|² - 2 c·y + |y|², with c·y looked up by distinct label so that no (cells, S) array is needed.
-        distinct, label_of = np.unique(own, axis=0, return_inverse=True)
-        overlap = (counts @ distinct.T)[features, label_of[rows]]
+        as_bytes = np.ascontiguousarray(own).view(f"V{own[0].nbytes}").ravel()
+        _, distinct, label_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+        overlap = (counts @ own[distinct].T)[features, label_of[rows]]
         squares = (counts**2).sum(axis=1)[features] - 2 * overlap + (own**2).sum(axis=1)[rows]
         mass = others[features] + smoothing
         weights = with_values(cells, cells.data * self._affinity(squares / mass**2, others[features]) / mass)
-        return self._normalised(weights @ counts - weights.sum(axis=1)[:, None] * own)
+        return self._normalised(weights @ counts - np.bincount(rows, weights.data, len(own))[:, None] * own)
 
     def _affinity(self, concentration: Floats, totals: Floats) -> Floats:
         return concentration ** self.constants["focus"] / totals ** self.constants["rarity"]
@@ -93,6 +95,7 @@ class MixtureMaximumVariance(AdditiveClassifier):
     def _standing(self, scores: Floats) -> Floats:
         return np.asarray((scores - self.means) / self.deviations)
 
-    def _choose(self, scores: Floats, threshold: float) -> Ints:
+    def _choose(self, scores: Floats, threshold: Floats | float) -> Ints:
+        """(m,) the senses, or a row of them for each of a column of thresholds."""
         standing = self._standing(scores)
         return np.asarray(np.where(standing.max(axis=1) > threshold, standing.argmax(axis=1), scores.argmax(axis=1)))

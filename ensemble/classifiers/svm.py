@@ -13,6 +13,7 @@ from corpora.text.arrays import Floats
 from ensemble.classifiers.base import AdditiveClassifier
 from ensemble.features.counts import Query, Training
 from ensemble.features.scaling import Scaling
+from ensemble.features.sparse import take_rows
 
 # liblinear has one random generator for the process, so fits at the same time would not be repeatable.
 _LIBLINEAR = threading.Lock()
@@ -45,7 +46,7 @@ class Svm(AdditiveClassifier):
         # An instance with several senses is given once for each, with its share of the weight.
         rows, senses = np.nonzero(training.labels)
         with _LIBLINEAR, config_context(assume_finite=True, skip_parameter_validation=True):
-            machine.fit(self.scaling.training[rows], senses, training.labels[rows, senses])
+            machine.fit(take_rows(self.scaling.training, rows), senses, training.labels[rows, senses])
         self.weights, self.biases = machine.coef_.T, machine.intercept_
         if len(self.biases) == 1:
             self.weights, self.biases = self.weights * [-1, 1], self.biases * [-1, 1]

@@ -10,7 +10,8 @@ import scipy
 from corpora.text.arrays import Floats, Ints
 from ensemble.classifiers.base import Classifier, Clue, on_top, towards_prior
 from ensemble.combiners.panel import normalised
-from ensemble.features.counts import Query, Training, cell_rows, strongest_cells
+from ensemble.features.counts import Query, Training
+from ensemble.features.sparse import cell_rows, strongest_cells, take_rows
 
 NO_RULE = -1
 
@@ -33,7 +34,7 @@ class TransformationBased(Classifier):
         super().fit(training)
         weights = self.type_weights[training.features.templates]
         candidates = np.flatnonzero(training.totals * weights >= 1)
-        by_feature, weights = training.by_feature[candidates], weights[candidates]
+        by_feature, weights = take_rows(training.by_feature, candidates), weights[candidates]
         # An answer earns the instance's whole count if it is any of its gold senses.
         credit = (training.labels > 0) * training.labels.sum(axis=1, keepdims=True).round()
         earned = by_feature @ credit
@@ -54,7 +55,7 @@ class TransformationBased(Classifier):
         self.greedy_rules = len(greedy)
         self._last_rule = np.full(len(training.totals), NO_RULE)
         np.maximum.at(self._last_rule, self.rule_columns, np.arange(len(rules)))
-        self._unruled = np.delete(training.labels, by_feature[greedy].indices, axis=0).sum(axis=0)
+        self._unruled = np.delete(training.labels, take_rows(by_feature, greedy).indices, axis=0).sum(axis=0)
         return self
 
     def score(self, query: Query) -> Floats:
@@ -87,8 +88,8 @@ def _learn(by_feature: scipy.sparse.csr_array, credit: Floats, senses: Ints, wor
     A rule's gain is its `worth` less what its instances earn already. Applying one changes that only for the features
     of the instances whose answer it changed, so only those are updated.
     """
-    by_instance = by_feature.T.tocsr()
-    features_of = np.split(by_instance.indices, by_instance.indptr[1:-1])
+    by_instance = by_feature.tocsc()
+    features, starts = by_instance.indices, by_instance.indptr.tolist()
     answers = np.zeros(len(credit), int)
     gains = worth - by_feature @ credit[:, 0]
     rules = []
@@ -98,5 +99,5 @@ def _learn(by_feature: scipy.sparse.csr_array, credit: Floats, senses: Ints, wor
         changes = credit[covered, senses[rule]] - credit[covered, answers[covered]]
         answers[covered] = senses[rule]
         for instance, change in zip(covered[changes != 0], changes[changes != 0], strict=True):
-            gains[features_of[instance]] -= change
+            gains[features[starts[instance] : starts[instance + 1]]] -= change
     return np.array(rules, int), answers

@@ -1,7 +1,5 @@
 """Van Halteren's TagPair (equation 7)."""
 
-from itertools import combinations
-
 import numpy as np
 
 from corpora.text.arrays import Floats
@@ -21,14 +19,17 @@ class TagPair(Combiner):
     def combine(self, panel: Panel, lessons: Lessons) -> Floats:
         assert lessons.held_out is not None
         seen, gold = lessons.held_out.panel.best, normalised(lessons.held_out.gold.astype(float))
-        sense_count = len(panel.frequencies)
-        votes = panel.votes.sum(axis=0)
+        firsts, seconds = np.triu_indices(len(panel.members), 1)
         answers = np.hstack([seen, panel.best])
-        for first, second in combinations(answers, 2):
-            pairs, pair_of = np.unique(first * sense_count + second, return_inverse=True)
-            both_answer = (first != ABSTAINS) & (second != ABSTAINS)
-            counts = np.zeros((len(pairs), sense_count))
-            np.add.at(counts, pair_of[: len(gold)], gold * both_answer[: len(gold), None])
-            likeliest = choose(counts, panel.frequencies)[pair_of[len(gold) :]]
-            votes += one_hot(likeliest, sense_count) * both_answer[len(gold) :, None]
-        return normalised(votes)
+        both_answer = (answers[firsts] != ABSTAINS) & (answers[seconds] != ABSTAINS)
+        # (pairs of members, instances): a number for each pair of members with each pair of answers.
+        sense_count = len(panel.frequencies)
+        codes = (np.arange(len(firsts))[:, None] * sense_count + answers[firsts]) * sense_count + answers[seconds]
+        kinds, kind_of = np.unique(np.where(both_answer, codes, -1), return_inverse=True)
+        kind_of = kind_of.reshape(codes.shape)
+
+        counts = np.zeros((len(kinds), sense_count))
+        instances, senses = np.nonzero(gold)
+        np.add.at(counts, (kind_of[:, instances], senses), gold[instances, senses] * both_answer[:, instances])
+        likeliest = choose(counts, panel.frequencies)[kind_of[:, len(gold) :]]
+        return normalised(panel.votes.sum(axis=0) + sum(one_hot(each, sense_count) for each in likeliest))

@@ -68,8 +68,11 @@ class ExpectationMaximisation(Estimator):
 
     def solve(self, tally: Floats) -> Floats:
         weights = np.full(tally.shape[1], 1 / tally.shape[1])
-        for _ in range(self.steps if len(tally) else 0):
-            weights *= (1 / (tally @ weights)) @ tally / len(tally)
+        if (tally == tally[:, :1]).all():  # nothing tells the members apart
+            return weights
+        shares = tally / len(tally)
+        for _ in range(self.steps):
+            weights *= (1 / tally.dot(weights)).dot(shares)
         return weights
 
 

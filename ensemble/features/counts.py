@@ -11,6 +11,7 @@ import scipy
 from corpora.text.arrays import Bools, Floats, Ints
 from ensemble.features.extract import Features
 from ensemble.features.space import Glosses, Space
+from ensemble.features.sparse import from_cells, take_columns, take_rows, with_values
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Training:
     @cached_property
     def by_feature(self) -> scipy.sparse.csr_array:
         """(F, n) the transpose of `presence`."""
-        return self.presence.T.tocsr()
+        by_column = self.presence.tocsc()
+        return from_cells(by_column.data, by_column.indices, by_column.indptr, len(self.labels))
 
     @cached_property
     def totals(self) -> Floats:
@@ -65,7 +67,7 @@ class Training:
 
     def counts(self, columns: Ints) -> Floats:
         """(len(columns), S) instances of each sense with each of these features."""
-        counts: Floats = self.by_feature[columns] @ self.labels
+        counts: Floats = take_rows(self.by_feature, columns) @ self.labels
         return counts
 
 
@@ -84,7 +86,7 @@ class Query:
         shared = np.zeros(len(features.keys), bool)
         shared[features.matrix.indices] = True
         self.columns: Ints = np.flatnonzero(shared & (training.totals > 0))
-        self.matrix: scipy.sparse.csr_array = features.matrix[:, self.columns]
+        self.matrix: scipy.sparse.csr_array = take_columns(features.matrix, self.columns)
         self.templates: Ints = features.templates[self.columns]
         self.totals: Floats = training.totals[self.columns]
 
@@ -105,24 +107,3 @@ class Query:
     def cosines(self) -> Floats:
         """(m, n) with the training instances, by their contextual vectors."""
         return self.points @ self.training.points.T
-
-
-def with_values(matrix: scipy.sparse.csr_array, values: Floats) -> scipy.sparse.csr_array:
-    """A matrix with other values in the same cells."""
-    return scipy.sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def cell_rows(matrix: scipy.sparse.csr_array) -> Ints:
-    """The row of each stored value."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-
-
-def strongest_cells(matrix: scipy.sparse.csr_array, strengths: Floats) -> Ints:
-    """For each row, its first stored cell of greatest strength; -1 where none is above minus infinity."""
-    rows = cell_rows(matrix)
-    greatest = np.full(matrix.shape[0], -np.inf)
-    np.maximum.at(greatest, rows, strengths)
-    winners = np.flatnonzero((strengths == greatest[rows]) & (strengths > -np.inf))[::-1]
-    cells = np.full(matrix.shape[0], -1)
-    cells[rows[winners]] = winners
-    return cells

@@ -15,6 +15,7 @@ from corpora.text.analysis import Analysis
 from corpora.text.arrays import Bools, Ints
 from ensemble.features.catalogue import TEMPLATES
 from ensemble.features.space import Vectors
+from ensemble.features.sparse import from_cells, take_columns, take_rows
 from ensemble.features.templates import Occurrences
 
 Keys = NDArray[np.uint64]
@@ -43,23 +44,24 @@ class Features:
         return int(self.matrix.shape[0])
 
     def take(self, rows: Ints) -> Features:
-        return Features(self.matrix[rows], self.keys, self.templates, tuple(each[rows] for each in self.vectors))
+        vectors = tuple(each[rows] for each in self.vectors)
+        return Features(take_rows(self.matrix, rows), self.keys, self.templates, vectors)
 
     def only(self, templates: Bools) -> Features:
         """Only the columns of the chosen templates."""
         if templates.all():
             return self
         columns = np.flatnonzero(templates[self.templates])
-        return Features(self.matrix[:, columns], self.keys[columns], self.templates[columns], self.vectors)
+        return Features(take_columns(self.matrix, columns), self.keys[columns], self.templates[columns], self.vectors)
 
     def in_columns_of(self, other: Features) -> Features:
         """Without the features that `other` lacks."""
         places = np.searchsorted(other.keys, self.keys)
         known = np.flatnonzero(places < len(other.keys))
         known = known[other.keys[places[known]] == self.keys[known]]
-        kept = self.matrix[:, known]
-        cells = (kept.data, places[known][kept.indices], kept.indptr)
-        return replace(other, matrix=scipy.sparse.csr_array(cells, (len(self), len(other.keys))), vectors=self.vectors)
+        kept = take_columns(self.matrix, known)
+        matrix = from_cells(kept.data, places[known][kept.indices], kept.indptr, len(other.keys))
+        return replace(other, matrix=matrix, vectors=self.vectors)
 
 
 def extract(analysis: Analysis, templates: Bools) -> Features:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import scipy
 
-from ensemble.features.counts import Query, Training, with_values
+from ensemble.features.counts import Query, Training
+from ensemble.features.sparse import with_values
 
 DECAY = 0.5
 
