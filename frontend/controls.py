@@ -27,7 +27,7 @@ class Control:
 
 
 def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], scores: bool) -> list[Control]:
-    """Those with anything to choose. A page of `scores` is always about one split."""
+    """The named menus, if they have anything to choose. A page of `scores` is always about one split."""
     found = []
     for name in names:
         label, choices = _menu(results, name, scores)
@@ -76,13 +76,12 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
             return "Dissenters", {"0": "Any number"} | {str(count): f"{count} or more" for count in range(1, most + 1)}
         case _:
             others = finished_runs(results.corpus).exclude(pk=results.run.pk)
-            return "Compare with", {"": "The run before"} | {
-                str(run.pk): f"Run {run.pk}: {run.title}" for run in others
-            }
+            titles = {str(run.pk): f"Run {run.pk}: {run.title}" for run in others}
+            return "Compare with", {"": "The run before"} | titles
 
 
 def _revisions(results: Results) -> dict[str, str]:
-    """By the value of `revision`. A gold that takes in a later key has no number, and goes by its name."""
+    """The menu of golds, by the value of `revision`. One that takes in a later key goes by its name."""
     corpus = results.corpus
     names: dict[int, list[str]] = {} if results.later_key else {results.revision: []}
     with_later_key = {}

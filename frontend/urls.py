@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import path
 
 from frontend.views import (
     accounts,
@@ -17,12 +17,12 @@ from frontend.views import (
     senses,
     server,
     systems,
+    tagging,
     uploads,
 )
 
 urlpatterns = [
     path("", corpora.home, name="home"),
-    path("", include("frontend.text_urls")),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("setup/<slug:secret>/", accounts.setup, name="setup"),
@@ -79,6 +79,8 @@ urlpatterns = [
     path("runs/<int:id>/suspects/", adjudicate.suspects, name="suspects"),
     path("runs/<int:id>/export/", runs.export, name="export"),
     path("runs/<int:id>/answer/", additions.answer, name="run-answer"),
+    path("runs/<int:id>/predict/", tagging.predict, name="predict"),
+    path("runs/<int:id>/add-text/", tagging.add_text, name="add-text"),
     path("runs/<int:id>/details/", runs.details, name="run-details"),
     path("runs/<int:id>/studies/<slug:kind>/", runs.study, name="study"),
     path("runs/<int:id>/<slug:action>/", runs.act, name="run-action"),

@@ -69,20 +69,24 @@ class Screen(ABC):
 
     @abstractmethod
     def act(self, action: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Gives what the reply adds: a `receipt` to undo it by, or a `notice`."""
+        """Carry out an act, and give what the reply adds: a `receipt` to undo it by, or a `notice`."""
 
     @abstractmethod
     def deal(self, held: list[int], passed: list[int]) -> Deal:
-        """`held` cards are on the screen or behind it. `passed` ones are skipped there, or have answers on the way."""
+        """The next cards.
+
+        `held` cards are on the screen or behind it. `passed` ones are skipped there, or have answers on the way.
+        """
 
     @abstractmethod
     def choices(self, lexelt: Lexelt) -> list[Choice]: ...
 
     def lexelts(self) -> QuerySet[Lexelt]:
-        """Those whose senses it may show."""
+        """The words whose senses it may show."""
         return self.corpus.lexelts.all()
 
     def reply(self, request: HttpRequest) -> JsonResponse:
+        """Answer one request of screen.js: do its act, if it has one, and deal."""
         try:
             message = _Message(data=json.loads(request.body))
             given = message.validated_data if message.is_valid() else None
@@ -96,22 +100,21 @@ class Screen(ABC):
             outcome = {"error": " ".join(refusal.messages)}
         deal = self.deal(given["held"], given["passed"])
         amended, words = self._changed(given["words"], given["amended"])
-        words |= {i.lexelt_id: i.lexelt for i in (c.instance for c in deal.cards) if i.lexelt_id not in given["words"]}
-        return JsonResponse(
-            outcome
-            | {
-                "cards": [self._card(card) for card in deal.cards],
-                "words": {key: self._word(lexelt) for key, lexelt in words.items()},
-                "amended": amended,
-                "valid": deal.valid,
-                "done": deal.done,
-                "left": deal.left,
-                "more": deal.more,
-                "ending": _render(self.templates[1], deal.ending)
-                if len(deal.cards) + len(given["held"]) < IN_HAND
-                else "",
-            }
-        )
+        for card in deal.cards:
+            if card.instance.lexelt_id not in given["words"]:
+                words[card.instance.lexelt_id] = card.instance.lexelt
+        running_out = len(deal.cards) + len(given["held"]) < IN_HAND
+        dealt = {
+            "cards": [self._card(card) for card in deal.cards],
+            "words": {key: self._word(lexelt) for key, lexelt in words.items()},
+            "amended": amended,
+            "valid": deal.valid,
+            "done": deal.done,
+            "left": deal.left,
+            "more": deal.more,
+            "ending": _render(self.templates[1], deal.ending) if running_out else "",
+        }
+        return JsonResponse(outcome | dealt)
 
     def _changed(self, shown: list[int], since: int) -> tuple[int, dict[int, Lexelt]]:
         """The last amendment to a sense, and the words that the screen has from before theirs.

@@ -86,10 +86,8 @@ class QueueScreen(_DecidingScreen):
         instances = self.results.rows.instances[rows]
         fresh = rows[~np.isin(instances, [*held, *passed])][: max(IN_HAND - len(held), 0)]
         cases = describe(self.results, Filters(), fresh)  # the consensus, whichever system chose the rows
-        gold, shared = (
-            gold_of([c.instance for c in cases], seen),
-            {"seen": seen, "corpus": self.corpus, "run": self.run},
-        )
+        gold = gold_of([case.instance for case in cases], seen)
+        shared = {"seen": seen, "corpus": self.corpus, "run": self.run}
         cards = [Card(c.instance.pk, c.instance, {"case": c, "gold": gold.get(c.instance.pk), **shared}) for c in cases]
         valid = [*instances[np.isin(instances, held)].tolist(), *(card.key for card in cards)]
         return Deal(cards, self.own().filter(run=self.run).count(), len(rows), {"left": len(rows)}, valid)

@@ -1,3 +1,5 @@
+"""Template filters for the annotator's pages."""
+
 from typing import Any
 
 from django import template

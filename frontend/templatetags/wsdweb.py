@@ -1,4 +1,7 @@
+"""Template filters that draw senses, passages, numbers and tables alike on every page."""
+
 import json
+import math
 from html import escape
 from typing import Any
 
@@ -79,14 +82,13 @@ def as_json(value: Any) -> str:
 
 @register.filter
 def table_html(table: Table) -> SafeString:
-    """Written out here, as a template takes ten times as long over the thousands of cells of a matrix."""
+    """A report's table as HTML. A template would take ten times as long over the cells of a matrix."""
     head = "".join(f'<th scope="col" class="{_alignment(h)}">{escape(h.label)}</th>' for h in table.headings)
-    rows = (
-        f"<tr{' class=strong' * (number in table.strong)}><th scope=row>{_content(row[0], table.headings[0])}</th>"
-        + "".join(map(_cell, row[1:], table.headings[1:]))
-        + "</tr>"
-        for number, row in enumerate(table.rows)
-    )
+    rows = []
+    for number, row in enumerate(table.rows):
+        opening = "<tr class=strong>" if number in table.strong else "<tr>"
+        cells = "".join(map(_cell, row[1:], table.headings[1:]))
+        rows.append(f"{opening}<th scope=row>{_content(row[0], table.headings[0])}</th>{cells}</tr>")
     return mark_safe(f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>")
 
 
@@ -95,7 +97,7 @@ def _alignment(heading: Heading) -> str:
 
 
 def _cell(cell: Cell, heading: Heading) -> str:
-    drawn = heading.kind != "text" and cell.value is not None and cell.value == cell.value
+    drawn = heading.kind != "text" and cell.value is not None and not math.isnan(cell.value)
     value = f' data-value="{cell.value:.5g}"' if drawn else ""
     return f"<td class={_alignment(heading)}{value}>{_content(cell, heading)}</td>"
 

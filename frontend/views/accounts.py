@@ -1,3 +1,5 @@
+"""Signing in, the first account, password resets, and a user's own settings."""
+
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required

@@ -11,7 +11,7 @@ from jobs.progress import progress_of
 
 
 def answer(request: HttpRequest, id: int) -> HttpResponse:
-    """A POST starts the job, and a GET is the page asking how far it is."""
+    """Start the job on a POST. A GET is the page asking how far it is."""
     run = run_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
     if request.method == "POST":
         launch_answering(run)

@@ -1,3 +1,5 @@
+"""An adjudicator's pages: the quick queue, conflicts, suspect gold, and the history of decisions."""
+
 from dataclasses import asdict
 
 from django.contrib import messages
@@ -31,8 +33,9 @@ def queue(request: HttpRequest, id: int) -> HttpResponse:
     if request.method == "POST":
         return screen.reply(request)
     menus = controls(screen.results, ("word", "pos", "split"), asdict(filters), scores=False)
-    for menu in (each for each in menus if each.name == "split" and len(each.choices) > 2):
-        menu.choices[0] = "", "All but the test"
+    for menu in menus:
+        if menu.name == "split" and len(menu.choices) > 2:
+            menu.choices[0] = "", "All but the test"
     menus.insert(0, Control("order", "Order", QUEUE_ORDERS, screen.order))
     shown = {menu.name for menu in menus}
     linked = [(name, value) for name, value in request.GET.items() if name not in shown]
@@ -77,7 +80,7 @@ def undo(request: HttpRequest, id: int) -> HttpResponse:
     decision = get_object_or_404(decisions.visible_decisions(request.user), pk=id)
     decisions.undo(user_of(request), decision)
     kept = decisions.standing(decision.revision.corpus).filter(revision=decision.revision).count()
-    note = f" Left as they are, as their gold has changed again: {kept:,}." * bool(kept)
+    note = f" Left as they are, as their gold has changed again: {kept:,}." if kept else ""
     messages.success(request, f"Revision {decision.revision.number} is undone.{note}")
     return _back(request, decision.instance_id)
 

@@ -60,11 +60,10 @@ def index(request: HttpRequest, id: int) -> HttpResponse:
 
 
 def new(request: HttpRequest, id: int) -> HttpResponse:
-    corpus, asked = (
-        corpus_for(request.user, id, Role.MANAGER),
-        request.GET.dict() | {"words": request.GET.getlist("word")},
-    )
-    form, preview = PlanForm(corpus, request.POST if request.method == "POST" else None, asked), None
+    corpus = corpus_for(request.user, id, Role.MANAGER)
+    asked = request.GET.dict() | {"words": request.GET.getlist("word")}
+    form = PlanForm(corpus, request.POST if request.method == "POST" else None, asked)
+    preview = None
     try:
         if form.is_valid() and is_htmx(request):
             preview = managing.preview(corpus, **form.settings())
@@ -138,11 +137,11 @@ def judgements(request: HttpRequest, id: int) -> HttpResponse:
         for name, text in _LINKED_FILTERS.items()
         if name in filters
     ]
-    linked += [("counted", filters["counted"], COUNTED[filters["counted"]])] if "counted" in filters else []
+    if "counted" in filters:
+        linked.append(("counted", filters["counted"], COUNTED[filters["counted"]]))
     context = {"page": page, "records": item_records(campaign, list(page)), "linked": linked}
-    return campaign_page(
-        request, "judgements", campaign, controls=[_word_menu(campaign, filters.get("word", "")), states], **context
-    )
+    menus = [_word_menu(campaign, filters.get("word", "")), states]
+    return campaign_page(request, "judgements", campaign, controls=menus, **context)
 
 
 @require_safe
@@ -163,9 +162,8 @@ def agreement(request: HttpRequest, id: int) -> HttpResponse:
 def flags(request: HttpRequest, id: int) -> HttpResponse:
     campaign = access.campaign_for(request.user, id)
     page = page_of(request, access.visible_flags(request.user).filter(item__campaign=campaign))
-    return campaign_page(
-        request, "flags", campaign, page=page, misplaced=find_items(campaign, state=NOT_THIS_WORD).count()
-    )
+    misplaced = find_items(campaign, state=NOT_THIS_WORD).count()
+    return campaign_page(request, "flags", campaign, page=page, misplaced=misplaced)
 
 
 @require_POST

@@ -37,7 +37,8 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
     except ValidationError as error:
         page, refusal = page_of(request, []), " ".join(error.messages)
     lexelts = list(corpus.lexelts.all())
-    word = next(iter(browse.summarise_words(corpus, [x for x in lexelts if x.name == filters.get("word")])), None)
+    named = [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")]
+    word = browse.summarise_words(corpus, named)[0] if named else None
     gold, sources = gold_of(page, corpus.revision), sources_of((each.pk for each in page), corpus.revision)
     own = [count.sense for count in word.senses if not count.sense.retired] if word else []
     last = decisions.standing(corpus).filter(revision__author=user_of(request)).select_related("revision").first()

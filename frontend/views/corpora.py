@@ -1,3 +1,5 @@
+"""The list of corpora, and a corpus's dashboard, from which runs are launched."""
+
 from typing import Any
 
 from django.contrib import messages

@@ -1,3 +1,5 @@
+"""A run's disagreements, and one instance with its history and each system's answer."""
+
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -47,10 +49,17 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
     run, filters = run_for(request.user, id), parse_filters(FilterSerializer, request.GET)
     if not filters.other:
         filters = replace(filters, relation="", other_outcome="")  # the menus of a pair that was just unchosen
-    filters = filters if filters.narrowed else replace(filters, min_dissenters=1)
+    if not filters.narrowed:
+        filters = replace(filters, min_dissenters=1)
     results = results_of(run, filters)
     page = page_of(request, cases.select(results, filters), 25)
     chosen = asdict(filters) | {"revision": results.revision_parameter, "relation": filters.pair_relation}
+    menus = _MENUS + _PAIR_MENUS if filters.other else _MENUS
+    linked = [
+        (name, chosen[name], text.format(chosen[name]))
+        for name, text in _LINKED_FILTERS.items()
+        if chosen[name] not in ("", None)
+    ]
     return run_page(
         request,
         "disagreements",
@@ -60,10 +69,8 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
         cases=cases.describe(results, filters, page.object_list),  # type: ignore[arg-type]
         system=results.system_or_variant(filters.system),
         other=filters.other and results.system_or_variant(filters.other),
-        controls=controls(results, _MENUS + _PAIR_MENUS * bool(filters.other), chosen, scores=False),
-        linked=[
-            (n, chosen[n], text.format(chosen[n])) for n, text in _LINKED_FILTERS.items() if chosen[n] not in ("", None)
-        ],
+        controls=controls(results, menus, chosen, scores=False),
+        linked=linked,
         scoring=query_string({"run": run.pk, "revision": results.revision_parameter, "grain": results.grain}),
     )
 

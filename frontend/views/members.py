@@ -1,3 +1,5 @@
+"""A corpus's settings and members, and joining it by an invitation."""
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required

@@ -1,3 +1,5 @@
+"""A corpus's releases."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect

@@ -1,3 +1,5 @@
+"""A run's reports, and tables across corpora and runs."""
+
 from dataclasses import asdict
 from typing import Any
 
@@ -56,12 +58,11 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
 
 def _overview(scope: Scope) -> dict[str, Any]:
     results, run = scope.results, scope.results.run
-    headlines = [
-        (title, split, results.credit(results.consensus).score(rows), results.describe_gold(rows))
-        for split, title in SPLIT_TITLES.items()
-        if (rows := results.in_split(split) & results.labelled).any()
-        and results.credit(results.consensus).attempted[rows].any()
-    ]
+    credit, headlines = results.credit(results.consensus), []
+    for split, title in SPLIT_TITLES.items():
+        rows = results.in_split(split) & results.labelled
+        if credit.attempted[rows].any():
+            headlines.append((title, split, credit.score(rows), results.describe_gold(rows)))
     had_key = results.as_imported.set_of != NONE
     return {
         "headlines": headlines,

@@ -1,3 +1,5 @@
+"""A run's own pages: its progress, details, export and studies."""
+
 import shlex
 from typing import Any
 
@@ -44,11 +46,9 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
 
     def describe(name: str, value: Any) -> tuple[str, str]:
         labels = dict(options[name].choices) if name in options else {}
-        values = (
-            value
-            if isinstance(value, list)
-            else [{True: "yes", False: "no"}[value] if isinstance(value, bool) else value]
-        )
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        values = value if isinstance(value, list) else [value]
         text = ", ".join(labels.get(str(each), str(each)) for each in values)
         return options[name].label if name in options else name.capitalize(), text or "none"
 
@@ -105,7 +105,7 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
 
 
 def study(request: HttpRequest, id: int, kind: str) -> HttpResponse:
-    """A GET is the page asking how far the study is."""
+    """Start, cancel or retry a study on a POST. A GET is the page asking how far it is."""
     found = launching.run_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
     if kind not in KINDS:
         raise Http404
@@ -115,9 +115,7 @@ def study(request: HttpRequest, id: int, kind: str) -> HttpResponse:
         change_job(get_object_or_404(found.studies, kind=kind).job, request.POST.get("action", ""))
     elif is_htmx(request):
         job = get_object_or_404(found.studies, kind=kind).job
-        return (
-            run_page(request, "parts/progress", found, progress=progress_of(job), study=kind)
-            if job.active
-            else refresh()
-        )
+        if not job.active:
+            return refresh()
+        return run_page(request, "parts/progress", found, progress=progress_of(job), study=kind)
     return redirect("report", id, "studies")

@@ -25,6 +25,7 @@ def is_htmx(request: HttpRequest) -> bool:
 
 
 def refresh() -> HttpResponse:
+    """Tell htmx to load the whole page again."""
     return HttpResponse(headers={"HX-Refresh": "true"})
 
 
@@ -33,13 +34,14 @@ def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any
 
 
 def corpus_page(request: HttpRequest, template: str, corpus: Corpus, status: int = 200, **context: Any) -> HttpResponse:
+    """Render a page of a corpus, which knows what its reader may do there."""
     role = role_in(request.user, corpus)
     rights = {"can_manage": includes(role, Role.MANAGER), "can_decide": includes(role, Role.ADJUDICATOR)}
     return render(request, f"frontend/{template}.html", {"corpus": corpus, **rights, **context}, status=status)
 
 
 def run_page(request: HttpRequest, template: str, run: Run, **context: Any) -> HttpResponse:
-    """The choice of split and gold follows the reader from one report to the next."""
+    """Render a page of a run. The choice of split and gold follows the reader from one report to the next."""
     kept = query_string({name: request.GET.get(name) for name in ("split", "grain", "revision")})
     reports = {name: report.title for name, report in REPORTS.items() if name != "leaderboard"}
     if run.kind != Run.Kind.TRAINING:
@@ -62,4 +64,7 @@ def _on_late_instances(run: Run) -> dict[str, Any]:
 def change_job(job: Job | None, action: str) -> None:
     if job is None or action not in ("cancel", "retry"):
         raise Http404
-    (lifecycle.cancel if action == "cancel" else lifecycle.retry)(job)
+    if action == "cancel":
+        lifecycle.cancel(job)
+    else:
+        lifecycle.retry(job)

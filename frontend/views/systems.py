@@ -1,3 +1,5 @@
+"""A corpus's systems, uploaded and trained, and combining them."""
+
 from itertools import groupby
 
 from django.core.exceptions import ValidationError

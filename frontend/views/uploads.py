@@ -1,3 +1,5 @@
+"""Uploading files, choosing how they are read, and following their import."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -50,7 +52,10 @@ def upload(request: HttpRequest, id: int) -> HttpResponse:
     if request.method == "POST":
         try:
             choices = _choices(request.POST, found, files)
-            (uploads.preview if "preview" in request.POST else uploads.confirm)(found, choices)
+            if "preview" in request.POST:
+                uploads.preview(found, choices)
+            else:
+                uploads.confirm(found, choices)
             return redirect("upload", id)
         except ValidationError as refusal:
             error = " ".join(refusal.messages)
@@ -64,11 +69,12 @@ def upload(request: HttpRequest, id: int) -> HttpResponse:
         messages.success(request, "The files are imported." if found.adds_to else f"{found.corpus.name} is imported.")
         return redirect("systems" if only_answers else "corpus", found.corpus.pk)
     roles = uploads.roles_for(found)
+    in_order = sorted(files, key=lambda file: list(ROLES).index(file.role))
     context = {
         "upload": found,
         "done": done,
         "only_answers": only_answers,
-        "files": [(f, _menus(f)) for f in sorted(files, key=lambda f: [*ROLES].index(f.role)) if f.role in roles],
+        "files": [(file, _menus(file)) for file in in_order if file.role in roles],
         "has_text": any(file.role == "text" for file in files),
         "forms": [(word, forms, found.left_out.get(word, [])) for word, forms in sorted((found.forms or {}).items())],
         "roles": roles,
@@ -84,23 +90,24 @@ def _menus(file: UploadedFile) -> list[tuple[str, str, str]]:
 
 def _chosen_columns(posted: QueryDict, file: UploadedFile) -> dict[str, str]:
     """A menu that was empty and is left so is no choice, and must not settle which of two columns has the senses."""
-    menus = {field: posted.get(key, "") for field in FIELDS if (key := f"column-{file.pk}-{field}") in posted}
+    keys = {field: f"column-{file.pk}-{field}" for field in FIELDS}
+    menus = {field: posted.get(key, "") for field, key in keys.items() if key in posted}
     return {field: name for field, name in menus.items() if name or field in file.columns}
 
 
 def _choices(posted: QueryDict, found: Upload, files: list[UploadedFile]) -> uploads.Choices:
     """The form's choices. They are also put on `files`, so that a refusal shows them again."""
-    roles = {file.pk: posted.get(key, "") for file in files if (key := f"role-{file.pk}") in posted}
+    roles = {file.pk: posted.get(f"role-{file.pk}", "") for file in files if f"role-{file.pk}" in posted}
     columns = {file.pk: _chosen_columns(posted, file) for file in files if file.header}
     for file in files:
-        file.role = roles[file.pk] if roles.get(file.pk) in ROLES else file.role
+        if roles.get(file.pk) in ROLES:
+            file.role = roles[file.pk]
         file.columns |= columns.get(file.pk, {})
     ticked = set(posted.getlist("form"))
-    left_out = {
-        word: unticked
-        for word, forms in (found.forms or {}).items()
-        if (unticked := [form for form, _, _ in forms if f"{word} {form}" not in ticked])
-    }
+    left_out = {}
+    for word, forms in (found.forms or {}).items():
+        if unticked := [form for form, _, _ in forms if f"{word} {form}" not in ticked]:
+            left_out[word] = unticked
     cleared: dict[str, Any] = {"language": "", "encoding": "", "per_word": 0}
     return uploads.Choices(
         **cleared | parse(ChoicesSerializer, posted), roles=roles, columns=columns, left_out=left_out
