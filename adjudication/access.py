@@ -12,11 +12,12 @@ from corpora.models import Corpus, Membership, prefetch_text
 
 
 def visible_campaigns(user: Any) -> QuerySet[Campaign]:
-    """Those whose settings, progress and judgements the user may see."""
+    """The campaigns whose settings, progress and judgements the user may see."""
     return Campaign.objects.filter(corpus__in=visible_corpora(user)).select_related("corpus")
 
 
 def campaign_for(user: Any, campaign_id: int | str, needed: str = Role.VIEWER) -> Campaign:
+    """The campaign, if the user has the `needed` role in its corpus. One that they cannot see is not found."""
     campaign = get_object_or_404(visible_campaigns(user), pk=campaign_id)
     require(user, campaign.corpus, needed)
     return campaign
@@ -50,6 +51,7 @@ def visible_flags(user: Any) -> QuerySet[Flag]:
 
 
 def possible_judges(corpus: Corpus) -> QuerySet[User]:
+    """The active users who may be put on a team in this corpus."""
     members = corpus.memberships.filter(role__in=JUDGING_ROLES).values("user")
     return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
 

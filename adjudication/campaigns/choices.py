@@ -27,12 +27,15 @@ class Choice:
 
 
 def choices_for(lexelt: Lexelt, revision: int, shown: Instance | None = None) -> list[Choice]:
-    """For someone who may see gold."""
+    """A word's senses as they are offered to someone who may see gold. `shown` is never the example."""
     return _choices(offered(lexelt), dict(pick_examples([lexelt.pk], revision, [shown.pk] if shown else [])))
 
 
 def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
-    """For an annotator, who sees no sense that only the test key has, and no example that a campaign asks about."""
+    """A word's senses as they are offered to an annotator.
+
+    They see no sense that only the test key has, and no example that a campaign asks about.
+    """
     own = set(lexelt.senses.values_list("id", flat=True))
     examples = {sense: instance for sense, instance in campaign.examples if sense in own}
     still = labels_at(campaign.corpus.revision).filter(instance__in=examples.values())

@@ -75,6 +75,7 @@ def _team(campaign: Campaign, names: Sequence[str]) -> list[User]:
 
 
 def preview(corpus: Corpus, team: Sequence[str] = (), **settings: Any) -> Preview:
+    """What a campaign with these settings would ask, and how much work it would be. Nothing is stored."""
     campaign = _draft(corpus, **settings)
     people = len(_team(campaign, team)) or corpus.memberships.filter(role=Role.ANNOTATOR).count()
     selection = Selection(campaign)
@@ -97,6 +98,7 @@ def preview(corpus: Corpus, team: Sequence[str] = (), **settings: Any) -> Previe
 
 
 def start(corpus: Corpus, author: User | None, team: Sequence[str] = (), **settings: Any) -> Campaign:
+    """Choose a campaign's instances and open it."""
     with transaction.atomic():
         campaign = _draft(revisions.lock(corpus.pk), author=author, **settings)
         people, selection = _team(campaign, team), Selection(campaign)
@@ -117,6 +119,7 @@ def _why_none_fits(selection: Selection) -> str:
 
 
 def add_items(campaign: Campaign, items: list[Item]) -> None:
+    """Store a campaign's new items, and choose its examples again so that none gives an answer away."""
     Item.objects.bulk_create(items, 1000)
     asked = Item.objects.filter(campaign__corpus=campaign.corpus_id, campaign__state__in=ASKING).values("instance")
     lexelts = set(campaign.items.values_list("lexelt", flat=True).order_by().distinct())
@@ -128,7 +131,10 @@ def add_items(campaign: Campaign, items: list[Item]) -> None:
 
 
 def lock(campaign: Campaign) -> None:
-    """Everything that hands out work or settles it takes turns with the writers of gold."""
+    """Take the corpus's lock, and read the campaign's state again under it.
+
+    Everything that hands out work or settles it takes turns with the writers of gold.
+    """
     corpus = revisions.lock(campaign.corpus_id)
     campaign.state, campaign.suggestions = Campaign.objects.values_list("state", "suggestions").get(pk=campaign.pk)
     campaign.corpus = corpus
@@ -141,6 +147,7 @@ def require_not_closed(campaign: Campaign) -> None:
 
 @transaction.atomic
 def change(campaign: Campaign, team: Sequence[str] | None = None, **settings: Any) -> None:
+    """Change a campaign's settings or team. Items that waited only for someone who has left are settled."""
     lock(campaign)
     for name, value in settings.items():
         setattr(campaign, name, value)
@@ -155,7 +162,10 @@ def change(campaign: Campaign, team: Sequence[str] | None = None, **settings: An
 
 @transaction.atomic
 def move(campaign: Campaign, action: str) -> None:
-    """Closing is final. What has fewer judgements than were asked for then goes to the adjudicator."""
+    """Pause, resume or close a campaign.
+
+    Closing is final. What has fewer judgements than were asked for then goes to the adjudicator.
+    """
     lock(campaign)
     if campaign.state != MOVES[action]:
         require_not_closed(campaign)

@@ -49,7 +49,7 @@ def _label_probability(results: Results) -> Floats:
 
 
 def suspicion_of(results: Results) -> Floats:
-    """By row. It means nothing where there is no gold."""
+    """For each row, how suspect its label is. It means nothing where there is no gold."""
     learned, sets = results.in_split("train") & results.labelled, results.gold.sets
     uses, lexelts = Counter[int](), results.rows.lexelts
     for number, count in Counter(results.gold.set_of[learned].tolist()).items():
@@ -70,6 +70,7 @@ def rank_suspects(results: Results, word: str = "", pos: str = "") -> Keys:
 
 
 def by_suspicion(results: Results, rows: Keys) -> Keys:
+    """These rows, the likeliest wrong label first."""
     if len(rows) and results.run.kind == Run.Kind.COMBINATION and not results.learned[rows].any():
         cause = f"Run {results.run.pk} combines systems that did not answer these instances. Choose a training run."
         raise ValidationError(cause)
@@ -81,17 +82,14 @@ def describe_suspects(results: Results, rows: Keys) -> list[Suspect]:
     instances = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text()).in_bulk(keys)
     decided = set(Decision.objects.filter(instance__in=keys, undone_by=None).values_list("instance", flat=True))
     column, of_label = results.column(results.consensus), _label_probability(results)
-    return [
-        Suspect(
-            instances[key],
-            [results.senses[sense] for sense in results.gold.senses(row)],
-            float(f"{of_label[row]:.6g}") if (best := results.senses.get(int(column.best[row]))) else None,
-            best,
-            float(column.confidence[row]) if best else None,
-            key in decided,
-        )
-        for row, key in zip(rows.tolist(), keys, strict=True)
-    ]
+    suspects = []
+    for row, key in zip(rows.tolist(), keys, strict=True):
+        gold = [results.senses[sense] for sense in results.gold.senses(row)]
+        best = results.senses.get(int(column.best[row]))
+        gold_probability = float(f"{of_label[row]:.6g}") if best else None
+        confidence = float(column.confidence[row]) if best else None
+        suspects.append(Suspect(instances[key], gold, gold_probability, best, confidence, key in decided))
+    return suspects
 
 
 def export_suspects(results: Results, rows: Keys) -> Iterator[str]:

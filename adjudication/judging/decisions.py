@@ -44,6 +44,7 @@ def visible_decisions(user: Any) -> QuerySet[Decision]:
 
 
 def standing(corpus: Corpus) -> QuerySet[Decision]:
+    """The corpus's decisions that have not been undone."""
     return Decision.objects.filter(revision__corpus=corpus, undone_by=None)
 
 

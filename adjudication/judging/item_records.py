@@ -44,7 +44,10 @@ class ItemRecord:
 def find_items(
     campaign: Campaign, word: str = "", state: str = "", counted: str = "", grain: str = "fine", **about: str
 ) -> QuerySet[Item]:
-    """`about` picks by the judgements that an agreement report `counted`; see `CountedJudgements.items_where`."""
+    """The items that a campaign's list of judgements shows.
+
+    `about` picks by the judgements that an agreement report `counted`; see `CountedJudgements.items_where`.
+    """
     items = campaign.live_items.filter(lexelt__name=word) if word else campaign.live_items
     if state == Origin.CHECK:
         items = items.filter(origin=Origin.CHECK)
@@ -72,17 +75,13 @@ def item_records(campaign: Campaign, items: Sequence[Item]) -> list[ItemRecord]:
     for flag in Flag.objects.filter(item__in=items).select_related("user"):
         flags[flag.item_id].append(flag)
     cases = _cases(campaign, [key for key, instance in instances.items() if instance.split != Instance.Split.TEST])
-    return [
-        ItemRecord(
-            item,
-            instances[key := item.instance_id],
-            gold.get(key, []),
-            opinions[item.pk],
-            flags[item.pk],
-            cases.get(key),
+    records = []
+    for item in items:
+        key = item.instance_id
+        records.append(
+            ItemRecord(item, instances[key], gold.get(key, []), opinions[item.pk], flags[item.pk], cases.get(key))
         )
-        for item in items
-    ]
+    return records
 
 
 def _cases(campaign: Campaign, instances: list[int]) -> dict[int, Case]:
@@ -98,7 +97,10 @@ def conflicts(campaign: Campaign) -> QuerySet[Item]:
 
 @transaction.atomic
 def claim_conflicts(campaign: Campaign, user: User, count: int, passed: Collection[int] = ()) -> list[Item]:
-    """Word by word. Those that another adjudicator has just been given come last, so that two seldom meet on one."""
+    """Give an adjudicator the next conflicts, word by word.
+
+    Those that another has just been given come last, so that two seldom meet on one.
+    """
     managing.lock(campaign)
     now = timezone.now()
     taken = Q(reviewer__isnull=False, reviewed_until__gt=now) & ~Q(reviewer=user)

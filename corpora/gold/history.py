@@ -22,7 +22,8 @@ def amend(revision: Revision, changes: Iterable[tuple[Amendable, dict[str, Any]]
     """Give each sense or instance its new values, and keep the old. The caller holds the corpus's lock."""
     amendments, changed, fields = [], [], set[str]()
     for subject, values in changes:
-        if before := {name: getattr(subject, name) for name in values if getattr(subject, name) != values[name]}:
+        before = {name: getattr(subject, name) for name, value in values.items() if getattr(subject, name) != value}
+        if before:
             vars(subject).update(values)
             amendments.append(Amendment(revision=revision, before=before, **{_kind(subject): subject}))
             changed.append(subject)
@@ -35,6 +36,7 @@ def amend(revision: Revision, changes: Iterable[tuple[Amendable, dict[str, Any]]
 
 
 def mark_instances_changed(corpus_id: int) -> None:
+    """Raise the corpus's edition, so that no process goes on using the instances that it has cached."""
     Corpus.objects.filter(pk=corpus_id).update(edition=F("edition") + 1)
 
 
@@ -90,7 +92,7 @@ def _followed(merged: dict[int, int]) -> dict[int, int]:
 
 
 def after_merges(senses: Iterable[int], merged: Mapping[int, int]) -> list[int]:
-    """In their order, and each once."""
+    """The senses that these have become by merges, in their order and each once."""
     return list(dict.fromkeys(merged.get(key, key) for key in senses))
 
 
@@ -104,7 +106,7 @@ def imported_sense_map(corpus: Corpus) -> SenseMap:
 
 
 def sense_maps(corpus: Corpus, senses: Iterable[Sense]) -> dict[int, SenseMap]:
-    """By lexelt: the imported map, under the parents that the word's own senses name."""
+    """Each word's sense map, by its key: the imported one, under the parents that the word's own senses name."""
     imported = imported_sense_map(corpus)
     words: dict[int, list[Sense]] = defaultdict(list)
     for sense in senses:

@@ -26,7 +26,7 @@ class Entry:
 
     @property
     def is_label(self) -> bool:
-        """“Not this word” is a label too, though it has no senses."""
+        """Whether the instance had a label. “Not this word” is one too, though it has no senses."""
         return bool(self.senses) or self.source != Revision.Source.IMPORT
 
     @property
@@ -80,7 +80,7 @@ class Restorer:
         self._merged_at = cache(self._undoable_merges)
 
     def senses(self, history: History) -> list[int]:
-        """Those of the history's last entry."""
+        """The senses of the history's last entry, as they read today."""
         return after_merges(self._as_given(history), self._merged)
 
     def _undoable_merges(self, number: int) -> dict[int, int]:

@@ -40,6 +40,7 @@ def resolve_revision(corpus: Corpus, written: str | int | None, default: int | N
 
 
 def labels_at(number: int) -> QuerySet[Label]:
+    """The labels that make up the gold at a revision."""
     return _last_labels(number).filter(sense__isnull=False)
 
 
@@ -75,7 +76,7 @@ def reached_by(corpus: Corpus, sources: Collection[str]) -> list[int]:
 
 
 def history_of(instance: Instance) -> list[Change]:
-    """Newest first."""
+    """Every change to an instance's gold, newest first."""
     changes: dict[int, Change] = {}
     for label in instance.labels.select_related("revision__author", "sense").order_by("-number", "id"):
         change = changes.setdefault(label.number, Change(label.revision, []))
@@ -85,7 +86,7 @@ def history_of(instance: Instance) -> list[Change]:
 
 
 def lock(corpus_id: int) -> Corpus:
-    """Writers of gold take turns, so that revisions commit in the order of their numbers."""
+    """Lock a corpus and give it afresh. Writers of gold take turns, so that revisions commit in order."""
     return Corpus.objects.select_for_update(no_key=True).get(pk=corpus_id)
 
 
@@ -108,7 +109,8 @@ def add_revision(
         corpus.imported = corpus.revision
     corpus.save(update_fields=["revision", "imported"])
     revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
-    own, carried = source if source in LABEL_SOURCES else Revision.Source.IMPORT, label_sources or {}
+    own = source if source in LABEL_SOURCES else Revision.Source.IMPORT
+    carried = label_sources or {}
     labels = (
         (revision.pk, revision.number, instance, sense, str(carried.get(instance, own)))
         for instance, chosen in senses.items()

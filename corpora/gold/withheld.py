@@ -20,13 +20,13 @@ def in_test_documents(instances: Sequence[Instance], corpus_id: int, revision: i
         if instance.document and not instance.excluded:
             by_document[instance.lexelt_id, instance.document.rpartition("/")[2]].append(instance)
             documents[instance.lexelt_id].add(instance.document)
-    divided = [
-        group
-        for (word, _), namesakes in by_document.items()
-        if len(documents[word]) > 1
-        for group in _by_folder(namesakes)
-        if len({each.split == Instance.Split.TEST for each in group}) == 2
-    ]
+    divided = []
+    for (word, _), namesakes in by_document.items():
+        if len(documents[word]) > 1:
+            for group in _by_folder(namesakes):
+                in_test = [each.split == Instance.Split.TEST for each in group]
+                if any(in_test) and not all(in_test):
+                    divided.append(group)
     if not divided:
         return set()
 
@@ -46,7 +46,8 @@ def _by_folder(namesakes: list[Instance]) -> list[list[Instance]]:
     for instance in sorted(namesakes, key=lambda each: len(each.document)):
         parts = instance.document.split("/")
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        groups.setdefault(next((tail for tail in tails if tail in groups), instance.document), []).append(instance)
+        document = next((tail for tail in tails if tail in groups), instance.document)
+        groups.setdefault(document, []).append(instance)
     return list(groups.values())
 
 

@@ -33,7 +33,10 @@ def _tails(path: str) -> list[str]:
 
 
 def hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
-    """Those found in text follow their documents. One that has a line is in the split that its file gave it."""
+    """Move new occurrences from held-out documents to the test split, and give notes on it.
+
+    An instance that has a line stays in the split that its file gave it.
+    """
     found = [key for key, record in new.items() if not record.line and record.split == Instance.Split.UNLABELLED]
     stated = sum(record.split != _TEST for record in new.values()) - len(found)
     amend(revision, [(each, {"split": _TEST}) for each in Instance.objects.only("split").in_bulk(found).values()])

@@ -18,9 +18,9 @@ def new_gold(corpus: Corpus, revision: int, given: Mapping[int, list[int]]) -> t
     """The labels of instances that never had any, with notes on those that were changed or left out."""
     ever = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
     ever -= {key for key in _awaiting_their_key(corpus) if given.get(key)}
-    standing = set(
-        labels_at(revision).filter(revision__corpus=corpus).values_list("instance", flat=True) if ever else ()
-    )
+    standing: set[int] = set()
+    if ever:
+        standing = set(labels_at(revision).filter(revision__corpus=corpus).values_list("instance", flat=True))
     merged = merged_senses(Sense.objects.filter(lexelt__corpus=corpus))
     gold = {key: after_merges(senses, merged) for key, senses in given.items() if key not in ever}
     notes = []
@@ -41,9 +41,10 @@ def _awaiting_their_key(corpus: Corpus) -> set[int]:
 
 
 def note_on_retired(corpus: Corpus, revision: int) -> list[str]:
-    """An import takes away no gold, even where the app would on retiring a sense."""
+    """Note gold that names a retired sense. An import takes none away, though retiring in the app would."""
     retired = Sense.objects.filter(lexelt__corpus=corpus, retired=True).values_list("id", flat=True)
-    if not (uses := Counter(labels_at(revision).filter(sense__in=list(retired)).values_list("sense", flat=True))):
+    uses = Counter(labels_at(revision).filter(sense__in=list(retired)).values_list("sense", flat=True))
+    if not uses:
         return []
     advice = (
         "No run predicts those senses. Filter the concordance by each, and label its lines or send them for judgement."

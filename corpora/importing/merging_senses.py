@@ -46,8 +46,10 @@ def store_senses(
             if rank := ranks.get(key_spelling(name)):
                 values |= {"origin": Sense.Origin.INVENTORY, "rank": rank}
             if sense.origin == Sense.Origin.OUTSIDE:
-                sense.position = position if sense.pk is None else sense.position
-                values, position = {"origin": Sense.Origin.GOLD, "position": position} | values, position + 1
+                if sense.pk is None:
+                    sense.position = position
+                values = {"origin": Sense.Origin.GOLD, "position": position} | values
+                position += 1
             if is_new:
                 vars(sense).update(values)
             elif any(getattr(sense, field) != value for field, value in values.items()):
@@ -74,17 +76,23 @@ def _ranks(word: LexeltRecord, own: dict[str, Sense], made_in_app: set[int], is_
 
 
 def sparing_edits(corpus: Corpus, changes: _SenseChanges) -> tuple[_SenseChanges, list[str]]:
-    """A sense list is added again with each new text, and is older than what was edited here."""
+    """The changes that overwrite no edit made in the app, with notes on what was kept or replaced.
+
+    A sense list is added again with each new text, and is older than what was edited here.
+    """
     edited, left = edited_fields(corpus), _SenseChanges()
     told: dict[str, dict[Sense, list[str]]] = defaultdict(lambda: defaultdict(list))
     for sense, values in changes:
         taken = {}
-        for field in (field for field, value in values.items() if getattr(sense, field) != value):
+        for field, value in values.items():
+            if getattr(sense, field) == value:
+                continue
             is_edited = (sense.pk, field) in edited and field != "rank"  # a sense made here makes way for listed ones
-            if reason := _EDITED if is_edited else _reason_to_keep(sense, field, values):
+            reason = _EDITED if is_edited else _reason_to_keep(sense, field, values)
+            if reason:
                 told[reason][sense].append(field)
                 continue
-            taken[field] = values[field]
+            taken[field] = value
             if field in _WRITTEN and getattr(sense, field):
                 told["Replaced from the sense list"][sense].append(field)
         if taken:
@@ -104,7 +112,9 @@ def _reason_to_keep(sense: Sense, field: str, values: dict[str, Any]) -> str:
 
 def _named(senses: list[tuple[Sense, list[str]]]) -> str:
     named = [f"{sense.lexelt.name} {sense.name} ({', '.join(fields)})" for sense, fields in senses[:_MOST_NAMED]]
-    return "; ".join(named) + f"; and {len(senses) - len(named):,} more" * (len(senses) > len(named))
+    if len(senses) > _MOST_NAMED:
+        named.append(f"and {len(senses) - _MOST_NAMED:,} more")
+    return "; ".join(named)
 
 
 def _in_order(word: LexeltRecord, as_listed: bool) -> list[str]:

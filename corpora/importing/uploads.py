@@ -33,31 +33,38 @@ from jobs.models import Job
 def receive(
     owner: User, sent: "Iterable[File[bytes]]", adds_to: Corpus | None = None, names: Iterable[str] = (), role: str = ""
 ) -> Upload:
-    """`names` may give the files' paths within a dropped folder, which browsers do not send.
+    """Unpack and keep the files that someone sent. With no `role`, one is proposed for each.
 
-    With no `role`, one is proposed for each file.
+    `names` may give the files' paths within a dropped folder, which browsers do not send.
     """
     unpacker, paths = Unpacker(), iter(names)
     named = [(next(paths, "") or file.name or "file", file) for file in sent]
     try:
-        sources = [
-            Source(*unpacked) for name, file in named if not is_litter(name) for unpacked in unpacker.unpack(name, file)
-        ]
+        sources = []
+        for name, file in named:
+            if not is_litter(name):
+                sources += [Source(*unpacked) for unpacked in unpacker.unpack(name, file)]
         proposals = list(propose_all(sources, role, bool(adds_to), adds_to.table_columns if adds_to else None))
     except InputError as error:
         raise ValidationError(str(error)) from error
     if not sources:
         raise ValidationError("Choose at least one file.")
+    return create(owner, zip(sources, proposals, strict=True), adds_to, _proposed_name(sources))
+
+
+def _proposed_name(sources: list[Source]) -> str:
+    """A corpus is named after its one folder or file, without the suffixes."""
     folders = {PurePosixPath(source.name).parts[0] for source in sources}
-    name = (
-        re.sub(r"(\.[A-Za-z]\w*)+$", "", folders.pop()[:MAX_NAME_LENGTH])[:MAX_CORPUS_NAME] if len(folders) == 1 else ""
-    )
-    return create(owner, zip(sources, proposals, strict=True), adds_to, _printable(name))
+    if len(folders) != 1:
+        return ""
+    stem = re.sub(r"(\.[A-Za-z]\w*)+$", "", folders.pop()[:MAX_NAME_LENGTH])
+    return _printable(stem[:MAX_CORPUS_NAME])
 
 
 def create(
     owner: User | None, sources: Iterable[tuple[Source, Proposal]], adds_to: Corpus | None = None, name: str = ""
 ) -> Upload:
+    """Store an upload's files with what is proposed for each, all of them or none."""
     for interrupted in Upload.objects.filter(files=None, created_at__lt=timezone.now() - timedelta(days=1)):
         discard(interrupted)
     upload = Upload.objects.create(owner=owner, adds_to=adds_to, corpus=adds_to, name=name)
@@ -104,7 +111,7 @@ def is_imported(upload: Upload) -> bool:
 
 
 def roles_for(upload: Upload) -> dict[str, str]:
-    """Once a new corpus is stored, only the files that came with it for a later stage are left."""
+    """The roles that an upload's files may take. Once its new corpus is stored, only later stages' are left."""
     discover()
     later = {*LATER_ROLES, "skip"}
     return {role: label for role, label in ROLES.items() if upload.adds_to or not upload.corpus or role in later}
@@ -162,9 +169,12 @@ def _choose(upload: Upload, choices: Choices) -> None:
         if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():
             check_name(choices.name)
         upload.name = choices.name.strip()
-    upload.language = upload.language if choices.language is None else _language(choices.language)
-    upload.encoding = upload.encoding if choices.encoding is None else _encoding(choices.encoding)
-    upload.per_word = upload.per_word if choices.per_word is None else choices.per_word or None
+    if choices.language is not None:
+        upload.language = _language(choices.language)
+    if choices.encoding is not None:
+        upload.encoding = _encoding(choices.encoding)
+    if choices.per_word is not None:
+        upload.per_word = choices.per_word or None
     for name in ("seed", "left_out", "run"):
         if getattr(choices, name) is not None:
             setattr(upload, name, getattr(choices, name))
@@ -182,9 +192,8 @@ def _with_choices(file: UploadedFile, columns: Mapping[str, str]) -> dict[str, s
 
 def _role_once_mapped(file: UploadedFile, columns: Mapping[str, str], allowed: Mapping[str, str]) -> str:
     """A table that was left out for want of its columns is wanted by whoever names them."""
-    had, has = (
-        [field for field, name in each.items() if name] for each in (file.columns, file.columns | dict(columns))
-    )
+    had = [field for field, name in file.columns.items() if name]
+    has = [field for field, name in (file.columns | dict(columns)).items() if name]
     if file.role != "skip" or "train" not in allowed or suffices(had) or not suffices(has):
         return file.role
     return split_by_name(file.name) or ("train" if "senses" in has else "unlabelled")

@@ -1,3 +1,5 @@
+"""Tagging new text with a run's models."""
+
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any

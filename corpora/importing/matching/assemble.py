@@ -34,13 +34,16 @@ def assemble(
     `stored` are the words of a corpus that the files are added to. They are changed, and are part of the result.
     A release spells its words exactly, and keeps those that have senses but no instance.
     """
-    notes = [*(doubts := remarks.guessed_encodings(files)), *remarks.on_files(files)]
+    doubts = remarks.guessed_encodings(files)
+    notes = [*doubts, *remarks.on_files(files)]
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
-    lexelts, language = gather(files, stored, notes), language or _language(files, notes)
-    if has_text := any(file.contents.documents for file in files):
-        notes += _add_occurrences(
-            lexelts, _find_occurrences(files, lexelts, language, progress), sampling or Sampling()
-        )
+    lexelts = gather(files, stored, notes)
+    language = language or _language(files, notes)
+    sampling = sampling or Sampling()
+    has_text = any(file.contents.documents for file in files)
+    if has_text:
+        occurrences = _find_occurrences(files, lexelts, language, progress)
+        notes += _add_occurrences(lexelts, occurrences, sampling)
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
     stored_names = {lexelt.name for lexelt in stored}
     lexelts = [lexelt for lexelt in lexelts if lexelt.instances or lexelt.name in stored_names]
@@ -56,7 +59,8 @@ def assemble(
         if is_released:
             add_listed_words(file, lexelts, is_release=True)
         unused = add_senses(file, lexelts, is_released)
-        notes += [] if has_text else unused  # the search has reported them
+        if not has_text:  # or else the search has reported them
+            notes += unused
     notes += _respell_labels(lexelts, settled)
     for lexelt in lexelts:
         _unify_senses(lexelt)
@@ -71,7 +75,7 @@ def assemble(
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in brought):
             notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
-    return CorpusRecord(language, lexelts, _sense_map(files), notes, remarks.origin(files, sampling or Sampling()))
+    return CorpusRecord(language, lexelts, _sense_map(files), notes, remarks.origin(files, sampling))
 
 
 def matched_forms(
@@ -86,15 +90,14 @@ def matched_forms(
 def _find_occurrences(
     files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Callable[[float], None]
 ) -> Occurrences:
-    """An inventory's words that have no instance yet join `lexelts`."""
+    """Search the text for the words. An inventory's words that have no instance yet join `lexelts`."""
     for file in files:
         add_listed_words(file, lexelts)
     if not lexelts:
         raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
     entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
-    return Occurrences(
-        [document for file in files for document in file.contents.documents], language, entries, progress
-    )
+    documents = [document for file in files for document in file.contents.documents]
+    return Occurrences(documents, language, entries, progress)
 
 
 def _add_occurrences(lexelts: list[LexeltRecord], occurrences: Occurrences, sampling: Sampling) -> list[str]:
@@ -105,19 +108,24 @@ def _add_occurrences(lexelts: list[LexeltRecord], occurrences: Occurrences, samp
         if forms := sampling.left_out.get(lexelt.name):
             met = {form for form, _, _ in occurrences.forms(lexelt.name)}
             unmet += [f"{form} ({lexelt.name})" for form in forms if form_of(form) not in met]
-        known, found = (
-            {instance.id for instance in lexelt.instances},
-            list(occurrences.instances(lexelt.name, sampling)),
-        )
+        known = {instance.id for instance in lexelt.instances}
+        found = list(occurrences.instances(lexelt.name, sampling))
         earlier = Earlier([lexelt])
         lexelt.instances += [each for each in found if each.id not in known and not earlier.find(each)]
         lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
         if not found:
             absent.append(lexelt.name)
-    notes = [f"Occurrences dropped as their sentence came before: {occurrences.repeats:,}."] * bool(occurrences.repeats)
-    notes += [f"Forms to leave out that are not in the text: {first_few(unmet, 30)}."] * bool(unmet)
-    advice = " To look in more text, add it together with the sense list." * any(not w.instances for w in lexelts)
-    return notes + [f"Not found in the text: {first_few(absent, 30)}.{advice}"] * bool(absent)
+    notes = []
+    if occurrences.repeats:
+        notes.append(f"Occurrences dropped as their sentence came before: {occurrences.repeats:,}.")
+    if unmet:
+        notes.append(f"Forms to leave out that are not in the text: {first_few(unmet, 30)}.")
+    if absent:
+        note = f"Not found in the text: {first_few(absent, 30)}."
+        if not all(lexelt.instances for lexelt in lexelts):
+            note += " To look in more text, add it together with the sense list."
+        notes.append(note)
+    return notes
 
 
 def _respell_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:

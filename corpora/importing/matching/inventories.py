@@ -28,7 +28,7 @@ class _Owners:
         return loose_spelling(lemma) in self._by_lemma
 
     def of(self, sense: SenseRecord, loosely: bool = False) -> list[LexeltRecord]:
-        """`loosely` lets accents differ, where no word is spelt exactly so."""
+        """The words that a sense belongs to. `loosely` lets accents differ, where no word is spelt exactly so."""
         lemma = key_spelling(sense.lemma)
         alike = self._by_lemma.get(loose_spelling(lemma), [])
         if named := [word for word in alike if word.name == sense.lexelt]:
@@ -81,7 +81,8 @@ def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = F
         if not words:
             absent[sense.lemma] = None
     for lexelt in lexelts:
-        if not lexelt.pos and len(listed := {sense.pos for sense in lexelt.senses.values()}) == 1:
+        listed = {sense.pos for sense in lexelt.senses.values()}
+        if not lexelt.pos and len(listed) == 1:
             lexelt.pos = listed.pop()
     return [f"{file.name}: no instances of {len(absent):,} of its words: {', '.join([*absent][:5])}"] if absent else []
 

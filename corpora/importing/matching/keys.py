@@ -28,7 +28,8 @@ def apply_keys(files: list[ReadFile], instances: list[InstanceRecord]) -> list[s
     notes, keyed = [], set[int]()
     for key, by_split in matched:
         own = _own_matches(key, by_split)
-        if _contradicted(again := [match for match in own if id(match[1]) in keyed]) and len(again) >= _FEWEST_TO_JUDGE:
+        again = [(line, instance) for line, instance in own if id(instance) in keyed]
+        if len(again) >= _FEWEST_TO_JUDGE and _contradicted(again):
             line = next(line for line, instance in again if _differs(line, instance))
             cause = "it often disagrees with another key; if either is a system's answers, give it that role"
             raise InputError(cause, key.name, line.line)
@@ -127,5 +128,6 @@ def _apply(key: ReadFile, matches: list[Match]) -> list[str]:
 
 
 def describe_lines(file: str, lines: list[AnswerLine], what: str) -> str:
-    examples = ", ".join(f"line {line.line} ({line.instance[:60]})" for line in lines[:3])
-    return f"{file}: {counted(len(lines), 'line')} {what}: {examples}{', …' * (len(lines) > 3)}"
+    """A note that counts some lines of a file, says `what` became of them, and names the first few."""
+    examples = first_few([f"line {line.line} ({line.instance[:60]})" for line in lines[:4]], 3)
+    return f"{file}: {counted(len(lines), 'line')} {what}: {examples}"

@@ -9,7 +9,7 @@ _SEPARATORS = re.compile(r"[,;|+]")
 
 
 class KnownLabels:
-    """One word's."""
+    """One word's labels, for telling which of them a doubtful label means."""
 
     def __init__(self, labels: Iterable[str]) -> None:
         self._by_bare: dict[str, set[str]] = defaultdict(set)

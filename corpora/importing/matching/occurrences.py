@@ -24,6 +24,8 @@ REACH = 1000
 
 @dataclass(frozen=True)
 class Sampling:
+    """Which of a text's occurrences to keep."""
+
     per_word: int | None = None
     seed: int = 0
     left_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -62,9 +64,11 @@ class Occurrences:
             text = document.text if document.sentences else unwrapped(document.text)
             starts = [sentence[0].start for sentence in document.sentences] or sentence_starts(text)
             place = _Text(document.name.removeprefix(folder), text, starts, document)
-            for found in finder.in_parse(text, document.sentences) if document.sentences else finder.find(text):
+            matches = finder.in_parse(text, document.sentences) if document.sentences else finder.find(text)
+            for found in matches:
                 self._keep(place, found)
-                if (size := size + 1) > limits.MAX_OCCURRENCES:
+                size += 1
+                if size > limits.MAX_OCCURRENCES:
                     raise InputError(f"an import finds at most {limits.MAX_OCCURRENCES:,} occurrences", document.name)
                 if size % 2000 == 0:
                     progress((done + found.start) / total)
@@ -74,11 +78,13 @@ class Occurrences:
         hit = _Hit(place, found.start, found.end)
         left, right = _edges(hit, 0)
         # Named after its sentence, so that the same sentence is the same instance in any file and any import.
-        sides = "\0".join(
-            " ".join(side.split()) for side in (place.text[left : hit.start], place.text[hit.start : right])
-        )
+        before, after = place.text[left : hit.start], place.text[hit.start : right]
+        sides = " ".join(before.split()) + "\0" + " ".join(after.split())
         name = f"{found.word}.{hashlib.sha256(sides.encode()).hexdigest()[:12]}"
-        self.repeats += self._hits[found.word].setdefault(name, hit) is not hit
+        if name in self._hits[found.word]:
+            self.repeats += 1
+        else:
+            self._hits[found.word][name] = hit
 
     def forms(self, word: str) -> list[tuple[str, int, str]]:
         """Each form that was matched, the commonest first, with its count and an example."""
@@ -91,16 +97,14 @@ class Occurrences:
         return [(form, count, examples[form]) for form, count in counts.most_common()]
 
     def instances(self, word: str, sampling: Sampling) -> Iterator[InstanceRecord]:
-        """In the text's order. A larger sample with the same seed contains a smaller one."""
+        """A word's sampled occurrences, in the text's order. With one seed, a larger sample contains a smaller."""
         left_out = set(map(form_of, sampling.left_out.get(word, ())))
         hits = {n: h for n, h in self._hits[word].items() if form_of(h.place.text[h.start : h.end]) not in left_out}
-        drawn = set(
-            heapq.nsmallest(
-                sampling.per_word or len(hits),
-                hits,
-                key=lambda name: hashlib.sha256(f"{sampling.seed} {name}".encode()).digest(),
-            )
-        )
+
+        def lot(name: str) -> bytes:
+            return hashlib.sha256(f"{sampling.seed} {name}".encode()).digest()
+
+        drawn = set(heapq.nsmallest(sampling.per_word or len(hits), hits, key=lot))
         for name, hit in hits.items():
             if name in drawn:
                 yield InstanceRecord(word, name, _context(hit), document=hit.place.name, split="unlabelled")

@@ -19,13 +19,16 @@ _USUAL_UNSEEN = 0.05
 
 def guessed_encodings(files: list[ReadFile]) -> list[str]:
     doubts = [file.doubt for file in files if file.doubt]
-    more = [f"The encoding of {len(doubts) - 5:,} more files was guessed."] * (len(doubts) > 5)
-    advice = ["If any of that is garbled, import the files again, naming their encoding or saved as UTF-8."]
-    return doubts[:5] + more + advice * bool(doubts)
+    notes = doubts[:5]
+    if len(doubts) > 5:
+        notes.append(f"The encoding of {len(doubts) - 5:,} more files was guessed.")
+    if doubts:
+        notes.append("If any of that is garbled, import the files again, naming their encoding or saved as UTF-8.")
+    return notes
 
 
 def on_files(files: list[ReadFile]) -> list[str]:
-    """A folder of like files gets each note once."""
+    """The readers' own notes. A folder of like files gets each note once."""
     named = defaultdict(list)
     for file in files:
         for note in file.contents.notes:
@@ -34,7 +37,7 @@ def on_files(files: list[ReadFile]) -> list[str]:
 
 
 def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
-    """A label that its word's inventory lacks may be a typing error. `settled` are the instances that had theirs."""
+    """Note labels that their word's inventory lacks, as typing errors may be. `settled` instances had theirs."""
     unlisted = Counter(
         f"{sense} ({lexelt.name})"
         for lexelt in lexelts
@@ -43,7 +46,9 @@ def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> lis
         for sense in instance.senses
         if id(instance) not in settled and not _is_listed(sense, lexelt)
     )
-    return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"] * bool(unlisted)
+    if not unlisted:
+        return []
+    return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"]
 
 
 def _is_listed(sense: str, lexelt: LexeltRecord) -> bool:
@@ -52,24 +57,27 @@ def _is_listed(sense: str, lexelt: LexeltRecord) -> bool:
 
 
 def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
-    """With no inventory, the training data is all that a test label can be held against."""
+    """Note an unusual share of test labels that the training data lacks, in words that have no inventory."""
     unseen, count, checked = Counter[str](), 0, 0
     for lexelt in lexelts:
         trained = {sense for instance in lexelt.instances if instance.split != "test" for sense in instance.senses}
-        for instance in lexelt.instances if trained and not lexelt.senses else ():
+        if lexelt.senses or not trained:
+            continue
+        for instance in lexelt.instances:
             if instance.split != "test" or not instance.senses or id(instance) in settled:
                 continue
             checked += 1
             if new := [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]:
                 unseen.update(new)
                 count += 1
+    if count <= _USUAL_UNSEEN * checked:
+        return []
     commonest = first_few([sense for sense, _ in unseen.most_common()], 5)
-    note = f"Test instances with a sense that the training data lacks: {count:,}. The commonest: {commonest}"
-    return [note] * (count > _USUAL_UNSEEN * checked)
+    return [f"Test instances with a sense that the training data lacks: {count:,}. The commonest: {commonest}"]
 
 
 def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> list[str]:
-    """`brought` are the instances that this import read."""
+    """Note test sentences that are also in the training data, if this import `brought` either."""
     leaked = []
     for lexelt in lexelts:
         tested = [each for each in lexelt.instances if each.split == "test" and is_telling(each.context)]
@@ -87,6 +95,7 @@ def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> lis
 
 
 def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:
+    """Note labels of one word that may be one sense, spelt two ways."""
     found = []
     for lexelt in lexelts:
         labels = {*lexelt.senses, *(sense for instance in lexelt.instances for sense in instance.senses)}
@@ -95,10 +104,11 @@ def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:
             if label not in told and (others := known.resembled_by(label)):
                 found.append(f"{quote(label)} is not {' and '.join(map(quote, others))} ({lexelt.name})")
                 told.update(others)
-    return [f"Kept as separate senses, though they may be meant alike: {first_few(found)}"] * bool(found)
+    return [f"Kept as separate senses, though they may be meant alike: {first_few(found)}"] if found else []
 
 
 def spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:
+    """Note words whose names differ only in case, Unicode form or a missing part of speech."""
     spellings = defaultdict(list)
     for lexelt in lexelts:
         spellings[unicodedata.normalize("NFKC", lexelt.name).casefold().strip(".")].append(lexelt.name)
@@ -106,12 +116,13 @@ def spelt_alike(lexelts: list[LexeltRecord]) -> list[str]:
         if (lemma := split_lexelt(spelling)[0]) != spelling and lemma in spellings:  # one lacks its part of speech
             spellings[lemma] += names
     alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
-    return [f"Kept as separate words, though spelt almost alike: {'; '.join(alike[:10])}"] * bool(alike)
+    return [f"Kept as separate words, though spelt almost alike: {'; '.join(alike[:10])}"] if alike else []
 
 
 def origin(files: list[ReadFile], sampling: Sampling) -> str:
+    """How the import chose its instances, for its revision and the data card."""
     listed = sum(len(file.contents.instances) for file in files)
-    steps = [f"Instances imported as their files had them: {listed:,}."] * bool(listed)
+    steps = [f"Instances imported as their files had them: {listed:,}."] if listed else []
     if documents := sum(len(file.contents.documents) for file in files):
         drawn = f"up to {sampling.per_word:,} at random (seed {sampling.seed})" if sampling.per_word else "all"
         steps.append(f"Documents searched: {documents:,}. Repeated sentences were dropped.")
