@@ -186,8 +186,8 @@ def _read(source: Source) -> Contents:
 
 
 FORMATS = [
-    Format("InputTable of answers", ("key",), has_only_answers, _read, 1),
+    Format("Table of answers", ("key",), has_only_answers, _read, 1),
     Format("SENSEVAL key", ("key",), _recognises, _read, -2),
     # With contexts or definitions it is more likely something else, and is a key when the user says so.
-    Format("InputTable of answers", ("key",), lambda source: answer_table(source) is not None, _read, -9),
+    Format("Table of answers", ("key",), lambda source: answer_table(source) is not None, _read, -9),
 ]

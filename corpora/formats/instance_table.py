@@ -222,6 +222,6 @@ def is_some_table(source: Source) -> bool:
 
 
 FORMATS = [
-    Format("InputTable of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
-    Format("InputTable", SPLITS, is_some_table, _read, -1, fields=FIELDS),
+    Format("Table of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
+    Format("Table", SPLITS, is_some_table, _read, -1, fields=FIELDS),
 ]

@@ -133,5 +133,5 @@ def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
 
 FORMATS = [
     Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read),
-    Format("InputTable", ("inventory",), is_some_table, _read, -2),
+    Format("Table", ("inventory",), is_some_table, _read, -2),
 ]

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from corpora.formats.answers import Matcher
 from corpora.formats.contract import ReadFile
-from corpora.formats.parts.errors import InputError, counted, quote
+from corpora.formats.parts.errors import InputError, counted, first_few, quote
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import AnswerLine, InstanceRecord
 from corpora.importing.matching.sets import Member, names_another_word, paired
