@@ -41,3 +41,13 @@ def unpack_flat(data: bytes) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         arrays[name] = np.frombuffer(data, kind, math.prod(shape), offset).reshape(shape).copy()
         offset += arrays[name].nbytes
     return header, arrays
+
+
+def nested(name: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """The arrays under a common name, so that they can be packed with others. `part_of` takes them out again."""
+    return {f"{name}/{key}": array for key, array in arrays.items()}
+
+
+def part_of(arrays: Mapping[str, NDArray[Any]], name: str) -> dict[str, NDArray[Any]]:
+    prefix = f"{name}/"
+    return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}

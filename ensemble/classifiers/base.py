@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from corpora.text.arrays import Floats, Ints
 from ensemble.features.catalogue import TEMPLATES
@@ -17,6 +18,8 @@ from ensemble.features.sparse import with_values
 
 STRONGEST_CLUES = 6
 STRONGEST_PRECEDENTS = 3
+
+Learnt = dict[str, NDArray[Any]]
 
 
 class Clue(NamedTuple):
@@ -58,6 +61,14 @@ class Classifier(ABC):
         """Learn from at least two senses."""
         self.training = training
         return self
+
+    def learnt(self) -> Learnt:
+        """What `fit` had to search for, so that a run can keep it. Nothing, if `fit` only adds up counts."""
+        return {}
+
+    def restore(self, training: Training, learnt: Learnt) -> Self:
+        """Become the model that gave `learnt`, which was fitted on the same instances."""
+        return self.fit(training)
 
     @abstractmethod
     def score(self, query: Query) -> Floats:

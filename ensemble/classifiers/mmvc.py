@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from corpora.text.arrays import Floats, Ints
-from ensemble.classifiers.base import AdditiveClassifier, on_top, towards_prior
+from ensemble.classifiers.base import AdditiveClassifier, Learnt, on_top, towards_prior
 from ensemble.features.counts import Query, Training
 from ensemble.features.sparse import cell_rows, take_columns, with_values
 
@@ -48,6 +48,15 @@ class MixtureMaximumVariance(AdditiveClassifier):
         answers = self._choose(scores, np.array(THRESHOLDS)[:, None])
         right = (training.labels[np.arange(len(scores)), answers] > 0).sum(axis=1)
         self.threshold = THRESHOLDS[int(right.argmax())]
+        return self
+
+    def learnt(self) -> Learnt:
+        return {"means": self.means, "deviations": self.deviations, "threshold": np.array(self.threshold)}
+
+    def restore(self, training: Training, learnt: Learnt) -> Self:
+        self.training = training
+        self.means, self.deviations = learnt["means"], learnt["deviations"]
+        self.threshold = float(learnt["threshold"])
         return self
 
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:

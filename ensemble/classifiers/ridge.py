@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import scipy
 
 from corpora.text.arrays import Floats
-from ensemble.classifiers.base import AdditiveClassifier, Clue, Precedent, VectorClassifier, strongest_precedents
+from ensemble.classifiers.base import (
+    AdditiveClassifier,
+    Clue,
+    Learnt,
+    Precedent,
+    VectorClassifier,
+    strongest_precedents,
+)
 from ensemble.features.counts import Query, Training
 from ensemble.features.scaling import Scaling
 
@@ -39,6 +47,14 @@ class Ridge(VectorClassifier):
             self.duals[rows] = np.linalg.solve(gram, training.labels[rows]) / parts
         return self
 
+    def learnt(self) -> Learnt:
+        return {"duals": self.duals}
+
+    def restore(self, training: Training, learnt: Learnt) -> Self:
+        self.training = training
+        self.duals = learnt["duals"]
+        return self
+
     def gram(self, rows: slice) -> Floats:
         points = self.training.points[rows]
         return self._kernel(points @ points.T)
@@ -65,11 +81,14 @@ class JointRidge(Ridge, AdditiveClassifier):
     position = 130
     defaults = {**Ridge.defaults, "sparse": 0.7, "ridge": 0.1}
 
-    def fit(self, training: Training) -> Self:
-        self.scaling = Scaling(training)
-        super().fit(training)
-        self.weights = self.constants["sparse"] * (self.scaling.training.T @ self.duals)
-        return self
+    @cached_property
+    def scaling(self) -> Scaling:
+        return Scaling(self.training)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(F, S) the duals' sum over each sparse feature."""
+        return np.asarray(self.constants["sparse"] * (self.scaling.training.T @ self.duals))
 
     def gram(self, rows: slice) -> Floats:
         features = self.scaling.training[rows]

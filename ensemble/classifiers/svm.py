@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from corpora.text.arrays import Floats
-from ensemble.classifiers.base import AdditiveClassifier
+from ensemble.classifiers.base import AdditiveClassifier, Learnt
 from ensemble.features.counts import Query, Training
 from ensemble.features.scaling import Scaling
 from ensemble.features.sparse import take_rows
@@ -40,20 +40,31 @@ class Svm(AdditiveClassifier):
         super().fit(training)
         self.scaling = Scaling(training)
         if not training.features.matrix.nnz:
-            self.weights, self.biases = np.zeros((len(training.features.keys), len(training.prior))), training.prior
+            self.weights, self.biases = np.zeros((0, len(training.prior)), np.float16), training.prior
             return self
         machine = LinearSVC(C=self.constants["cost"], tol=self.constants["tolerance"], dual=True, random_state=0)
         # An instance with several senses is given once for each, with its share of the weight.
         rows, senses = np.nonzero(training.labels)
         with _LIBLINEAR, config_context(assume_finite=True, skip_parameter_validation=True):
             machine.fit(take_rows(self.scaling.training, rows), senses, training.labels[rows, senses])
-        self.weights, self.biases = machine.coef_.T, machine.intercept_
+        weights, self.biases = machine.coef_.T[training.vocabulary], machine.intercept_
         if len(self.biases) == 1:
-            self.weights, self.biases = self.weights * [-1, 1], self.biases * [-1, 1]
+            weights, self.biases = weights * [-1, 1], self.biases * [-1, 1]
+        # A run keeps these for every fold. Half precision is still far finer than the solver's tolerance.
+        self.weights = weights.astype(np.float16)
+        return self
+
+    def learnt(self) -> Learnt:
+        return {"weights": self.weights, "biases": self.biases}
+
+    def restore(self, training: Training, learnt: Learnt) -> Self:
+        self.training = training
+        self.scaling = Scaling(training)
+        self.weights, self.biases = learnt["weights"], learnt["biases"]
         return self
 
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:
-        return self.scaling.of(query), self.weights[query.columns]
+        return self.scaling.of(query), self.weights[self.training.vocabulary.searchsorted(query.columns)].astype(float)
 
     def score(self, query: Query) -> Floats:
         return np.asarray(self.constants["sharpness"] * (self.sums(query) + self.biases))

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from corpora.text.arrays import Floats, Ints
-from ensemble.classifiers.base import Classifier, Clue, on_top, towards_prior
+from ensemble.classifiers.base import Classifier, Clue, Learnt, on_top, towards_prior
 from ensemble.combiners.panel import normalised
 from ensemble.features.counts import Query, Training
 from ensemble.features.sparse import cell_rows, strongest_cells, take_rows
@@ -50,13 +50,28 @@ class TransformationBased(Classifier):
         redundant = np.flatnonzero((broken == 0) & correlated & (reliability > self.constants["reliability"]))
         rules = np.concatenate([greedy, redundant[np.argsort(reliability[redundant], kind="stable")]])
 
-        self.rule_columns: Ints = candidates[rules]
-        self.rule_senses: Ints = senses[rules]
-        self.greedy_rules = len(greedy)
-        self._last_rule = np.full(len(training.totals), NO_RULE)
-        np.maximum.at(self._last_rule, self.rule_columns, np.arange(len(rules)))
-        self._unruled = np.delete(training.labels, take_rows(by_feature, greedy).indices, axis=0).sum(axis=0)
+        unruled = np.delete(training.labels, take_rows(by_feature, greedy).indices, axis=0).sum(axis=0)
+        self._adopt(candidates[rules], senses[rules], len(greedy), unruled)
         return self
+
+    def learnt(self) -> Learnt:
+        features = self.training.vocabulary.searchsorted(self.rule_columns)
+        rules = np.array([features, self.rule_senses], np.int32)
+        return {"rules": rules, "greedy": np.array(self.greedy_rules), "unruled": self._unruled}
+
+    def restore(self, training: Training, learnt: Learnt) -> Self:
+        self.training = training
+        features, senses = learnt["rules"]
+        self._adopt(training.vocabulary[features], senses, int(learnt["greedy"]), learnt["unruled"])
+        return self
+
+    def _adopt(self, columns: Ints, senses: Ints, greedy_rules: int, unruled: Floats) -> None:
+        """`unruled` has each sense's count among the instances that no greedy rule covers."""
+        self.rule_columns, self.rule_senses = columns, senses
+        self.greedy_rules = greedy_rules
+        self._unruled = unruled
+        self._last_rule = np.full(len(self.training.totals), NO_RULE)
+        np.maximum.at(self._last_rule, columns, np.arange(len(columns)))
 
     def score(self, query: Query) -> Floats:
         fired = self._fired(query)

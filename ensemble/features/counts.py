@@ -57,6 +57,11 @@ class Training:
         return totals
 
     @cached_property
+    def vocabulary(self) -> Ints:
+        """The columns of the features that occur. Their order is the same whatever else was extracted with them."""
+        return np.flatnonzero(self.totals)
+
+    @cached_property
     def space(self) -> Space:
         return Space(self.glosses.vectors if self.glosses and not len(self.labels) else self.features.vectors)
 

@@ -1,4 +1,4 @@
-"""Why each member answered as it did. Training is deterministic, so the models behind a prediction are made again."""
+"""Why each member answered as it did."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,8 +17,9 @@ from ensemble.features.extract import occurrences
 from ensemble.learning.config import Config
 from ensemble.learning.dataset import Dataset, WordTargets
 from ensemble.learning.members.panel import Members
-from ensemble.learning.members.per_word import models_for
+from ensemble.learning.members.per_word import models_for, restore_models
 from ensemble.learning.members.word_models import TrainingSet, WordModels
+from ensemble.learning.output import WordOutput
 from ensemble.learning.reading import Cache
 from ensemble.learning.word import Word
 
@@ -60,11 +61,16 @@ class Explanation:
     """The word's index and the cosine of the nearest instances that the models were trained on, nearest first."""
 
 
-def explain(word: Word, config: Config, index: int, cache: Cache) -> Explanation:
-    """Explain the members' answers for the word's instance at `index`. `word` must have the gold that the run read."""
+def explain(word: Word, config: Config, index: int, cache: Cache, kept: WordOutput | None = None) -> Explanation:
+    """Explain the members' answers for the word's instance at `index`. `word` must have the gold that the run read.
+
+    `kept` is the run's output for the word. Without it the models are fitted again, which gives the same ones.
+    """
     dataset = Dataset.of([word], config, cache)
     training = dataset.training([word.name], without=[word.folds[index]])
     labelled = training.words[word.name]
+    if kept:
+        restore_models(labelled, config, kept.models_of(word.folds[index]))
     target = WordTargets(labelled.targets.reading, np.array([index]))
     scores = Members(config).fit(training).scores({word.name: target}, {word.name: labelled.senses})[word.name]
     panel = Panel(config.panel, scores, labelled.frequencies).of(config.members)

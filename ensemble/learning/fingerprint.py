@@ -25,7 +25,7 @@ def fingerprints(words: Sequence[Word], config: Config) -> list[str]:
 
     models = [analyser_for(word.entry.language, config).identity for word in words[:1]]
     models += [locate(name).identity for name in config.encoders]
-    common = _code_digest() + ascii((config, library_versions(config), models)).encode()
+    common = ascii((code_digest(), config, library_versions(config), models)).encode()
     found = []
     for word in words:
         digest = hashlib.sha256(common + ascii((word.entry, word.ids, word.gold, word.folds)).encode())
@@ -50,9 +50,10 @@ def library_versions(config: Config | None = None) -> dict[str, str]:
 
 
 @cache
-def _code_digest() -> bytes:
+def code_digest() -> str:
+    """Changes with any change to the code that learns."""
     root, digest = Path(__file__).parents[2], hashlib.sha256()
     for path in sorted(path for folder in _LEARNING_CODE for path in (root / folder).rglob("*")):
         if path.suffix in (".py", ".json", ".txt"):
             digest.update(path.read_bytes())
-    return digest.digest()
+    return digest.hexdigest()[:16]

@@ -10,7 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from corpora.text.arrays import Bools, Floats, Ints, pack_flat, unpack_flat
+from corpora.text.arrays import Bools, Floats, Ints, nested, pack_flat, part_of, unpack_flat
+from ensemble.classifiers.base import Learnt
 from ensemble.combiners.panel import HeldOut, Panel, normalised
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 
@@ -49,6 +50,8 @@ class WordOutput:
     inner_scores: Floats | None = None
     """(FOLDS, K, training instances in order of id, S) for each fold, the other folds' answers from models that saw
     neither: the 3-1-1 protocol. Without it, a fold's weights are fitted on the other folds' ordinary answers."""
+    models: Learnt = field(default_factory=dict)
+    """What the classifiers learnt, under the number of the fold that they answered."""
     tallies: dict[str, Floats] = field(default_factory=dict)
     """By estimator, its tally of each scope's held-out answers, with the scope in the first column."""
     weights: dict[str, Floats] = field(default_factory=dict)
@@ -63,22 +66,30 @@ class WordOutput:
         """Those that have instances to answer."""
         return [FINAL if fold == NO_FOLD else fold for fold in set(self.folds.tolist())]
 
+    def models_of(self, fold: int) -> Learnt:
+        """What the classifiers that answered this fold learnt. NO_FOLD is for the instances outside training."""
+        return part_of(self.models, str(fold))
+
     def to_bytes(self) -> bytes:
         header = {"name": self.name, "pos": self.pos, "senses": self.senses, "members": self.members}
         names = ("order", "folds", "gold", "scores", "offered", "ordinary", "inner_scores")
         arrays = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
         for name in self.tallies:
             arrays |= {f"tally-{name}": self.tallies[name], f"weights-{name}": self.weights[name]}
+        arrays |= nested("models", self.models)
         return pack_flat({**header, "estimators": list(self.tallies)}, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         header, arrays = unpack_flat(data)
+        models = part_of(arrays, "models")
+        arrays = {name: array for name, array in arrays.items() if "/" not in name}
         return cls(
             header["name"],
             header["pos"],
             tuple(header["senses"]),
             tuple(header["members"]),
+            models=models,
             tallies={name: arrays.pop(f"tally-{name}") for name in header["estimators"]},
             weights={name: arrays.pop(f"weights-{name}") for name in header["estimators"]},
             **arrays,

@@ -5,12 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
-from corpora.text.arrays import Bools, Floats
+from corpora.text.arrays import Bools, Floats, nested
+from ensemble.classifiers.base import Learnt
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 from ensemble.learning.answering import answer_word
 from ensemble.learning.config import Config, describe_systems
 from ensemble.learning.dataset import Dataset
 from ensemble.learning.members.panel import Members
+from ensemble.learning.members.per_word import models_for
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.reading import Cache, MemoryCache
 from ensemble.learning.unseen import ordinary_senses
@@ -21,7 +23,7 @@ from ensemble.learning.word import Word
 def train_words(words: Sequence[Word], config: Config, cache: Cache) -> list[WordOutput]:
     """Stage one: every member's answers, and the combiners' weights for each word alone."""
     recipe = Recipe.of(config)
-    outputs = cross_validate(Dataset.of(words, config, cache), config, inner=recipe.learns)
+    outputs = cross_validate(Dataset.of(words, config, cache), config, inner=recipe.learns, keep=True)
     return [weigh_word(output, recipe) for output in outputs]
 
 
@@ -44,13 +46,16 @@ def run_in_memory(words: Sequence[Word], config: Config, cache: Cache | None = N
     return {output.name: combine_word(output, shared, config) for output in outputs}
 
 
-def cross_validate(dataset: Dataset, config: Config, inner: bool, training: Dataset | None = None) -> list[WordOutput]:
+def cross_validate(
+    dataset: Dataset, config: Config, inner: bool, training: Dataset | None = None, keep: bool = False
+) -> list[WordOutput]:
     """The members' answers: each fold's from the other four, and the rest from all five.
 
     `inner` adds the answers that combiners learn from. `training` is a part of the dataset to train on instead.
+    `keep` adds the models, which explain these answers and tag new text.
     """
     validation = _Validation(dataset, training or dataset, config)
-    scores = validation.outer_scores()
+    scores = validation.outer_scores(keep)
     inner_scores = validation.inner_scores(scores) if inner else {}
     outputs = []
     for name, word in dataset.words.items():
@@ -68,6 +73,7 @@ def cross_validate(dataset: Dataset, config: Config, inner: bool, training: Data
             offered=np.arange(len(word.senses)) < len(word.entry.inventory),
             ordinary=ordinary_senses(word.entry, word.senses),
             inner_scores=inner_scores.get(name),
+            models=validation.models[name],
         )
         outputs.append(output)
     return outputs
@@ -79,10 +85,12 @@ class _Validation:
     def __init__(self, dataset: Dataset, training: Dataset, config: Config) -> None:
         self._words = dataset.words
         self._training = training
+        self._config = config
         self._members = Members(config)
+        self.models: dict[str, Learnt] = {name: {} for name in dataset.words}
         self._folds = {name: set(word.folds.tolist()) for name, word in dataset.words.items()}
 
-    def outer_scores(self) -> dict[str, Floats]:
+    def outer_scores(self, keep: bool) -> dict[str, Floats]:
         """By word, (K, n, S)."""
         size = len(self._members.members)
         scores: dict[str, Floats] = {
@@ -90,8 +98,14 @@ class _Validation:
         }
         for fold in (*range(FOLDS), NO_FOLD):
             asked = {name: word.folds == fold for name, word in self._words.items() if fold in self._folds[name]}
-            for name, answers in self._answer(asked, without=[fold]).items():
+            # New text may bring any word, though the corpus has no instance of it outside training.
+            wanted = self._words if keep and fold == NO_FOLD else asked
+            labelled = self._training.training(wanted, without=[fold])
+            for name, answers in self._answer(asked, labelled).items():
                 scores[name][:, asked[name]] = answers
+            if keep:
+                for name, word in labelled.words.items():
+                    self.models[name] |= nested(str(fold), models_for(word, self._config).learnt())
         return scores
 
     def inner_scores(self, outer: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -99,21 +113,22 @@ class _Validation:
 
         Where a word has nothing in fold a, its ordinary answers already come from models that never saw a.
         """
-        labelled = {name: word.folds != NO_FOLD for name, word in self._words.items()}
-        scores = {name: outer[name][None, :, rows].repeat(FOLDS, axis=0) for name, rows in labelled.items()}
+        in_training = {name: word.folds != NO_FOLD for name, word in self._words.items()}
+        scores = {name: outer[name][None, :, rows].repeat(FOLDS, axis=0) for name, rows in in_training.items()}
         for first, second in combinations(range(FOLDS), 2):
             asked = {
                 name: (word.folds == first) | (word.folds == second)
                 for name, word in self._words.items()
                 if {first, second} <= self._folds[name]
             }
-            for name, answers in self._answer(asked, without=[first, second]).items():
+            labelled = self._training.training(asked, without=[first, second])
+            for name, answers in self._answer(asked, labelled).items():
                 folds = self._words[name].folds
                 for own, other in ((first, second), (second, first)):
-                    scores[name][own][:, folds[labelled[name]] == other] = answers[:, folds[asked[name]] == other]
+                    scores[name][own][:, folds[in_training[name]] == other] = answers[:, folds[asked[name]] == other]
         return scores
 
-    def _answer(self, asked: Mapping[str, Bools], without: Sequence[int]) -> dict[str, Floats]:
+    def _answer(self, asked: Mapping[str, Bools], labelled: Dataset) -> dict[str, Floats]:
         targets = {name: self._words[name].targets.take(rows) for name, rows in asked.items()}
         senses = {name: self._words[name].senses for name in asked}
-        return self._members.fit(self._training.training(asked, without)).scores(targets, senses)
+        return self._members.fit(labelled).scores(targets, senses)

@@ -6,11 +6,13 @@ import numpy as np
 
 from corpora.text.context import Context
 from ensemble.combiners.panel import Panel
+from ensemble.evaluation.folds import NO_FOLD
 from ensemble.learning.answering import answer_panel, lessons_for
 from ensemble.learning.config import Config, describe_systems
 from ensemble.learning.dataset import Dataset, WordTargets
 from ensemble.learning.members.panel import Members
-from ensemble.learning.output import FINAL, Answers, Scope
+from ensemble.learning.members.per_word import restore_models
+from ensemble.learning.output import FINAL, Answers, Scope, WordOutput
 from ensemble.learning.pipeline import cross_validate
 from ensemble.learning.reading import Cache, MemoryCache, read_words
 from ensemble.learning.unseen import ordinary_senses
@@ -25,7 +27,10 @@ class Predictor:
     several threads.
     """
 
-    def __init__(self, word: Word, config: Config, shared: Shared, cache: Cache) -> None:
+    def __init__(
+        self, word: Word, config: Config, shared: Shared, cache: Cache, kept: WordOutput | None = None
+    ) -> None:
+        """`kept` is the run's output for the word. Without it the models are fitted again."""
         self._config, self._recipe = config, Recipe.of(config)
         self.word = _labelled_part(word)
         dataset = Dataset.of([self.word], config, cache)
@@ -33,10 +38,12 @@ class Predictor:
         self.senses, self.size = labelled.senses, len(labelled.gold)
         self._frequencies = labelled.frequencies
         self._ordinary = ordinary_senses(word.entry, self.senses)
+        if kept:
+            restore_models(labelled, config, kept.models_of(NO_FOLD))
         self._members = Members(config).fit(dataset)
         held_out = None
         if self._recipe.reads_held_out:
-            [output] = cross_validate(dataset, config, inner=False)
+            output = kept or cross_validate(dataset, config, inner=False)[0]
             held_out = Scope(output, FINAL).held_out(config.combined)
         self._lessons = lessons_for(word.entry, FINAL, shared, self._recipe, held_out)
 

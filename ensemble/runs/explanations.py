@@ -13,6 +13,7 @@ from ensemble.models import PredictionBlock, Run, System
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import NONE
 from ensemble.predictions.results import Results
+from ensemble.runs import outputs
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import load_trained
 
@@ -75,7 +76,7 @@ def system_answers(results: Results, instance: Instance) -> list[SystemAnswer]:
 
 
 def reasons_for(results: Results, instance: Instance) -> Reasons:
-    """The instance's fold is trained again, which gives the very models that made the stored predictions."""
+    """Why each member answered as it did, from the very models that made the stored predictions."""
     run = results.run
     if run.kind != Run.Kind.TRAINING or not run.words.filter(lexelt=instance.lexelt_id).exists():
         raise ValidationError("This run trained no classifier for the word, so it has no reasons to show.")
@@ -89,9 +90,9 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
             "The word had no training instance, so every classifier abstained. The consensus is a guess: the sense "
             "whose definition and examples share the most words with the context, or else the first that is listed."
         )
-    found = explain(
-        word, Config.from_dict(run.config), int(np.searchsorted(keys, instance.pk)), StoredCache(run.corpus)
-    )
+    index = int(np.searchsorted(keys, instance.pk))
+    kept = outputs.with_models(run, instance.lexelt_id)
+    found = explain(word, Config.from_dict(run.config), index, StoredCache(run.corpus), kept)
     members = []
     for name, reason in found.members.items():
         sense = results.senses.get(int(results.column(results.systems[name]).best[row]))

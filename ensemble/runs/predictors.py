@@ -1,4 +1,4 @@
-"""A finished run's models, word by word, made again when they are first needed and kept by this process."""
+"""A finished run's models, word by word, loaded when they are first needed and kept by this process."""
 
 import threading
 from collections.abc import Hashable, Sequence
@@ -11,13 +11,14 @@ from corpora.text.context import Context
 from ensemble.encoders import EncoderError
 from ensemble.learning.config import Config
 from ensemble.learning.fingerprint import encoder_versions
-from ensemble.learning.output import Answers
+from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.predictor import Predictor
 from ensemble.learning.splitting import without_twins
 from ensemble.learning.weighing import Shared
 from ensemble.learning.word import Word
 from ensemble.models import Run
 from ensemble.predictions.results import require_finished
+from ensemble.runs import outputs
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import load_trained
 
@@ -58,12 +59,16 @@ def predict(
     condition=threading.Condition(),
 )
 def _kept_predictor(run: Run, lexelt: int) -> Predictor:
-    return _predictor(run, load_trained(run, lexelt).word)
+    return _predictor(run, load_trained(run, lexelt).word, outputs.with_models(run, lexelt))
 
 
-def _predictor(run: Run, word: Word) -> Predictor:
+def _predictor(run: Run, word: Word, kept: WordOutput | None = None) -> Predictor:
     for name, now in encoder_versions(Config.from_dict(run.config)).items():
         if run.versions.get(name, now) != now:
             raise ValidationError(f"The encoder “{name}” has changed since run {run.pk}. Train again.", "conflict")
-    shared = Shared.from_bytes(files.load(run.shared_path))
-    return Predictor(word, Config.from_dict(run.config), shared, StoredCache(run.corpus))
+    return Predictor(word, Config.from_dict(run.config), _shared_weights(run), StoredCache(run.corpus), kept)
+
+
+@cached(LRUCache(4), key=identity, lock=threading.Lock())
+def _shared_weights(run: Run) -> Shared:
+    return Shared.from_bytes(files.load(run.shared_path))

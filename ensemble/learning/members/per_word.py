@@ -7,12 +7,13 @@ import numpy as np
 
 from corpora.text.arrays import Ints
 from ensemble.classifiers import CLASSIFIERS
+from ensemble.classifiers.base import Learnt
 from ensemble.combiners.panel import choose, one_hot
 from ensemble.features.catalogue import FULL_SET
 from ensemble.learning.config import Config
 from ensemble.learning.dataset import Dataset, LabelledWord, Targets
 from ensemble.learning.members.base import Distribution, Member
-from ensemble.learning.members.word_models import WordModels
+from ensemble.learning.members.word_models import SHOWN, WordModels
 
 
 class PerWord(Member):
@@ -39,6 +40,11 @@ class PerWord(Member):
 def models_for(labelled: LabelledWord, config: Config) -> WordModels:
     """The word's classifiers, under the run's treatment of collocational senses. All its members share them."""
     return labelled.targets.once(WordModels, lambda: _choose_models(labelled, config))
+
+
+def restore_models(labelled: LabelledWord, config: Config, kept: Learnt) -> None:
+    """Have the members that are fitted on these labels take up the models that a run kept for them."""
+    labelled.targets.once(WordModels, lambda: WordModels(labelled, config, kept.get(SHOWN), kept))
 
 
 def _choose_models(labelled: LabelledWord, config: Config) -> WordModels:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from corpora.text.arrays import Bools, Floats, Ints
+from corpora.text.arrays import Bools, Floats, Ints, nested, part_of
 from ensemble.classifiers import CLASSIFIERS
-from ensemble.classifiers.base import Classifier
+from ensemble.classifiers.base import Classifier, Learnt
 from ensemble.classifiers.constants import constants_for
 from ensemble.combiners.panel import choose, logarithm, normalised, one_hot
 from ensemble.combiners.voting import TIE_BREAK
@@ -21,6 +21,7 @@ from ensemble.learning.config import Config
 from ensemble.learning.dataset import LabelledWord, WordTargets
 
 BAGS = 5
+SHOWN = "shown"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,17 @@ class Voter:
 class WordModels:
     """A word's classifiers, each fitted when it is first wanted."""
 
-    def __init__(self, labelled: LabelledWord, config: Config, learnt_from: Ints | None = None) -> None:
-        """`learnt_from` narrows the instances that the classifiers are shown. Phrases are still judged by all."""
+    def __init__(
+        self, labelled: LabelledWord, config: Config, shown: Ints | None = None, kept: Learnt | None = None
+    ) -> None:
+        """`shown` narrows the instances that the classifiers learn from. Phrases are still judged by all.
+
+        With `kept`, which `learnt` gave for the same labels, the classifiers are restored rather than fitted.
+        """
         self.labelled = labelled
         self.config = config
-        chosen = slice(None) if learnt_from is None else learnt_from
+        self._shown, self._kept = shown, kept
+        chosen = slice(None) if shown is None else shown
         self.reading = labelled.targets.reading
         self.rows: Ints = labelled.targets.rows[chosen]
         self.labels: Floats = labelled.labels[chosen]
@@ -95,6 +102,16 @@ class WordModels:
             self._voters[name] = [list(self._fit(name, subset, glossed)) for subset in subsets]
         return self._voters[name]
 
+    def learnt(self) -> Learnt:
+        """What the classifiers that have been fitted had to search for."""
+        found: Learnt = {} if self._shown is None else {SHOWN: self._shown}
+        for name, by_subset in self._voters.items():
+            for bags in by_subset:
+                for number, voter in enumerate(bags):
+                    if voter.model:
+                        found |= nested(f"{name} {voter.subset} {number}", voter.model.learnt())
+        return found
+
     @cached_property
     def glosses(self) -> Glosses | None:
         return self.reading.glosses(self.labelled.senses)
@@ -113,10 +130,17 @@ class WordModels:
 
     def _fit(self, name: str, subset: str, glossed: bool) -> Iterator[Voter]:
         kind, entry = CLASSIFIERS[name], self.labelled.entry
-        for bag in range(BAGS) if self.config.bagging and kind.bagged else [None]:
+        bags = range(BAGS) if self.config.bagging and kind.bagged else [None]
+        for number, bag in enumerate(bags):
             trained_on = self.training_set(subset, bag, glossed)
             model = kind(constants_for(name, entry.language, entry.pos))
-            yield Voter(subset, trained_on, model.fit(trained_on.training) if len(trained_on.senses) > 1 else None)
+            if len(trained_on.senses) < 2:
+                yield Voter(subset, trained_on, None)
+            elif self._kept is None:
+                yield Voter(subset, trained_on, model.fit(trained_on.training))
+            else:
+                learnt = part_of(self._kept, f"{name} {subset} {number}")
+                yield Voter(subset, trained_on, model.restore(trained_on.training, learnt))
 
     def training_set(self, subset: str, bag: int | None = None, glossed: bool = False) -> TrainingSet:
         if (subset, bag, glossed) not in self._training_sets:
