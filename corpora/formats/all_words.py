@@ -28,10 +28,8 @@ def _read(source: Source) -> Contents:
     language = re.search(r"<corpus\b[^>]*\blang=[\"']([^\"']*)", source.text[:2000])
     contents, sentences = Contents(language=language[1] if language else ""), list(_sentences(source))
     for index, sentence in enumerate(sentences):
-        before, after = (
-            " ".join(word for each in neighbours if each.document == sentence.document for word in each.words)
-            for neighbours in (sentences[max(0, index - 1) : index], sentences[index + 1 : index + 2])
-        )
+        before = _text_within(sentence.document, sentences[max(0, index - 1) : index])
+        after = _text_within(sentence.document, sentences[index + 1 : index + 2])
         for place, lexelt, name, line in sentence.targets:
             builder = ContextBuilder()
             builder.add(" ".join([before, *sentence.words[:place], ""]))
@@ -43,6 +41,10 @@ def _read(source: Source) -> Contents:
     if not contents.instances:
         raise source.error("the file has no <instance>", 1)
     return contents
+
+
+def _text_within(document: str, sentences: list[_Sentence]) -> str:
+    return " ".join(word for sentence in sentences if sentence.document == document for word in sentence.words)
 
 
 def _sentences(source: Source) -> Iterator[_Sentence]:
@@ -65,7 +67,10 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
                     raise source.error(f"a sentence has at most {limits.MAX_SENTENCE_WORDS:,} words", line)
                 yield sentence
             sentence = None if sentence else _Sentence(document)
-        elif token.value in _WORDS and (in_word := token.kind == "start"):
+        elif token.value in _WORDS:
+            in_word = token.kind == "start"
+            if not in_word:
+                continue
             if sentence is None:
                 raise source.error(f"<{token.value}> is outside any <sentence>", line)
             if token.value == "instance":

@@ -26,7 +26,10 @@ _OTHERS = {
 
 
 def answer_table(source: Source, fields: Fields = _FIELDS) -> InputTable | None:
-    """Three columns between tabs are left to the SENSEVAL reader, where a line may go on with more senses."""
+    """The source as a table of ids and senses, if it is one.
+
+    Three columns between tabs are left to the SENSEVAL reader, where a line may go on with more senses.
+    """
     if (table := InputTable.find(source, fields, lambda found: {"id", "senses"} <= set(found))) is None:
         return None
     columns = table.columns(fields)
@@ -39,12 +42,13 @@ def has_only_answers(source: Source) -> bool:
 
 
 def read_answer_table(source: Source, is_key: bool) -> list[AnswerLine]:
-    """Empty for a file that is no such table. One table may have both the gold and a system's predictions."""
+    """The table's rows as answers, or none if it is no such table. It may have both gold and predictions."""
     if not is_key and (table := answer_table(source, _PREDICTED)):
         return _lines(table.whole(), _PREDICTED)
     if (table := answer_table(source)) is None:
         return []
-    lines = _lines(table := table.whole(), _FIELDS)
+    table = table.whole()
+    lines = _lines(table, _FIELDS)
     if not is_key and (other := _rival_answers(table, lines)):
         either = " or ".join(map(quote, (table.columns(_FIELDS)["senses"], other)))
         raise source.error(f"the answers could be in {either}; call their column “prediction”", table.line or 1)

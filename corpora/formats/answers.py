@@ -100,7 +100,7 @@ def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float |
 
 
 def read_key(source: Source) -> list[AnswerLine]:
-    """A key's senses are all right, so a weight there is more likely two senses written `1/3`."""
+    """Read a key. Its senses are all right, so a weight there is more likely two senses written `1/3`."""
     lines = read_answer_table(source, is_key=True) or _read_lines(source)
     firsts: dict[tuple[str, str], AnswerLine] = {}
     for place, line in enumerate(lines):
@@ -126,12 +126,13 @@ def _continues(line: AnswerLine, first: AnswerLine, previous: AnswerLine) -> boo
 
 
 def write_answer(lexelt: str, instance: str, senses: Iterable[str]) -> str:
+    """A line of a key, with these senses and no weights."""
     # A reader takes what follows the last slash for a weight, so a sense with a slash needs one.
     return answer_line(lexelt, instance, (f"{sense}/1" if "/" in sense else sense for sense in senses))
 
 
 def answer_line(lexelt: str, instance: str, fields: Iterable[str]) -> str:
-    """An all-words key has no column for the lexelt."""
+    """A line of a key or an answer file. An all-words one has no column for the lexelt."""
     names = [instance] if is_all_words_id(instance) else [lexelt, instance]
     return " ".join(map(key_spelling, [*names, *fields])) + "\n"
 

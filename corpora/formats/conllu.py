@@ -62,7 +62,9 @@ def _blocks(source: Source) -> Iterator[tuple[str | None, _Rows]]:
 
 def _words(source: Source, rows: _Rows, draft: _Draft) -> Iterator[ParsedWord]:
     """The words of a contraction, such as Spanish *del*, all have its span."""
-    size, index, covered, span, gap = sum(cells[0].isdecimal() for _, cells in rows), 0, 0, (0, 0), ""
+    size = sum(cells[0].isdecimal() for _, cells in rows)
+    index = covered = 0
+    span, gap = (0, 0), ""
     for line, (name, form, *analysis, head, dependency, _, misc) in rows:
         if "." in name:
             continue
@@ -70,7 +72,8 @@ def _words(source: Source, rows: _Rows, draft: _Draft) -> Iterator[ParsedWord]:
             raise source.error(f"expected word {index + 1}, found {name}; an empty line ends each sentence", line)
         if index >= covered:
             draft.write(gap)
-            span, gap = draft.write(form), "" if "SpaceAfter=No" in misc else " "
+            span = draft.write(form)
+            gap = "" if "SpaceAfter=No" in misc else " "
         if "-" in name:
             covered = int(name.partition("-")[2])
             continue

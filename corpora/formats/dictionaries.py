@@ -91,7 +91,7 @@ def _read_basque(source: Source) -> Contents:
             elif token.value in ("hom", "sense", "re"):
                 step = _basque_step(token.value, token.attributes.get("n", ""))
                 implied = step.startswith("N") and [name for name, _ in path[-1:]] in (["entry"], ["hom"])
-                path.append((token.value, "A1." * implied + step))
+                path.append((token.value, f"A1.{step}" if implied else step))
         elif token.kind == "end" and token.value in inside:
             while inside.pop() != token.value:
                 pass

@@ -44,6 +44,7 @@ _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
 
 
 def suffices(found: Collection[str]) -> bool:
+    """Whether these fields are enough to make instances of."""
     return "lexelt" in found and ("context" in found or {"left", "target", "right"} <= set(found))
 
 
@@ -96,11 +97,14 @@ def _note_on_offsets(instances: list[InstanceRecord]) -> list[str]:
         for each in instances
         if targets.is_astray(each.context, split_lexelt(each.lexelt)[0])
     ]
+    if not astray:
+        return []
     note = f"offsets that give another word, though the lemma is in the context: {len(astray):,}"
-    return [f"{note}. See {first_few(astray, 3)}"] * bool(astray)
+    return [f"{note}. See {first_few(astray, 3)}"]
 
 
 def as_before_export(row: Row) -> Row:
+    """The row without the apostrophes that our CSV puts before text that looks like a formula."""
     return replace(row, cells={field: reinstated(cell) for field, cell in row.cells.items()})
 
 
@@ -112,7 +116,8 @@ def _instance(row: Row, unit: Unit) -> InstanceRecord:
             context = with_details(context, row.cells["details"])
     except ValueError as error:
         raise error if hasattr(error, "line") else row.error(str(error)) from None
-    if (split := split_named(row.name("split")) if row.name("split") else "") is None:
+    split = split_named(row.name("split")) if row.name("split") else ""
+    if split is None:
         advice = "use train, test or unlabelled, or choose no column for it (--columns split=)"
         raise row.error(f"{quote(row.name('split'))} is not a split; {advice}")
     # An id made from the content stays the same when the file is sorted, extended or imported again.

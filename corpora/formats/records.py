@@ -1,4 +1,4 @@
-"""What readers produce."""
+"""The plain records that every format reads into, and is written from."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class InstanceRecord:
 
     @property
     def is_another_word(self) -> bool:
-        """Someone's answer that has no sense is “not this word”."""
+        """Whether someone answered “not this word”, which is a label with no sense."""
         return not self.senses and self.label_source in LABEL_SOURCES and self.label_source != "import"
 
 
@@ -90,7 +90,7 @@ class SenseMap:
     """Each sense's parent, and how many children that parent has."""
 
     def ancestors(self, sense: str) -> list[tuple[str, int]]:
-        """From the parent upwards, each with its number of children."""
+        """A sense's ancestors from the parent upwards, each with its number of children."""
         chain = []
         while sense in self.parents:
             chain.append(self.parents[sense])

@@ -63,7 +63,8 @@ def _sense(row: Row) -> SenseRecord:
     for field, value in (("lemma", lemma), ("sense", row.name("sense"))):
         if not value:
             raise row.error(f"the {field} is missing")
-    if (stated := part_of_speech(row.name("pos")) if row.name("pos") else pos) is None:
+    stated = part_of_speech(row.name("pos")) if row.name("pos") else pos
+    if stated is None:
         raise row.error(f"{quote(row.name('pos'))} is not a part of speech; use n, v, a or r")
     definition, examples = (reinstated(Source.normalised(row.text(f))).strip() for f in ("definition", "examples"))
     retired = row.name("retired").lower()

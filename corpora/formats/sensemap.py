@@ -46,7 +46,7 @@ def links_any(sense_map: SenseMap, senses: Iterable[str]) -> bool:
 
 
 def note_if_idle(file: str, sense_map: SenseMap, senses: Iterable[str]) -> list[str]:
-    """`senses` are in their key spelling."""
+    """Note a sense map that links none of the `senses`, which are in their key spelling."""
     used = set(senses)
     note = f"{file}: it links none of the senses in use, so only the fine grain is scored. Is it for another corpus?"
     return [note] if used and not links_any(sense_map, used) else []

@@ -59,12 +59,12 @@ class Source:
 
     @staticmethod
     def normalised(text: str) -> str:
-        """With composed accents and plain newlines."""
+        """The text with composed accents and plain newlines."""
         return unicodedata.normalize("NFC", re.sub(r"\r(?:\r*+\n)?", "\n", text))
 
     @staticmethod
     def checked(text: str, error: Callable[[str], Exception]) -> str:
-        """For text that came out of JSON, whose escapes can spell what no database stores."""
+        """The text, unless it has what no database stores, which JSON's escapes can spell."""
         if bad := re.search(r"[\0\ud800-\udfff]", text):
             raise error(f"\\u{ord(bad[0]):04x} is not a character of text")
         return text
@@ -87,7 +87,7 @@ class Source:
 
     @property
     def guessed_encoding(self) -> str:
-        """Empty where there is no doubt: for ASCII, Unicode, and an encoding that the user or the file names."""
+        """The encoding, if it was a guess. It is not for ASCII, Unicode, or one that the user or the file names."""
         if self.encoding or self.data.isascii() or self._detected.detector.declared_encoding:
             return ""
         return "" if (name := self._detected.original_encoding or "").startswith("utf") else name

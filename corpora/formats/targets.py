@@ -36,7 +36,7 @@ class Marked:
         return Source.normalised(self.text[slice(*self.spans[0])])
 
     def context(self) -> Context:
-        """With composed accents and plain newlines, and the spans moved to match."""
+        """The context with composed accents and plain newlines, and the spans moved to match."""
         builder, position = ContextBuilder(), 0
         for start, end in sorted(self.spans):
             builder.add(Source.normalised(self.text[position:start]))
@@ -54,21 +54,27 @@ def by_marks(text: str, lemma: str = "") -> Marked:
 
     Bold type may be mere emphasis. It counts only given the `lemma`, and is refused where that stands elsewhere.
     """
-    marks = next((found for pattern in _MARKS + _EMPHASES * bool(lemma) if (found := list(pattern.finditer(text)))), [])
+    marks: list[re.Match[str]] = []
+    for pattern in _MARKS + _EMPHASES if lemma else _MARKS:
+        marks = list(pattern.finditer(text))
+        if marks:
+            break
     if marks and marks[0].re in _EMPHASES and re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
         for bold in (mark["target"] for mark in marks):
             if bold.casefold()[:3] != lemma.casefold()[:3] or len(bold.split()) > len(lemma.split()) + 1:
                 raise NoTarget(f"{quote(bold)} is in bold, but the word is {quote(lemma)}; mark the target as [[word]]")
     pieces, spans, position, length = [], [], 0, 0
     for mark in marks:
-        length += mark.start() - position
-        spans.append((length, length := length + len(mark["target"])))
+        start = length + mark.start() - position
+        length = start + len(mark["target"])
+        spans.append((start, length))
         pieces += [text[position : mark.start()], mark["target"]]
         position = mark.end()
     return Marked("".join(pieces) + text[position:], tuple(spans))
 
 
 def by_spelling(text: str, target: str) -> Marked:
+    """The text with its one occurrence of `target` marked."""
     text = Source.normalised(text)
     found = [match.span() for match in re.finditer(re.escape(target), text, re.IGNORECASE)]
     whole = [span for span in found if not cuts_a_word(text, span)] or found
@@ -78,20 +84,18 @@ def by_spelling(text: str, target: str) -> Marked:
 
 
 def by_offsets(text: str, spans: list[Span], target: str, lemma: str) -> Marked:
-    """Offsets are easily counted another way, so they must give `target` or, where it is empty, a whole word.
+    """The text with the spans marked. They may count it as it was written, or with its accents composed.
 
-    They may count the text as it was written, or with its accents composed.
+    Offsets are easily counted another way, so they must give `target` or, where it is empty, a whole word.
     """
     ordered = sorted(spans)
-    readings = {
-        reading.context(): reading
-        for reading in (Marked(each, tuple(ordered)) for each in (text, Source.normalised(text)))
-        if all(a < b for a, b in ordered)
-        and ordered[0][0] >= 0
-        and ordered[-1][1] <= len(reading.text)
-        and all(one[1] <= other[0] for one, other in pairwise(ordered))
-        and _plausible(reading, target, lemma)
-    }
+    in_order = all(0 <= start < end for start, end in ordered)
+    apart = all(one[1] <= other[0] for one, other in pairwise(ordered))
+    readings = {}
+    for spelling in (text, Source.normalised(text)):
+        reading = Marked(spelling, tuple(ordered))
+        if in_order and apart and ordered[-1][1] <= len(spelling) and _plausible(reading, target, lemma):
+            readings[reading.context()] = reading
     if len(readings) > 1:
         readings = {c: r for c, r in readings.items() if r.target.casefold()[:3] == lemma.casefold()[:3]}
     if len(readings) == 1:
@@ -133,7 +137,7 @@ def is_astray(context: Context, lemma: str) -> bool:
     unlike = target[:2] != lemma.casefold()[:2] and lemma.casefold() not in target
     if _IS_UNSPACED.search(lemma):
         return unlike and target[:1] != lemma[:1] and lemma in context.text
-    ending = r"\w{0,3}" * (len(lemma) > 3)
+    ending = r"\w{0,3}" if len(lemma) > 3 else ""
     return unlike and bool(re.search(rf"\b{re.escape(lemma)}{ending}\b", context.text, re.IGNORECASE))
 
 

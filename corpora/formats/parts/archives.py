@@ -36,6 +36,7 @@ _ENTRIES_A_FILE = 10
 
 
 def unpack_paths(paths: Iterable[Path], unpacker: "Unpacker | None" = None) -> Iterator[NamedBytes]:
+    """Every file in these files, folders and archives, by name."""
     unpacker = unpacker or Unpacker()
     for path in paths:
         files = [path]

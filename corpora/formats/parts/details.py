@@ -8,6 +8,7 @@ from corpora.text.context import Context, ParsedWord
 
 
 def details_of(context: Context) -> dict[str, Any]:
+    """The parts of a context that need more than a text and one span, leaving out the empty ones."""
     parts = {name: getattr(context, name) for name in ("satellites", "tags", "topics", "parse")}
     return {name: value for name, value in ({"more_spans": context.spans[1:]} | parts).items() if value}
 
@@ -18,7 +19,10 @@ def details_text(context: Context) -> str:
 
 
 def with_details(context: Context, written: Any) -> Context:
-    """Raises ValueError unless `written` is what `details_of` or `details_text` gave for this text."""
+    """The context with its details back.
+
+    Raises ValueError unless `written` is what `details_of` or `details_text` gave for this text.
+    """
 
     def span(start: Any, end: Any) -> tuple[int, int]:
         if not 0 <= int(start) < int(end) <= len(context.text):

@@ -22,8 +22,10 @@ def quote(text: str, limit: int = 60) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """“1 sense”, or “1,200 senses”."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def first_few(names: Collection[str], most: int = 10) -> str:
-    return ", ".join(islice(names, most)) + ", …" * (len(names) > most)
+    shown = ", ".join(islice(names, most))
+    return f"{shown}, …" if len(names) > most else shown

@@ -56,7 +56,7 @@ def split_named(name: str) -> str | None:
 
 
 def is_all_words_id(name: str) -> bool:
-    """Such as `d000.s001.t002`, which names an instance with no need of its lexelt."""
+    """Whether it is an id such as `d000.s001.t002`, which names an instance with no need of its lexelt."""
     return bool(re.search(r"(^|\.)d\d+\.s\d+\.[th]\d+$", name))
 
 

@@ -15,7 +15,7 @@ class Unit(NamedTuple):
     """In bytes of that encoding."""
 
     def in_characters(self, text: str, span: Span) -> Span | None:
-        """None for a span that leaves the text or cuts a character."""
+        """The span counted in characters, or None if it leaves the text or cuts a character."""
         data, (start, end) = text.encode(self.encoding), span
         if not 0 <= start < end <= len(data) // self.size:
             return None

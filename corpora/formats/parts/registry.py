@@ -55,6 +55,7 @@ class Proposal:
 
 @cache
 def formats() -> list[Format]:
+    """Every module's formats, in the order that they are tried."""
     names = [f"corpora.formats.{module.name}" for module in pkgutil.iter_modules(corpora.formats.__path__)]
     found = [format for name in names for format in getattr(importlib.import_module(name), "FORMATS", [])]
     return sorted(found, key=lambda format: -format.priority)
@@ -65,6 +66,7 @@ def detect(source: Source) -> Format | None:
 
 
 def read_file(source: Source, role: str) -> ReadFile:
+    """Read a file in the role that the user gave it, and put its instances in their splits."""
     format = _format_in_role(source, role)
     contents = format.read(source)
     # A file that tells its rows apart says which is which. One that is all of one split is what the user calls it.
@@ -72,12 +74,14 @@ def read_file(source: Source, role: str) -> ReadFile:
     own_splits = len(stated) > 1
     if role == "train" and _is_filled_in(contents):
         own_splits = True
-        for instance in (instance for instance in contents.instances if instance.senses):
-            instance.split = "train"
+        for instance in contents.instances:
+            if instance.senses:
+                instance.split = "train"
     elif not own_splits and stated - {role, ""}:
         contents.notes.append(f"it says that it is {min(stated)} data, but was read as {role} data, as you chose.")
     for instance in contents.instances:
-        instance.split = instance.split if own_splits and instance.split else role
+        if not (own_splits and instance.split):
+            instance.split = role
     return ReadFile(source.name, role, format, contents, _doubt(source))
 
 
@@ -157,9 +161,9 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
         contents = format.read(source)
     except InputError as error:
         problem = f"Line {error.line}: {error.cause}" if error.line else error.cause
-        return replace(
-            proposal, role=role or ("skip" if format and format.priority < 0 else proposal.role), problem=problem
-        )
+        if not role and format and format.priority < 0:
+            proposal = replace(proposal, role="skip")  # only its bare columns suggested the format
+        return replace(proposal, problem=problem)
     if not role and format.roles == SPLITS:
         proposal = replace(proposal, role=_split_of(source, contents, "unlabelled" if format.fields else "test"))
     elif not role and any(line.weights for line in contents.answers):
@@ -183,7 +187,9 @@ def _preview(source: Source) -> str:
     """Places with characters beyond ASCII, as only they can be decoded wrongly; else the first lines."""
     text, pieces, position = source.text.removeprefix(SHEET_MARK), list[str](), 0
     while len(pieces) < 4 and (found := _BEYOND_ASCII.search(text, position)):
-        pieces.append(text[max(position, found.start() - 40) : (position := found.end() + 60)])
+        start = max(position, found.start() - 40)
+        position = found.end() + 60
+        pieces.append(text[start:position])
     lines = pieces or [line[:100] for line in text[:2000].split("\n") if line.strip()][:4]
     return "\n".join(" ".join(line.split()) for line in lines)
 

@@ -88,7 +88,7 @@ class InputTable:
                     yield cls(source, line, [cell.strip() for cell in cells], separator)
 
     def whole(self) -> "InputTable":
-        """JSON Lines are recognised by their first records, and a later one may have more keys."""
+        """The table with its full header. JSON Lines are known by their first records, and later ones may add keys."""
         if not _is_json_lines(self.source):
             return self
         keys, plain = dict[str, str](), lru_cache(limits.MAX_JSON_KEYS)(_plain)
@@ -107,7 +107,7 @@ class InputTable:
 
     def note_on_unread(self, fields: Fields) -> list[str]:
         unread = ", ".join(self.unread(fields))
-        return [f"columns that were not read: {quote(unread, 200)}."] * bool(unread)
+        return [f"columns that were not read: {quote(unread, 200)}."] if unread else []
 
     def unread(self, fields: Fields) -> Fields:
         """The other columns, each as a field of its own."""
@@ -125,6 +125,7 @@ class InputTable:
         return found
 
     def rows(self, fields: Fields) -> Iterator[Row]:
+        """The rows under the header, by field. Empty rows and repeats of the header are passed over."""
         columns, plain = self.columns(fields), list(map(_plain, self.header))
         for field, name in self.source.columns.items():
             if name and field in fields and field not in columns:
@@ -137,11 +138,9 @@ class InputTable:
             return
         places = {field: self.header.index(name) for field, name in columns.items()}
         for line, cells in self._delimited() if self.separator else _sheet(self.source):
-            if (
-                line <= self.line
-                or not "".join(cells).strip()
-                or (_plain(cells[0]) == plain[0] and self._repeats(cells))
-            ):
+            if line <= self.line or not "".join(cells).strip():
+                continue
+            if _plain(cells[0]) == plain[0] and self._repeats(cells):
                 continue
             if self.separator and "".join(cells[len(self.header) :]).strip():
                 cause = f"more cells than the header has; quote any text that holds “{self.separator}”"

@@ -48,6 +48,7 @@ class Token(NamedTuple):
 
 
 def scan(source: Source) -> Iterator[Token]:
+    """The file's tags and the text between them, in order, with entities replaced."""
     text, position = source.text, 0
     declared: dict[str, str] = {}
     while match := _MARKUP.search(text, position):

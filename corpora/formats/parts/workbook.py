@@ -22,7 +22,7 @@ def cell_from_json(cell: Any) -> str:
 
 
 def sheets(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
-    """Those that hold anything."""
+    """Each sheet that holds anything, as a named file."""
     import openpyxl  # slow to import
 
     try:

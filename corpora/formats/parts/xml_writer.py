@@ -33,10 +33,10 @@ def _instance(instance: InstanceRecord) -> str:
         "details": details_text(replace(context, tags=other_tags)),
     }
     attributes = "".join(f" {key}={quoteattr(value)}" for key, value in optional.items() if value)
-    answers = "".join(
-        f"<answer instance={name} senseid={quoteattr(sense)}{_WHOLE * (split_senses(sense) != [sense])}/>\n"
-        for sense in instance.senses
-    )
+    answers = ""
+    for sense in instance.senses:
+        whole = "" if split_senses(sense) == [sense] else _WHOLE
+        answers += f"<answer instance={name} senseid={quoteattr(sense)}{whole}/>\n"
     passage = f'<context xml:space="preserve">\n{marked}\n</context>'
     return f"<instance id={name}{attributes}>\n{answers}{passage}\n</instance>\n"
 
@@ -48,7 +48,8 @@ def _marked_up(text: str, start: int, end: int, tags: Iterable[TaggedSpan]) -> t
         if left < position or (left < end and right > start):
             others.append((left, right, tag))
         else:
-            elements.append((left, position := right, f"wf pos={quoteattr(tag)}"))
+            elements.append((left, right, f"wf pos={quoteattr(tag)}"))
+            position = right
     pieces, position = [], 0
     for left, right, element in sorted(elements):
         pieces += [escape(text[position:left]), f"<{element}>{escape(text[left:right])}</{element.split()[0]}>"]
