@@ -21,12 +21,15 @@ def usable_cores() -> int:
 
 
 def count(written: str) -> int:
+    """The argparse type of a number of processes."""
     if not written.isdecimal() or int(written) > MAX_PROCESSES:
         raise ArgumentTypeError(f"expected a number from 0 to {MAX_PROCESSES}")
     return int(written)
 
 
 class JobCommand(BaseCommand):
+    """A command that shows refusals as plain messages, and can do a job without a worker."""
+
     requires_system_checks = []
     user_errors: tuple[type[Exception], ...] = ()
 

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 
 def run_to_end(job_id: int, processes: int, show_progress: bool = True) -> None:
-    """An interrupt cancels the job."""
+    """Do a job in child processes, showing its progress. An interrupt cancels it."""
     # A spawned child imports this module before Django is set up, so models are imported inside the functions.
     from jobs.lifecycle import cancel
     from jobs.models import Job

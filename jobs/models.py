@@ -1,3 +1,5 @@
+"""A job, the units that it is done in, and the workers that do them."""
+
 from django.db import models
 
 

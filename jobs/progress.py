@@ -49,7 +49,8 @@ def progress_of(job: Job) -> Progress:
     running = [unit for unit in current if unit.state == Unit.State.RUNNING and unit.lease_until > now]
     within = sum(unit.weight * unit.fraction for unit in current) / (sum(unit.weight for unit in current) or 1)
     entered = {unit.stage for unit in units}
-    shares = [stage.share * (number >= job.stage or number in entered) for number, stage in enumerate(stages)]
+    passed_over = set(range(job.stage)) - entered  # they planned no units, so they took no time
+    shares = [0 if number in passed_over else stage.share for number, stage in enumerate(stages)]
     fraction = 1.0 if job.finished else (sum(shares[: job.stage]) + within * shares[job.stage]) / sum(shares)
     listed = max((number for number in entered if stages[number].listed_as), default=None)
     seconds = (now - job.started_at).total_seconds() if job.started_at else None

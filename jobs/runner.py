@@ -39,7 +39,7 @@ def drain(job_id: int, seconds: float = float("inf")) -> bool:
 
 
 def claim(job_id: int) -> Unit | None:
-    """The largest unit first, so that the workers finish together."""
+    """Lease one of the job's free units, the largest first, so that the workers finish together."""
     free = Unit.objects.filter(job=job_id, job__state__in=Job.ACTIVE, state=Unit.State.PENDING)
     if not free.exists():
         return None  # without waiting for a long commit to release the lock
@@ -57,6 +57,7 @@ def claim(job_id: int) -> Unit | None:
 
 
 def perform(unit: Unit) -> None:
+    """Do a claimed unit, and record its outcome or its failure."""
     kind = kind_of(unit.job)
     try:
         with _renewing(unit):

@@ -1,3 +1,5 @@
+"""Jobs and workers as the API shows them."""
+
 from typing import Any
 
 from rest_framework import serializers

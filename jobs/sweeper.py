@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def sweep() -> None:
+    """Hand out again the units whose lease has run out, and wake workers for those that have waited long."""
     now = clock.now()
     neglected = Q(units__state=Unit.State.PENDING) | Q(units__state=Unit.State.RUNNING, units__lease_until__lt=now)
     due = Job.objects.filter(neglected, state__in=Job.ACTIVE, woken_at__lt=now - OVERDUE)

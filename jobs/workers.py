@@ -14,6 +14,7 @@ SILENCE = 5 * HEARTBEAT
 
 
 def beat(slots: int) -> None:
+    """Record that this worker is alive, and how many units it can do at once."""
     name, now = f"{socket.gethostname()}:{os.getpid()}", clock.now()
     if not Worker.objects.filter(name=name).update(slots=slots, seen_at=now):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()

@@ -54,7 +54,8 @@ def _refuse_other_hosts(request: HttpRequest) -> HttpResponse | None:
 def _refuse_if_large(request: HttpRequest) -> HttpResponse | None:
     """Django limits forms, but the API would read JSON of any size into memory."""
     length = request.META.get("CONTENT_LENGTH", "")
-    size, most = int(length) if str(length).isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    size = int(length) if str(length).isdecimal() else 0
+    most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if size > limits.MAX_UPLOAD_BYTES:
         return _refusal(request, "That is too large", limits.UPLOAD_TOO_LARGE, 413)
     if size > most and request.content_type != "multipart/form-data":

@@ -30,14 +30,16 @@ def add_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     for path, operations in result["paths"].items():
         for operation in operations.values():
             for status, description in _REFUSALS.items():
-                applies = "requestBody" in operation if status in _OF_A_BODY else status != "429" or "predict/" in path
-                if applies:
-                    operation["responses"].setdefault(status, {"description": description, "content": content})
+                if status in _OF_A_BODY and "requestBody" not in operation:
+                    continue
+                if status == "429" and "predict/" not in path:
+                    continue
+                operation["responses"].setdefault(status, {"description": description, "content": content})
     return result
 
 
 def add_table_formats(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """Whatever answers with tables also gives one as a file, for `?format=`."""
+    """Add CSV and LaTeX, for `?format=`, to whatever answers with tables."""
     for operation in (operation for operations in result["paths"].values() for operation in operations.values()):
         content = operation["responses"].get("200", {}).get("content", {})
         if content.get("application/json", {}).get("schema") == {"$ref": "#/components/schemas/Tables"}:
@@ -46,7 +48,7 @@ def add_table_formats(result: dict[str, Any], **_: Any) -> dict[str, Any]:
 
 
 def close_requests(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """A field that we don't know is refused."""
+    """State that a request's body may have no field that we don't know."""
     for name, schema in result["components"]["schemas"].items():
         if name.endswith("Request") and "properties" in schema:
             schema["additionalProperties"] = False

@@ -50,7 +50,7 @@ def _require_links(file: str, sense_map: SenseMap, key: list[AnswerLine]) -> Non
 
 
 def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list[str]:
-    """The official rules score whatever is written, so a slip in the file's form only lowers the figure."""
+    """Notes on slips in the answer file's form, which the official rules would silently score as wrong."""
     matcher = Matcher(((line.lexelt, line.instance, line) for line in key), exact_ids=True)
     senses: dict[str, set[str]] = defaultdict(set)
     for line in key:

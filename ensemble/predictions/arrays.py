@@ -28,6 +28,8 @@ _PAIR = 1 << 40  # packs a gold set's number and a sense's key into one integer
 
 @dataclass(frozen=True)
 class Rows:
+    """A corpus's instances, a row each."""
+
     instances: Keys
     """Ascending; an instance's position here is its row everywhere."""
     lexelts: Keys
@@ -37,11 +39,14 @@ class Rows:
     """The revision that brought each."""
 
     def of(self, instances: Any) -> Keys:
+        """The rows of these instance keys."""
         return np.asarray(np.searchsorted(self.instances, instances))
 
 
 @dataclass(frozen=True)
 class Gold:
+    """The gold senses of each row."""
+
     sets: list[tuple[int, ...]]
     """The distinct sets of gold senses."""
     set_of: Keys
@@ -58,7 +63,7 @@ class Gold:
         return np.asarray(self.set_of != translated[other.set_of])
 
     def filled_from(self, other: "Gold", rows: Mask) -> "Gold":
-        """With the other's labels in those of the rows that have none here."""
+        """This gold, with the other's labels in those of the rows that have none here."""
         numbers = {senses: number for number, senses in enumerate(self.sets)}
         translated = np.array([*(numbers.setdefault(senses, len(numbers)) for senses in other.sets), NONE])
         set_of = np.where(rows & (self.set_of == NONE), translated[other.set_of], self.set_of)
@@ -94,6 +99,7 @@ class Column:
 
 
 def identity(corpus: Corpus) -> tuple[Any, ...]:
+    """What names a corpus's present instances in a cache's key."""
     return corpus.pk, corpus.created_at, corpus.edition
 
 
@@ -107,7 +113,7 @@ def rows_of(corpus: Corpus) -> Rows:
 
 
 def rows_at(corpus: Corpus, revision: int) -> Rows:
-    """With the splits of that revision."""
+    """The rows, with the splits that they had at that revision."""
 
     def load() -> Rows:
         rows, moved = rows_of(corpus), dict(splits_before_moves(corpus.pk, revision).values_list("instance", "had"))
@@ -149,6 +155,8 @@ def _gold(corpus: Corpus, version: Hashable, labels: Callable[[], QuerySet[Label
 
 
 def credits_against(corpus: Corpus, against: Gold, grain: str, load_senses: Callable[[], dict[int, Sense]]) -> Credits:
+    """What each sense would earn against each of a gold's sets, at this grain."""
+
     def compute() -> Credits:
         senses = load_senses()
         maps = defaultdict[int, SenseMap](SenseMap) if grain == "fine" else sense_maps(corpus, senses.values())
@@ -170,7 +178,7 @@ def credits_against(corpus: Corpus, against: Gold, grain: str, load_senses: Call
 
 
 def columns_of(corpus: Corpus, systems: Iterable[System]) -> dict[int, Column]:
-    """By system key, in one query however many there are."""
+    """Each system's answers by its key, in one query however many there are."""
     keys = {system.pk: ("column", system.pk, system.updated_at, corpus.edition) for system in systems}
     columns = {system: cache.recall(key) for system, key in keys.items()}
     if missing := [system for system, column in columns.items() if column is None]:

@@ -1,4 +1,4 @@
-"""Predictions as stored.
+"""How predictions are stored: as blocks of arrays.
 
 A row for each prediction would be a quarter of a million rows for one run on SENSEVAL-2 English, and every analysis
 would read them back into arrays. So a row holds the arrays of one system for up to BLOCK_SIZE instances of one word.
@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db import connection
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from corpora.bulk import insert_rows
 from corpora.text.arrays import Ints
 from ensemble.learning.output import Answers
 from ensemble.models import PredictionBlock, System
@@ -29,6 +29,8 @@ Keys = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Predictions:
+    """One system's distributions and answers for instances of one word."""
+
     lexelt: int
     instances: Keys
     """Ascending."""
@@ -41,7 +43,7 @@ class Predictions:
     def choosing(
         cls, lexelt: int, instances: Keys, senses: Keys, distribution: NDArray[Any], best: NDArray[Any]
     ) -> "Predictions":
-        """From a system that picks one column, or -1, for each instance."""
+        """The predictions of a system that picks one column, or -1, for each instance."""
         rows = np.flatnonzero(best >= 0)
         answers = answer_records(instances, senses, distribution, rows, best[rows], 1.0)
         return cls(lexelt, instances, senses, distribution, answers)
@@ -95,7 +97,7 @@ def answer_records(
 class BlockWriter:
     """Gathers many systems' predictions for many words, and stores them with little work for each."""
 
-    _FIELDS = ("system", "lexelt", "first", "last", "answers", "instances", "senses", "distribution")
+    _COLUMNS = ("system_id", "lexelt_id", "first", "last", "answers", "instances", "senses", "distribution")
 
     def __init__(self) -> None:
         self._rows: list[tuple[int | bytes, ...]] = []
@@ -119,14 +121,7 @@ class BlockWriter:
                 self._rows.append((system, lexelt, first, last, own, key_bytes, sense_bytes, stored[place].tobytes()))
 
     def store(self) -> None:
-        # Model objects would take several times as long as the rest of a run with many small words.
-        meta, quote = PredictionBlock._meta, connection.ops.quote_name
-        columns = [quote(field.column) for name in self._FIELDS for field in meta.concrete_fields if field.name == name]
-        values = ", ".join(["%s"] * len(columns))
-        with connection.cursor() as cursor:
-            cursor.executemany(
-                f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({values})", self._rows
-            )
+        insert_rows(PredictionBlock, self._COLUMNS, self._rows)
 
 
 def store(blocks: Iterable[PredictionBlock]) -> None:

@@ -30,6 +30,8 @@ class Camp:
 
 @dataclass(frozen=True)
 class Case:
+    """An instance with what the systems said of it, as a list of disagreements shows it."""
+
     instance: Instance
     gold: list[Sense]
     sense: Sense | None
@@ -44,7 +46,7 @@ class Case:
 
 def select(results: Results, filters: Filters) -> Keys:
     """The matching rows, least consensus first: by the share that agrees with the consensus, then by its margin."""
-    votes = results.votes(filters.among or "members")
+    votes = results.votes(filters.group)
     rows = np.flatnonzero(np.logical_and.reduce([*_conditions(results, filters, votes)]))
     final = results.column(results.consensus)
     return rows[np.lexsort((final.margin[rows], votes.share[rows], final.best[rows] == NONE))]
@@ -66,7 +68,7 @@ def _conditions(results: Results, filters: Filters, votes: Votes) -> Iterator[Ma
     elif filters.relation not in ("", "any") or filters.other_outcome:
         raise ValidationError("Choose the other system to compare with.")
     if filters.oracle:
-        right = results.oracle(results.group(filters.among or "members").values()).right
+        right = results.oracle(results.group(filters.group).values()).right
         yield results.labelled & (right == (filters.oracle == "right"))
     if filters.gold:
         named = _senses_named(results, filters.gold)
@@ -113,14 +115,13 @@ def _senses_named(results: Results, name: str) -> set[int]:
 
 
 def describe(results: Results, filters: Filters, rows: Keys) -> list[Case]:
+    """The case of each of these rows."""
     keys = results.rows.instances[rows].tolist()
     instances = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text()).in_bulk(keys)
-    system, group = results.system_or_variant(filters.system), results.group(filters.among or "members")
-    column, right, votes = (
-        results.column(system),
-        results.credit(system).right,
-        results.votes(filters.among or "members"),
-    )
+    system, group = results.system_or_variant(filters.system), results.group(filters.group)
+    column = results.column(system)
+    right = results.credit(system).right
+    votes = results.votes(filters.group)
     other = results.column(results.system_or_variant(filters.other)).best if filters.other else None
     cases = []
     for row, key in zip(rows.tolist(), keys, strict=True):

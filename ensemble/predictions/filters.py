@@ -19,6 +19,8 @@ MEASURES = {"raw": "Raw agreement", "kappa": "Cohen's κ", "errors": "Correlatio
 
 @dataclass(frozen=True)
 class Filters:
+    """Which of a run's instances a page or a route is about, and how they are scored."""
+
     revision: str = ""
     grain: str = "fine"
     split: str = ""
@@ -45,6 +47,11 @@ class Filters:
     max_confidence: float | None = None
 
     @property
+    def group(self) -> str:
+        """The systems that are compared or counted, as a name for `Results.group`."""
+        return self.among or "members"
+
+    @property
     def pair_relation(self) -> str:
         return self.relation or ("any" if self.other_outcome else "differ")
 
@@ -52,9 +59,8 @@ class Filters:
     def narrowed(self) -> bool:
         """Whether anything beyond a split, word and view is asked for."""
         names = [field.name for field in fields(self)]
-        return bool(self.other) or any(
-            getattr(self, name) not in ("", None) for name in names[names.index("relation") :]
-        )
+        narrowing = ["other", *names[names.index("relation") :]]
+        return any(getattr(self, name) not in ("", None) for name in narrowing)
 
 
 def _text(help_text: str) -> serializers.CharField:

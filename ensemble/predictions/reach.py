@@ -15,7 +15,7 @@ from ensemble.predictions.blocks import KEY
 
 
 def asked_of_system(corpus: Corpus, system: System) -> Mask:
-    """By row. An answer file was asked about the instances that its corpus had when it was uploaded."""
+    """The rows that a system was asked about. For an answer file, those that there were at its upload."""
     if system.run:
         return asked_of_run(corpus, system.run)
     later = [number for number, time in _import_times(corpus) if time > system.updated_at]
@@ -33,7 +33,7 @@ def _import_times(corpus: Corpus) -> list[tuple[int, datetime]]:
 
 
 def asked_of_run(corpus: Corpus, run: Run) -> Mask:
-    """By row. It is the same for all of a run's systems."""
+    """The rows that a run was asked about, which are the same for all of its systems."""
     consensus = run.systems.filter(name=CONSENSUS).first()
     if consensus is None:  # the run is still being made, of all that there is
         return np.ones(len(arrays.rows_of(corpus).instances), bool)

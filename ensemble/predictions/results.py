@@ -24,7 +24,7 @@ SPLIT_TITLES = {"train": "Cross-validation", "test": "Test set"}
 
 @dataclass(frozen=True)
 class Credit:
-    """By row, and 0 where there is no gold."""
+    """What a system earned and attempted on each row, which is 0 where there is no gold."""
 
     earned: Floats
     attempted: Floats
@@ -33,7 +33,7 @@ class Credit:
 
     @property
     def right(self) -> Mask:
-        """An answer that spreads its weight is right if it earns more than half."""
+        """The rows that it got right. An answer that spreads its weight must earn more than half."""
         return self.earned > 0.5
 
     def earned_on(self, rows: Mask | Keys) -> Floats:
@@ -90,7 +90,7 @@ class Results:
 
     @cached_property
     def rows(self) -> arrays.Rows:
-        """A run keeps the splits that it learned from, whichever gold it is scored against."""
+        """The instances with the splits that the run learned from, whichever gold it is scored against."""
         return arrays.rows_at(self.corpus, self.run.revision)
 
     @cached_property
@@ -124,13 +124,16 @@ class Results:
         raise ValidationError(f"Run {self.run.pk} has no system “{name}”. It has: {', '.join(self.systems)}.")
 
     def system_or_variant(self, name: str) -> System:
-        """For a caller that needs only the chosen senses, which is all that a study keeps."""
+        """A system, or a study's variant of the run, of which only the chosen senses are kept."""
         if name in self.systems or (found := variants.find(self.run, name)) is None:
             return self.system(name)
-        variant, self._columns[variant.pk] = found
+        variant, column = found
+        self._columns[variant.pk] = column
         return variant
 
     def group(self, name: str = "members") -> dict[str, System]:
+        """The systems in one of `GROUPS`, by name."""
+
         def belongs(system: System) -> bool:
             member = system.pk in self._sources or (system.run_id == self.run.pk and system.votes)
             uploaded = system.run_id is None
@@ -139,7 +142,7 @@ class Results:
         return {key: system for key, system in self.systems.items() if belongs(system)}
 
     def answering(self, systems: dict[str, System], rows: Mask) -> dict[str, System]:
-        """Without the systems from elsewhere that say nothing of these rows, such as test answers in training."""
+        """The systems less any from elsewhere that say nothing of these rows, such as test answers in training."""
         return {
             key: system
             for key, system in systems.items()
@@ -280,8 +283,8 @@ class Results:
         if system.pk not in self._credits:
             column, size = self.column(system), len(self.labelled)
             earned = column.weights * self._credit_table.of(self.gold.set_of[column.rows], column.senses)
-            sums = (np.bincount(column.rows, values, size).clip(max=1.0) for values in (earned, column.weights))
-            earned, attempted = (values * self.labelled for values in sums)
+            earned = np.bincount(column.rows, earned, size).clip(max=1.0) * self.labelled
+            attempted = np.bincount(column.rows, column.weights, size).clip(max=1.0) * self.labelled
             self._credits[system.pk] = Credit(earned, attempted, self.asked_of(system))
         return self._credits[system.pk]
 

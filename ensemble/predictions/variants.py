@@ -28,7 +28,10 @@ def to_bytes(words: Sequence[tuple[Keys, Keys]], answers: Iterable[Ints]) -> byt
 
 
 def find(run: Run, name: str) -> tuple[System, Column] | None:
-    """The system is never saved: it has no distributions, and so no place in exports or combiners."""
+    """The variant with this name, as a system with its answers.
+
+    The system is never saved: it has no distributions, and so no place in exports or combiners.
+    """
     study = run.studies.filter(kind=name.partition(":")[0], result__isnull=False).first()
     if study is None:
         return None

@@ -15,9 +15,10 @@ _METHODS = {
 
 
 def agreement(scope: Scope) -> list[Table]:
+    """How far each two systems agree, clustered as a heat map."""
     results, measure = scope.results, scope.filters.measure
     rows = scope.scored if measure == "errors" else scope.rows
-    systems = results.answering(results.group(scope.filters.among or "members"), rows)
+    systems = results.answering(results.group(scope.filters.group), rows)
     if len(systems) < 2 or not rows.any():
         raise NothingToShow(f"Agreement needs two systems that answered {scope.split} instances.")
     if measure == "errors":
@@ -30,16 +31,12 @@ def agreement(scope: Scope) -> list[Table]:
     tree = maximum_linkage(matrix)
     kind, values = ("percent", (100 * matrix).tolist()) if measure == "raw" else ("number", matrix.tolist())
     names, labels = [*systems], [system.label for system in systems.values()]
-    table = [
-        [
-            Cell(labels[one]),
-            *(
-                Cell(values[one][other], scope.link(system=names[one], other=names[other], **filters) * (one != other))
-                for other in tree.order
-            ),
-        ]
-        for one in tree.order
-    ]
+
+    def cell(one: int, other: int) -> Cell:
+        link = "" if one == other else scope.link(system=names[one], other=names[other], **filters)
+        return Cell(values[one][other], link)
+
+    table = [[Cell(labels[one]), *(cell(one, other) for other in tree.order)] for one in tree.order]
     chart = {
         "type": "heatmap",
         "x": "System",

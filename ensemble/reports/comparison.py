@@ -7,7 +7,7 @@ import numpy as np
 from ensemble.evaluation.significance import bootstrap_interval, holm, mcnemar
 from ensemble.models import CONSENSUS, Run
 from ensemble.predictions.arrays import Mask
-from ensemble.reports.leaderboard import SIGNIFICANT
+from ensemble.reports.leaderboard import mark_for
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 from ensemble.runs.launching import finished_runs
@@ -19,25 +19,23 @@ Part = tuple[str, str, Mask, dict[str, str]]
 def compare(scope: Scope) -> list[Table]:
     """What changed between two runs, on the instances that both could answer."""
     run, others = scope.results.run, finished_runs(scope.results.corpus).exclude(pk=scope.results.run.pk)
-    other = (
-        others.filter(pk=scope.filters.run).first()
-        if scope.filters.run
-        else others.filter(pk__lt=run.pk).first() or others.last()
-    )
+    if scope.filters.run:
+        other = others.filter(pk=scope.filters.run).first()
+    else:
+        other = others.filter(pk__lt=run.pk).first() or others.last()
     if other is None:
         raise NothingToShow("There is no such other finished run of this corpus to compare with. Train again first.")
     results = scope.results
     scope = scope.shared_with(results.system(f"{CONSENSUS}@{other.pk}"))
     scored = scope.scored
     shared = [name for name in other.systems.values_list("name", flat=True) if name in results.systems]
-    systems: list[Part] = [
-        (results.systems[name].label, name, scored, {}) for name in sorted(shared, key=CONSENSUS.__ne__)
-    ]
-    words = [
-        (lexelt.name, CONSENSUS, rows, {"word": lexelt.name})
-        for key, lexelt in results.lexelts.items()
-        if (rows := scored & (results.rows.lexelts == key)).any()
-    ]
+    shared.sort(key=lambda name: name != CONSENSUS)
+    systems: list[Part] = [(results.systems[name].label, name, scored, {}) for name in shared]
+    words: list[Part] = []
+    for key, lexelt in results.lexelts.items():
+        rows = scored & (results.rows.lexelts == key)
+        if rows.any():
+            words.append((lexelt.name, CONSENSUS, rows, {"word": lexelt.name}))
     return [
         _settings(scope, other),
         _changes(scope, other, "systems", "System", systems),
@@ -55,7 +53,9 @@ def _settings(scope: Scope, other: Run) -> Table:
         return {"gold revision": of.revision, **of.config, **versions, "cross-validation": folds}
 
     def text(value: Any) -> str:
-        return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+        if isinstance(value, list):
+            return ", ".join(map(str, value))
+        return "" if value is None else str(value)
 
     before, after = describe(other), describe(run)
     rows = [
@@ -93,8 +93,7 @@ def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -
             ]
         )
     for row, test, corrected in zip(rows, tests, holm([test.p for test in tests]), strict=True):
-        mark = "" if corrected >= SIGNIFICANT else "▲" if test.only_first > test.only_second else "▼"
-        row += [Cell(test.p), Cell(corrected, mark=mark)]
+        row += [Cell(test.p), Cell(corrected, mark=mark_for(test.only_first - test.only_second, corrected))]
     headings = [
         Heading(noun),
         *(Heading(f"Run {run.pk}", "percent") for run in (other, results.run)),

@@ -12,6 +12,7 @@ _CONFIDENCES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 def confidence(scope: Scope) -> list[Table]:
+    """Precision against coverage, by agreement and by confidence, and how well each system is calibrated."""
     results = scope.results
     system = results.system(scope.filters.system)
     scope = scope.shared_with(system)

@@ -22,6 +22,7 @@ MAX_COLUMNS = 12
 
 
 def across(corpora: Sequence[Corpus], runs: Sequence[Run], filters: Filters) -> list[Table]:
+    """Corpus statistics, and the runs' accuracies and studies, side by side."""
     corpora = list(dict.fromkeys([*corpora, *(run.corpus for run in runs)]))
     if max(len(corpora), len(runs)) > MAX_COLUMNS:
         raise ValidationError(f"A table takes at most {MAX_COLUMNS} corpora or runs.")
@@ -35,7 +36,7 @@ def across(corpora: Sequence[Corpus], runs: Sequence[Run], filters: Filters) -> 
 
 
 def statistics(corpora: Sequence[Corpus]) -> Table:
-    """The paper's Table 1."""
+    """Each corpus's words, instances and senses: the paper's Table 1."""
     columns = [_statistics(corpus) for corpus in corpora]
     rows = [[Cell(name), *(column[name] for column in columns)] for name in (columns[0] if columns else [])]
     revisions = ", ".join(f"{corpus.name} {corpus.revision}" for corpus in corpora)

@@ -44,11 +44,12 @@ class Duel:
 
     @property
     def lead(self) -> float:
-        """The first's, in points."""
+        """How far the first is ahead, in points."""
         return 100 * (self.test.only_first - self.test.only_second) / self.instances
 
 
 def mark_for(lead: float, p: float) -> str:
+    """▲ for a significant lead, ▼ for a significant lag, and otherwise nothing."""
     if p >= SIGNIFICANT:
         return ""
     return "▲" if lead > 0 else "▼"
@@ -59,6 +60,7 @@ def corrected_p(duels: list[Duel]) -> list[float]:
 
 
 def score_cells(credit: Credit, rows: Any, right: str, wrong: str, unanswered: str, mark: str = "") -> list[Cell]:
+    """The cells under `SCORE_HEADINGS`. `right`, `wrong` and `unanswered` are their links."""
     score, interval = credit.score(rows), bootstrap_interval(credit.earned_on(rows))
     return [
         Cell(100 * score.recall, right, mark),
@@ -79,7 +81,7 @@ def system_cells(scope: Scope, name: str, rows: Any, mark: str = "", **narrowing
 
 
 def ranked(scope: Scope, systems: dict[str, System]) -> dict[str, System]:
-    """Those that answered, the best first."""
+    """The systems that answered, the best first."""
     results, rows = scope.results, scope.scored
     answering = results.answering(systems, rows)
     return dict(sorted(answering.items(), key=lambda pair: -results.credit(pair[1]).score(rows).recall))
@@ -129,6 +131,7 @@ def group_rows(scope: Scope, group: str, noun: str) -> list[list[Cell]]:
 
 
 def leaderboard(scope: Scope) -> list[Table]:
+    """Every system's score, the best first, each tested against the best member."""
     results = scope.results
     systems = ranked(scope, results.systems)
     tests, rows = against_best_member(scope, systems), []
@@ -156,14 +159,14 @@ def leaderboard(scope: Scope) -> list[Table]:
 def significance(scope: Scope) -> list[Table]:
     """Every pair of systems, each tested on the instances that both answered."""
     results = scope.results
-    systems = ranked(scope, {CONSENSUS: results.consensus} | results.group(scope.filters.among or "members"))
+    systems = ranked(scope, {CONSENSUS: results.consensus} | results.group(scope.filters.group))
     names = [*systems]
-    pairs = {
-        (one, other): duel
-        for one in range(len(names))
-        for other in range(one)
-        if (duel := Duel.between(scope, systems[names[one]], systems[names[other]])).instances
-    }
+    pairs = {}
+    for one in range(len(names)):
+        for other in range(one):
+            duel = Duel.between(scope, systems[names[one]], systems[names[other]])
+            if duel.instances:
+                pairs[one, other] = duel
     cells = [[Cell(None)] * len(names) for _ in names]
     for ((one, other), duel), p in zip(pairs.items(), corrected_p([*pairs.values()]), strict=True):
         for row, column, lead in ((one, other, duel.lead), (other, one, -duel.lead)):

@@ -20,7 +20,7 @@ class NothingToShow(ValidationError):
 
 
 class Scope:
-    """Always one split, so that cross-validated and test scores never mix, and only what the run could answer."""
+    """The rows of a report: those that the run could answer, in one split, so that two splits' scores never mix."""
 
     def __init__(self, results: Results, filters: Filters) -> None:
         self.results, self.filters = results, filters
@@ -33,7 +33,7 @@ class Scope:
         self._narrowing = {"word": filters.word, "pos": filters.pos}
 
     def shared_with(self, system: System) -> "Scope":
-        """Without the instances that this system predates."""
+        """This scope without the instances that the system predates."""
         asked = self.results.asked_of(system)
         name = f"Run {system.run_id}" if system.run_id else system.label
         narrowed = copy(self)
@@ -47,6 +47,7 @@ class Scope:
 
     @property
     def scored(self) -> Mask:
+        """The rows that have gold. With none, it raises `NothingToShow` with the reason."""
         rows = self.rows & self.results.labelled
         if not rows.any():
             raise NothingToShow(self._why_unscored())
@@ -69,7 +70,7 @@ class Scope:
 
     @property
     def subject(self) -> str:
-        """Such as "Test set, verbs"."""
+        """What the report is about, such as "Test set, verbs"."""
         parts = [SPLIT_TITLES.get(self.split, "Unlabelled instances"), self.filters.word]
         return ", ".join(filter(None, [*parts, PARTS_OF_SPEECH.get(self.filters.pos, "").lower()]))
 
@@ -86,21 +87,22 @@ class Scope:
         )
 
     def note_on_optimism(self, run: Run) -> str:
-        """Goes with a table wherever it is copied to, which the notice on the run's page does not."""
+        """A warning for a run whose cross-validation may be too high. It goes wherever the table is copied."""
         if self.split != "train" or not run.optimistic:
             return ""
         return f" Run {run.pk} comes from an earlier version, whose cross-validation may be too high."
 
     @property
     def basis_with_guesses(self) -> str:
-        """For a table that sets the consensus against its members."""
+        """The `basis` for a table that sets the consensus against its members."""
         return f"{self.basis} {self.results.note_on_guesses(self.scored)}".rstrip()
 
     def note_on_older(self, systems: Iterable[System]) -> str:
-        """For a table in which some systems are scored on fewer instances than the run."""
+        """A note naming the systems that are scored on fewer instances than the run, if there are any."""
         scored = self.scored
         older = [system.label for system in systems if not self.results.asked_of(system)[scored].all()]
         return f"Scored only on the instances that they do not predate: {first_few(older)}." if older else ""
 
     def link(self, page: str = "instances/", /, **filters: Any) -> str:
+        """The address of one of the run's pages for this scope, narrowed by `filters`."""
         return f"/runs/{self.results.run.pk}/{page}?{query_string(self._shared | self._narrowing | filters)}"

@@ -11,7 +11,7 @@ from ensemble.models import Run
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
 from ensemble.predictions.variants import variant_name
-from ensemble.reports.leaderboard import SIGNIFICANT
+from ensemble.reports.leaderboard import mark_for
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
 
@@ -27,9 +27,7 @@ class _Grid:
         first = self.figures[0].row
         tested = [figure for figure in self.figures if figure.row != first and kind != "number"]
         corrected = holm([mcnemar_p(figure.gained, figure.lost) for figure in tested])
-        marks = {
-            f: "▲" if f.gained > f.lost else "▼" for f, p in zip(tested, corrected, strict=True) if p < SIGNIFICANT
-        }
+        marks = {each: mark_for(each.gained - each.lost, p) for each, p in zip(tested, corrected, strict=True)}
         rows: dict[str, dict[str, Cell]] = {}
         for figure in self.figures:
             if kind != "points" or figure.row != first:
@@ -37,13 +35,16 @@ class _Grid:
                     value(figure), self._link(figure, kind), marks.get(figure, "")
                 )
         columns = list(dict.fromkeys(figure.column for figure in self.figures))
-        note = f"▲ and ▼: better or worse than “{first}” (exact McNemar test, Holm-corrected, p < 0.05)."
+        if tested:
+            note = f"▲ and ▼: better or worse than “{first}” (exact McNemar test, Holm-corrected, p < 0.05)."
+        else:
+            note = f"Probabilities are raised to at least {PROBABILITY_FLOOR:g}."
         return Table(
             key,
             title,
             [Heading(noun), *(Heading(column, kind) for column in columns)],
             [[Cell(row), *(cells[column] for column in columns)] for row, cells in rows.items()],
-            f"{self.basis} {note if tested else f'Probabilities are raised to at least {PROBABILITY_FLOOR:g}.'}",
+            f"{self.basis} {note}",
             **more,
         )
 
@@ -94,7 +95,8 @@ def study_tables(run: Run) -> list[Table]:
             f"Cross-validation: {figures[0].instances:,} instances of {run.corpus.name}, fine-grained, "
             f"against gold revision {run.revision}."
         )
-        basis += " A column is the share learned from; cross-validation's usual is 80%." * (study.kind == "members")
+        if study.kind == "members":
+            basis += " A column is the share learned from; cross-validation's usual is 80%."
         names = {figure: variant_name(study, place) for place, figure in enumerate(figures)}
         tables += _tables(study.kind, _Grid(figures, basis, names, scope))
     return tables

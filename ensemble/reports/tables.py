@@ -85,6 +85,7 @@ def plain(value: Any) -> Any:
 
 
 def show(value: Any, kind: str) -> str:
+    """A value as text, in the layout for its column's kind."""
     if value is None or value != value:
         return "" if kind == "text" else "–"
     if kind == "size":

@@ -10,6 +10,7 @@ from ensemble.reports.tables import Cell, Heading, Table
 
 
 def weights(scope: Scope) -> list[Table]:
+    """A table of the members' weights for each combiner that learned any."""
     by_combiner: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in scope.results.run.weights:
         if row["level"] != "word" or row["scope"] == scope.filters.word:

@@ -18,6 +18,7 @@ def _parts_of_speech(scope: Scope) -> dict[str, Mask]:
 
 
 def by_word(scope: Scope) -> list[Table]:
+    """One system's scores by part of speech and by word, the hardest word first."""
     results, name = scope.results, scope.filters.system
     scope = scope.shared_with(results.system(name))
     label, parts = results.system(name).label, _parts_of_speech(scope)
@@ -52,9 +53,9 @@ def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:
 
     def recall(name: str, pos: str) -> Cell:
         score = scope.results.credit(systems[name]).score(parts[pos])
-        return (
-            Cell(100 * score.recall, scope.link(system=name, outcome="right", pos=pos)) if score.total else Cell(None)
-        )
+        if not score.total:
+            return Cell(None)
+        return Cell(100 * score.recall, scope.link(system=name, outcome="right", pos=pos))
 
     rows = [[Cell(system.label), *(recall(name, pos) for pos in parts)] for name, system in systems.items()]
     note = f"{scope.basis} {scope.note_on_older(systems.values())}".rstrip()
@@ -63,6 +64,7 @@ def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:
 
 
 def confusion(scope: Scope) -> list[Table]:
+    """For one word, how often a system gave each answer to each gold sense."""
     results, name = scope.results, scope.filters.system
     system = results.system(name)
     scope = scope.shared_with(system)
@@ -72,9 +74,9 @@ def confusion(scope: Scope) -> list[Table]:
     counts = Counter((sense, int(best[row])) for row in rows.tolist() for sense in gold.senses(row))
     used = {sense for pair in counts for sense in pair}
     senses = [sense for key, sense in results.senses.items() if key in used]
-    answers = {sense.pk: {"answer": sense.name} for sense in senses} | (
-        {NONE: {"outcome": "unanswered"}} if NONE in used else {}
-    )
+    answers = {sense.pk: {"answer": sense.name} for sense in senses}
+    if NONE in used:
+        answers[NONE] = {"outcome": "unanswered"}
     table = [
         [
             Cell(f"{truth.name} {truth.gloss}".strip()),

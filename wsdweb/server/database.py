@@ -20,6 +20,7 @@ def migration_lock() -> FileLock:
 
 
 def migrate() -> None:
+    """Bring the schema up to date, one process at a time."""
     with migration_lock():
         if _needs_migrating():
             prepare_if_new()
@@ -52,7 +53,7 @@ def _needs_migrating() -> bool:
 
 
 def applied_migrations(loader: MigrationLoader) -> set[tuple[str, str]]:
-    """Those that the database has had, less any that a squashed one stands for."""
+    """The migrations that the database has had, less any that a squashed one stands for."""
     squashed = {key for migration in loader.replacements.values() for key in migration.replaces}
     return set(loader.applied_migrations or ()) - (squashed - {*loader.graph.nodes})
 
@@ -63,7 +64,7 @@ def refuse_if_newer(loader: MigrationLoader) -> None:
 
 
 def prepare_if_new() -> None:
-    """Left to itself, SQLite keeps the space of deleted runs. Changing that rewrites the file, so it is done first."""
+    """Make a new SQLite file give back the space of deleted runs. That rewrites the file, so it is done first."""
     if connection.vendor == "sqlite" and not connection.introspection.table_names():
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA auto_vacuum=FULL")

@@ -23,7 +23,7 @@ def health(request: HttpRequest) -> JsonResponse:
 @login_not_required
 @require_safe
 def ready(request: HttpRequest) -> JsonResponse:
-    """Anyone may ask, so a failure's cause goes to the log alone."""
+    """Whether the database, the broker and the storage answer. Anyone may ask, so causes go to the log alone."""
     checks: dict[str, Callable[[], object]] = {"database": live_slots, "broker": _reach_broker, "storage": files.check}
     states = {part: _state(part, check) for part, check in checks.items()}
     slots = live_slots() if states["database"] == "up" else None
