@@ -1,7 +1,7 @@
 """Lays the contexts of many targets over each other, so that the text which they share is kept once."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
@@ -12,8 +12,6 @@ from corpora.text.context import Context, ParsedWord, TaggedSpan
 LONGEST_PASSAGE = 20_000
 """Characters. A longer document has several passages, so that showing one context never loads a whole book."""
 _LEAST_OVERLAP = 20
-_MOST_TRIED = 8
-"""Of the texts that open alike. It bounds the work on a corpus made from a template."""
 _WORD_START = re.compile(r"(?<![^\s。！？])\S")
 _START = itemgetter(0)
 
@@ -120,19 +118,20 @@ def _chains(contexts: list[AnnotatedText]) -> Iterator[tuple[AnnotatedText, dict
 
 def _followers(texts: list[str]) -> dict[int, tuple[int, int]]:
     """For each text that has one, the next text to begin inside it, and at which offset. All by index."""
-    by_opening = defaultdict(list)
-    for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
-        by_opening[texts[index][:_LEAST_OVERLAP]].append(index)
+    indexes = {text: index for index, text in enumerate(texts) if len(text) < LONGEST_PASSAGE}
+    ordered = sorted(indexes)
+    openings = {text[:_LEAST_OVERLAP] for text in ordered if len(text) >= _LEAST_OVERLAP}
 
     def beginning_in(text: str) -> Iterator[tuple[int, int]]:
         for offset in map(re.Match.start, _WORD_START.finditer(text)):
-            if alike := by_opening.get(text[offset : offset + _LEAST_OVERLAP]):
-                for other in alike[:_MOST_TRIED]:
-                    is_later = offset > 0 or len(texts[other]) > len(text)
-                    if is_later and _agrees(text, offset, texts[other]):
-                        yield other, offset
+            if text[offset : offset + _LEAST_OVERLAP] in openings:
+                # A text that ends within the rest sorts just before it, and one that goes on from it just after.
+                place = bisect_right(ordered, text[offset:])
+                for other in ordered[max(0, place - 1) if offset else place : place + 1]:
+                    if _agrees(text, offset, other):
+                        yield indexes[other], offset
 
-    return {index: found for index, text in enumerate(texts) if (found := next(beginning_in(text), None))}
+    return {index: found for text, index in indexes.items() if (found := next(beginning_in(text), None))}
 
 
 def _agrees(text: str, start: int, other: str) -> bool:
