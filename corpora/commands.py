@@ -1,7 +1,7 @@
 """What the commands that take a corpus share."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,8 +16,9 @@ from corpora.formats.records import SPLITS
 from corpora.formats.source import Source
 from corpora.importing import uploads
 from corpora.models import Corpus, Upload
-from jobs.commands import JobCommand, usable_cores
+from jobs.commands import JobCommand
 from jobs.lifecycle import without_broker
+from jobs.models import Job
 
 
 class CorpusCommand(JobCommand):
@@ -39,6 +40,8 @@ class CorpusCommand(JobCommand):
         adds_to: Corpus | None,
         choices: uploads.Choices | None = None,
         columns: dict[str, str] | None = None,
+        confirm: Callable[[Upload, uploads.Choices], Job] = uploads.confirm,
+        processes: int = 1,
     ) -> tuple[Corpus, list[str]]:
         """`paths` are by role; an empty role is worked out. Returns the corpus, and the names of its new files."""
         choices, unpacker = choices or uploads.Choices(), Unpacker()
@@ -55,7 +58,7 @@ class CorpusCommand(JobCommand):
         sources, own = [], []  # the job reads them again
         try:
             with without_broker():
-                self.finish(uploads.confirm(upload, choices), usable_cores() if choices.run else 1)
+                self.finish(confirm(upload, choices), processes)
             upload = Upload.objects.select_related("corpus").get(pk=upload.pk)
         finally:
             uploads.discard(Upload.objects.get(pk=upload.pk))

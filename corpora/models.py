@@ -278,7 +278,6 @@ class Upload(models.Model):
     seed = models.PositiveIntegerField(default=0)
     forms = models.JSONField(null=True, help_text="By word, the forms that a preview matched: form, count, example.")
     left_out = models.JSONField(default=dict, help_text="By word, the forms that are not that word.")
-    run = models.BigIntegerField(null=True, help_text="The run that is to answer the instances that are added.")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+", help_text="Where the files went.")
     notes = models.JSONField(default=list)

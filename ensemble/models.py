@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from corpora.models import Corpus, Lexelt
+from corpora.models import Corpus, Lexelt, Upload
 from jobs.models import Job
 
 CONSENSUS = "consensus"
@@ -53,6 +53,13 @@ class Run(models.Model):
     @property
     def visible_scores(self) -> dict[str, float]:
         return {split: score for split, score in self.scores.items() if split != "test" or not self.hides_test}
+
+
+class AnswerRequest(models.Model):
+    """Asks a run to answer the instances that an upload adds to its corpus."""
+
+    upload = models.OneToOneField(Upload, models.CASCADE, related_name="answer_request")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="answer_requests")
 
 
 class TrainedWord(models.Model):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
-from django.utils.module_loading import autodiscover_modules
+from django.conf import settings
+from django.utils.module_loading import import_string
 
 from jobs.models import Job
 
@@ -53,25 +53,12 @@ class Stage:
 
 @dataclass(frozen=True)
 class JobKind:
-    name: str
     stages: Sequence[Stage]
     user_errors: tuple[type[Exception], ...] = ()
     """Errors whose message is for the user, as opposed to our own faults."""
 
 
-_KINDS: dict[str, JobKind] = {}
-
-
-def register(kind: JobKind) -> JobKind:
-    _KINDS[kind.name] = kind
-    return kind
-
-
-@cache
-def discover() -> None:
-    autodiscover_modules("tasks")
-
-
 def kind_of(job: Job) -> JobKind:
-    discover()  # always, as one app's tasks may add to another's job
-    return _KINDS[job.kind]
+    """Look the job up in the project's list, which a setting names because it imports the apps above this one."""
+    kinds: dict[str, JobKind] = import_string(settings.JOB_KINDS)
+    return kinds[job.kind]

@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from jobs import clock
-from jobs.kinds import JobKind, Planned, kind_of
+from jobs.kinds import Planned, kind_of
 from jobs.models import Job, Unit
 from jobs.workers import live_slots
 
@@ -48,10 +48,10 @@ def locked(job_id: int) -> Job | None:
 
 
 @contextmanager
-def starting(kind: JobKind, scope: str = "") -> Iterator[Job]:
+def starting(kind: str, scope: str = "") -> Iterator[Job]:
     """The caller saves the row that the job works on, and then the job's first stage is planned."""
     with transaction.atomic():
-        job = Job.objects.create(kind=kind.name, scope=scope)
+        job = Job.objects.create(kind=kind, scope=scope)
         yield job
         _enter_stage(job, 0)
 

@@ -202,7 +202,9 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": f"{STATIC_URL}frontend/icon.svg",
 }
 
+JOB_KINDS = "wsdweb.job_kinds.KINDS"
 LEASE_SECONDS = _number("WSDWEB_LEASE_SECONDS", 20)
+CELERY_IMPORTS = ["wsdweb.job_kinds"]  # once, before the pool forks
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

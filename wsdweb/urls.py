@@ -10,9 +10,9 @@ from adjudication.api.instances import BulkLabelView, ExclusionView, TargetView,
 from adjudication.api.releases import ReleaseViewSet
 from adjudication.api.senses import SenseViewSet
 from corpora.api.corpora import CorpusViewSet, InstanceViewSet, InvitationViewSet, MembershipViewSet
-from corpora.api.uploads import UploadViewSet
 from ensemble.api.results import TablesView
 from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
+from ensemble.api.uploads import UploadViewSet
 from wsdweb.api import WorkersView
 from wsdweb.server.health import health, ready
 

@@ -23,8 +23,8 @@ from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.names import key_spelling, loose_spelling
 from corpora.formats.source import Source
 from corpora.gold import revisions
+from corpora.importing.stages import manifests_of, source_of
 from corpora.models import Corpus, Instance, Label, Revision, Upload
-from corpora.tasks import manifests_of, source_of
 from ensemble.runs.launching import finished_runs
 from jobs.kinds import Assignment
 

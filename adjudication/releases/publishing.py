@@ -18,7 +18,7 @@ from corpora.access import Role, require, visible_corpora
 from corpora.gold import revisions
 from corpora.models import Corpus, Release
 from jobs import lifecycle
-from jobs.kinds import Assignment, Commit, JobKind, Stage
+from jobs.kinds import Assignment, Commit
 
 
 def visible_releases(user: Any) -> QuerySet[Release]:
@@ -39,7 +39,7 @@ def publish(user: User | None, corpus: Corpus, name: str, licence: str, notes: s
     if corpus.releases.filter(name=name).exists():
         raise ValidationError(f"There is already a release {name}, and a release never changes.", "conflict")
     given = {"name": name, "licence": licence, "notes": notes, "revision": revisions.resolve_revision(corpus, revision)}
-    with lifecycle.starting(RELEASE, corpus.folder) as job:
+    with lifecycle.starting("release", corpus.folder) as job:
         return corpus.releases.create(author=user, job=job, **given)
 
 
@@ -60,7 +60,7 @@ def _folder(release: Release) -> str:
     return f"{release.corpus.folder}/releases/{release.pk}"
 
 
-def _write(task: Assignment) -> Commit:
+def write_release(task: Assignment) -> Commit:
     release = Release.objects.select_related("corpus").get(job=task.job)
     with tempfile.TemporaryFile() as archive:
         write_archive(release, archive, task.report)
@@ -68,6 +68,3 @@ def _write(task: Assignment) -> Commit:
         data = archive.read()
     path, sha256 = files.save(f"{_folder(release)}/archive.zip", data), hashlib.sha256(data).hexdigest()
     return lambda: Release.objects.filter(pk=release.pk).update(path=path, sha256=sha256)
-
-
-RELEASE = JobKind("release", [Stage("Writing the archive", _write)])

@@ -4,14 +4,11 @@ import django_filters
 from rest_framework import serializers
 from rest_framework.fields import get_attribute
 
-from corpora.api.base import KeyField, KeyFilter
+from corpora.api.base import KeyFilter
 from corpora.browse import ORDERS, SOURCES, split_of
 from corpora.exports import FORMATS
-from corpora.formats.instance_table import FIELDS
 from corpora.formats.parts.limits import MAX_OCCURRENCES
-from corpora.formats.parts.registry import ROLES
-from corpora.models import Corpus, Instance, Membership, Revision, Upload, UploadedFile
-from jobs.serializers import JobSerializer
+from corpora.models import Corpus, Instance, Membership, Revision
 
 
 class CorpusSerializer(serializers.ModelSerializer[Corpus]):
@@ -130,30 +127,6 @@ class InvitationSerializer(OpenInvitationSerializer):
     link = serializers.CharField(read_only=True, help_text="Admits one person, within a week. Given this once.")
 
 
-class UploadedFileSerializer(serializers.ModelSerializer[UploadedFile]):
-    class Meta:
-        model = UploadedFile
-        fields = ["id", "name", "size", "role", "format", "summary", "problem", "preview", "header", "columns"]
-
-
-class UploadSerializer(serializers.ModelSerializer[Upload]):
-    files = UploadedFileSerializer(many=True)
-    job = JobSerializer(allow_null=True)
-
-    class Meta:
-        model = Upload
-        fields = [
-            *("id", "name", "language", "encoding", "per_word", "seed", "forms", "left_out"),
-            *("corpus", "run", "files", "job", "notes", "created_at"),
-        ]
-
-
-class NewUploadSerializer(serializers.Serializer[Any]):
-    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), help_text="Files or archives.")
-    corpus = KeyField(required=False, help_text="The corpus to add the files to. Default: a new one.")
-    role = serializers.ChoiceField(list(ROLES), default="", help_text="Of every file. Default: proposed for each.")
-
-
 class ChoicesSerializer(serializers.Serializer[Any]):
     """What is left out stays as it was last chosen."""
 
@@ -164,20 +137,3 @@ class ChoicesSerializer(serializers.Serializer[Any]):
         required=False, min_value=0, max_value=MAX_OCCURRENCES, help_text="Occurrences to draw from text; 0 for all."
     )
     seed = serializers.IntegerField(required=False, min_value=0, max_value=2**31 - 1, help_text="Of that draw.")
-
-
-class ConfirmationSerializer(ChoicesSerializer):
-    roles = serializers.DictField(
-        child=serializers.ChoiceField(list(ROLES)), default=dict, help_text="Changes to the roles, by file name or id."
-    )
-    columns = serializers.DictField(
-        child=serializers.DictField(child=serializers.CharField(allow_blank=True)),
-        default=dict,
-        help_text=f"By file name or id, a table's column for any of: {', '.join(FIELDS)}.",
-    )
-    left_out = serializers.DictField(
-        child=serializers.ListField(child=serializers.CharField()),
-        required=False,
-        help_text="By word, the forms in the text that are not that word.",
-    )
-    run = KeyField(required=False, help_text="A finished run of the corpus, to answer the instances that are added.")

@@ -22,11 +22,10 @@ from corpora.formats.parts.names import language_code
 from corpora.formats.parts.registry import ROLES, Proposal, propose, propose_all, split_by_name
 from corpora.formats.records import SPLITS
 from corpora.formats.source import Source, check_encoding
+from corpora.importing.stages import LATER_ROLES, source_of
 from corpora.importing.store import MAX_CORPUS_NAME, check_name
 from corpora.models import Corpus, Upload, UploadedFile
-from corpora.tasks import CHECKS, IMPORT, LATER_ROLES, PREVIEW, source_of
 from jobs import lifecycle
-from jobs.kinds import JobKind, discover
 from jobs.models import Job
 
 
@@ -103,16 +102,14 @@ class Choices:
     """Zero for all."""
     seed: int | None = None
     left_out: Mapping[str, Sequence[str]] | None = None
-    run: int | None = None
 
 
 def is_imported(upload: Upload) -> bool:
-    return bool(upload.job and upload.job.finished and upload.job.kind == IMPORT.name)
+    return bool(upload.job and upload.job.finished and upload.job.kind == "import")
 
 
 def roles_for(upload: Upload) -> dict[str, str]:
     """The roles that an upload's files may take. Once its new corpus is stored, only later stages' are left."""
-    discover()
     later = {*LATER_ROLES, "skip"}
     return {role: label for role, label in ROLES.items() if upload.adds_to or not upload.corpus or role in later}
 
@@ -127,9 +124,7 @@ def confirm(upload: Upload, choices: Choices) -> Job:
             raise ValidationError("A corpus needs at least one file of training, test or unlabelled data, or of text.")
     elif not upload.files.exclude(role="skip").exists():
         raise ValidationError("Every file is left out. Give at least one a role.")
-    for check in CHECKS:
-        check(upload)
-    return _start(upload, IMPORT)
+    return _start(upload, "import")
 
 
 def preview(upload: Upload, choices: Choices) -> None:
@@ -137,13 +132,13 @@ def preview(upload: Upload, choices: Choices) -> None:
     with transaction.atomic():
         _choose(upload, choices)
         if upload.files.filter(role="text").exists():
-            _start(upload, PREVIEW)
+            _start(upload, "preview")
     for file in upload.files.filter(role__in=roles_for(upload)):
         described = vars(propose(source_of(file, upload), file.role))
         upload.files.filter(pk=file.pk).update(**described | {"columns": described["columns"] | file.columns})
 
 
-def _start(upload: Upload, kind: JobKind) -> Job:
+def _start(upload: Upload, kind: str) -> Job:
     with lifecycle.starting(kind) as job:
         upload.job = job
         upload.save()
@@ -175,7 +170,7 @@ def _choose(upload: Upload, choices: Choices) -> None:
         upload.encoding = _encoding(choices.encoding)
     if choices.per_word is not None:
         upload.per_word = choices.per_word or None
-    for name in ("seed", "left_out", "run"):
+    for name in ("seed", "left_out"):
         if getattr(choices, name) is not None:
             setattr(upload, name, getattr(choices, name))
     if upload.job:

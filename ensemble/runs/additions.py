@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from corpora.formats.parts.errors import InputError
 from corpora.gold.revisions import lock
+from corpora.importing import uploads
 from corpora.models import Instance, Upload
-from ensemble.models import CONSENSUS, PredictionBlock, Run
+from ensemble.models import CONSENSUS, AnswerRequest, PredictionBlock, Run
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import Mask
 from ensemble.predictions.blocks import BLOCK_SIZE, KEY, Keys, Predictions
@@ -21,7 +23,7 @@ from ensemble.runs.predictors import predict, require_models
 from ensemble.runs.training import record_scores
 from ensemble.runs.words import as_keys, sense_keys
 from jobs import lifecycle
-from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
+from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
 
 
@@ -38,30 +40,45 @@ def launch_answering(run: Run) -> Job:
     if not can_answer_late(results):
         raise ValidationError(note_on_late(results) or f"Run {run.pk} has no new instance to answer.", code="conflict")
     Job.objects.filter(pk__in=[run.answering_id]).delete()
-    with lifecycle.starting(CATCHING_UP, run.corpus.folder) as job:
+    with lifecycle.starting("answering", run.corpus.folder) as job:
         run.answering = job
         run.save(update_fields=["answering"])
     return job
 
 
-def check_run(upload: Upload) -> None:
-    if upload.run is not None:
-        if not (run := _run_of(upload)):
-            raise ValidationError(f"Run {upload.run} is not a run of a corpus that these files are added to.")
+@transaction.atomic
+def confirm(upload: Upload, choices: uploads.Choices, run_id: int | None = None) -> Job:
+    """Start an import whose new instances a run answers: this one or, with none, any that was named before."""
+    if run_id is not None:
+        _request_answers(upload, _run_to_answer(upload, run_id))
+    if run := Run.objects.filter(answer_requests__upload=upload).defer("weights").first():
         require_models(run)
         require_encoders(run.config["encoders"])
+    return uploads.confirm(upload, choices)
 
 
-def _run_of(upload: Upload) -> Run | None:
-    runs = Run.objects.select_related("corpus", "job").defer("weights")
-    return runs.filter(pk=upload.run, corpus=upload.adds_to_id).first() if upload.run and upload.adds_to_id else None
+def preview(upload: Upload, choices: uploads.Choices, run_id: int | None = None) -> None:
+    """Preview an import, and keep the run for its confirmation."""
+    run = None if run_id is None else _run_to_answer(upload, run_id)
+    uploads.preview(upload, choices)
+    if run:
+        _request_answers(upload, run)
+
+
+def _run_to_answer(upload: Upload, run_id: int) -> Run:
+    if upload.adds_to and (run := upload.adds_to.runs.defer("weights").filter(pk=run_id).first()):
+        return run
+    raise ValidationError(f"Run {run_id} is not a run of a corpus that these files are added to.")
+
+
+def _request_answers(upload: Upload, run: Run) -> None:
+    AnswerRequest.objects.update_or_create(upload=upload, defaults={"run": run})
 
 
 def _answering_run(job: Job) -> Run | None:
     """The run that an import names, or whose own job this is."""
-    if upload := Upload.objects.filter(job=job).first():
-        return _run_of(upload)
-    return Run.objects.select_related("corpus", "job").defer("weights").filter(answering=job).first()
+    runs = Run.objects.select_related("corpus", "job").defer("weights")
+    return runs.filter(Q(answer_requests__upload__job=job) | Q(answering=job)).first()
 
 
 def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
@@ -69,7 +86,7 @@ def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
     return ~np.isin(instances, np.frombuffer(b"".join(stored.values_list("instances", flat=True)), KEY))
 
 
-def _plan(job: Job) -> list[Planned]:
+def plan_answers(job: Job) -> list[Planned]:
     planned: list[Planned] = []
     if run := _answering_run(job):
         for lexelt, waiting in answerable(Results(run)):
@@ -78,7 +95,7 @@ def _plan(job: Job) -> list[Planned]:
     return planned
 
 
-def _answer(task: Assignment) -> Commit:
+def answer_batch(task: Assignment) -> Commit:
     lexelt, instances = task.payload["lexelt"], np.array(task.payload["instances"], KEY)
     if not (run := _answering_run(task.job)):
         raise InputError("The instances were added, but the run that was to answer them has been deleted.")
@@ -102,7 +119,7 @@ def _answer(task: Assignment) -> Commit:
     return commit
 
 
-def _plan_scoring(job: Job) -> list[Planned]:
+def plan_scoring(job: Job) -> list[Planned]:
     """The run that answered and, after an import, every run that has a key newer than itself."""
     runs = {run} if (run := _answering_run(job)) else set()
     upload = Upload.objects.filter(job=job).first()
@@ -112,12 +129,7 @@ def _plan_scoring(job: Job) -> list[Planned]:
     return [Planned(f"run {run.pk}", {"job": run.job_id}) for run in runs]
 
 
-def _score(task: Assignment) -> Commit:
+def score_run(task: Assignment) -> Commit:
     if training := Job.objects.filter(pk=task.payload["job"]).first():
         return record_scores(replace(task, job=training))
     return lambda: None  # the run has been deleted
-
-
-ANSWERING = Stage("Answering the new instances", _answer, _plan, share=6)
-SCORING = Stage("Scoring the runs", _score, _plan_scoring, share=0.3)
-CATCHING_UP = register(JobKind("answering", (ANSWERING, SCORING), user_errors=(InputError,)))

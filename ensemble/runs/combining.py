@@ -12,17 +12,16 @@ from corpora.models import Corpus
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
 from ensemble.evaluation.folds import NO_FOLD
-from ensemble.learning.config import ConfigError
 from ensemble.learning.fingerprint import library_versions
 from ensemble.learning.recombine import combine_stored
 from ensemble.models import CONSENSUS, Run, System
 from ensemble.predictions.blocks import BlockWriter
 from ensemble.runs.launching import finished_runs
 from ensemble.runs.sources import Sources, SourceWord
-from ensemble.runs.training import record_scores, run_of
+from ensemble.runs.training import run_of
 from ensemble.runs.words import plan_batches
 from jobs import lifecycle
-from jobs.kinds import Assignment, Commit, JobKind, Stage, register
+from jobs.kinds import Assignment, Commit
 
 MAX_SYSTEMS = 200
 
@@ -65,7 +64,7 @@ def launch_combination(
     oldest = min((system.run.revision for system in chosen if system.run), default=number)
     if splits_before_moves(corpus.pk, min(oldest, number)).filter(revision__number__lte=max(oldest, number)).exists():
         raise ValidationError("A test split was set aside between these systems' training and now. Train again.")
-    with lifecycle.starting(COMBINATION, corpus.folder) as job:
+    with lifecycle.starting("combination", corpus.folder) as job:
         optimistic = any(system.run.optimistic for system in chosen if system.run)
         run = corpus.runs.create(
             job=job, kind=Run.Kind.COMBINATION, author=author, config=config, revision=number, optimistic=optimistic
@@ -84,7 +83,7 @@ def vote_if_untrained(corpus: Corpus, author: User | None) -> None:
         launch_combination(corpus, author, uploaded, "vote")
 
 
-def _combine(task: Assignment) -> Commit:
+def combine(task: Assignment) -> Commit:
     run = run_of(task.job)
     sources = Sources(run)
     words = [word for batch in plan_batches(run) for word in sources.words(batch.payload["lexelts"])]
@@ -128,12 +127,3 @@ def _describe(sources: Sources, words: list[SourceWord], held_out: int) -> str:
             f"so the combination's cross-validation {outcome}."
         )
     return " ".join(sentences)
-
-
-COMBINATION = register(
-    JobKind(
-        "combination",
-        (Stage("Combining", _combine, share=9), Stage("Scoring", record_scores)),
-        user_errors=(ConfigError,),
-    )
-)

@@ -17,7 +17,6 @@ from ensemble.encoders.models import why_unavailable
 from ensemble.learning.config import ConfigError, make_config
 from ensemble.models import Run, System
 from ensemble.runs.allowed_models import require_allowed
-from ensemble.runs.training import TRAINING
 from jobs import lifecycle
 from jobs.models import Job
 
@@ -76,7 +75,7 @@ def launch(
     if config.features == ("topic",) and not corpus.lexelts.filter(instances__topics__0__isnull=False).exists():
         raise ValidationError(f"{corpus.name} has no topics, so that leaves no feature to learn from.")
     require_encoders(config.encoders)
-    with lifecycle.starting(TRAINING, corpus.folder) as job:
+    with lifecycle.starting("training", corpus.folder) as job:
         return corpus.runs.create(
             job=job, kind=Run.Kind.TRAINING, author=author, config=config.to_dict(), revision=number
         )

@@ -8,15 +8,14 @@ from django.db import IntegrityError, transaction
 
 from corpora import files
 from corpora.text.arrays import Ints, pack_flat, unpack_flat
-from ensemble.encoders import EncoderError
-from ensemble.learning.config import Config, ConfigError
+from ensemble.learning.config import Config
 from ensemble.models import Run, Study
 from ensemble.predictions import variants
 from ensemble.predictions.results import require_finished
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import as_keys, load_words, plan_batches, sense_keys
 from jobs import lifecycle
-from jobs.kinds import Assignment, Commit, JobKind, Stage, register
+from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job, Unit
 
 KINDS = {
@@ -33,7 +32,7 @@ def launch_study(run: Run, kind: str) -> Study:
     if run.kind != Run.Kind.TRAINING:
         raise ValidationError("A study retrains classifiers, and this run only combines stored answers.")
     try:
-        with lifecycle.starting(STUDY, run.corpus.folder) as job:
+        with lifecycle.starting("study", run.corpus.folder) as job:
             return run.studies.create(job=job, kind=kind)
     except IntegrityError as error:
         raise ValidationError("This run already has that study.", code="conflict") from error
@@ -47,7 +46,11 @@ def _folder(study: Study) -> str:
     return f"{study.run.folder}/{study.kind}"
 
 
-def _study_batch(task: Assignment) -> Commit:
+def plan_study(job: Job) -> list[Planned]:
+    return plan_batches(_study_of(job).run)
+
+
+def study_batch(task: Assignment) -> Commit:
     from ensemble.learning.studies import STUDIES
 
     study, lexelts = _study_of(task.job), task.payload["lexelts"]
@@ -63,7 +66,7 @@ def _study_batch(task: Assignment) -> Commit:
     return lambda: path
 
 
-def _summarise(task: Assignment) -> Commit:
+def summarise(task: Assignment) -> Commit:
     from ensemble.learning.studies import STUDIES
 
     study = _study_of(task.job)
@@ -84,17 +87,3 @@ def _summarise(task: Assignment) -> Commit:
         transaction.on_commit(lambda: files.delete_folder(_folder(study)), robust=True)
 
     return commit
-
-
-STUDY = register(
-    JobKind(
-        "study",
-        (
-            Stage(
-                "Retraining", _study_batch, lambda job: plan_batches(_study_of(job).run), share=4, listed_as="batches"
-            ),
-            Stage("Summing up", _summarise),
-        ),
-        user_errors=(ConfigError, EncoderError),
-    )
-)

@@ -10,9 +10,9 @@ from django.db.models import Min, Sum
 from corpora import files
 from corpora.gold.history import as_of
 from corpora.models import Instance
-from ensemble.encoders import EncoderError, models
+from ensemble.encoders import models
 from ensemble.encoders.windows import window_of
-from ensemble.learning.config import Config, ConfigError, describe_systems
+from ensemble.learning.config import Config, describe_systems
 from ensemble.learning.fingerprint import encoder_versions, fingerprints, library_versions
 from ensemble.learning.output import WordOutput
 from ensemble.learning.weighing import Shared
@@ -22,7 +22,7 @@ from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.runs import outputs
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys
-from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
+from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job, Unit
 
 # The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
@@ -35,17 +35,17 @@ def run_of(job: Job) -> Run:
     return Run.objects.select_related("corpus").defer("weights").get(job=job)
 
 
-def _plan_downloads(job: Job) -> list[Planned]:
+def plan_downloads(job: Job) -> list[Planned]:
     return [Planned(name, {"name": name}) for name in run_of(job).config["encoders"] if not models.is_local(name)]
 
 
-def _download(task: Assignment) -> Commit:
+def download(task: Assignment) -> Commit:
     name = task.payload["name"]
     models.download(name, lambda share: task.report(share, f"{name}, {share:.0%}"))
     return lambda: None
 
 
-def _plan_encoding(job: Job) -> list[Planned]:
+def plan_encoding(job: Job) -> list[Planned]:
     run = run_of(job)
     instances = Instance.objects.filter(lexelt__corpus=run.corpus_id, added__gt=_encoded_up_to(run))
     keys = list(instances.values_list("id", flat=True)) if run.config["encoders"] else []
@@ -67,7 +67,7 @@ def _encoded_up_to(run: Run) -> int:
     return max(same, default=-1)
 
 
-def _encode(task: Assignment) -> Commit:
+def encode_instances(task: Assignment) -> Commit:
     """Fills the cache of vectors, where training finds them."""
     from ensemble.learning.reading import encode
 
@@ -80,7 +80,11 @@ def _encode(task: Assignment) -> Commit:
     return lambda: None
 
 
-def _train_batch(task: Assignment) -> Commit:
+def plan_training(job: Job) -> list[Planned]:
+    return plan_batches(run_of(job))
+
+
+def train_batch(task: Assignment) -> Commit:
     from ensemble.learning.pipeline import train_words
 
     run = run_of(task.job)
@@ -125,7 +129,7 @@ def _earlier_outputs(lexelts: list[int], digests: list[str]) -> dict[int, bytes]
         return {}
 
 
-def _share_weights(task: Assignment) -> Commit:
+def share_weights(task: Assignment) -> Commit:
     from ensemble.learning.pipeline import fit_shared
 
     run = run_of(task.job)
@@ -182,7 +186,7 @@ def _describe_run(run: Run, config: Config) -> dict[str, Any]:
     return {**analysis, "summary": " ".join(sentences), "left_out": left_out}
 
 
-def _plan_storing(job: Job) -> list[Planned]:
+def plan_storing(job: Job) -> list[Planned]:
     """The files of the trained words, gathered into units that are worth a transaction each."""
     sizes = (
         TrainedWord.objects.filter(run__job=job).values_list("path").annotate(total=Sum("size"), first=Min("lexelt"))
@@ -198,7 +202,7 @@ def _plan_storing(job: Job) -> list[Planned]:
     ]
 
 
-def _combine_and_store(task: Assignment) -> Commit:
+def combine_and_store(task: Assignment) -> Commit:
     from ensemble.learning.pipeline import combine_word
 
     run = run_of(task.job)
@@ -228,26 +232,3 @@ def record_scores(task: Assignment) -> Commit:
     }
     run.scores = {split: score.recall for split, score in scores.items() if score.attempted}
     return lambda: run.save(update_fields=["scores"])
-
-
-TRAINING = register(
-    JobKind(
-        "training",
-        (
-            Stage("Downloading", _download, _plan_downloads, share=20),
-            Stage("Encoding", _encode, _plan_encoding, share=120),
-            Stage(
-                "Training",
-                _train_batch,
-                lambda job: plan_batches(run_of(job)),
-                share=88,
-                survives_failures=True,
-                listed_as="batches",
-            ),
-            Stage("Fitting shared weights", _share_weights, share=3),
-            Stage("Combining and storing", _combine_and_store, _plan_storing, share=8),
-            Stage("Scoring", record_scores, share=1),
-        ),
-        user_errors=(ConfigError, EncoderError),
-    )
-)

@@ -16,6 +16,7 @@ from corpora.importing import uploads
 from corpora.models import Sense
 from corpora.text.context import Context
 from ensemble.classifiers import CLASSIFIERS
+from ensemble.runs import additions
 from ensemble.runs.launching import run_for
 from ensemble.runs.predictors import require_models
 from ensemble.runs.tagging import Tag, Tagging, tag_text
@@ -68,5 +69,5 @@ def add_text(request: HttpRequest, id: int) -> HttpResponse:
     require_models(run)
     sent, paths = request.FILES.getlist("files"), request.POST.getlist("paths")
     received = uploads.receive(user_of(request), sent, run.corpus, paths, "text")
-    uploads.confirm(received, uploads.Choices(run=run.pk))
+    additions.confirm(received, uploads.Choices(), run.pk)
     return redirect("upload", received.pk)

@@ -16,6 +16,7 @@ from corpora.formats.parts.registry import ROLES
 from corpora.importing import uploads
 from corpora.models import Upload, UploadedFile
 from corpora.parameters import parse
+from ensemble.runs import additions
 from frontend.views.shared import change_job, is_htmx, refresh
 from jobs.progress import progress_of
 
@@ -55,7 +56,7 @@ def upload(request: HttpRequest, id: int) -> HttpResponse:
             if "preview" in request.POST:
                 uploads.preview(found, choices)
             else:
-                uploads.confirm(found, choices)
+                additions.confirm(found, choices)
             return redirect("upload", id)
         except ValidationError as refusal:
             error = " ".join(refusal.messages)

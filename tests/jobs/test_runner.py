@@ -6,11 +6,12 @@ from django.db import connection
 from django.utils import timezone
 
 from jobs import lifecycle, workers
-from jobs.kinds import JobKind, Planned, Stage, register
+from jobs.kinds import JobKind, Planned, Stage
 from jobs.models import Job, Unit
 from jobs.progress import progress_of
 from jobs.runner import MAX_ATTEMPTS, claim, drain, perform
 from jobs.sweeper import sweep
+from wsdweb.job_kinds import KINDS
 
 
 class Spelling:
@@ -27,14 +28,15 @@ class Spelling:
 
     def start(self, letters="abc"):
         first = Stage("Letters", self.work, lambda _: [Planned(x, {"letter": x}) for x in letters], 3, True, "letters")
-        kind = register(JobKind("spelling", (first, Stage("Stop", self.work)), user_errors=(LookupError,)))
-        with lifecycle.without_broker(), lifecycle.starting(kind) as job:
+        KINDS["spelling"] = JobKind((first, Stage("Stop", self.work)), user_errors=(LookupError,))
+        with lifecycle.without_broker(), lifecycle.starting("spelling") as job:
             return job
 
 
 @pytest.fixture
 def spelling(db):
-    return Spelling()
+    yield Spelling()
+    KINDS.pop("spelling", None)
 
 
 def progress(job):

@@ -2,6 +2,7 @@ import sys
 import tempfile
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ from corpora.models import Instance
 from ensemble.api.serializers import TagSerializer
 from ensemble.commands import RunCommand
 from ensemble.models import Run
+from ensemble.runs import additions
 from ensemble.runs.tagging import MOST_TARGETS, NO_KNOWN_WORD, Tagger, Target
+from jobs.commands import usable_cores
 
 
 class Command(RunCommand):
@@ -61,7 +64,8 @@ class Command(RunCommand):
                 raise CommandError("--add finds every word in running text. Import marked targets as a table.")
             stored = Instance.objects.filter(lexelt__corpus=run.corpus)
             before = stored.count()
-            self.import_files({"text": [path]}, None, run.corpus, Choices(encoding=encoding, run=run.pk))
+            choices, confirm = Choices(encoding=encoding), partial(additions.confirm, run_id=run.pk)
+            self.import_files({"text": [path]}, None, run.corpus, choices, confirm=confirm, processes=usable_cores())
         if stored.count() == before:
             self.stdout.write("The text has no new occurrence of the run's words.")
         else:

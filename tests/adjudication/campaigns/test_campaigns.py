@@ -4,8 +4,8 @@ import pytest
 
 from adjudication.agreement.counted import CountedJudgements
 from adjudication.agreement.people import annotators
+from adjudication.campaigns.reordering import reorder_all
 from adjudication.models import Campaign, Item
-from adjudication.tasks import _reorder_all
 from corpora.gold.revisions import add_revision, gold_of
 from corpora.models import Instance
 from ensemble.evaluation.ranking import ENOUGH_GOLD
@@ -200,7 +200,7 @@ def test_retraining_gives_no_instance_to_two_campaigns(api, run, people):
 def test_retraining_adds_nothing_that_was_taken_while_it_ranked(api, run, user):
     campaign = start(api, run.corpus, budget=10, order="random")
     Campaign.objects.update(seed=5)  # so that it ranks other instances first
-    commit = _reorder_all(SimpleNamespace(job=run.job))
+    commit = reorder_all(SimpleNamespace(job=run.job))
     other = start(api, run.corpus)
     commit()
     assert len(instances_of(campaign)) == 10

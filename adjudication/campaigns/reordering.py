@@ -1,8 +1,7 @@
-"""Campaigns' part in other apps' jobs: importing judgements, and following a new run's order as training ends."""
+"""The last stage of training, in which campaigns take up the new run's order."""
 
 from collections.abc import Set
 from copy import copy
-from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -10,14 +9,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from adjudication.campaigns import managing
 from adjudication.campaigns.selection import Selection, unavailable_to
 from adjudication.models import Campaign, Item, Lease, Origin
-from adjudication.releases.guidelines import import_guidelines
-from adjudication.releases.judgement_files import import_with_corpus
-from adjudication.releases.publishing import RELEASE
-from adjudication.releases.sources import import_cards
-from corpora.tasks import LATER_ROLES
 from ensemble.models import Run
-from ensemble.runs.training import TRAINING, run_of
-from jobs.kinds import Assignment, Commit, Planned, Stage, register
+from ensemble.runs.training import run_of
+from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
 
 _MOVED_AT_ONCE = 200
@@ -30,11 +24,11 @@ def _following(run: Run) -> QuerySet[Campaign]:
     return live.exclude(run__revision__gt=run.revision)
 
 
-def _plan(job: Job) -> list[Planned]:
+def plan_reordering(job: Job) -> list[Planned]:
     return [Planned("Starting")] if _following(run_of(job)).exists() else []
 
 
-def _reorder_all(task: Assignment) -> Commit:
+def reorder_all(task: Assignment) -> Commit:
     """The oldest campaign chooses first, and each later one from what the earlier ones leave or give up."""
     run, plans = run_of(task.job), []
     released, claimed = set[int](), set[int]()
@@ -99,10 +93,3 @@ def _reorder(campaign: Campaign, ranked: list[Item]) -> None:
     Item.objects.filter(pk__in=free.values()).delete()
     Item.objects.bulk_create(new, 1000)
     campaign.save(update_fields=["run"])
-
-
-LATER_ROLES["judgements"] = import_with_corpus
-LATER_ROLES["guidelines"] = import_guidelines
-LATER_ROLES["card"] = import_cards
-register(RELEASE)
-register(replace(TRAINING, stages=(*TRAINING.stages, Stage("Reordering campaigns", _reorder_all, _plan, share=0.5))))

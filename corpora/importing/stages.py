@@ -1,6 +1,6 @@
-"""The import job, and the job that previews the forms in a text."""
+"""The work of the import job, and of the job that previews the forms in a text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from django.db import transaction
@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from corpora import files
 from corpora.formats import manifest
 from corpora.formats.contract import ReadFile
-from corpora.formats.parts.errors import InputError
 from corpora.formats.parts.registry import read_file
 from corpora.formats.parts.remembered_columns import after_reading
 from corpora.formats.records import SPLITS, LexeltRecord
@@ -21,17 +20,14 @@ from corpora.importing.merging import add_to_corpus
 from corpora.importing.store import store_corpus
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.records import stored_words
-from jobs.kinds import Assignment, Commit, JobKind, Planned, Stage, register
+from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
 
 Importer = Callable[[Upload, list[Source], Assignment], Callable[[], list[str]]]
 """Reads files for a stored corpus, and returns the function that stores them and gives notes for the user."""
 
-LATER_ROLES: dict[str, Importer] = {}
-"""Roles whose files belong to an app above this one, which adds its importer here."""
-
-CHECKS: list[Callable[[Upload], None]] = []
-"""With these, an app above this one refuses a confirmation."""
+LATER_ROLES = ("answers", "judgements", "guidelines", "card")
+"""The roles of files that are read against a stored corpus, each by an `Importer` of an app above this one."""
 
 
 def source_of(file: UploadedFile, upload: Upload) -> Source:
@@ -64,19 +60,20 @@ def _searching(task: Assignment) -> Callable[[float], None]:
     return lambda fraction: task.report(0.3 + 0.3 * fraction, "Finding the words in the text")
 
 
-def _plan_corpus(job: Job) -> list[Planned]:
+def plan_corpus(job: Job) -> list[Planned]:
     upload = Upload.objects.get(job=job)
     is_stored = upload.corpus_id and not upload.adds_to_id
     return [Planned("Starting")] if _own_files(upload) and not is_stored else []
 
 
-def _import_corpus(task: Assignment) -> Commit:
+def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit:
+    """Read the files, and store them as a new corpus or add them to one."""
     upload = Upload.objects.get(job=task.job)
     read, language, stored = _read(upload, task)
     sampling, is_release = Sampling(upload.per_word, upload.seed, upload.left_out), manifests_of(upload).exists()
     record = assemble(read, language, sampling, stored, _searching(task), is_release)
     task.report(0.6, "Storing")
-    rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload)
+    rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload, importers)
     columns = _columns_to_remember(upload)
 
     def commit() -> None:
@@ -92,7 +89,7 @@ def _import_corpus(task: Assignment) -> Commit:
         # These can be checked only against the stored corpus. In its transaction, a fault in them leaves none.
         unreported = replace(task, report=lambda fraction, activity: None)
         for role, sources in later.items():
-            upload.notes += LATER_ROLES[role](upload, sources, unreported)()
+            upload.notes += importers[role](upload, sources, unreported)()
         upload.save(update_fields=["corpus", "notes"])
 
     return commit
@@ -106,20 +103,20 @@ def _columns_to_remember(upload: Upload) -> dict[str, str]:
     return remembered
 
 
-def _later_sources(upload: Upload) -> dict[str, list[Source]]:
-    by_role = {role: [source_of(file, upload) for file in upload.files.filter(role=role)] for role in LATER_ROLES}
+def _later_sources(upload: Upload, roles: Iterable[str]) -> dict[str, list[Source]]:
+    by_role = {role: [source_of(file, upload) for file in upload.files.filter(role=role)] for role in roles}
     return {role: sources for role, sources in by_role.items() if sources}
 
 
-def _plan_later_roles(job: Job) -> list[Planned]:
+def plan_later_roles(job: Job) -> list[Planned]:
     """Only for files that come alone. Otherwise the first stage has stored them with their instances."""
     has_files = UploadedFile.objects.filter(upload__job=job, role__in=LATER_ROLES).exists()
     return [Planned("Starting")] if has_files and not job.units.exists() else []
 
 
-def _import_later_roles(task: Assignment) -> Commit:
+def import_later_roles(importers: Mapping[str, Importer], task: Assignment) -> Commit:
     upload = Upload.objects.get(job=task.job)
-    stores = [LATER_ROLES[role](upload, sources, task) for role, sources in _later_sources(upload).items()]
+    stores = [importers[role](upload, sources, task) for role, sources in _later_sources(upload, importers).items()]
 
     def commit() -> None:
         upload.notes += [note for store in stores for note in store()]
@@ -128,22 +125,14 @@ def _import_later_roles(task: Assignment) -> Commit:
     return commit
 
 
-def _release_files(task: Assignment) -> Commit:
-    """Last of all, as an import that stops can be confirmed again."""
+def delete_files(task: Assignment) -> Commit:
+    """Delete the uploaded files. It comes last, as an import that stops can be confirmed again."""
     folder = Upload.objects.get(job=task.job).folder
     return lambda: transaction.on_commit(lambda: files.delete_folder(folder), robust=True)
 
 
-def _preview_forms(task: Assignment) -> Commit:
+def preview_forms(task: Assignment) -> Commit:
+    """Find which forms of each word the text has, for the user to choose among."""
     upload = Upload.objects.get(job=task.job)
     forms = matched_forms(*_read(upload, task), _searching(task))
     return lambda: Upload.objects.filter(pk=upload.pk).update(forms=forms)
-
-
-IMPORT_STAGES = [
-    Stage("Importing", _import_corpus, _plan_corpus, share=3),
-    Stage("Importing answers and judgements", _import_later_roles, _plan_later_roles),
-    Stage("Tidying up", _release_files, share=0.05),
-]
-IMPORT = register(JobKind("import", IMPORT_STAGES, user_errors=(InputError,)))
-PREVIEW = register(JobKind("preview", [Stage("Searching the text", _preview_forms)], user_errors=(InputError,)))
