@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 from django.conf import settings
 from django.db import models
 
-from corpora.models import Corpus, Lexelt, Upload
+from corpora.models import Corpus, Instance, Lexelt, Upload
+from corpora.text.context import Context
 from jobs.models import Job
 
 CONSENSUS = "consensus"
@@ -32,6 +35,9 @@ class Run(models.Model):
     optimistic = models.BooleanField(
         default=False, help_text="Its cross-validation may be too high: held-out labels could reach their predictions."
     )
+    by_sentence = models.BooleanField(
+        default=False, help_text="It reads a sentence once for all its targets, in its corpus and in new text."
+    )
     final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -53,6 +59,11 @@ class Run(models.Model):
     @property
     def visible_scores(self) -> dict[str, float]:
         return {split: score for split, score in self.scores.items() if split != "test" or not self.hides_test}
+
+    def context_of(self, instance: Instance) -> Context:
+        """The context as this run reads it: with the others of its passage, or by itself."""
+        context = instance.context
+        return replace(context, shared=False) if context.shared and not self.by_sentence else context
 
 
 class AnswerRequest(models.Model):

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from typing import NamedTuple, Protocol
 
 from corpora.text import rough_tags
-from corpora.text.analysis import Passage
+from corpora.text.analysis import AnalysedContext
 from corpora.text.basque import basque_case
 from corpora.text.context import Context, ParsedWord
 from corpora.text.english import english_class, tag_english
 from corpora.text.lemmas import base_form_kind, lemmatiser, normalise
-from corpora.text.parses import passage_from_treebank
+from corpora.text.parses import analysed_from_treebank
 from corpora.text.relations import find_relations
 from corpora.text.tokens import tokenise
 from corpora.text.word_classes import class_of_tag, class_of_untagged
@@ -47,7 +47,7 @@ class Analyser(Protocol):
     def describe(self, tagged: bool) -> Parts:
         """`tagged` says that the file came with tags."""
 
-    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
+    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[AnalysedContext]:
         """`pos` is the target's part of speech (n, v, a, r), or empty if unknown."""
 
 
@@ -76,10 +76,10 @@ class BuiltInAnalyser:
             relations="relations from patterns over tags" if self.has_tagger else None,
         )
 
-    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
-        return (passage_from_treebank(context) or self._analyse(context, pos) for context in contexts)
+    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[AnalysedContext]:
+        return (analysed_from_treebank(context) or self._analyse(context, pos) for context in contexts)
 
-    def _analyse(self, context: Context, pos: str) -> Passage:
+    def _analyse(self, context: Context, pos: str) -> AnalysedContext:
         tokens = tokenise(context)
         words = list(map(normalise, tokens.forms))
         layers = {"word": words, "lemma": list(map(lemmatiser(self.language), words))}
@@ -96,4 +96,4 @@ class BuiltInAnalyser:
         if self.language == "eu":
             layers["case"] = list(map(basque_case, words))
         relations = find_relations(classes, tokens.target, self.language) if self.has_tagger else None
-        return Passage(context, tokens, layers, classes, relations)
+        return AnalysedContext(context, tokens, layers, classes, relations)

@@ -20,8 +20,8 @@ NO_TOKEN = -1
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
-    """One analysed context."""
+class AnalysedContext:
+    """One context as tokens, with what is known of each and of its target."""
 
     context: Context
     tokens: Tokens
@@ -90,26 +90,26 @@ class Analysis:
         return replace(self, symbols=list(symbols), layers={**self.layers, layer: changed[originals]})
 
     @classmethod
-    def of(cls, passages: Iterable[Passage]) -> Self:
-        """Takes one passage at a time, so that a large word's tokens are never all Python objects at once."""
+    def of(cls, contexts: Iterable[AnalysedContext]) -> Self:
+        """Takes one context at a time, so that a large word's tokens are never all Python objects at once."""
         symbols = _symbol_table([""])
         layers = {layer: array("i") for layer in LAYERS}
         names = ("spans", "targets", "shapes", "relations", "parsed", "satellites", "topics")
         columns = {name: array("i") for name in names}
         classes, bounds = bytearray(), [0]
-        for row, passage in enumerate(passages):
-            first, size, found = bounds[-1], len(passage.tokens.forms), passage.relations or {}
+        for row, analysed in enumerate(contexts):
+            first, size, found = bounds[-1], len(analysed.tokens.forms), analysed.relations or {}
             for layer, column in layers.items():
-                column.fromlist(list(map(symbols.__getitem__, passage.layers.get(layer) or [""] * size)))
-            classes += passage.classes.encode()
+                column.fromlist(list(map(symbols.__getitem__, analysed.layers.get(layer) or [""] * size)))
+            classes += analysed.classes.encode()
             bounds.append(first + size)
-            columns["spans"].fromlist(passage.tokens.edges)
-            columns["targets"].append(first + passage.tokens.target)
-            columns["shapes"].append(symbols[_shape(passage)])
+            columns["spans"].fromlist(analysed.tokens.edges)
+            columns["targets"].append(first + analysed.tokens.target)
+            columns["shapes"].append(symbols[_shape(analysed)])
             columns["relations"].extend(first + found[name] if name in found else NO_TOKEN for name in RELATIONS)
-            columns["parsed"].append(passage.relations is not None)
-            columns["satellites"].extend(first + token for token in _satellites(passage))
-            columns["topics"].extend(chain.from_iterable((row, symbols[topic]) for topic in passage.context.topics))
+            columns["parsed"].append(analysed.relations is not None)
+            columns["satellites"].extend(first + token for token in _satellites(analysed))
+            columns["topics"].extend(chain.from_iterable((row, symbols[topic]) for topic in analysed.context.topics))
         widths = {"spans": (-1, 2), "relations": (-1, len(RELATIONS)), "topics": (-1, 2)}
         return cls(
             symbols=list(symbols),
@@ -137,20 +137,20 @@ def _symbol_table(symbols: list[str]) -> dict[str, int]:
     return defaultdict(count(len(symbols)).__next__, zip(symbols, count()))
 
 
-def _shape(passage: Passage) -> str:
-    target = passage.tokens.target
-    form = passage.tokens.forms[target]
+def _shape(analysed: AnalysedContext) -> str:
+    target = analysed.tokens.target
+    form = analysed.tokens.forms[target]
     if not form[:1].isupper():
         return "lower case"
     if len(form) > 1 and form.isupper():
         return "capitals"
-    return "opens a sentence" if target == 0 or passage.classes[target - 1] == "." else "capitalised"
+    return "opens a sentence" if target == 0 or analysed.classes[target - 1] == "." else "capitalised"
 
 
-def _satellites(passage: Passage) -> list[int]:
+def _satellites(analysed: AnalysedContext) -> list[int]:
     return [
         token
-        for start, end in passage.context.satellites
-        for token, edge in enumerate(passage.tokens.edges[::2])
+        for start, end in analysed.context.satellites
+        for token, edge in enumerate(analysed.tokens.edges[::2])
         if start <= edge < end
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corpora.text.analysis import Passage
+from corpora.text.analysis import AnalysedContext
 from corpora.text.context import Context
 from corpora.text.lemmas import NUMBER, normalise
 from corpora.text.relations import Relations
@@ -43,7 +43,7 @@ class ParsedToken(NamedTuple):
     head: int
 
 
-def passage_from_treebank(context: Context) -> Passage | None:
+def analysed_from_treebank(context: Context) -> AnalysedContext | None:
     """None where the context came with no parse, or its target is outside it."""
     (start, end), words = context.spans[0], context.parse
     inside = [index for index, word in enumerate(words) if word.start < end and word.end > start]
@@ -52,10 +52,10 @@ def passage_from_treebank(context: Context) -> Passage | None:
     target = min(inside, key=lambda index: BY_UNIVERSAL_TAG.get(words[index].universal_tag, "?") not in CONTENT)
     tokens = Tokens([edge for word in words for edge in word[:2]], [word.form for word in words], target)
     parse = [ParsedToken(w.lemma, w.universal_tag, w.tag, w.morphology, w.dependency, w.head) for w in words]
-    return passage_from_parse(context, tokens, parse)
+    return analysed_from_parse(context, tokens, parse)
 
 
-def passage_from_parse(context: Context, tokens: Tokens, parse: Sequence[ParsedToken]) -> Passage:
+def analysed_from_parse(context: Context, tokens: Tokens, parse: Sequence[ParsedToken]) -> AnalysedContext:
     words = list(map(normalise, tokens.forms))
     pairs = list(zip(words, parse, strict=True))
     layers = {
@@ -69,7 +69,7 @@ def passage_from_parse(context: Context, tokens: Tokens, parse: Sequence[ParsedT
         for word, token in pairs
     )
     relations = _relations(parse, tokens.target) if parse[tokens.target].dependency else None
-    return Passage(context, tokens, layers, classes, relations)
+    return AnalysedContext(context, tokens, layers, classes, relations)
 
 
 def _relations(parse: Sequence[ParsedToken], target: int) -> Relations:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 
-from corpora.text.context import Context
+from corpora.text.context import Context, Span
 
 _STOPS = ".!?…؟۔।։።"
 _BREAK = re.compile(rf"""[{_STOPS}]["'”’»)\]]*\s+|[。！？]["”」』）]*\s*|\n\s*""")
@@ -39,6 +39,21 @@ def unwrapped(text: str) -> str:
     if widest > _WIDEST_WRAP or len(broken) < 0.4 * len(lines) or not has_stops:
         return text
     return re.sub(r"\n(\s*\n)?", lambda found: found[0] if found[1] else " ", text)
+
+
+def sentence_of(context: Context) -> Span:
+    """The target's sentence. A long one is halved until it is short, at the same places for all its targets."""
+    text, (start, end) = context.text, context.spans[0]
+    starts = [*sentence_starts(unwrapped(text)), len(text)]
+    first = starts[bisect_right(starts, start) - 1]
+    last = next(place for place in starts if place >= end)
+    while last - first > _LONGEST_SENTENCE:
+        half = (first + last) // 2
+        middle = max(half, text.find(" ", half, last))
+        if start < middle < end:
+            break
+        first, last = (first, middle) if end <= middle else (middle, last)
+    return first, last
 
 
 def twin_key(context: Context) -> tuple[str, str]:

@@ -1,20 +1,29 @@
 """Lemmas, tags, case and parsed relations from a spaCy pipeline, which is an optional extra."""
 
 import json
-from collections.abc import Iterable, Iterator
+import sys
+import threading
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import tee
+from itertools import pairwise, tee
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache, cached
+
 from corpora.text.analyser import FILE_TAGS, REVISION, Parts
-from corpora.text.analysis import Passage
+from corpora.text.analysis import AnalysedContext
 from corpora.text.context import Context
-from corpora.text.parses import ParsedToken, passage_from_parse
-from corpora.text.tokens import tokenise
+from corpora.text.parses import ParsedToken, analysed_from_parse
+from corpora.text.sentences import sentence_starts, unwrapped
+from corpora.text.tokens import Tokens, tokenise
+
+_KEPT_TOKENS = 1_000_000
+"""Of the parsed sentences that targets share, at about 120 bytes each."""
 
 
 def why_unusable(model: str) -> str | None:
@@ -44,18 +53,42 @@ class SpacyAnalyser:
             relations="relations from its parser" if "parser" in components else None,
         )
 
-    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[Passage]:
-        pipeline = _load(self.model)
-        make_document = import_module("spacy.tokens").Doc
+    def analyse(self, contexts: Iterable[Context], pos: str) -> Iterator[AnalysedContext]:
         # spaCy gets our tokens, so that the target is one token and markup is skipped.
         kept, sent = tee((context, tokenise(context)) for context in contexts)
-        documents = (make_document(pipeline.vocab, words=tokens.forms) for _, tokens in sent)
-        for (context, tokens), document in zip(kept, pipeline.pipe(documents, batch_size=32), strict=True):
-            parse = [
-                ParsedToken(t.lemma_, t.pos_, t.tag_, "".join(t.morph.get("Case", [])), t.dep_, t.head.i)
-                for t in document
-            ]
-            yield passage_from_parse(context, tokens, parse)
+        whole = _parse(self.model, (tokens.forms for context, tokens in sent if not context.shared))
+        for context, tokens in kept:
+            parse = _parse_by_sentence(self.model, context, tokens) if context.shared else next(whole)
+            yield analysed_from_parse(context, tokens, parse)
+
+
+def _parse(model: str, texts: Iterable[Sequence[str]]) -> Iterator[list[ParsedToken]]:
+    pipeline, make_document = _load(model), import_module("spacy.tokens").Doc
+    documents = (make_document(pipeline.vocab, words=list(forms)) for forms in texts)
+    for document in pipeline.pipe(documents, batch_size=32):
+        yield list(map(_parsed_token, document))
+
+
+def _parsed_token(token: Any) -> ParsedToken:
+    case = "".join(token.morph.get("Case", []))
+    lemma, universal_tag, tag, dependency = map(sys.intern, (token.lemma_, token.pos_, token.tag_, token.dep_))
+    return ParsedToken(lemma, universal_tag, tag, case, dependency, token.head.i)
+
+
+def _parse_by_sentence(model: str, context: Context, tokens: Tokens) -> list[ParsedToken]:
+    """Each sentence is parsed alone, so that its parse serves every context that it is in."""
+    starts = tokens.edges[::2]
+    breaks = {bisect_left(starts, place) for place in sentence_starts(unwrapped(context.text))}
+    parse = []
+    for first, last in pairwise(sorted({*breaks, len(starts)})):
+        sentence = _parse_sentence(model, tuple(tokens.forms[first:last]))
+        parse += [token._replace(head=first + token.head) for token in sentence]
+    return parse
+
+
+@cached(LRUCache(_KEPT_TOKENS, getsizeof=len), lock=threading.Lock())
+def _parse_sentence(model: str, forms: tuple[str, ...]) -> list[ParsedToken]:
+    return next(_parse(model, [forms]))
 
 
 def _pipeline_folder(model: str) -> Path | None:

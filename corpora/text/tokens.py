@@ -1,14 +1,22 @@
 """Split a context into tokens, of which the target is always exactly one."""
 
 import re
+import sys
+import threading
+from array import array
+from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
+
+from cachetools import LRUCache, cached
 
 from corpora.text.context import Context
 from corpora.text.markup import blank_markup
 
 REACH = 1500
 """Characters read on each side of the target."""
+_KEPT_TOKENS = 3_000_000
+"""Of the texts that targets share, at about 20 bytes each."""
 
 # `\w` leaves out combining marks: decomposed accents, and the vowel signs of Hebrew, Arabic and Indic scripts.
 _LETTER = r"[\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff]"
@@ -40,6 +48,8 @@ def tokenise(context: Context) -> Tokens:
     """The tokens within reach of the context's first target."""
     if context.tags:
         return _as_tagged(context)
+    if context.shared and (tokens := _from_whole_text(context)):
+        return tokens
     start, end = context.spans[0]
     first, text = max(0, start - REACH), blank_markup(context.text)
     # Gaps and tokens alternate, starting and ending with a gap.
@@ -50,6 +60,24 @@ def tokenise(context: Context) -> Tokens:
 
 def split_words(text: str) -> list[str]:
     return _TOKEN.findall(text)
+
+
+def _from_whole_text(context: Context) -> Tokens | None:
+    """The same tokens, from one split of the text for all its targets. None where this target would change them."""
+    text, (start, end) = context.text, context.spans[0]
+    if len(text) > REACH or text[start - 1 : start].isalnum():
+        return None
+    edges, forms = _split(text)
+    edge = bisect_right(edges, start) - 1
+    if edge % 2 or edges[edge : edge + 2].tolist() != [start, end]:
+        return None
+    return Tokens(edges.tolist(), forms, edge // 2)
+
+
+@cached(LRUCache(_KEPT_TOKENS, getsizeof=lambda split: len(split[1]) + 10), lock=threading.Lock())
+def _split(text: str) -> tuple["array[int]", list[str]]:
+    parts = _TOKEN.split(blank_markup(text))
+    return array("I", accumulate(map(len, parts[:-1]))), list(map(sys.intern, parts[1::2]))
 
 
 def _as_tagged(context: Context) -> Tokens:

@@ -1,6 +1,7 @@
 """A loaded encoder: from windows of text to vectors."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,10 +33,15 @@ class Encoder:
         self._backend = _backend(files, self._splitter.split(_SAMPLE).ids)
 
     def encode(self, windows: Sequence[Window]) -> list[Floats]:
-        """For each window, as `pool` gives them."""
-        pieces = [self._splitter.split(window) for window in windows]
-        states = self._backend.states([each.ids for each in pieces])
-        vectors = {index: pool(state, pieces[index].target) for index, state in states}
+        """For each window, as `pool` gives them. Windows with the same text go through the model once."""
+        targets = defaultdict(list)
+        for index, pieces in enumerate(map(self._splitter.split, windows)):
+            targets[tuple(pieces.ids)].append((index, pieces.target))
+        texts = list(targets)
+        vectors = {}
+        for place, states in self._backend.states(list(map(list, texts))):
+            for index, target in targets[texts[place]]:
+                vectors[index] = pool(states, target)
         return [vectors[index] for index in range(len(windows))]
 
 

@@ -1,6 +1,7 @@
 """A window as an encoder's word pieces."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -23,11 +24,12 @@ class Splitter:
         self._tokenizer.no_truncation()
         # A text that says "[SEP]" or "</s>" is only text.
         self._tokenizer.encode_special_tokens = True
+        self._encode = lru_cache(16)(self._tokenizer.encode)  # a sentence's targets come one after another
         self._limit = limit
 
     def split(self, window: Window) -> Pieces:
         """A window that is too long loses the pieces furthest from its target."""
-        encoding = self._tokenizer.encode(window.text)
+        encoding = self._encode(window.text)
         ids, offsets = encoding.ids, encoding.offsets
         body = [index for index, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
         if not body:

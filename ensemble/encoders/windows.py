@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from corpora.text.context import Context
 from corpora.text.markup import blank_markup
+from corpora.text.sentences import sentence_of
 
 REACH = 16
 """Words read on each side of the target."""
@@ -39,6 +40,14 @@ def window_of(context: Context, reach: int = REACH) -> Window:
         _plain(context.text[start:end]),
         " ".join(after.split(" ")[: reach + 1]),
     )
+
+
+def window_to_encode(context: Context) -> Window:
+    """Targets that share a passage are read in their sentence, which is then one text for all that it has."""
+    if not context.shared:
+        return window_of(context)
+    text, (start, end), (first, last) = context.text, context.spans[0], sentence_of(context)
+    return Window(_plain(text[first:start]).lstrip(), _plain(text[start:end]), _plain(text[end:last]).rstrip())
 
 
 def gloss_windows(lemma: str, definition: str, examples: Sequence[str]) -> list[Window]:

@@ -47,9 +47,13 @@ class Predictor:
             held_out = Scope(output, FINAL).held_out(config.combined)
         self._lessons = lessons_for(word.entry, FINAL, shared, self._recipe, held_out)
 
-    def predict(self, contexts: Sequence[Context]) -> dict[str, Answers]:
-        """The answers of each system in `describe_systems`, with the word's senses as columns."""
-        [reading] = read_words([(self.word.entry, contexts)], self._config, MemoryCache(), with_glosses=False)
+    def predict(self, contexts: Sequence[Context], encoded: Cache | None = None) -> dict[str, Answers]:
+        """The answers of each system in `describe_systems`, with the word's senses as columns.
+
+        `encoded` may have the contexts' vectors already.
+        """
+        cache = MemoryCache() if encoded is None else encoded
+        [reading] = read_words([(self.word.entry, contexts)], self._config, cache, with_glosses=False)
         name = self.word.name
         targets = {name: WordTargets(reading, np.arange(len(contexts)))}
         scores = self._members.scores(targets, {name: self.senses})[name]

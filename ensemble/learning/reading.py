@@ -15,7 +15,7 @@ from corpora.text.analysis import Analysis
 from corpora.text.context import Context, ParsedWord
 from corpora.text.spacy_analyser import SpacyAnalyser
 from ensemble.encoders.vectors import VectorCache, VectorSource
-from ensemble.encoders.windows import Window, gloss_windows, window_of
+from ensemble.encoders.windows import Window, gloss_windows, window_to_encode
 from ensemble.features.catalogue import (
     FEATURE_CLASSES,
     in_classes,
@@ -146,7 +146,7 @@ def read_words(
     def encode_all() -> list[Vectors]:
         if not config.encoders:
             return [()] * len(readings)
-        windows = [list(map(window_of, each.contexts)) for each in readings]
+        windows = [list(map(window_to_encode, each.contexts)) for each in readings]
         if with_glosses:
             for own, reading in zip(windows, readings, strict=True):
                 own += [window for _, window in reading.gloss_windows]
@@ -164,6 +164,12 @@ def read_words(
 def encode(windows: Sequence[Window], config: Config, cache: VectorCache) -> Vectors:
     """The windows' vectors from each of the run's encoders."""
     return tuple(VectorSource(name, cache).vectors(windows) for name in config.encoders) if windows else ()
+
+
+def encode_contexts(contexts: Sequence[Context], config: Config, cache: VectorCache) -> None:
+    """Puts the vectors of targets of any words in the cache. Given in reading order, a sentence is encoded once."""
+    if config.encoders:
+        encode(list(map(window_to_encode, contexts)), config, cache)
 
 
 def describe_analysis(

@@ -12,14 +12,17 @@ from corpora.formats.parts.errors import InputError
 from corpora.gold.revisions import lock
 from corpora.importing import uploads
 from corpora.models import Instance, Upload
+from ensemble.encoders import EncoderError
 from ensemble.models import CONSENSUS, AnswerRequest, PredictionBlock, Run
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import Mask
 from ensemble.predictions.blocks import BLOCK_SIZE, KEY, Keys, Predictions
 from ensemble.predictions.late import answerable, can_answer_late, note_on_late
 from ensemble.predictions.results import Results
+from ensemble.runs.encoding import encode_passages, plan_passages
 from ensemble.runs.launching import finished_runs, require_encoders
 from ensemble.runs.predictors import predict, require_models
+from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.training import record_scores
 from ensemble.runs.words import as_keys, sense_keys
 from jobs import lifecycle
@@ -89,6 +92,8 @@ def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
 def plan_answers(job: Job) -> list[Planned]:
     planned: list[Planned] = []
     if run := _answering_run(job):
+        if run.by_sentence:  # first, as answering word by word would encode a sentence for each of its words
+            planned += plan_passages(run, after=run.revision)
         for lexelt, waiting in answerable(Results(run)):
             batches = (waiting[start : start + BLOCK_SIZE] for start in range(0, len(waiting), BLOCK_SIZE))
             planned += (Planned(lexelt.name, {"lexelt": lexelt.pk, "instances": keys}, len(keys)) for keys in batches)
@@ -96,15 +101,25 @@ def plan_answers(job: Job) -> list[Planned]:
 
 
 def answer_batch(task: Assignment) -> Commit:
-    lexelt, instances = task.payload["lexelt"], np.array(task.payload["instances"], KEY)
+    """Answers some instances of a word, or encodes some passages for the units that will."""
     if not (run := _answering_run(task.job)):
         raise InputError("The instances were added, but the run that was to answer them has been deleted.")
-    found = Instance.objects.prefetch_related("passage").in_bulk(instances.tolist())
-    tested = [each.context for each in found.values() if each.split == Instance.Split.TEST]
     try:
-        names, answers = predict(run, lexelt, [found[key].context for key in instances.tolist()], tested)
+        if "lexelt" in task.payload:
+            return _answer(run, task.payload["lexelt"], np.array(task.payload["instances"], KEY))
+        encode_passages(run, *task.payload["keys"])
+    except EncoderError as error:
+        raise InputError(str(error)) from error
     except ValidationError as error:
         raise InputError(error.messages[0]) from error
+    return lambda: None
+
+
+def _answer(run: Run, lexelt: int, instances: Keys) -> Commit:
+    found = Instance.objects.prefetch_related("passage").in_bulk(instances.tolist())
+    tested = [each.context for each in found.values() if each.split == Instance.Split.TEST]
+    contexts = [run.context_of(found[key]) for key in instances.tolist()]
+    names, answers = predict(run, lexelt, contexts, tested, StoredCache(run.corpus) if run.by_sentence else None)
     senses = as_keys(names, sense_keys([lexelt])[lexelt])
 
     def commit() -> None:

@@ -75,10 +75,22 @@ def launch(
     if config.features == ("topic",) and not corpus.lexelts.filter(instances__topics__0__isnull=False).exists():
         raise ValidationError(f"{corpus.name} has no topics, so that leaves no feature to learn from.")
     require_encoders(config.encoders)
+    by_sentence = _is_densely_tagged(corpus, number)
     with lifecycle.starting("training", corpus.folder) as job:
         return corpus.runs.create(
-            job=job, kind=Run.Kind.TRAINING, author=author, config=config.to_dict(), revision=number
+            job=job,
+            kind=Run.Kind.TRAINING,
+            author=author,
+            config=config.to_dict(),
+            revision=number,
+            by_sentence=by_sentence,
         )
+
+
+def _is_densely_tagged(corpus: Corpus, revision: int) -> bool:
+    """Whether a context has two targets or more on average, as in all-words text and in no lexical sample."""
+    instances = Instance.objects.filter(lexelt__corpus=corpus, added__lte=revision).order_by()
+    return instances.count() >= 2 * instances.values("passage", "start", "end").distinct().count()
 
 
 def retrain(run: Run, author: User | None) -> Run:

@@ -13,6 +13,7 @@ from ensemble.learning.config import Config
 from ensemble.learning.fingerprint import encoder_versions
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.predictor import Predictor
+from ensemble.learning.reading import Cache, MemoryCache, encode_contexts
 from ensemble.learning.splitting import without_twins
 from ensemble.learning.weighing import Shared
 from ensemble.learning.word import Word
@@ -37,18 +38,29 @@ def identity(run: Run) -> Hashable:
     return run.pk, run.created_at, run.shared_path
 
 
+def encode_together(run: Run, contexts: Sequence[Context]) -> Cache:
+    """For `predict`: the vectors of those contexts, of any words, that share their sentences."""
+    encoded = MemoryCache()
+    try:
+        encode_contexts([each for each in contexts if each.shared], Config.from_dict(run.config), encoded)
+    except EncoderError as error:
+        raise ValidationError(str(error)) from error
+    return encoded
+
+
 def predict(
-    run: Run, lexelt: int, contexts: Sequence[Context], tested: Sequence[Context] = ()
+    run: Run, lexelt: int, contexts: Sequence[Context], tested: Sequence[Context] = (), encoded: Cache | None = None
 ) -> tuple[tuple[str, ...], dict[str, Answers]]:
     """The word's senses, and each system's answers with those as columns.
 
     `tested` are those of the contexts that will be scored. Models that were trained on their twins don't answer.
+    `encoded` may have their vectors already.
     """
     try:
         predictor = _kept_predictor(run, lexelt)
         if tested and (unseen := without_twins(predictor.word, tested)) != predictor.word:
             predictor = _predictor(run, unseen)
-        return predictor.senses, predictor.predict(contexts)
+        return predictor.senses, predictor.predict(contexts, encoded)
     except EncoderError as error:
         raise ValidationError(str(error)) from error
 

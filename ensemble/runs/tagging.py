@@ -134,12 +134,16 @@ class Tagger:
 
     def tag(self, targets: Sequence[Target]) -> list[Tag]:
         tags, by_word = list(map(Tag, targets)), defaultdict(list)
+        contexts = {}
         for index, target in enumerate(targets):
             if target.word:
+                contexts[index] = replace(target.context(), shared=self._run.by_sentence)
                 by_word[target.word.pk].append(index)
         found = as_of(Sense.objects.filter(lexelt__in=by_word), self._run.corpus_id, self._run.revision)
+        encoded = predictors.encode_together(self._run, list(contexts.values()))
         for lexelt, indexes in by_word.items():
-            names, answers = predictors.predict(self._run, lexelt, [targets[index].context() for index in indexes])
+            own = [contexts[index] for index in indexes]
+            names, answers = predictors.predict(self._run, lexelt, own, encoded=encoded)
             named = {sense.name: sense for sense in found if sense.lexelt_id == lexelt}
             senses, consensus = [named[name] for name in names], answers[CONSENSUS]
             for row, index in enumerate(indexes):

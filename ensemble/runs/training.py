@@ -8,10 +8,7 @@ import numpy as np
 from django.db.models import Min, Sum
 
 from corpora import files
-from corpora.gold.history import as_of
-from corpora.models import Instance
 from ensemble.encoders import models
-from ensemble.encoders.windows import window_of
 from ensemble.learning.config import Config, describe_systems
 from ensemble.learning.fingerprint import encoder_versions, fingerprints, library_versions
 from ensemble.learning.output import WordOutput
@@ -20,6 +17,7 @@ from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.predictions.blocks import FOLD, KEY, BlockWriter
 from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.runs import outputs
+from ensemble.runs.encoding import encode_passages, plan_passages
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys
 from jobs.kinds import Assignment, Commit, Planned
@@ -28,7 +26,6 @@ from jobs.models import Job, Unit
 # The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
 
 _INSTANCES_A_TRANSACTION = 1500
-_INSTANCES_AN_ENCODING = 300
 
 
 def run_of(job: Job) -> Run:
@@ -46,37 +43,15 @@ def download(task: Assignment) -> Commit:
 
 
 def plan_encoding(job: Job) -> list[Planned]:
+    """What no finished run has encoded in the same way. Training makes any vector that is gone."""
     run = run_of(job)
-    instances = Instance.objects.filter(lexelt__corpus=run.corpus_id, added__gt=_encoded_up_to(run))
-    keys = list(instances.values_list("id", flat=True)) if run.config["encoders"] else []
-    batches = (
-        (start, keys[start : start + _INSTANCES_AN_ENCODING]) for start in range(0, len(keys), _INSTANCES_AN_ENCODING)
-    )
-    return [
-        Planned(f"instances {start + 1:,} to {start + len(batch):,}", {"keys": [batch[0], batch[-1]]}, len(batch))
-        for start, batch in batches
-    ]
-
-
-def _encoded_up_to(run: Run) -> int:
-    """The revision of the last run that encoded the corpus in the same way. Training makes any vector that is gone."""
-    earlier = run.corpus.runs.filter(kind=Run.Kind.TRAINING, job__state=Job.State.FINISHED)
-    same = [
-        number for number, used in earlier.values_list("revision", "config__encoders") if used == run.config["encoders"]
-    ]
-    return max(same, default=-1)
+    earlier = run.corpus.runs.filter(kind=Run.Kind.TRAINING, job__state=Job.State.FINISHED, by_sentence=run.by_sentence)
+    encoded = earlier.values_list("revision", "config__encoders")
+    return plan_passages(run, max((number for number, used in encoded if used == run.config["encoders"]), default=-1))
 
 
 def encode_instances(task: Assignment) -> Commit:
-    """Fills the cache of vectors, where training finds them."""
-    from ensemble.learning.reading import encode
-
-    run = run_of(task.job)
-    found = Instance.objects.filter(lexelt__corpus=run.corpus_id, pk__range=task.payload["keys"]).prefetch_related(
-        "passage"
-    )
-    windows = [window_of(each.context) for each in as_of(found, run.corpus_id, run.revision) if not each.excluded]
-    encode(windows, Config.from_dict(run.config), StoredCache(run.corpus))
+    encode_passages(run_of(task.job), *task.payload["keys"])
     return lambda: None
 
 

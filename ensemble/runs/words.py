@@ -134,7 +134,7 @@ def _without_folds(run: Run, lexelts: Collection[int], instances: dict[int, list
         own = [each for each in instances[lexelt.pk] if not each.excluded]
         training = tuple(() if each.split == Instance.Split.TEST else tuple(gold[each.pk]) for each in own)
         entry = _entry(lexelt, run.corpus.language, senses[lexelt.pk], set().union(*training))
-        word = Word(entry, tuple(map(_id, own)), tuple(each.context for each in own), training)
+        word = Word(entry, tuple(map(_id, own)), tuple(map(run.context_of, own)), training)
         yield LoadedWord(lexelt.pk, np.array([each.pk for each in own], KEY), word)
 
 

@@ -1,11 +1,12 @@
 """The mapping from a parse, which needs no spaCy. The parses are in the two styles that its models give."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from corpora.text import spacy_analyser
-from corpora.text.parses import ParsedToken, passage_from_parse
+from corpora.text.parses import ParsedToken, analysed_from_parse
 from corpora.text.spacy_analyser import SpacyAnalyser, why_unusable
 from corpora.text.tokens import tokenise
 from tests.toy_words import context
@@ -29,7 +30,7 @@ UNIVERSAL_STYLE = [
 def parsed(marked, style):
     lemmas = ["she", "draw", "water", "from", "well"]
     parse = [ParsedToken(lemma, tag, "", "Acc", *arc) for lemma, (tag, *arc) in zip(lemmas, style, strict=True)]
-    return passage_from_parse(context(marked), tokenise(context(marked)), parse)
+    return analysed_from_parse(context(marked), tokenise(context(marked)), parse)
 
 
 @pytest.mark.parametrize("style", [ENGLISH_STYLE, UNIVERSAL_STYLE])
@@ -69,3 +70,19 @@ def pipeline_files(folder, components):
     (folder / "config.cfg").touch()
     (folder / "meta.json").write_text(json.dumps({"pipeline": components}))
     return str(folder)
+
+
+def test_a_sentence_is_parsed_once_for_all_the_contexts_that_have_it(monkeypatch):
+    parsed_texts = []
+
+    def parse(model, texts):
+        for forms in texts:
+            parsed_texts.append(" ".join(forms))
+            yield [ParsedToken(form, "X", "", "", "ROOT" if at == 1 else "nsubj", 1) for at, form in enumerate(forms)]
+
+    monkeypatch.setattr(spacy_analyser, "_parse", parse)
+    marked = ["<Rain> fell. Rivers rose.", "Rain <fell>. Rivers rose.", "Rain fell. <Rivers> rose. Banks broke."]
+    contexts = [replace(context(each), shared=True) for each in marked]
+    found = list(SpacyAnalyser("counting").analyse([*contexts, context("A <bank>. It shut.")], "n"))
+    assert parsed_texts == ["Rain fell .", "Rivers rose .", "Banks broke .", "A bank . It shut ."]
+    assert [each.relations for each in found[:3]] == [{"subject of": 1}, {"subject": 0}, {"subject of": 4}]

@@ -40,3 +40,20 @@ def test_a_tagged_file_keeps_its_tokens_and_tags():
     tags = ((0, 4, "IN"), (5, 9, "NN"), (10, 14, "FW"))
     tokens = tokenise(Context("on-a line e.g.", ((5, 9),), tags=tags))
     assert (tokens.forms, tokens.tags, tokens.target) == (["on-a", "line", "e.g."], ["IN", "NN", "FW"], 1)
+
+
+def test_a_text_that_targets_share_is_split_once_into_the_same_tokens(monkeypatch):
+    text = "[p] (He) didn't pay 1,000.5% -- O'Neil's river_bank, well-known... ``銀行'' é 's1 [hi r=it]x[/hi]"
+    spans = [(start, end) for start in range(len(text)) for end in range(start + 1, min(start + 12, len(text) + 1))]
+    for span in spans:
+        assert tokenise(Context(text, (span,), shared=True)) == tokenise(Context(text, (span,)))
+    monkeypatch.setattr("corpora.text.tokens._TOKEN", None)
+    assert tokenise(Context(text, ((16, 19),), shared=True)).forms[:7] == [
+        "(",
+        "He",
+        ")",
+        "did",
+        "n't",
+        "pay",
+        "1,000.5",
+    ]

@@ -1,4 +1,7 @@
-from ensemble.encoders.windows import Window, gloss_windows, window_of
+import re
+
+from corpora.text.context import Context
+from ensemble.encoders.windows import Window, gloss_windows, window_of, window_to_encode
 from tests.toy_words import context
 
 
@@ -23,3 +26,18 @@ def test_a_definition_and_its_examples_become_uses_of_the_word():
         Window("They were ", "arguing", " again"),
         Window("", "argue", ": no such word"),
     ]
+
+
+def test_targets_that_share_a_passage_read_one_text_for_each_sentence():
+    def texts(passage):
+        contexts = (Context(passage, (word.span(),), shared=True) for word in re.finditer(r"\b\w{4,}", passage))
+        return list(dict.fromkeys(window_to_encode(each).text for each in contexts))
+
+    assert texts("Rain fell , then hail . The ( river_bank ) broke .") == [
+        "Rain fell, then hail.",
+        "The (river bank) broke.",
+    ]
+    endless = " ".join(f"word{number}" for number in range(200))
+    assert " ".join(texts(endless)) == endless
+    assert max(map(len, texts(endless))) <= 400
+    assert window_to_encode(context("It rained. A <bank> broke.")) == Window("It rained. A ", "bank", " broke.")
