@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import key_spelling
-from corpora.models import SHARED_SENSES, Instance, Label, Lexelt, Sense
+from corpora.models import SHARED_SENSES, Lexelt, Sense
+from corpora.split_policy import only_in_test_key
 
 NOT_THIS_WORD = "NOT_THIS_WORD"
 """How files and the API write the answer that has no senses."""
@@ -17,15 +18,6 @@ NOT_THIS_WORD = "NOT_THIS_WORD"
 def offered(lexelt: Lexelt) -> QuerySet[Sense]:
     """The senses that a person can choose today."""
     return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
-
-
-def only_in_test_key(senses: QuerySet[Sense]) -> QuerySet[Sense]:
-    """The senses that nothing but the test key names. To show one to an annotator would give an answer away."""
-    labels = Label.objects.filter(sense=OuterRef("pk"))
-    in_test = labels.filter(instance__split=Instance.Split.TEST)
-    elsewhere = labels.exclude(instance__split=Instance.Split.TEST)
-    unlisted = senses.filter(origin=Sense.Origin.GOLD, definition="").exclude(name__in=SHARED_SENSES)
-    return unlisted.filter(Exists(in_test), ~Exists(elsewhere))
 
 
 class Inventory:

@@ -8,7 +8,7 @@ import numpy as np
 
 from adjudication.agreement.counted import COUNTED, Answer, CountedJudgements
 from adjudication.models import Origin
-from corpora.models import Instance
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.evaluation.agreement import NO_ANSWER, maximum_linkage, pairwise_agreement
 from ensemble.evaluation.annotators import RESAMPLES
 from ensemble.predictions.results import Results
@@ -106,7 +106,7 @@ def matrix(judgements: CountedJudgements) -> Table:
     answers = [[judgements.answers[item].get(name) for item in items] for name in judgements.annotators]
     labels, people = [*judgements.annotators], len(judgements.annotators)
     run = judgements.campaign.run
-    if run and judgements.campaign.split != Instance.Split.TEST:
+    if run and MODEL_ADVICE.allows(judgements.campaign.split):
         results = Results(run)
         rows = results.rows.of([judgements.instances[item] for item in items])
         for system in [*results.group().values(), results.consensus]:

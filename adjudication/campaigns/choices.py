@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db.models import Min, QuerySet
 
-from adjudication.answers import offered, only_in_test_key
+from adjudication.answers import offered
 from adjudication.models import Campaign
 from corpora.gold.revisions import labels_at
 from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense, prefetch_text
+from corpora.split_policy import SHOWING_GOLD, only_in_test_key
 
 ASKING = (Campaign.State.OPEN, Campaign.State.PAUSED)
 _SHARED_KEYS = {"U": "u", "P": "p"}
@@ -40,7 +41,7 @@ def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
     examples = {sense: instance for sense, instance in campaign.examples if sense in own}
     still = labels_at(campaign.corpus.revision).filter(instance__in=examples.values())
     still = still.exclude(instance__items__campaign__state__in=ASKING)
-    usable = set(still.exclude(instance__split=Instance.Split.TEST).values_list("sense", "instance"))
+    usable = set(still.filter(SHOWING_GOLD.where()).values_list("sense", "instance"))
     shown = offered(lexelt).exclude(pk__in=only_in_test_key(lexelt.senses.all()))
     return _choices(shown, dict(usable & examples.items()))
 
@@ -48,11 +49,7 @@ def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
 def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[int] | QuerySet[Any]) -> list[Any]:
     """For each sense, its first instance outside the test split that is not among `avoided`."""
     labels = labels_at(revision).filter(sense__lexelt__in=lexelts).exclude(sense__name__in=SHARED_SENSES)
-    usable = (
-        labels.filter(instance__excluded=False)
-        .exclude(instance__split=Instance.Split.TEST)
-        .exclude(instance__in=avoided)
-    )
+    usable = labels.filter(instance__excluded=False).filter(SHOWING_GOLD.where()).exclude(instance__in=avoided)
     return list(usable.values_list("sense").annotate(Min("instance")))
 
 

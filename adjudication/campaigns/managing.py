@@ -17,6 +17,7 @@ from corpora.access import Role
 from corpora.formats.parts.errors import quote
 from corpora.gold import revisions
 from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.runs.launching import finished_runs
 
 State = Campaign.State
@@ -47,7 +48,7 @@ def _draft(corpus: Corpus, run: int | None = None, **settings: Any) -> Campaign:
     campaign.run = runs.filter(pk=run).first() if run else runs.first()
     if run and not campaign.run:
         raise ValidationError(f"{corpus.name} has no finished run {run}.")
-    if "order" not in settings and campaign.split == Instance.Split.TEST:
+    if "order" not in settings and not MODEL_ADVICE.allows(campaign.split):
         campaign.order = Origin.RANDOM
     if unknown := set(campaign.words).difference(corpus.lexelts.values_list("name", flat=True)):
         raise ValidationError(f"{corpus.name} has no word {quote(min(unknown))}.")
@@ -59,7 +60,7 @@ def _draft(corpus: Corpus, run: int | None = None, **settings: Any) -> Campaign:
 
 def _check_blindness(campaign: Campaign) -> None:
     by_model = campaign.order in BY_MODEL or campaign.suggestions
-    if campaign.split == Instance.Split.TEST and (by_model or campaign.retrain_every):
+    if not MODEL_ADVICE.allows(campaign.split) and (by_model or campaign.retrain_every):
         raise ValidationError(
             "The test split is judged blind and in random order, with no retraining, so that no model sways its key."
         )

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from adjudication.campaigns import managing
 from adjudication.campaigns.selection import Selection, unavailable_to
 from adjudication.models import Campaign, Item, Lease, Origin
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.models import Run
 from ensemble.runs.training import run_of
 from jobs.kinds import Assignment, Commit, Planned
@@ -20,7 +21,9 @@ _MOVED_AT_ONCE = 200
 def _following(run: Run) -> QuerySet[Campaign]:
     """A run that learned from older gold than a campaign's own is no news to it."""
     orders = [Origin.LEAST_CONSENSUS, Origin.SUSPECT, Origin.RANDOM]
-    live = run.corpus.campaigns.filter(order__in=orders).exclude(state=Campaign.State.CLOSED).exclude(split="test")
+    live = run.corpus.campaigns.filter(MODEL_ADVICE.where("split"), order__in=orders).exclude(
+        state=Campaign.State.CLOSED
+    )
     return live.exclude(run__revision__gt=run.revision)
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.models import User
 from adjudication.models import Campaign
 from corpora.gold import revisions
-from corpora.models import Instance
+from corpora.split_policy import LEARNING
 from ensemble.models import Run
 from ensemble.runs import launching
 from jobs.models import Job
@@ -27,7 +27,7 @@ def retrain(campaign: Campaign, author: User | None) -> Run:
     The campaign is reordered as the run finishes.
     """
     corpus = revisions.lock(campaign.corpus_id)
-    if campaign.split == Instance.Split.TEST:
+    if not LEARNING.allows(campaign.split):
         raise ValidationError("Nothing is trained on the test split, so this campaign gives nothing to retrain on.")
     if busy := run_under_way(campaign):
         raise ValidationError(f"Run {busy.pk} is still training. The campaign will follow it.", "conflict")

@@ -15,6 +15,7 @@ from corpora.access import Role, require
 from corpora.formats.parts.errors import counted
 from corpora.gold import revisions
 from corpora.models import Corpus, Instance, Revision
+from corpora.split_policy import MODEL_ADVICE
 
 _INHERITED = ("judges", "rule", "review_changes", "retrain_every")
 
@@ -42,8 +43,8 @@ def send_back(
         cleared: dict[int, list[int]] = {instance: [] for instance in labelled}
         why = f"Sent back for judgement. {reason}".strip()
         corpus.revision = revisions.add_revision(corpus.pk, cleared, Revision.Source.UNDO, user, why).number
-    test = [instance for instance in found if instance.split == Instance.Split.TEST]
-    others = [instance for instance in found if instance.split != Instance.Split.TEST]
+    test = [instance for instance in found if not MODEL_ADVICE.allows(instance.split)]
+    others = [instance for instance in found if MODEL_ADVICE.allows(instance.split)]
     return [_requeue(user, corpus, split, own, reason) for split, own in (("", others), ("test", test)) if own]
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from adjudication.access import everyone_in
-from adjudication.answers import only_in_test_key
 from adjudication.models import Campaign, Item, Judgement, Lease, Origin
 from corpora.gold import revisions
 from corpora.gold.history import after_merges, merged_senses
 from corpora.gold.restoring import History, Restorer, histories_of, until
 from corpora.models import Instance, Revision, Sense
+from corpora.split_policy import SHOWING_GOLD, only_in_test_key
 
 Answer = list[int]
 State = Item.State
@@ -134,7 +134,7 @@ def _barred(items: Sequence[Item], answers: dict[int, list[Answer]]) -> set[int]
 
 def _unoffered(campaign: Campaign, items: Sequence[Item], golds: dict[int, _Gold]) -> set[int]:
     """The senses that the items' judges could not choose. Only a test instance's gold can have one."""
-    if campaign.split != Instance.Split.TEST or not any(known.before for known in golds.values()):
+    if SHOWING_GOLD.allows(campaign.split) or not any(known.before for known in golds.values()):
         return set()
     senses = Sense.objects.filter(lexelt__in={item.lexelt_id for item in items})
     return set(only_in_test_key(senses).values_list("id", flat=True))

@@ -15,6 +15,7 @@ from corpora.access import Role, require
 from corpora.gold import revisions
 from corpora.gold.history import amend
 from corpora.models import Corpus, Instance, Lexelt, Revision
+from corpora.split_policy import MODEL_ADVICE
 
 _TEST = Instance.Split.TEST
 
@@ -61,7 +62,8 @@ def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_do
 def is_judged_blind(instance: Instance) -> bool:
     """Whether it is a test instance that waits for judges or an adjudicator, whom no model's answer may sway."""
     asked = Q(state=Item.State.OPEN) & ~Q(campaign__state=Campaign.State.CLOSED)
-    return instance.split == _TEST and instance.items.filter(IS_LIVE, asked | Q(state=Item.State.CONFLICT)).exists()
+    waiting = instance.items.filter(IS_LIVE, asked | Q(state=Item.State.CONFLICT))
+    return not MODEL_ADVICE.allows(instance.split) and waiting.exists()
 
 
 def _swayed_by_a_model(corpus: Corpus) -> set[int]:

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from corpora.formats.parts.errors import counted
 from corpora.gold.revisions import sources_of
 from corpora.models import Corpus, Instance
+from corpora.split_policy import BULK_LABELS
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def plan_labels(corpus: Corpus, selected: list[Instance], replace: bool, pass_ov
     in lines that nobody meant to change, so it asks to `pass_over` those. Excluded ones are always passed over.
     """
     included = [instance for instance in selected if not instance.excluded]
-    free = [instance for instance in included if instance.split != Instance.Split.TEST]
+    free = [instance for instance in included if BULK_LABELS.allows(instance.split)]
     labelled = sources_of((instance.pk for instance in free), corpus.revision)
     plan = BulkPlan(
         chosen=[instance for instance in free if replace or instance.pk not in labelled],

@@ -17,6 +17,7 @@ from adjudication.judging.judgements import STANDING
 from adjudication.models import Campaign, Flag, Item, Judgement, Origin
 from corpora.gold.revisions import gold_of
 from corpora.models import Instance, Sense, prefetch_text
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.predictions.disagreements import Case, describe
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
@@ -74,7 +75,7 @@ def item_records(campaign: Campaign, items: Sequence[Item]) -> list[ItemRecord]:
         opinions[judgement.item_id].append(Opinion(judgement, [senses[key] for key in judgement.answer]))
     for flag in Flag.objects.filter(item__in=items).select_related("user"):
         flags[flag.item_id].append(flag)
-    cases = _cases(campaign, [key for key, instance in instances.items() if instance.split != Instance.Split.TEST])
+    cases = _cases(campaign, [key for key, instance in instances.items() if MODEL_ADVICE.allows(instance.split)])
     records = []
     for item in items:
         key = item.instance_id

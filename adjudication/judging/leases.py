@@ -13,7 +13,8 @@ from accounts.models import User
 from adjudication.campaigns import managing
 from adjudication.campaigns.settling import settle
 from adjudication.models import Campaign, Item, Lease
-from corpora.models import Instance, Sense
+from corpora.models import Sense
+from corpora.split_policy import MODEL_ADVICE
 
 LEASE_TIME = timedelta(minutes=15)
 MOST_HELD = 10
@@ -79,7 +80,7 @@ def take(campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] 
         fresh = [
             lease for lease in held if lease.item.suggestion_id and not lease.suggested and lease.item_id not in dealt
         ]
-        _update([lease for lease in fresh if lease.item.instance.split != Instance.Split.TEST], suggested=True)
+        _update([lease for lease in fresh if MODEL_ADVICE.allows(lease.item.instance.split)], suggested=True)
     return held
 
 

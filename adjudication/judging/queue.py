@@ -8,7 +8,8 @@ from adjudication.judging.decisions import standing
 from adjudication.models import ORDERS, Origin
 from corpora.gold.history import splits_before_moves
 from corpora.gold.revisions import reached_by
-from corpora.models import Instance, Revision
+from corpora.models import Revision
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.disagreements import select
@@ -26,10 +27,11 @@ def waiting(results: Results, filters: Filters, order: str) -> Keys:
     judged blind and no model may choose it.
     """
     rows = select(results, filters)
-    if not filters.split and (results.rows.splits != Instance.Split.TEST).any():
-        rows = rows[results.rows.splits[rows] != Instance.Split.TEST]
+    advisable = MODEL_ADVICE.mask(results.rows.splits)
+    if not filters.split and advisable.any():
+        rows = rows[advisable[rows]]
     moved = splits_before_moves(results.corpus.pk, 0)
-    barred = (standing(results.corpus), moved.filter(instance__split=Instance.Split.TEST))
+    barred = (standing(results.corpus), moved.exclude(MODEL_ADVICE.where()))
     keys = [key for each in barred for key in each.values_list("instance", flat=True)]
     keys += reached_by(results.corpus, [Revision.Source.ADJUDICATED, Revision.Source.BULK])  # as a release brings
     rows = rows[~np.isin(results.rows.instances[rows], keys)]

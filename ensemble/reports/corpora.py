@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 
 from corpora.browse import split_sizes
 from corpora.models import Corpus
+from corpora.split_policy import LEARNING
 from ensemble.models import CONSENSUS, Run
 from ensemble.predictions import arrays
 from ensemble.predictions.arrays import NONE
@@ -49,7 +50,7 @@ def statistics(corpora: Sequence[Corpus]) -> Table:
 def _statistics(corpus: Corpus) -> dict[str, Cell]:
     rows, gold = arrays.rows_of(corpus), arrays.gold_at(corpus, corpus.revision)
     labelled = gold.set_of != NONE
-    training = labelled & (rows.splits != "test")
+    training = labelled & LEARNING.mask(rows.splits)
     counted = gold.set_of[training if training.any() else labelled]
     senses = len({sense for number in np.unique(counted) for sense in gold.sets[number]})
     several = int(np.array([len(senses) > 1 for senses in gold.sets], bool)[gold.set_of[labelled]].sum())
