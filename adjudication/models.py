@@ -1,3 +1,5 @@
+"""Campaigns, their items, and what people said of them: judgements, flags and decisions."""
+
 from typing import Any
 
 from django.conf import settings

@@ -78,7 +78,8 @@ def report_suspects(words: Sequence[KeyedWord], seeds: int, by_frequency: bool, 
             trials.setdefault(name, []).append(found_early(worth, changed))
 
     def cell(values: Floats) -> str:
-        return f"{values.mean():.1f}" + f" ({values.min():.1f} to {values.max():.1f})" * (seeds > 1)
+        spread = f" ({values.min():.1f} to {values.max():.1f})" if seeds > 1 else ""
+        return f"{values.mean():.1f}{spread}"
 
     rows = [(name, list(map(cell, np.transpose(found)))) for name, found in trials.items()]
     how = "in proportion to its frequency" if by_frequency else "each as likely"

@@ -28,7 +28,7 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int)
     elif format == "key":
         yield from (write_answer(i.lexelt, i.id, i.senses) for i in instances if i.senses)
     else:
-        yield from (csv_lines if format == "csv" else json_lines)(instances)
+        yield from csv_lines(instances) if format == "csv" else json_lines(instances)
 
 
 def require_content(corpus: Corpus, format: str, split: str | None, revision: int) -> None:

@@ -82,10 +82,11 @@ def sides(instance: Instance | Context, reach: int = 90) -> tuple[SafeString, Sa
 
 
 def glimpse(instance: Instance | Context) -> SafeString:
-    """For one line that is cut off at its end, so the target comes early."""
+    """The sentence from just before its target, for one line that is cut off at its end."""
     text, (start, end) = blank_markup(instance.text), instance.spans[0]
     left, right = _word_edges(text, start, end, 2 * _SHORTEST_SIDE)[0], _sentence(text, instance)[1]
-    return mark_safe("… " * (left > 0) + _marked(text, instance, left, right))
+    before = "… " if left > 0 else ""
+    return mark_safe(before + _marked(text, instance, left, right))
 
 
 def excerpt(instance: Instance | Context, evidence: Iterable[Span] = (), reach: int = 60) -> SafeString:
@@ -100,4 +101,6 @@ def excerpt(instance: Instance | Context, evidence: Iterable[Span] = (), reach: 
         else:
             joined.append((left, right))
     pieces = [_marked(text, instance, left, right, spans) for left, right in joined]
-    return mark_safe("… " * (joined[0][0] > 0) + " … ".join(pieces) + " …" * (joined[-1][1] < len(text)))
+    before = "… " if joined[0][0] > 0 else ""
+    after = " …" if joined[-1][1] < len(text) else ""
+    return mark_safe(before + " … ".join(pieces) + after)

@@ -19,6 +19,8 @@ class Outage(Exception):
 
 @dataclass(frozen=True)
 class Planned:
+    """A unit that a stage plans, before it is stored."""
+
     label: str
     payload: dict[str, Any] = field(default_factory=dict)
     weight: float = 1
@@ -26,6 +28,8 @@ class Planned:
 
 @dataclass(frozen=True)
 class Assignment:
+    """What a stage's `work` is given: its job, and its unit's payload."""
+
     job: Job
     payload: dict[str, Any]
     report: Callable[[float, str], None]

@@ -23,7 +23,7 @@ _wake_workers = ContextVar("wake_workers", default=True)
 
 @contextmanager
 def without_broker() -> Iterator[None]:
-    """For a caller that does the jobs that it starts."""
+    """Send no wake-ups within this block, for a caller that does the jobs that it starts."""
     token = _wake_workers.set(False)
     try:
         yield
@@ -32,6 +32,8 @@ def without_broker() -> Iterator[None]:
 
 
 def wake(job_id: int, count: int) -> None:
+    """Ask up to `count` workers to look at a job, once the caller has committed."""
+
     def send() -> None:
         try:
             for _ in range(min(count, max(live_slots(), 1))):
@@ -49,7 +51,7 @@ def locked(job_id: int) -> Job | None:
 
 @contextmanager
 def starting(kind: str, scope: str = "") -> Iterator[Job]:
-    """The caller saves the row that the job works on, and then the job's first stage is planned."""
+    """Start a job. In the block the caller saves the row that it works on; then its first stage is planned."""
     with transaction.atomic():
         job = Job.objects.create(kind=kind, scope=scope)
         yield job
@@ -95,14 +97,14 @@ def _end(job: Job, state: str, error: str = "") -> None:
 
 
 def halt(job: Job, cause: str) -> None:
-    """The caller holds the job's lock."""
+    """Fail a job that is under way. The caller holds the job's lock."""
     if job.active:
         _end(job, Job.State.FAILED, cause)
 
 
 @transaction.atomic
 def cancel(job: Job) -> None:
-    """Takes effect at once: a unit that is under way finds the job cancelled and discards its work."""
+    """Cancel a job at once. A unit that is under way finds it cancelled, and discards its work."""
     current = locked(job.pk)
     if current is None or not current.active:
         raise ValidationError("The job has already ended.", code="conflict")

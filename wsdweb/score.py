@@ -30,7 +30,8 @@ def main(arguments: list[str]) -> None:
     if options.grain != "fine" and not options.sensemap:
         sys.exit(f"A {options.grain}-grained score needs a sense map. Give --sensemap, or leave out --grain.")
     try:
-        answers, key = read_answers(Source.from_path(options.answers)), read_key(Source.from_path(options.key))
+        answers = read_answers(Source.from_path(options.answers))
+        key = read_key(Source.from_path(options.key))
         sense_map = read_sense_map(Source.from_path(options.sensemap)) if options.sensemap else None
         if options.grain != "fine" and sense_map is not None:
             _require_links(options.sensemap, sense_map, key)
@@ -55,7 +56,8 @@ def _doubts(file: str, answers: list[AnswerLine], key: list[AnswerLine]) -> list
     senses: dict[str, set[str]] = defaultdict(set)
     for line in key:
         senses[line.lexelt].update(line.senses)
-    labels, everywhere = {word: KnownLabels(own) for word, own in senses.items()}, set().union(*senses.values())
+    labels = {word: KnownLabels(own) for word, own in senses.items()}
+    everywhere = set().union(*senses.values())
     unknown, repeated, misspelt, foreign, trailing, answered = [], [], [], [], [], set[int]()
     for line in answers:
         if (gold := matcher.find(line.lexelt, line.instance)) is None:

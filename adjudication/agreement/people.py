@@ -15,7 +15,8 @@ from ensemble.reports.tables import Cell, Heading, Table
 def annotators(judgements: CountedJudgements) -> Table:
     """Each annotator's pace, estimated reliability and score on the check items."""
     own = Judgement.objects.filter(item__campaign=judgements.campaign, first=True)
-    own = own.filter(item__lexelt__name=judgements.word) if judgements.word else own
+    if judgements.word:
+        own = own.filter(item__lexelt__name=judgements.word)
     merged = merged_senses(Sense.objects.filter(lexelt__corpus=judgements.campaign.corpus_id))
     times, checks = defaultdict(list), defaultdict(list)
     for name, seconds in own.filter(seconds__gt=0).values_list("annotator", "seconds"):
@@ -34,7 +35,8 @@ def annotators(judgements: CountedJudgements) -> Table:
     reliability = dict(zip(judgements.annotators, judgements.truth.reliability, strict=True)) if compared else {}
     rows = []
     for name in sorted({*judged, *times, *checks}):
-        pace, passed = median(times[name]) if times[name] else None, checks[name]
+        pace = median(times[name]) if times[name] else None
+        passed = checks[name]
         to_checks = judgements.link(annotator=name, state=Origin.CHECK, counted="")
         rows.append(
             [

@@ -57,7 +57,8 @@ class LeaseSerializer(BlindItemSerializer):
     suggestion = serializers.SerializerMethodField()
 
     def get_suggestion(self, lease: Lease) -> str | None:
-        return sense.name if (sense := leases.suggestion_for(lease)) else None
+        sense = leases.suggestion_for(lease)
+        return sense.name if sense else None
 
 
 class CountSerializer(serializers.Serializer[Any]):

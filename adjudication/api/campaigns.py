@@ -1,3 +1,5 @@
+"""Routes for managing campaigns, and for exporting and importing their judgements."""
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -159,7 +161,8 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> HttpResponseBase:
         """Stream its judgements, the changed and undone ones too."""
-        campaign, given = self.get_object(), parse(shapes.JudgementFormatSerializer, request.query_params)
+        campaign = self.get_object()
+        given = parse(shapes.JudgementFormatSerializer, request.query_params)
         lines = exports.export_judgements(campaign.corpus, campaign=campaign, **given)
         return download(lines, campaign.name, given["format"])
 
@@ -168,7 +171,8 @@ class JudgementsExportView(APIView):
     @with_query([shapes.JudgementFormatSerializer], responses=_STREAM)
     def get(self, request: Request, id: int) -> HttpResponseBase:
         """Stream the judgements of all of the corpus's campaigns."""
-        corpus, given = corpus_for(request.user, id), parse(shapes.JudgementFormatSerializer, request.query_params)
+        corpus = corpus_for(request.user, id)
+        given = parse(shapes.JudgementFormatSerializer, request.query_params)
         return download(exports.export_judgements(corpus, **given), f"{corpus.name} judgements", given["format"])
 
 
@@ -176,7 +180,8 @@ class HistoryExportView(APIView):
     @with_query([shapes.RecordFormatSerializer], responses=_STREAM)
     def get(self, request: Request, id: int) -> HttpResponseBase:
         """Stream every change to the gold, with its source, author and reason."""
-        corpus, given = corpus_for(request.user, id), parse(shapes.RecordFormatSerializer, request.query_params)
+        corpus = corpus_for(request.user, id)
+        given = parse(shapes.RecordFormatSerializer, request.query_params)
         return download(exports.export_history(corpus, **given), f"{corpus.name} history", given["format"])
 
 

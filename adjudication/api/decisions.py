@@ -1,3 +1,5 @@
+"""Routes for deciding gold, and for the lists that say what to decide next."""
+
 from typing import Any
 
 import django_filters

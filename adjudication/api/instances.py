@@ -83,7 +83,8 @@ class ExclusionView(APIView):
 
     def post(self, request: Request, id: int) -> Response:
         """Keep instances out of training, scores, queues and releases, or bring them back."""
-        corpus, given = corpus_for(request.user, id, Role.MANAGER), validated(ExclusionSerializer, request)
+        corpus = corpus_for(request.user, id, Role.MANAGER)
+        given = validated(ExclusionSerializer, request)
         done = instances.set_excluded(user_of(request), corpus, **given)
         return Response(given | {"changed": done.changed, "sent_back": sorted(done.sent_back)})
 

@@ -1,3 +1,5 @@
+"""Routes for publishing and downloading releases."""
+
 from typing import Any
 
 import django_filters

@@ -1,3 +1,5 @@
+"""Routes for reading and changing a word's senses."""
+
 from typing import Any
 
 import django_filters

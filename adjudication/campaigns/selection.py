@@ -57,7 +57,8 @@ class Selection:
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign, self.corpus = campaign, campaign.corpus
-        self.rows, self.gold = arrays.rows_of(self.corpus), arrays.gold_at(self.corpus, self.corpus.revision)
+        self.rows = arrays.rows_of(self.corpus)
+        self.gold = arrays.gold_at(self.corpus, self.corpus.revision)
         self.results = Results(campaign.run, "latest") if campaign.run else None
         self._labelled: Mask = self.gold.set_of != NONE
         self._chance = np.random.default_rng(campaign.seed).random(len(self.rows.instances))
@@ -87,7 +88,8 @@ class Selection:
         known = random.permutation(np.flatnonzero(self._known(rows)))[: self.campaign.checks]
         for row, check in zip(known.tolist(), self.items(known), strict=True):
             check.origin, check.everyone, check.judgements_needed = Origin.CHECK, True, ALWAYS_ONE_MORE
-            check.answer, check.position = list(self.gold.senses(row)), int(random.choice(places[check.lexelt_id]))
+            check.answer = list(self.gold.senses(row))
+            check.position = int(random.choice(places[check.lexelt_id]))
             items.append(check)
         # Keys are given in this order, and must not tell the check items from the others.
         return [items[place] for place in random.permutation(len(items)).tolist()]

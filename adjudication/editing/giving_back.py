@@ -85,7 +85,8 @@ def on_return(corpus: Corpus, instances: Collection[Instance]) -> GivenBack:
 
 def judged_with(senses: Collection[Sense], states: Collection[str] = _UNSETTLED) -> set[int]:
     """The instances that someone gave one of the senses, or one merged into it, in an item of one of those states."""
-    keys, lexelts = {sense.pk for sense in senses}, {sense.lexelt_id for sense in senses}
+    keys = {sense.pk for sense in senses}
+    lexelts = {sense.lexelt_id for sense in senses}
     merged = merged_senses(Sense.objects.filter(lexelt__in=lexelts))
     current = Judgement.objects.filter(
         item__lexelt__in=lexelts,

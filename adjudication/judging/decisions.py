@@ -86,7 +86,8 @@ def decide(
         repeated = instance.decisions.filter(revision=latest.revision, revision__author=user).first()
         if repeated and set(latest.senses) == set(chosen):
             return repeated  # the same request, sent twice
-        who, now = latest.revision.author or "A campaign", " or ".join(sense.name for sense in latest.senses)
+        who = latest.revision.author or "A campaign"
+        now = " or ".join(sense.name for sense in latest.senses)
         raise ValidationError(f"{who} has just made this instance {now or 'unlabelled'}. Look again.", "conflict")
     return _record(user, corpus, [instance], chosen, Revision.Source.ADJUDICATED, reason, run)[0]
 
@@ -151,7 +152,8 @@ def _record(
     reason: str,
     run: Run | None = None,
 ) -> list[Decision]:
-    reason = reason if senses else f"Not this word. {reason}".strip()
+    if not senses:
+        reason = f"Not this word. {reason}".strip()
     keys = {instance.pk: [sense.pk for sense in senses] for instance in instances}
     revision = revisions.add_revision(corpus.pk, keys, source, user, reason)
     items = _items_of(keys).exclude(state=Item.State.SENT_BACK)
@@ -190,7 +192,9 @@ def undo(user: User, decision: Decision) -> int:
     reopened = []
     for item in _items_of(before).filter(revision=revision).exclude(state=Item.State.SENT_BACK):
         if (last := earlier.get(item.instance_id)) and last.number > item.seen:
-            item.state, item.revision, item.answer = state_after(last), last, sorted(before[item.instance_id])
+            item.state = state_after(last)
+            item.revision = last
+            item.answer = sorted(before[item.instance_id])
             item.save(update_fields=["state", "revision", "answer"])
         else:
             item.state, item.revision, item.answer = Item.State.OPEN, None, None

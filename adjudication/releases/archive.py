@@ -30,7 +30,8 @@ def file_stem(release: Release) -> str:
 def write_archive(release: Release, target: IO[bytes], report: Callable[[float, str], None]) -> None:
     snapshot = Snapshot(release)
     files = [*_instances(snapshot), *_senses(snapshot), *_annotation(snapshot), *_cards(snapshot)]
-    corpus, roles = release.corpus, {name: role for name, role, _ in files}
+    corpus = release.corpus
+    roles = {name: role for name, role, _ in files}
     facts = {"corpus": corpus.name, "release": release.name, "language": corpus.language, "licence": release.licence}
     text = manifest.manifest_text({**facts, unsettled.FIELD: unsettled.unsettled_in(snapshot)}, roles)
     files.append((manifest.NAME, "skip", [text]))

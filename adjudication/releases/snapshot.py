@@ -48,7 +48,8 @@ class Snapshot:
     @cached_property
     def senses(self) -> dict[Lexelt, list[Sense]]:
         """The senses of every word that has senses or instances, even if its instances are all excluded."""
-        by_word, present = defaultdict(list), {word for word, _, _ in self.counts}
+        by_word = defaultdict(list)
+        present = {word for word, _, _ in self.counts}
         for sense in as_of(Sense.objects.filter(lexelt__corpus=self.corpus), self.corpus.pk, self.release.revision):
             # A word gets its U or P when someone first needs it, which is no change to its inventory.
             implied = sense.name in SHARED_SENSES and sense.origin == Sense.Origin.GOLD
@@ -61,7 +62,8 @@ class Snapshot:
     @cached_property
     def campaigns(self) -> dict[str, Campaign]:
         """The campaigns begun by then, oldest first, by the names that their judgements carry."""
-        titles, earlier = distinct_names(self.corpus), self.corpus.campaigns.filter(created_at__lte=self.until)
+        titles = distinct_names(self.corpus)
+        earlier = self.corpus.campaigns.filter(created_at__lte=self.until)
         return {titles[campaign.pk]: campaign for campaign in earlier.order_by("id")}
 
     @cached_property

@@ -26,7 +26,8 @@ class _Sentence:
 
 def _read(source: Source) -> Contents:
     language = re.search(r"<corpus\b[^>]*\blang=[\"']([^\"']*)", source.text[:2000])
-    contents, sentences = Contents(language=language[1] if language else ""), list(_sentences(source))
+    contents = Contents(language=language[1] if language else "")
+    sentences = list(_sentences(source))
     for index, sentence in enumerate(sentences):
         before = _text_within(sentence.document, sentences[max(0, index - 1) : index])
         after = _text_within(sentence.document, sentences[index + 1 : index + 2])

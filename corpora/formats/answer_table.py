@@ -38,7 +38,8 @@ def answer_table(source: Source, fields: Fields = _FIELDS) -> InputTable | None:
 
 
 def has_only_answers(source: Source) -> bool:
-    return (table := answer_table(source)) is not None and not table.columns(_OTHERS)
+    table = answer_table(source)
+    return table is not None and not table.columns(_OTHERS)
 
 
 def read_answer_table(source: Source, is_key: bool) -> list[AnswerLine]:
@@ -73,7 +74,8 @@ def _lines(table: InputTable, fields: Fields) -> list[AnswerLine]:
         raise table.source.error(f"the senses could be in {' or '.join(map(quote, rivals))}; keep one", table.line or 1)
     lines = []
     for row in table.rows(fields):
-        row = as_before_export(row) if table.separator else row
+        if table.separator:
+            row = as_before_export(row)
         if not row.name("id"):
             raise row.error("the id is missing")
         word = row.name("lexelt") and lexelt_in(row)

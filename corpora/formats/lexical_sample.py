@@ -147,7 +147,8 @@ class _Reader:
         lexelt = self._open[-1].attributes["item"].strip()
         senses = tuple(dict.fromkeys(self._senses))
         try:
-            context = with_details(context, attributes["details"]) if "details" in attributes else context
+            if "details" in attributes:
+                context = with_details(context, attributes["details"])
         except ValueError as error:
             raise self._error(str(error), opened) from error
         split = split_named(attributes.get("split", "")) or ""

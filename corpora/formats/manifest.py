@@ -17,7 +17,8 @@ def manifest_text(facts: Mapping[str, object], roles: Mapping[str, str]) -> str:
 
 def stated_roles(sources: Sequence[Source], known: Collection[str]) -> dict[str, str]:
     """By name, the role of each file that a manifest lists."""
-    roles, names = dict[str, str](), {source.name for source in sources}
+    roles = dict[str, str]()
+    names = {source.name for source in sources}
     for source in (each for each in sources if posixpath.basename(each.name) == NAME):
         try:
             manifest = json.loads(source.text)

@@ -125,9 +125,12 @@ def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
     yield csv_line([*names, "lexelt", "inventory_rank"])
     for s in senses:
         examples = _EXAMPLE_SEPARATOR.join(s.examples)
-        examples = examples if _examples(examples) == s.examples else json.dumps(s.examples, ensure_ascii=False)
+        if _examples(examples) != s.examples:  # they would not read back
+            examples = json.dumps(s.examples, ensure_ascii=False)
         forms = ("".join(f"{form}; " for form in listed).strip() for listed in (s.forms, s.left_out))
-        retired = "merged" if s.merged else "yes" if s.retired else ""
+        retired = "yes" if s.retired else ""
+        if s.merged:
+            retired = "merged"
         rank = _UNLISTED if s.from_labels else s.rank
         yield csv_line([s.lemma, s.pos, s.id, s.definition, examples, s.parent, *forms, retired, s.lexelt, rank])
 

@@ -47,7 +47,9 @@ def _read_instances(source: Source) -> Contents:
             start, position = builder.length, target.end()
             builder.add(_plain(target[2]))
             builder.spans.append((start, builder.length))
-            for written in target[1].split(" or ") if target[1] else []:
+            if not target[1]:
+                continue
+            for written in target[1].split(" or "):
                 if not (number := _SENSE_NUMBER.fullmatch(written.strip())):
                     raise source.error(f"{quote(written)} is not a sense number", line + body.count("\n", 0, position))
                 senses.append(_SHARED_SENSES.get(number[1], number[1]))

@@ -90,7 +90,8 @@ class Source:
         """The encoding, if it was a guess. It is not for ASCII, Unicode, or one that the user or the file names."""
         if self.encoding or self.data.isascii() or self._detected.detector.declared_encoding:
             return ""
-        return "" if (name := self._detected.original_encoding or "").startswith("utf") else name
+        name = self._detected.original_encoding or ""
+        return "" if name.startswith("utf") else name
 
     @cached_property
     def _detected(self) -> UnicodeDammit:

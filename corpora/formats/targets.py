@@ -54,8 +54,9 @@ def by_marks(text: str, lemma: str = "") -> Marked:
 
     Bold type may be mere emphasis. It counts only given the `lemma`, and is refused where that stands elsewhere.
     """
+    patterns = _MARKS + _EMPHASES if lemma else _MARKS
     marks: list[re.Match[str]] = []
-    for pattern in _MARKS + _EMPHASES if lemma else _MARKS:
+    for pattern in patterns:
         marks = list(pattern.finditer(text))
         if marks:
             break

@@ -46,7 +46,9 @@ def _own_files(upload: Upload) -> list[UploadedFile]:
 def _read(upload: Upload, task: Assignment) -> tuple[list[ReadFile], str, list[LexeltRecord]]:
     """The files, their language if it is settled, and the words of the corpus that they are added to."""
     chosen = _own_files(upload)
-    total, done, read = sum(file.size for file in chosen) or 1, 0, []
+    total = sum(file.size for file in chosen) or 1
+    done = 0
+    read = []
     for number, file in enumerate(chosen):
         if file.size > total / 100 or number % 50 == 0:
             task.report(0.3 * done / total, f"Reading {file.name}")
@@ -70,7 +72,8 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
     """Read the files, and store them as a new corpus or add them to one."""
     upload = Upload.objects.get(job=task.job)
     read, language, stored = _read(upload, task)
-    sampling, is_release = Sampling(upload.per_word, upload.seed, upload.left_out), manifests_of(upload).exists()
+    sampling = Sampling(upload.per_word, upload.seed, upload.left_out)
+    is_release = manifests_of(upload).exists()
     record = assemble(read, language, sampling, stored, _searching(task), is_release)
     task.report(0.6, "Storing")
     rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload, importers)

@@ -158,7 +158,8 @@ def _choose(upload: Upload, choices: Choices) -> None:
         if unknown := columns.keys() - INSTANCE_FIELDS.keys():
             raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(INSTANCE_FIELDS)}.")
         for file in upload.files.filter(pk=file_id):
-            file.role, file.columns = _role_once_mapped(file, columns, allowed), _with_choices(file, columns)
+            file.role = _role_once_mapped(file, columns, allowed)
+            file.columns = _with_choices(file, columns)
             file.save(update_fields=["role", "columns"])
     if choices.name and upload.corpus is None:
         if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():

@@ -51,7 +51,9 @@ def english_class(word: str, tag: str) -> str:
     """Tells apart what the Penn tags don't: auxiliaries from verbs, and subordinators from prepositions."""
     letter = class_of_tag(tag)
     if letter == "V":
-        return "B" if word in BE or word == "'s" else "X" if word in HAVE or word in DO else "V"
+        if word in BE or word == "'s":
+            return "B"
+        return "X" if word in HAVE or word in DO else "V"
     return "W" if letter == "I" and word in _SUBORDINATORS else letter
 
 
@@ -67,7 +69,9 @@ def _lexicon() -> dict[str, str]:
 def _likeliest_tag(form: str) -> str:
     word = normalise(form)
     if not any(map(str.isalnum, word)):
-        return "." if word in (".", "!", "?") else word if word in (",", '"', "(", ")", "-") else ":"
+        if word in (".", "!", "?"):
+            return "."
+        return word if word in (",", '"', "(", ")", "-") else ":"
     if word[0].isdigit():
         return "CD"
     if tag := _lexicon().get(form) or _lexicon().get(word):
@@ -80,7 +84,11 @@ def _likeliest_tag(form: str) -> str:
 def _in_part_of_speech(word: str, tag: str, pos: str) -> str:
     plural = word.endswith("s") and not word.endswith("ss")
     if pos == "v" and not tag.startswith("VB"):
-        return "VBG" if word.endswith("ing") else "VBN" if word.endswith("ed") else "VBZ" if plural else "VB"
+        if word.endswith("ing"):
+            return "VBG"
+        if word.endswith("ed"):
+            return "VBN"
+        return "VBZ" if plural else "VB"
     if pos == "n" and not tag.startswith("NN"):
         return "NNS" if plural else "NN"
     if pos == "a" and not tag.startswith("JJ"):
@@ -95,7 +103,9 @@ def _in_context(word: str, tag: str, previous_word: str, previous_tag: str) -> s
     if tag in ("VB", "VBP"):
         if in_noun_phrase and word not in BE and word not in HAVE:
             return "NN"
-        return "VB" if expects_infinitive else "VBP" if previous_tag in ("PRP", "NNS", "WP", "WDT") else tag
+        if expects_infinitive:
+            return "VB"
+        return "VBP" if previous_tag in ("PRP", "NNS", "WP", "WDT") else tag
     if tag == "VBZ" and in_noun_phrase and word not in BE and word not in HAVE:
         return "NNS"
     if tag in ("VBD", "VBN"):

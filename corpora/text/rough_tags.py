@@ -44,7 +44,11 @@ def _tagger(language: str) -> Callable[[str], str]:
     def tag(form: str) -> str:
         word = normalise(form)
         if not word[:1].isalpha():
-            return "CD" if word[:1].isdigit() else "." if word in (".", "!", "?") else word if word in ',"' else ":"
+            if word[:1].isdigit():
+                return "CD"
+            if word in (".", "!", "?"):
+                return "."
+            return word if word in ',"' else ":"
         # Some corpora join a compound preposition into one token, which then behaves as its last word.
         if known := listed.get(word.rpartition("_")[2]):
             return known

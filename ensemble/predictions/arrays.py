@@ -116,7 +116,8 @@ def rows_at(corpus: Corpus, revision: int) -> Rows:
     """The rows, with the splits that they had at that revision."""
 
     def load() -> Rows:
-        rows, moved = rows_of(corpus), dict(splits_before_moves(corpus.pk, revision).values_list("instance", "had"))
+        rows = rows_of(corpus)
+        moved = dict(splits_before_moves(corpus.pk, revision).values_list("instance", "had"))
         if not moved:
             return rows
         splits = rows.splits.astype("U10")

@@ -291,7 +291,8 @@ class Results:
     def oracle(self, systems: Iterable[System]) -> Credit:
         """Takes the best of their answers on each instance."""
         none, credits = np.zeros(len(self.labelled)), [*map(self.credit, systems)]
-        earned, attempted = [credit.earned for credit in credits], [credit.attempted for credit in credits]
+        earned = [credit.earned for credit in credits]
+        attempted = [credit.attempted for credit in credits]
         return Credit(np.max([none, *earned], axis=0), np.max([none, *attempted], axis=0), self.asked)
 
     def votes(self, group: str = "members") -> Votes:

@@ -30,7 +30,8 @@ def agreement(scope: Scope) -> list[Table]:
         subject, filters = f"{scope.subject}: {int(rows.sum()):,} instances of {results.corpus.name}.", {}
     tree = maximum_linkage(matrix)
     kind, values = ("percent", (100 * matrix).tolist()) if measure == "raw" else ("number", matrix.tolist())
-    names, labels = [*systems], [system.label for system in systems.values()]
+    names = [*systems]
+    labels = [system.label for system in systems.values()]
 
     def cell(one: int, other: int) -> Cell:
         link = "" if one == other else scope.link(system=names[one], other=names[other], **filters)

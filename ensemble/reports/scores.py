@@ -8,7 +8,8 @@ from ensemble.predictions.results import SPLIT_TITLES, Results
 
 def score_rows(results: Results, filters: Filters) -> list[dict[str, Any]]:
     rows = []
-    for split in [filters.split] if filters.split else SPLIT_TITLES:
+    splits = [filters.split] if filters.split else list(SPLIT_TITLES)
+    for split in splits:
         scored = results.scope(split, filters.word, filters.pos) & results.asked & results.labelled
         systems = results.answering(results.group(filters.among or "all"), scored) if scored.any() else {}
         for name, system in systems.items():

@@ -58,7 +58,8 @@ def launch_combination(
                 f"{method.label} learns from held-out answers for the training split, and {system.label} has none. "
                 "Export a run's folds and upload out-of-fold answers, or choose a combiner without weights."
             )
-    label = f"{method.label} of {len(chosen)} system{'s' * (len(chosen) > 1)}"
+    noun = "systems" if len(chosen) > 1 else "system"
+    label = f"{method.label} of {len(chosen)} {noun}"
     config = {"label": label, "combiner": combiner, "weight_level": weight_level, "systems": [s.name for s in chosen]}
     number = resolve_revision(corpus, revision)
     oldest = min((system.run.revision for system in chosen if system.run), default=number)

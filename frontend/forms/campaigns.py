@@ -1,3 +1,5 @@
+"""The forms that plan a campaign and change its settings."""
+
 from typing import Any
 
 from django import forms

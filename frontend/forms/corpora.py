@@ -1,3 +1,5 @@
+"""The forms for signing in, a new account, a corpus's settings and launching a run."""
+
 from typing import Any
 
 from django import forms
@@ -54,7 +56,8 @@ class LaunchForm(forms.Form):
     def __init__(self, corpus: Corpus, data: Any = None) -> None:
         self.language = corpus.language
         preset = (data or {}).get("options_of")
-        preset = preset if preset in PRESETS else DEFAULT_PRESET
+        if preset not in PRESETS:
+            preset = DEFAULT_PRESET
         usual = make_config(preset, language=self.language).to_dict()
         super().__init__(data, initial=usual | {"options_of": preset, "revision": "latest"}, label_suffix="")
         self.fields |= {option.name: _field(option) for option in OPTIONS}

@@ -68,7 +68,8 @@ class ConflictScreen(_DecidingScreen):
         shared = {"seen": campaign.corpus.revision, "corpus": self.corpus, "run": campaign.run}
         cards = [Card(each.instance.pk, each.instance, vars(each) | shared) for each in item_records(campaign, items)]
         valid = list(conflicts(campaign).filter(instance__in=held).values_list("instance", flat=True))
-        done, left = self.own().filter(revision__in=campaign.items.values("revision")), conflicts(campaign).count()
+        done = self.own().filter(revision__in=campaign.items.values("revision"))
+        left = conflicts(campaign).count()
         return Deal(cards, done.count(), left, {"campaign": campaign, "left": left}, [*valid, *(c.key for c in cards)])
 
 

@@ -28,7 +28,8 @@ from frontend.views.shared import corpus_page, page_of, run_page
 
 
 def queue(request: HttpRequest, id: int) -> HttpResponse:
-    run, filters = run_for(request.user, id, Role.ADJUDICATOR), parse_filters(FilterSerializer, request.GET)
+    run = run_for(request.user, id, Role.ADJUDICATOR)
+    filters = parse_filters(FilterSerializer, request.GET)
     screen = QueueScreen(user_of(request), run, filters, **parse(QueueOrderSerializer, request.GET))
     if request.method == "POST":
         return screen.reply(request)

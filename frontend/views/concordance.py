@@ -39,7 +39,8 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
     lexelts = list(corpus.lexelts.all())
     named = [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")]
     word = browse.summarise_words(corpus, named)[0] if named else None
-    gold, sources = gold_of(page, corpus.revision), sources_of((each.pk for each in page), corpus.revision)
+    gold = gold_of(page, corpus.revision)
+    sources = sources_of((each.pk for each in page), corpus.revision)
     own = [count.sense for count in word.senses if not count.sense.retired] if word else []
     last = decisions.standing(corpus).filter(revision__author=user_of(request)).select_related("revision").first()
     return corpus_page(

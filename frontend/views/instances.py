@@ -82,7 +82,8 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
     run = get_object_or_404(finished_runs(corpus), pk=filters.run) if filters.run else finished_runs(corpus).first()
     blind = run and is_judged_blind(found)
     results = results_of(run, filters) if run and not blind else None
-    history, answers = history_of(found), system_answers(results, found) if results else []
+    history = history_of(found)
+    answers = system_answers(results, found) if results else []
     decision = found.decisions.filter(undone_by=None).select_related("revision").first()
     return corpus_page(
         request,

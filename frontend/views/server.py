@@ -17,7 +17,8 @@ from jobs.overview import overview
 
 def server(request: HttpRequest) -> HttpResponse:
     require_administrator(request.user)
-    now, corpora = overview(), {corpus.folder: corpus for corpus in Corpus.objects.only("name")}
+    now = overview()
+    corpora = {corpus.folder: corpus for corpus in Corpus.objects.only("name")}
     context = {
         "workers": now.workers,
         "any_alive": any(worker.alive for worker in now.workers),

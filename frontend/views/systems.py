@@ -20,7 +20,8 @@ from frontend.views.shared import corpus_page
 
 
 def systems(request: HttpRequest, id: int) -> HttpResponse:
-    corpus, error = corpus_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER), ""
+    corpus = corpus_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
+    error = ""
     chosen = request.POST.getlist("systems")
     if request.method == "POST":
         try:

@@ -39,7 +39,8 @@ _COLUMN_MENUS = {
 def receive(request: HttpRequest) -> HttpResponse:
     key, role = request.POST.get("corpus", ""), request.POST.get("role", "")
     corpus = corpus_for(request.user, int(key), Role.MANAGER) if key.isdecimal() else None
-    role = role if corpus and role in ROLES else ""
+    if not corpus or role not in ROLES:
+        role = ""
     sent, paths = request.FILES.getlist("files"), request.POST.getlist("paths")
     received = uploads.receive(user_of(request), sent, corpus, paths, role)
     if role:

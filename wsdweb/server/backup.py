@@ -107,7 +107,8 @@ def _snapshot() -> Iterator[None]:
 
 
 def _write_table(archive: ZipFile, model: type[Model]) -> dict[str, Any]:
-    columns, count = [field.attname for field in model._meta.concrete_fields], 0
+    columns = [field.attname for field in model._meta.concrete_fields]
+    count = 0
     with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as lines:
         for row in model._base_manager.order_by("pk").values_list(*columns).iterator(100):
             lines.write(json.dumps(row, default=_as_text).encode() + b"\n")

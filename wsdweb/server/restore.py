@@ -87,7 +87,8 @@ def _load_tables(archive: ZipFile, manifest: Manifest, models: dict[str, type[Mo
 
 
 def _load_table(archive: ZipFile, model: type[Model], columns: list[str]) -> int:
-    by_name, wrapper = {field.attname: field for field in model._meta.fields}, connections["default"]
+    by_name = {field.attname: field for field in model._meta.fields}
+    wrapper = connections["default"]
     fields = [by_name[column] for column in columns]
 
     def values(line: bytes) -> list[Any]:

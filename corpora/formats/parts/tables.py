@@ -116,7 +116,8 @@ class InputTable:
 
     def columns(self, fields: Fields) -> dict[str, str]:
         """The header's name for each field that it has. The user's choices come first; an empty one means none."""
-        named, chosen = {_plain(name): name for name in self.header}, self.source.columns
+        named = {_plain(name): name for name in self.header}
+        chosen = self.source.columns
         taken, found = set(map(_plain, chosen.values())), {}
         for field, usual in fields.items():
             wanted = [_plain(chosen[field])] if field in chosen else [name for name in usual if name not in taken]
@@ -137,7 +138,8 @@ class InputTable:
             yield from self._records(columns)
             return
         places = {field: self.header.index(name) for field, name in columns.items()}
-        for line, cells in self._delimited() if self.separator else _sheet(self.source):
+        grid = self._delimited() if self.separator else _sheet(self.source)
+        for line, cells in grid:
             if line <= self.line or not "".join(cells).strip():
                 continue
             if _plain(cells[0]) == plain[0] and self._repeats(cells):

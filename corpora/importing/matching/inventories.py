@@ -67,7 +67,10 @@ def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = F
     """Give each word its senses from the inventory. Returns a note on the listed words that have no instance."""
     owners = _Owners(file, lexelts, is_release)
     # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
-    users = {s: lexelt for lexelt in lexelts for i in lexelt.instances for s in i.senses if "%" in s}
+    users: dict[str, LexeltRecord] = {}
+    for lexelt in lexelts:
+        for instance in lexelt.instances:
+            users.update((label, lexelt) for label in instance.senses if "%" in label)
     for sense in file.contents.senses:
         if sense.id in users and not owners.knows(sense.lemma):
             owners.add(sense.lemma, users[sense.id])

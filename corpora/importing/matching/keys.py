@@ -55,13 +55,11 @@ class _Split:
     """Finds a key's instances in one split."""
 
     def __init__(self, instances: list[InstanceRecord], split: str) -> None:
-        own = [
-            (Member(i.lexelt, name, i.file), i)
-            for i in instances
-            if i.split == split
-            for name in (i.id, i.other_id)
-            if name
-        ]
+        own = []
+        for instance in instances:
+            if instance.split == split:
+                names = filter(None, (instance.id, instance.other_id))
+                own += [(Member(instance.lexelt, name, instance.file), instance) for name in names]
         self._members = [member for member, _ in own]
         self._matcher = Matcher((member.lexelt, member.id, instance) for member, instance in own)
 

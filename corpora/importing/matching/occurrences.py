@@ -59,7 +59,9 @@ class Occurrences:
         self._hits: dict[str, dict[str, _Hit]] = defaultdict(dict)
         self.repeats = 0
         finder, folder = Finder(language, entries), _shared_folder(documents)
-        total, done, size = sum(len(document.text) for document in documents), 0, 0
+        total = sum(len(document.text) for document in documents)
+        done = 0
+        size = 0
         for document in sorted(documents, key=lambda document: document.name):
             text = document.text if document.sentences else unwrapped(document.text)
             starts = [sentence[0].start for sentence in document.sentences] or sentence_starts(text)

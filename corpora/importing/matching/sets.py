@@ -49,8 +49,10 @@ def name_sets(files: list[ReadFile], stored: list[InstanceRecord]) -> list[str]:
             name = _free_name(file.name, taken)
             prefix = name if any(len(users[i.split, i.id]) > 1 for i in instances) else ""
         for instance in instances:
-            instance.document = f"{name}.{instance.document}" if name else instance.document
-            instance.id = f"{prefix}.{instance.id}" if prefix else instance.id
+            if name:
+                instance.document = f"{name}.{instance.document}"
+            if prefix:
+                instance.id = f"{prefix}.{instance.id}"
             known.setdefault(_content(instance), instance)
         taken.add(name)
         if prefix:
