@@ -3,22 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from corpora.batches import instance_batches
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.gold.history import as_of
 from corpora.gold.revisions import gold_of, sources_of
 from corpora.models import Corpus, Instance, Sense
 
-_BATCH = 2000
-
 
 def instances_at(corpus: Corpus, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
-    """The corpus's instances, word by word. In short queries, so that a slow download holds no cursor open."""
+    """The corpus's instances, word by word."""
     words = dict(corpus.lexelts.values_list("id", "name"))
-    present = Instance.objects.filter(lexelt__corpus=corpus, added__lte=revision).order_by("lexelt_id", "id")
-    keys = list(present.values_list("id", flat=True))
-    for start in range(0, len(keys), _BATCH):
-        chosen = Instance.objects.filter(pk__in=keys[start : start + _BATCH]).order_by("lexelt_id", "id")
-        batch = list(chosen.prefetch_related("passage"))
+    for chosen in instance_batches(corpus):
+        batch = list(chosen.filter(added__lte=revision).prefetch_related("passage"))
         gold, sources = gold_of(batch, revision), sources_of((each.pk for each in batch), revision)
         for each in as_of(batch, corpus.pk, revision):
             senses = tuple(sense.name for sense in gold.get(each.pk, []))

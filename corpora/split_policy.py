@@ -5,12 +5,15 @@ and nobody has tuned on it. Each rule here bars one such use, and the code that 
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from numpy.typing import NDArray
 
 from corpora.models import SHARED_SENSES, Instance, Label, Sense
+
+if TYPE_CHECKING:  # models import this, and most commands need no NumPy
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,9 @@ class Rule:
     def allows(self, split: str) -> bool:
         return split != self.barred
 
-    def mask(self, splits: NDArray[np.str_]) -> NDArray[np.bool_]:
-        return np.asarray(splits != self.barred)
+    def mask(self, splits: "NDArray[np.str_]") -> "NDArray[np.bool_]":
+        allowed: NDArray[np.bool_] = splits != self.barred
+        return allowed
 
     def where(self, field: str = "instance__split") -> Q:
         return ~Q(**{field: self.barred})

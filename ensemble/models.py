@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from corpora.models import Corpus, Instance, Lexelt, Upload
+from corpora.split_policy import EARLY_SCORES
 from corpora.text.context import Context
 from jobs.models import Job
 
@@ -56,9 +57,12 @@ class Run(models.Model):
     def hides_test(self) -> bool:
         return self.corpus.hide_test_scores and not self.final
 
+    def shows_scores(self, split: str) -> bool:
+        return EARLY_SCORES.allows(split) or not self.hides_test
+
     @property
     def visible_scores(self) -> dict[str, float]:
-        return {split: score for split, score in self.scores.items() if split != "test" or not self.hides_test}
+        return {split: score for split, score in self.scores.items() if self.shows_scores(split)}
 
     def context_of(self, instance: Instance) -> Context:
         """The context as this run reads it: with the others of its passage, or by itself."""

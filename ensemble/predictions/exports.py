@@ -120,7 +120,7 @@ def _why_unanswered(results: Results, system: System, split: str) -> str:
 def _batches(results: Results, split: str) -> Iterator[_Batch]:
     """The instances that `Results.scope` marks."""
     labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
-    included = Q(excluded=False) if split == "test" and results.run.hides_test else Q(excluded=False) | labelled
+    included = Q(excluded=False) | labelled if results.run.shows_scores(split) else Q(excluded=False)
     wanted = {
         "train": Q(known="train") & included | Q(known="unlabelled") & labelled,
         "test": Q(known="test") & included,

@@ -55,7 +55,7 @@ class Scope:
 
     def _why_unscored(self) -> str:
         results = self.results
-        if self.split == "test" and results.run.hides_test:
+        if not results.run.shows_scores(self.split):
             return "This corpus hides test scores until a run is marked final."
         if (self._wanted & results.labelled).any():
             return f"There is nothing to score.{self._left_out}"

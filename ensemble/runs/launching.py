@@ -13,6 +13,7 @@ from corpora import files
 from corpora.access import Role, require, visible_corpora
 from corpora.gold.revisions import labels_at, resolve_revision
 from corpora.models import Corpus, Instance
+from corpora.split_policy import LEARNING
 from ensemble.encoders.models import why_unavailable
 from ensemble.learning.config import ConfigError, make_config
 from ensemble.models import Run, System
@@ -41,7 +42,7 @@ def finished_runs(corpus: Corpus) -> QuerySet[Run]:
 
 
 def can_train(corpus: Corpus, revision: int) -> bool:
-    return labels_at(revision).filter(revision__corpus=corpus).exclude(instance__split=Instance.Split.TEST).exists()
+    return labels_at(revision).filter(LEARNING.where(), revision__corpus=corpus).exists()
 
 
 def require_encoders(names: Iterable[str]) -> None:

@@ -13,6 +13,7 @@ from corpora.gold.history import as_of, splits_before_moves
 from corpora.gold.revisions import labels_at
 from corpora.gold.withheld import in_test_documents
 from corpora.models import Instance, Lexelt, Sense
+from corpora.split_policy import LEARNING
 from ensemble.evaluation.folds import NO_FOLD, deal, document_folds
 from ensemble.learning.config import DEFAULT_PRESET, PRESETS
 from ensemble.learning.splitting import in_folds, with_folds
@@ -104,7 +105,7 @@ def folds_of_documents(run: Run) -> dict[str, int]:
         return {}
     moved_since = splits_before_moves(run.corpus_id, run.revision).values("instance")
     instances = Instance.objects.filter(lexelt__corpus=run.corpus_id, added__lte=run.revision)
-    training = instances.filter(~Q(split=Instance.Split.TEST) | Q(pk__in=moved_since))
+    training = instances.filter(LEARNING.where("split") | Q(pk__in=moved_since))
     sizes = training.order_by().values_list("lexelt", "document").annotate(size=Count("id"))
     return document_folds({(word, document): size for word, document, size in sizes}, run.config.get("seed", 0))
 
@@ -132,7 +133,7 @@ def _without_folds(run: Run, lexelts: Collection[int], instances: dict[int, list
 
     for lexelt in Lexelt.objects.filter(pk__in=lexelts).only("name", "lemma", "pos"):
         own = [each for each in instances[lexelt.pk] if not each.excluded]
-        training = tuple(() if each.split == Instance.Split.TEST else tuple(gold[each.pk]) for each in own)
+        training = tuple(tuple(gold[each.pk]) if LEARNING.allows(each.split) else () for each in own)
         entry = _entry(lexelt, run.corpus.language, senses[lexelt.pk], set().union(*training))
         word = Word(entry, tuple(map(_id, own)), tuple(map(run.context_of, own)), training)
         yield LoadedWord(lexelt.pk, np.array([each.pk for each in own], KEY), word)

@@ -8,11 +8,11 @@ from django.core.management.base import CommandError
 from accounts.models import User
 from corpora.api.serializers import ChoicesSerializer
 from corpora.browse import split_sizes
-from corpora.commands import CorpusCommand
 from corpora.formats.instance_table import FIELDS
 from corpora.formats.parts.errors import counted
 from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import SPLITS
+from corpora.importing.commands import ImportCommand
 from corpora.importing.store import check_name
 from corpora.importing.uploads import Choices
 from corpora.models import Corpus
@@ -34,7 +34,7 @@ def _at_least_one(written: str) -> int:
     return int(written)
 
 
-class Command(CorpusCommand):
+class Command(ImportCommand):
     help = "Make a corpus from files, or add files to one. A PATH is a file, a folder or an archive."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from corpora.commands import CorpusCommand
+from corpora.importing.commands import ImportCommand
 from ensemble.models import Run
 from ensemble.runs.answer_files import system_name
 from jobs.models import Job
 
 
-class Command(CorpusCommand):
+class Command(ImportCommand):
     help = "Add other systems' answer files to a corpus. Each system is named after its file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -12,6 +12,7 @@ from django.core.management.base import CommandError
 from corpora.formats.parts.writers import json_line
 from corpora.formats.source import Source
 from corpora.formats.targets import by_marks
+from corpora.importing.commands import ImportCommand
 from corpora.importing.uploads import Choices
 from corpora.models import Instance
 from ensemble.api.serializers import TagSerializer
@@ -22,7 +23,7 @@ from ensemble.runs.tagging import MOST_TARGETS, NO_KNOWN_WORD, Tagger, Target
 from jobs.commands import usable_cores
 
 
-class Command(RunCommand):
+class Command(RunCommand, ImportCommand):
     help = "Tag the run's words in a text, or only those marked as [[word]]. Prints a line of JSON for each."
     needs_models = True
 
