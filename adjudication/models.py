@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from corpora.models import Corpus, Instance, Lexelt, Revision, Sense
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.models import Run
 
 MAX_COMMENT_LENGTH = 2000
@@ -50,7 +51,7 @@ ORDERS = Origin.choices[:3]
 BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.SUSPECT)
 
 
-IS_LIVE = Q(instance__excluded=False) & ~Q(instance__split=Instance.Split.TEST, origin__in=BY_MODEL, state="open")
+IS_LIVE = Q(instance__excluded=False) & (MODEL_ADVICE.where() | ~Q(origin__in=BY_MODEL, state="open"))
 """Of items. Since it was chosen, an instance may have been excluded, or set aside where no model may choose it."""
 
 

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from django.db.models import Exists, OuterRef
 
-from adjudication.answers import only_in_test_key
 from adjudication.campaigns.settling import ALWAYS_ONE_MORE
 from adjudication.campaigns.suspects import suspicion_of
 from adjudication.models import Campaign, Item, Lease, Origin
 from corpora.gold.revisions import reached_by
 from corpora.models import SHARED_SENSES, Revision, Sense
+from corpora.split_policy import LEARNING, MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
 from corpora.text.arrays import Floats
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, has_enough_gold, mixed_order
 from ensemble.predictions import arrays
@@ -107,7 +107,7 @@ class Selection:
                 judgements_needed=self.campaign.judges,
                 seen=self.corpus.revision,
             )
-            if results and results.learned[row] and self.campaign.split != "test":
+            if results and results.learned[row] and MODEL_ADVICE.allows(self.campaign.split):
                 final = results.column(results.consensus)
                 item.suggestion_id, item.confidence = int(final.best[row]), float(final.confidence[row])
             items.append(item)
@@ -117,7 +117,7 @@ class Selection:
         campaign, splits = self.campaign, self.rows.splits
         joined = (splits == "unlabelled") & self._labelled
         wanted: Mask = {
-            "": splits != "test",
+            "": MODEL_ADVICE.mask(splits),
             "train": (splits == "train") | joined,
             "unlabelled": (splits == "unlabelled") & ~joined,
             "test": splits == "test",
@@ -133,7 +133,7 @@ class Selection:
     @cached_property
     def words_known_only_from_key(self) -> set[int]:
         """In a campaign on the test split, those that would have no sense left to offer."""
-        if self.campaign.split != "test":
+        if SHOWING_GOLD.allows(self.campaign.split):
             return set()
         senses = Sense.objects.filter(lexelt__corpus=self.corpus, retired=False).exclude(origin=Sense.Origin.OUTSIDE)
         hidden = only_in_test_key(senses)
@@ -149,7 +149,7 @@ class Selection:
         if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
             return self.results.learned
         learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
-        rows = (learned != NONE) & (self.rows.splits != "test")
+        rows = (learned != NONE) & LEARNING.mask(self.rows.splits)
         labels = defaultdict(list)
         for lexelt, label in zip(self.rows.lexelts[rows].tolist(), learned[rows].tolist(), strict=True):
             labels[lexelt].append(label)
@@ -158,7 +158,8 @@ class Selection:
 
     def _known(self, chosen: Keys) -> Mask:
         """Instances of the chosen rows' words that would make fair checks: the consensus, if any, backs their gold."""
-        known = self._labelled & (self.rows.splits != "test") & np.isin(self.rows.lexelts, self.rows.lexelts[chosen])
+        known = self._labelled & SHOWING_GOLD.mask(self.rows.splits)
+        known &= np.isin(self.rows.lexelts, self.rows.lexelts[chosen])
         known[chosen] = False
         if self.results:
             known &= self.results.credit(self.results.consensus).right

@@ -20,6 +20,7 @@ from corpora.gold import revisions
 from corpora.gold.history import merged_senses
 from corpora.gold.restoring import Restorer, histories_of, until
 from corpora.models import Corpus, Instance, Label, Revision, Sense, prefetch_text
+from corpora.split_policy import LEARNING
 from ensemble.models import Run
 
 MOST_IN_BULK = 10_000
@@ -51,7 +52,7 @@ def standing(corpus: Corpus) -> QuerySet[Decision]:
 def used_by(run: Run) -> QuerySet[Decision]:
     """The decisions that stood when the run read the gold, on instances that it could learn from."""
     made = Decision.objects.filter(revision__corpus=run.corpus_id, revision__number__lte=run.revision)
-    return made.exclude(undone_by__number__lte=run.revision).exclude(instance__split=Instance.Split.TEST)
+    return made.exclude(undone_by__number__lte=run.revision).filter(LEARNING.where())
 
 
 @transaction.atomic

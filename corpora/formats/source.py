@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-
-from bs4 import UnicodeDammit
+from typing import TYPE_CHECKING
 
 from corpora.formats.parts.archives import unpack_paths
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.workbook import SHEET_MARK
+
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,9 @@ class Source:
         return "" if name.startswith("utf") else name
 
     @cached_property
-    def _detected(self) -> UnicodeDammit:
+    def _detected(self) -> "UnicodeDammit":
+        from bs4 import UnicodeDammit  # slow to import, and every process loads the formats
+
         return UnicodeDammit(self.data, exclude_encodings=["iso-8859-1"])
 
     def _decode(self) -> str:

@@ -12,6 +12,7 @@ from django.db.models import Q
 from corpora.gold.history import as_of
 from corpora.gold.revisions import resolve_revision
 from corpora.models import Lexelt, Sense
+from corpora.split_policy import EARLY_SCORES
 from ensemble.evaluation.scorer import Score
 from ensemble.models import CONSENSUS, Ingredient, PredictionBlock, Run, System
 from ensemble.predictions import arrays, blocks, cache, reach, variants
@@ -189,7 +190,7 @@ class Results:
 
     def _as_shown(self, gold: Gold) -> Gold:
         """Without the test key while the corpus hides it from this run."""
-        return gold.without(self.rows.splits == "test") if self.run.hides_test else gold
+        return gold.without(~EARLY_SCORES.mask(self.rows.splits)) if self.run.hides_test else gold
 
     @cached_property
     def later_key(self) -> Gold | None:

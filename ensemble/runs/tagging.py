@@ -140,12 +140,12 @@ class Tagger:
                 contexts[index] = replace(target.context(), shared=self._run.by_sentence)
                 by_word[target.word.pk].append(index)
         found = as_of(Sense.objects.filter(lexelt__in=by_word), self._run.corpus_id, self._run.revision)
+        named = {(sense.lexelt_id, sense.name): sense for sense in found}
         encoded = predictors.encode_together(self._run, list(contexts.values()))
         for lexelt, indexes in by_word.items():
             own = [contexts[index] for index in indexes]
             names, answers = predictors.predict(self._run, lexelt, own, encoded=encoded)
-            named = {sense.name: sense for sense in found if sense.lexelt_id == lexelt}
-            senses, consensus = [named[name] for name in names], answers[CONSENSUS]
+            senses, consensus = [named[lexelt, name] for name in names], answers[CONSENSUS]
             for row, index in enumerate(indexes):
                 if consensus.best[row] >= 0:
                     shares = zip(senses, consensus.distribution[row].round(6).tolist(), strict=True)
