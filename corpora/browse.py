@@ -99,6 +99,19 @@ def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
     return sizes
 
 
+def count_without_gold(corpus: Corpus) -> Counter[str]:
+    """By split, the training and test instances that have no sense now."""
+    return _without_gold((corpus.created_at, corpus.edition), corpus.pk, corpus.revision)
+
+
+@lru_cache(32)
+def _without_gold(state: Hashable, corpus_id: int, revision: int) -> Counter[str]:
+    """That reads every instance, so it is kept for a `state`."""
+    has_gold = Exists(labels_at(revision).filter(instance=OuterRef("pk")))
+    found = Instance.objects.filter(~has_gold, lexelt__corpus=corpus_id, split__in=["train", "test"], excluded=False)
+    return Counter(dict(found.order_by().values_list("split").annotate(Count("id"))))
+
+
 def count_excluded(corpus: Corpus) -> int:
     return _excluded_in([corpus]).count()
 

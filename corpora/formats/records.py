@@ -144,6 +144,8 @@ class CorpusRecord:
     """What the user should know of the import, such as key lines that matched nothing."""
     origin: str = ""
     """How its instances were chosen, for a release's data card."""
+    passing_notes: list[str] = field(default_factory=list)
+    """What a later key or label makes untrue. The import says it, and the corpus does not keep it."""
 
 
 def order_in_list(senses: Iterable[SenseRecord], by_id: bool = False) -> list[str]:

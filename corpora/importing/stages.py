@@ -86,6 +86,7 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
         else:
             upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=is_release)
             upload.notes = list(upload.corpus.notes)
+        upload.notes += record.passing_notes
         Corpus.objects.filter(pk=upload.corpus.pk).update(table_columns=columns)
         if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
             upload.notes.append(f"Left out, and not readable as they are: {', '.join(unread)}.")

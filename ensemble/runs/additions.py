@@ -11,7 +11,7 @@ from django.utils import timezone
 from corpora.formats.parts.errors import InputError
 from corpora.gold.revisions import lock
 from corpora.importing import uploads
-from corpora.models import Instance, Upload
+from corpora.models import Corpus, Instance, Upload
 from ensemble.encoders import EncoderError
 from ensemble.models import CONSENSUS, AnswerRequest, PredictionBlock, Run
 from ensemble.predictions import blocks
@@ -23,7 +23,7 @@ from ensemble.runs.encoding import encode_passages, plan_passages
 from ensemble.runs.launching import finished_runs, require_encoders
 from ensemble.runs.predictors import predict, require_models
 from ensemble.runs.stored_cache import StoredCache
-from ensemble.runs.training import record_scores
+from ensemble.runs.training import headline_scores, record_scores
 from ensemble.runs.words import as_keys, sense_keys
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, Planned
@@ -139,9 +139,20 @@ def plan_scoring(job: Job) -> list[Planned]:
     runs = {run} if (run := _answering_run(job)) else set()
     upload = Upload.objects.filter(job=job).first()
     if upload and upload.adds_to:
-        finished = finished_runs(upload.adds_to).select_related("corpus")
-        runs |= {run for run in finished if Results(run).later_key}
+        runs |= _runs_with_later_key(upload.adds_to)
     return [Planned(f"run {run.pk}", {"job": run.job_id}) for run in runs]
+
+
+def _runs_with_later_key(corpus: Corpus) -> set[Run]:
+    return {run for run in finished_runs(corpus).select_related("corpus") if Results(run).later_key}
+
+
+def score_by_later_keys() -> None:
+    """Bring the stored scores of every corpus's runs up to date with the keys that came after them."""
+    for corpus in Corpus.objects.all():
+        for run in _runs_with_later_key(corpus):
+            run.scores = headline_scores(run)
+            run.save(update_fields=["scores"])
 
 
 def score_run(task: Assignment) -> Commit:

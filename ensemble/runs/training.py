@@ -1,6 +1,7 @@
 """The training job: encoding, the members by batches of words, the weights that words share, then combining."""
 
 from collections.abc import Iterator
+from copy import copy
 from operator import attrgetter
 from typing import Any
 
@@ -197,13 +198,19 @@ def combine_and_store(task: Assignment) -> Commit:
 
 
 def record_scores(task: Assignment) -> Commit:
-    """The headline scores, so that a list of runs reads no predictions."""
+    """Stores the headline scores, so that a list of runs reads no predictions."""
     run = run_of(task.job)
-    run.final = True  # not saved: hidden test scores are withheld when they are shown
-    results = Results(run)
+    run.scores = headline_scores(run)
+    return lambda: run.save(update_fields=["scores"])
+
+
+def headline_scores(run: Run) -> dict[str, float]:
+    """The consensus's recall on each split that it has answers and gold for."""
+    unhidden = copy(run)
+    unhidden.final = True  # hidden test scores are withheld when they are shown
+    results = Results(unhidden)
     scores = {
         split: results.credit(results.consensus).score(results.in_split(split) & results.labelled)
         for split in SPLIT_TITLES
     }
-    run.scores = {split: score.recall for split, score in scores.items() if score.attempted}
-    return lambda: run.save(update_fields=["scores"])
+    return {split: score.recall for split, score in scores.items() if score.attempted}

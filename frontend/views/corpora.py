@@ -60,6 +60,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         sizes=browse.split_sizes([corpus])[corpus.pk],
         trainable=launching.can_train(corpus, corpus.revision),
         excluded=browse.count_excluded(corpus),
+        without_gold=browse.count_without_gold(corpus),
         lacks_test=corpus.lexelts.exclude(instances__split="test").exists(),
         page=page,
         words=browse.summarise_words(corpus, list(page)),

@@ -25,6 +25,14 @@ def migrate() -> None:
         if _needs_migrating():
             prepare_if_new()
             call_command("migrate", verbosity=0, skip_checks=True)
+            _update_derived_data()
+
+
+def _update_derived_data() -> None:
+    """What a migration cannot do, as it takes today's models. 0.1.0 did not score a run by a key that came later."""
+    from ensemble.runs.additions import score_by_later_keys  # slow to import, and seldom needed
+
+    score_by_later_keys()
 
 
 def wait_until_migrated() -> None:

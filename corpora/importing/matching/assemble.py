@@ -71,11 +71,9 @@ def assemble(
         notes += note_if_idle(file.name, file.contents.sense_map, used)
     read = {id(instance) for file in files for instance in file.contents.instances}
     notes += remarks.leaked_contexts(lexelts, read)
-    brought = [instance for instance in instances if id(instance) in read]
-    for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
-        if count := sum(instance.split == split and not instance.senses for instance in brought):
-            notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
-    return CorpusRecord(language, lexelts, _sense_map(files), notes, remarks.origin(files, sampling))
+    passing_notes = remarks.missing_gold([instance for instance in instances if id(instance) in read])
+    origin = remarks.origin(files, sampling)
+    return CorpusRecord(language, lexelts, _sense_map(files), notes, origin, passing_notes)
 
 
 def matched_forms(

@@ -7,7 +7,7 @@ from collections.abc import Container
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts.errors import first_few, quote
 from corpora.formats.parts.names import split_lexelt
-from corpora.formats.records import LexeltRecord
+from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.importing.matching.misspelt_labels import KnownLabels
 from corpora.importing.matching.occurrences import Sampling
 from corpora.text.sentences import is_telling, twin_key
@@ -92,6 +92,14 @@ def leaked_contexts(lexelts: list[LexeltRecord], brought: Container[int]) -> lis
         return []
     note = f"Test instances whose sentence is also in the training data: {len(leaked):,} ({first_few(leaked, 3)})."
     return [f"{note} Their twins there are left out of training."]
+
+
+def missing_gold(instances: list[InstanceRecord]) -> list[str]:
+    notes = []
+    for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
+        if count := sum(instance.split == split and not instance.senses for instance in instances):
+            notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
+    return notes
 
 
 def lookalike_labels(lexelts: list[LexeltRecord]) -> list[str]:

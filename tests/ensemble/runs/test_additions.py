@@ -1,15 +1,20 @@
 """A run whose corpus gains test data or a key afterwards."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from adjudication.editing.instances import set_excluded
 from adjudication.judging.decisions import decide
-from corpora.models import Instance
+from corpora.models import Corpus, Instance
+from ensemble.models import Run
 from ensemble.runs.combining import launch_combination
 from ensemble.runs.launching import delete_run
 from jobs.models import Job
 from tests.ensemble.reports.test_reports import behind, cells, tables
 from tests.support import SAMPLE, api_as, corpus_of, do_jobs, instance, lexelt, member, streamed, train, upload
+from wsdweb.server import database
 
 TRAIN, TEST, KEY = ((SAMPLE / name).read_text() for name in ("train.xml", "test.xml", "test.key"))
 MORE = {"more-test.xml": lexelt("bank.n", instance("late.1", "bank.row", context="A <head>bank</head> of lights."))}
@@ -191,3 +196,31 @@ def test_a_later_key_stays_hidden_where_test_scores_are(api, unkeyed):
     upload(api, {"test.key": KEY}, unkeyed.corpus)
     assert (scored(api, unkeyed), [*detail(api, unkeyed)["scores"]]) == (None, ["train"])
     assert "test" in api.post(f"/api/v1/runs/{unkeyed.pk}/final/").json()["scores"]
+
+
+def test_the_dashboard_misses_the_key_only_until_it_comes(api, client, user):
+    done = upload(api, {"train.xml": TRAIN, "test.xml": TEST}, name="ours")
+    assert "80 of the test instances have no gold sense" in " ".join(done["notes"])
+    dashboard = f"/corpora/{done['corpus']}/"
+    assert "test instances · 80 without gold" in page(client, user, dashboard)
+    upload(api, {"test.key": KEY}, Corpus.objects.get())
+    assert "without gold" not in page(client, user, dashboard)
+    assert "no gold sense" not in page(client, user, dashboard)
+
+
+def test_an_upgrade_gives_a_run_the_score_that_its_later_key_did_not_bring(api, unkeyed, monkeypatch):
+    before = detail(api, unkeyed)["scores"]
+    upload(api, {"test.key": KEY}, unkeyed.corpus)
+    after = detail(api, unkeyed)["scores"]
+    Run.objects.update(scores=before)  # as 0.1.0 left it
+    monkeypatch.setattr(database, "_needs_migrating", lambda: True)
+    monkeypatch.setattr(database, "call_command", lambda *arguments, **options: None)
+    database.migrate()
+    assert detail(api, unkeyed)["scores"] == after != before
+
+
+def test_an_upgrade_drops_the_stored_note_on_a_missing_key(unkeyed):
+    stale = "1,080 of the test instances have no gold sense, and will not be scored until they do."
+    Corpus.objects.update(notes=["Another note.", stale])
+    import_module("corpora.migrations.0007_passing_notes").drop_notes(apps, None)
+    assert Corpus.objects.get().notes == ["Another note."]
