@@ -178,10 +178,11 @@ def find_instances(
         found = found.filter(_has_gold(corpus, source=source))
     if search := search.strip():
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
-        text = Q(text__icontains=search) if search.isascii() else Q(text__iregex=re.escape(search))
-        # Most of a corpus is ruled out a passage at a time. One word's contexts are fewer than the passages.
-        narrowed = Q() if word else Q(passage__in=corpus.passages.filter(text))
-        found = found.alias(text=CONTEXT_TEXT).filter(narrowed & text | Q(name=search))
+        lookup, wording = ("icontains", search) if search.isascii() else ("iregex", re.escape(search))
+        has_it = Q((f"wording__{lookup}", wording))
+        if not word:  # most of a corpus is ruled out a passage at a time; a word has fewer contexts than that
+            has_it = Q(passage__in=corpus.passages.filter(Q((f"text__{lookup}", wording)))) & has_it
+        found = found.alias(wording=CONTEXT_TEXT).filter(has_it | Q(name=search))
     order = {"left": ["before"], "right": ["after"], "form": ["form", "after"]}.get(sort, [])
     return found.select_related("lexelt").prefetch_related(prefetch_text()).order_by(*order, "id")
 

@@ -1,6 +1,7 @@
 """Moves the instances' text, tags and parses into passages, which equal and overlapping contexts share."""
 
 from collections import Counter
+from typing import Any
 
 from django.db import migrations, models
 
@@ -8,12 +9,13 @@ from corpora.text.context import ParsedWord
 from corpora.text.passages import AnnotatedText, share
 
 
-def share_passages(apps, schema_editor):
+def share_passages(apps: Any, schema_editor: Any) -> None:
     Corpus, Instance, Passage = (apps.get_model("corpora", name) for name in ("Corpus", "Instance", "Passage"))
     update = 'UPDATE corpora_instance SET passage_id = %s, start = %s, "end" = %s WHERE id = %s'
     for corpus in Corpus.objects.values_list("id", flat=True):
         rows = Instance.objects.filter(lexelt__corpus=corpus).values_list("id", "document", "text", "tags", "parse")
-        distinct, contexts = {}, {}
+        distinct: dict[AnnotatedText, AnnotatedText] = {}
+        contexts = {}
         for key, document, text, tags, parse in rows.iterator():
             context = AnnotatedText(text, tuple(map(tuple, tags)), tuple(map(ParsedWord._make, parse)))
             contexts[key] = document, distinct.setdefault(context, context)
@@ -31,7 +33,7 @@ def share_passages(apps, schema_editor):
     schema_editor.connection.check_constraints()
 
 
-def passage_key(**options):
+def passage_key(**options: Any) -> Any:
     return models.ForeignKey("corpora.passage", models.DO_NOTHING, related_name="instances", **options)
 
 
