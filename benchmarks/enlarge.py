@@ -58,8 +58,9 @@ def add_predictions(count: int) -> None:
 
     from corpora.gold.history import mark_instances_changed
     from corpora.models import Instance, Lexelt
+    from ensemble.learning.output import Answers
     from ensemble.models import CONSENSUS, System
-    from ensemble.predictions import blocks
+    from ensemble.predictions.blocks import BlockWriter
 
     system, words, chance = System.objects.get(name=CONSENSUS), Lexelt.objects.all(), np.random.default_rng(0)
     columns = [connection.ops.quote_name(str(field.column)) for field in Instance._meta.fields[1:]]
@@ -75,5 +76,7 @@ def add_predictions(count: int) -> None:
             keys = np.array(word.instances.filter(split="unlabelled").values_list("id", flat=True))
             senses = np.array(word.senses.values_list("id", flat=True))
             spread = chance.dirichlet(np.ones(len(senses)), len(keys))
-            blocks.store(blocks.Predictions.choosing(word.pk, keys, senses, spread, spread.argmax(1)).blocks(system))
+            writer = BlockWriter()
+            writer.add(word.pk, keys, senses, {system.pk: Answers(spread, spread.argmax(1))})
+            writer.store()
         mark_instances_changed(system.corpus_id)

@@ -40,15 +40,6 @@ class Predictions:
     answers: NDArray[np.void]
 
     @classmethod
-    def choosing(
-        cls, lexelt: int, instances: Keys, senses: Keys, distribution: NDArray[Any], best: NDArray[Any]
-    ) -> "Predictions":
-        """The predictions of a system that picks one column, or -1, for each instance."""
-        rows = np.flatnonzero(best >= 0)
-        answers = answer_records(instances, senses, distribution, rows, best[rows], 1.0)
-        return cls(lexelt, instances, senses, distribution, answers)
-
-    @classmethod
     def from_block(cls, block: PredictionBlock) -> "Predictions":
         instances, senses = np.frombuffer(block.instances, KEY), np.frombuffer(block.senses, KEY)
         distribution = np.frombuffer(block.distribution, PROBABILITY).reshape(len(instances), len(senses))

@@ -1,10 +1,10 @@
 """The instances that were added to a corpus after a run, which it has not answered."""
 
-from collections.abc import Iterator
+import numpy as np
 
 from corpora.formats.parts.errors import counted
-from corpora.models import Lexelt
 from ensemble.models import Run
+from ensemble.predictions.arrays import Mask
 from ensemble.predictions.results import Results
 
 _SPLIT_NOUNS = {"test": "test instance", "train": "training instance", "unlabelled": "unlabelled instance"}
@@ -18,17 +18,13 @@ def count_late(results: Results) -> dict[str, int]:
 
 def can_answer_late(results: Results) -> bool:
     """Whether the run can answer any of the instances that it predates."""
-    late = results.scope() & ~results.asked
-    return bool(late.any()) and any(answerable(results))
+    return bool(answerable(results).any())
 
 
-def answerable(results: Results) -> Iterator[tuple[Lexelt, list[int]]]:
-    """Word by word, the keys of the instances that the run predates and has models for."""
-    rows = results.rows
-    late = ~results.asked & ~rows.excluded
-    trained = set(results.run.words.values_list("lexelt", flat=True))
-    for lexelt in sorted(trained.intersection(rows.lexelts[late].tolist())):
-        yield results.lexelts[lexelt], rows.instances[late & (rows.lexelts == lexelt)].tolist()
+def answerable(results: Results) -> Mask:
+    """The rows that the run predates and has models for."""
+    trained = list(results.run.words.values_list("lexelt", flat=True))
+    return np.asarray(~results.asked & ~results.rows.excluded & np.isin(results.rows.lexelts, trained))
 
 
 def note_on_late(results: Results) -> str:

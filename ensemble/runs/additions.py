@@ -1,5 +1,7 @@
 """Brings a finished run up to date with what was added to its corpus: instances to answer, and a key to score by."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +15,9 @@ from corpora.gold.revisions import lock
 from corpora.importing import uploads
 from corpora.models import Corpus, Instance, Upload
 from ensemble.encoders import EncoderError
+from ensemble.learning.output import Answers
 from ensemble.models import CONSENSUS, AnswerRequest, PredictionBlock, Run
-from ensemble.predictions import blocks
-from ensemble.predictions.arrays import Mask
-from ensemble.predictions.blocks import BLOCK_SIZE, KEY, Keys, Predictions
+from ensemble.predictions.blocks import BLOCK_SIZE, KEY, BlockWriter, Keys
 from ensemble.predictions.late import answerable, can_answer_late, note_on_late
 from ensemble.predictions.results import Results
 from ensemble.runs.encoding import encode_passages, plan_passages
@@ -24,7 +25,7 @@ from ensemble.runs.launching import finished_runs, require_encoders
 from ensemble.runs.predictors import predict, require_models
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.training import headline_scores, record_scores
-from ensemble.runs.words import as_keys, sense_keys
+from ensemble.runs.words import as_keys, plan_batches, sense_keys
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
@@ -84,29 +85,31 @@ def _answering_run(job: Job) -> Run | None:
     return runs.filter(Q(answer_requests__upload__job=job) | Q(answering=job)).first()
 
 
-def _is_unanswered(run: Run, lexelt: int, instances: Keys) -> Mask:
-    stored = PredictionBlock.objects.filter(system__run=run, system__name=CONSENSUS, lexelt=lexelt)
-    return ~np.isin(instances, np.frombuffer(b"".join(stored.values_list("instances", flat=True)), KEY))
-
-
 def plan_answers(job: Job) -> list[Planned]:
-    planned: list[Planned] = []
-    if run := _answering_run(job):
-        if run.by_sentence:  # first, as answering word by word would encode a sentence for each of its words
-            planned += plan_passages(run, after=run.revision)
-        for lexelt, waiting in answerable(Results(run)):
-            batches = (waiting[start : start + BLOCK_SIZE] for start in range(0, len(waiting), BLOCK_SIZE))
-            planned += (Planned(lexelt.name, {"lexelt": lexelt.pk, "instances": keys}, len(keys)) for keys in batches)
+    """The instances that the run is to answer, in the batches of words in which it trained."""
+    if not (run := _answering_run(job)):
+        return []
+    results, planned = Results(run), list[Planned]()
+    if run.by_sentence:
+        # Answering word by word would encode a sentence for each of its words. The heaviest units are taken first.
+        planned += (replace(unit, weight=unit.weight + BLOCK_SIZE) for unit in plan_passages(run, after=run.revision))
+    late = answerable(results)
+    keys, lexelts = results.rows.instances[late], results.rows.lexelts[late]
+    for batch in plan_batches(run):
+        waiting = keys[np.isin(lexelts, batch.payload["lexelts"])].tolist()
+        for start in range(0, len(waiting), BLOCK_SIZE):
+            part = waiting[start : start + BLOCK_SIZE]
+            planned.append(Planned(batch.label, {"instances": part}, len(part)))
     return planned
 
 
 def answer_batch(task: Assignment) -> Commit:
-    """Answers some instances of a word, or encodes some passages for the units that will."""
+    """Answer some instances, or encode some passages for the units that will."""
     if not (run := _answering_run(task.job)):
         raise InputError("The instances were added, but the run that was to answer them has been deleted.")
     try:
-        if "lexelt" in task.payload:
-            return _answer(run, task.payload["lexelt"], np.array(task.payload["instances"], KEY))
+        if "instances" in task.payload:
+            return _answer(run, task.payload["instances"])
         encode_passages(run, *task.payload["keys"])
     except EncoderError as error:
         raise InputError(str(error)) from error
@@ -115,23 +118,39 @@ def answer_batch(task: Assignment) -> Commit:
     return lambda: None
 
 
-def _answer(run: Run, lexelt: int, instances: Keys) -> Commit:
-    found = Instance.objects.prefetch_related("passage").in_bulk(instances.tolist())
-    tested = [each.context for each in found.values() if each.split == Instance.Split.TEST]
-    contexts = [run.context_of(found[key]) for key in instances.tolist()]
-    names, answers = predict(run, lexelt, contexts, tested, StoredCache(run.corpus) if run.by_sentence else None)
-    senses = as_keys(names, sense_keys([lexelt])[lexelt])
+def _answer(run: Run, waiting: list[int]) -> Commit:
+    by_word = defaultdict(list)
+    for instance in Instance.objects.filter(pk__in=waiting).prefetch_related("passage"):
+        by_word[instance.lexelt_id].append(instance)
+    predicted = {lexelt: _predict(run, lexelt, instances) for lexelt, instances in by_word.items()}
+    senses = sense_keys(by_word)
 
     def commit() -> None:
         lock(run.corpus_id)
-        new = _is_unanswered(run, lexelt, instances)  # another import may have answered some meanwhile
-        for system in run.systems.all():
-            own = answers[system.name]
-            predictions = Predictions.choosing(lexelt, instances[new], senses, own.distribution[new], own.best[new])
-            blocks.store(predictions.blocks(system))
+        answered = _answered(run, by_word)  # another import may have answered some meanwhile
+        systems, writer = dict(run.systems.values_list("name", "id")), BlockWriter()
+        for lexelt, (names, answers) in predicted.items():
+            keys = np.array([instance.pk for instance in by_word[lexelt]], KEY)
+            new = ~np.isin(keys, answered)
+            by_system = {
+                key: Answers(answers[name].distribution[new], answers[name].best[new]) for name, key in systems.items()
+            }
+            writer.add(lexelt, keys[new], as_keys(names, senses[lexelt]), by_system)
+        writer.store()
         run.systems.update(updated_at=timezone.now())  # which is how every process knows to read them again
 
     return commit
+
+
+def _predict(run: Run, lexelt: int, instances: list[Instance]) -> tuple[tuple[str, ...], dict[str, Answers]]:
+    tested = [each.context for each in instances if each.split == Instance.Split.TEST]
+    contexts = [run.context_of(each) for each in instances]
+    return predict(run, lexelt, contexts, tested, StoredCache(run.corpus) if run.by_sentence else None)
+
+
+def _answered(run: Run, lexelts: Collection[int]) -> Keys:
+    stored = PredictionBlock.objects.filter(system__run=run, system__name=CONSENSUS, lexelt__in=lexelts)
+    return np.frombuffer(b"".join(stored.values_list("instances", flat=True)), KEY)
 
 
 def plan_scoring(job: Job) -> list[Planned]:

@@ -19,7 +19,8 @@ from ensemble.predictions import cache
 from ensemble.predictions.exports import export_folds, export_predictions
 from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import REPORTS
-from tests.support import corpus_of, instance, lexelt, train
+from jobs.models import Unit
+from tests.support import corpus_of, instance, lexelt, streamed, train, upload
 
 
 def trained(user, size):
@@ -86,3 +87,16 @@ def test_exports_are_the_same_wherever_the_batches_end(user, monkeypatch, size):
     monkeypatch.setattr("corpora.batches.BATCH_SIZE", size)
     assert len(list(instance_batches(run.corpus))) > 3
     assert exports() == whole
+
+
+def test_late_instances_are_answered_in_batches_of_words(api, user, monkeypatch):
+    run = trained(user, 6)
+    late = [
+        lexelt(f"word{word}.n", instance(f"late.{word}", context=f"cue{word % 2} <head>word</head> at last"))
+        for word in range(6)
+    ]
+    monkeypatch.setattr("ensemble.runs.words._BATCHES", 2)
+    upload(api, {"test.xml": "".join(late)}, run.corpus, run=run.pk)
+    assert [len(unit.payload["instances"]) for unit in Unit.objects.filter(payload__has_key="instances")] == [3, 3]
+    key = streamed(api.get(f"/api/v1/runs/{run.pk}/export/"))
+    assert key.splitlines() == [f"word{word}.n late.{word} sense{word % 2}" for word in range(6)]
