@@ -38,14 +38,12 @@ def on_files(files: list[ReadFile]) -> list[str]:
 
 def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
     """Note labels that their word's inventory lacks, as typing errors may be. `settled` instances had theirs."""
-    unlisted = Counter(
-        f"{sense} ({lexelt.name})"
-        for lexelt in lexelts
-        if lexelt.senses or any(lexelt.stored_senses.values())
-        for instance in lexelt.instances
-        for sense in instance.senses
-        if id(instance) not in settled and not _is_listed(sense, lexelt)
-    )
+    unlisted = Counter[str]()
+    for lexelt in lexelts:
+        if not lexelt.senses and not any(lexelt.stored_senses.values()):
+            continue  # it has no inventory
+        labels = [sense for each in lexelt.instances if id(each) not in settled for sense in each.senses]
+        unlisted.update(f"{sense} ({lexelt.name})" for sense in labels if not _is_listed(sense, lexelt))
     if not unlisted:
         return []
     return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"]
