@@ -84,6 +84,7 @@ class TrainedWord(models.Model):
     lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
     path = models.TextField()
     size = models.PositiveIntegerField()
+    left_out = models.PositiveIntegerField(default=0, help_text="Labels too close to the test split to train on.")
     instances = models.BinaryField(help_text="The keys of the output's rows.")
     folds = models.BinaryField(help_text="Each row's fold; -1 outside training.")
     fingerprint = models.CharField(max_length=64, default="", help_text="Of all that the output depends on.")

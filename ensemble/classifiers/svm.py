@@ -55,12 +55,16 @@ class Svm(AdditiveClassifier):
         return self
 
     def learnt(self) -> Learnt:
-        return {"weights": self.weights, "biases": self.biases}
+        # Most features are in one instance only, and those of the same instance have the same weights.
+        as_bytes = np.ascontiguousarray(self.weights).view(f"V{2 * len(self.biases)}").ravel()
+        _, firsts, row_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+        row_of = row_of.astype(np.min_scalar_type(len(firsts)))
+        return {"distinct": self.weights[firsts], "rows": row_of, "biases": self.biases}
 
     def restore(self, training: Training, learnt: Learnt) -> Self:
         self.training = training
         self.scaling = Scaling(training)
-        self.weights, self.biases = learnt["weights"], learnt["biases"]
+        self.weights, self.biases = learnt["distinct"][learnt["rows"]], learnt["biases"]
         return self
 
     def terms(self, query: Query) -> tuple[scipy.sparse.csr_array, Floats]:

@@ -21,7 +21,7 @@ def from_cells(values: Floats, columns: Ints, starts: Ints, width: int) -> scipy
 @cache
 def _blank() -> dict[str, object]:
     """Whatever else this version of SciPy keeps in a matrix."""
-    return vars(scipy.sparse.csr_array((1, 1)))
+    return dict(vars(scipy.sparse.csr_array((1, 1))))
 
 
 def with_values(matrix: scipy.sparse.csr_array, values: Floats) -> scipy.sparse.csr_array:

@@ -241,7 +241,13 @@ def describe_systems(config: Config) -> list[SystemSpec]:
     """The run's systems in display order. The combiner that is the consensus appears once, under that name."""
     return [
         SystemSpec(BASELINE, "Most frequent sense", "baseline", votes=False),
-        *(SystemSpec(name, MEMBER_LABELS[name], "member", votes=name in config.members) for name in config.panel[1:]),
+        *(SystemSpec(name, MEMBER_LABELS[name], "member", votes=True) for name in config.members),
+        # Those that are only in reserve don't vote, so tables show them as the baselines that they are.
+        *(
+            SystemSpec(name, MEMBER_LABELS[name], "baseline", votes=False)
+            for name in config.reserve
+            if name not in config.members
+        ),
         *(
             SystemSpec(name, COMBINERS[name].label, "combiner", votes=False)
             for name in config.combiners

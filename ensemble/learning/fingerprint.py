@@ -1,8 +1,7 @@
-"""Tells whether training a word again would give what it gave before."""
+"""Identifies the code, libraries and models that a run learns with."""
 
 import hashlib
 import platform
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -10,29 +9,24 @@ from pathlib import Path
 
 from ensemble.encoders.models import locate
 from ensemble.learning.config import Config
-from ensemble.learning.word import Word
 
 _LIBRARIES = ("wsdweb", "numpy", "scipy", "scikit-learn", "simplemma", "pystemmer", "textblob")
 _LEARNING_CODE = (
+    "corpora/gold",
     "corpora/text",
-    *(f"ensemble/{name}" for name in ("classifiers", "combiners", "encoders", "evaluation", "features", "learning")),
+    *(
+        f"ensemble/{name}"
+        for name in ("classifiers", "combiners", "encoders", "evaluation", "features", "learning", "runs")
+    ),
 )
 
 
-def fingerprints(words: Sequence[Word], config: Config) -> list[str]:
-    """For each word, a digest of everything that training it depends on."""
+def learner_identity(config: Config, language: str) -> str:
+    """Everything but a word's own data that training it depends on."""
     from ensemble.learning.reading import analyser_for
 
-    models = [analyser_for(word.entry.language, config).identity for word in words[:1]]
-    models += [locate(name).identity for name in config.encoders]
-    common = ascii((code_digest(), config, library_versions(config), models)).encode()
-    found = []
-    for word in words:
-        digest = hashlib.sha256(common + ascii((word.entry, word.ids, word.gold, word.folds)).encode())
-        for context in word.contexts:
-            digest.update(ascii(context).encode())
-        found.append(digest.hexdigest())
-    return found
+    models = [analyser_for(language, config).identity, *(locate(name).identity for name in config.encoders)]
+    return ascii((code_digest(), config, language, library_versions(config), models))
 
 
 def encoder_versions(config: Config) -> dict[str, str]:

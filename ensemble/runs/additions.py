@@ -122,7 +122,11 @@ def _answer(run: Run, waiting: list[int]) -> Commit:
     by_word = defaultdict(list)
     for instance in Instance.objects.filter(pk__in=waiting).prefetch_related("passage"):
         by_word[instance.lexelt_id].append(instance)
-    predicted = {lexelt: _predict(run, lexelt, instances) for lexelt, instances in by_word.items()}
+    contexts = {lexelt: list(map(run.context_of, own)) for lexelt, own in by_word.items()}
+    tested = {
+        lexelt: [each.context for each in own if each.split == Instance.Split.TEST] for lexelt, own in by_word.items()
+    }
+    predicted = predict(run, contexts, tested, StoredCache(run.corpus) if run.by_sentence else None)
     senses = sense_keys(by_word)
 
     def commit() -> None:
@@ -140,12 +144,6 @@ def _answer(run: Run, waiting: list[int]) -> Commit:
         run.systems.update(updated_at=timezone.now())  # which is how every process knows to read them again
 
     return commit
-
-
-def _predict(run: Run, lexelt: int, instances: list[Instance]) -> tuple[tuple[str, ...], dict[str, Answers]]:
-    tested = [each.context for each in instances if each.split == Instance.Split.TEST]
-    contexts = [run.context_of(each) for each in instances]
-    return predict(run, lexelt, contexts, tested, StoredCache(run.corpus) if run.by_sentence else None)
 
 
 def _answered(run: Run, lexelts: Collection[int]) -> Keys:

@@ -1,6 +1,6 @@
 """The files in which a run keeps its members' answers and models: one for each batch of words."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
 import numpy as np
@@ -18,18 +18,18 @@ def save(run: Run, outputs: Mapping[int, bytes]) -> str:
     return files.save(f"{run.folder}/words-{min(outputs)}", pack_flat({"code": code_digest()}, arrays))
 
 
-def read(words: Iterable[TrainedWord]) -> Iterator[tuple[TrainedWord, bytes]]:
-    """Each word with its output. Words in the corpus's order need each file only once."""
+def read(words: Iterable[TrainedWord], same_code: bool = False) -> Iterator[tuple[TrainedWord, bytes]]:
+    """Each word with its output. Words in the corpus's order need each file only once.
+
+    `same_code` leaves out those that another version of the learner made.
+    """
     for path, batch in groupby(words, key=lambda word: word.path):
-        _, arrays = unpack_flat(files.load(path))
-        for word in batch:
-            yield word, arrays[str(word.lexelt_id)].tobytes()
+        header, arrays = unpack_flat(files.load(path))
+        if not same_code or header["code"] == code_digest():
+            yield from ((word, arrays[str(word.lexelt_id)].tobytes()) for word in batch)
 
 
-def with_models(run: Run, lexelt: int) -> WordOutput | None:
-    """The word's output, unless another version of the learner made it, whose models this one may misread."""
-    word = run.words.exclude(fingerprint="").filter(lexelt=lexelt).only("run", "path").first()
-    if word is None:
-        return None
-    header, arrays = unpack_flat(files.load(word.path))
-    return WordOutput.from_bytes(arrays[str(lexelt)].tobytes()) if header["code"] == code_digest() else None
+def with_models(run: Run, lexelts: Collection[int]) -> dict[int, WordOutput]:
+    """By lexelt, the outputs whose models this version of the learner can take up."""
+    words = run.words.exclude(fingerprint="").filter(lexelt__in=lexelts).only("run", "lexelt", "path")
+    return {word.lexelt_id: WordOutput.from_bytes(output) for word, output in read(words, same_code=True)}

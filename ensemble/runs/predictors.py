@@ -1,7 +1,7 @@
 """A finished run's models, word by word, loaded when they are first needed and kept by this process."""
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from cachetools import LRUCache, cached
 from django.core.exceptions import ValidationError
@@ -26,6 +26,11 @@ from ensemble.runs.words import load_trained
 KEPT_INSTANCES = 12_000
 """The training instances of all the words that are kept, which is what their memory goes by."""
 
+_KEPT: LRUCache[tuple[Hashable, int], Predictor] = LRUCache(
+    KEPT_INSTANCES, getsizeof=lambda predictor: min(predictor.size + 10, KEPT_INSTANCES * 3 // 4)
+)
+_LOCK = threading.Lock()
+
 
 def require_models(run: Run) -> None:
     require_finished(run)
@@ -49,29 +54,39 @@ def encode_together(run: Run, contexts: Sequence[Context]) -> Cache:
 
 
 def predict(
-    run: Run, lexelt: int, contexts: Sequence[Context], tested: Sequence[Context] = (), encoded: Cache | None = None
-) -> tuple[tuple[str, ...], dict[str, Answers]]:
-    """The word's senses, and each system's answers with those as columns.
+    run: Run,
+    contexts: Mapping[int, Sequence[Context]],
+    tested: Mapping[int, Sequence[Context]] | None = None,
+    encoded: Cache | None = None,
+) -> dict[int, tuple[tuple[str, ...], dict[str, Answers]]]:
+    """By lexelt, as the contexts are: the word's senses, and each system's answers with those as columns.
 
     `tested` are those of the contexts that will be scored. Models that were trained on their twins don't answer.
     `encoded` may have their vectors already.
     """
+    predicted = {}
     try:
-        predictor = _kept_predictor(run, lexelt)
-        if tested and (unseen := without_twins(predictor.word, tested)) != predictor.word:
-            predictor = _predictor(run, unseen)
-        return predictor.senses, predictor.predict(contexts, encoded)
+        for lexelt, predictor in _predictors(run, contexts).items():
+            unseen = without_twins(predictor.word, tested[lexelt]) if tested else predictor.word
+            answering = predictor if unseen == predictor.word else _predictor(run, unseen)
+            predicted[lexelt] = answering.senses, answering.predict(contexts[lexelt], encoded)
     except EncoderError as error:
         raise ValidationError(str(error)) from error
+    return predicted
 
 
-@cached(
-    LRUCache(KEPT_INSTANCES, getsizeof=lambda predictor: min(predictor.size + 10, KEPT_INSTANCES * 3 // 4)),
-    key=lambda run, lexelt: (identity(run), lexelt),
-    condition=threading.Condition(),
-)
-def _kept_predictor(run: Run, lexelt: int) -> Predictor:
-    return _predictor(run, load_trained(run, lexelt).word, outputs.with_models(run, lexelt))
+def _predictors(run: Run, lexelts: Collection[int]) -> dict[int, Predictor]:
+    """Those that this process doesn't have yet are loaded together."""
+    key = identity(run)
+    with _LOCK:
+        found = {lexelt: _KEPT[key, lexelt] for lexelt in lexelts if (key, lexelt) in _KEPT}
+    if missing := set(lexelts).difference(found):
+        kept = outputs.with_models(run, missing)
+        for each in load_trained(run, missing):
+            found[each.lexelt] = _predictor(run, each.word, kept.get(each.lexelt))
+            with _LOCK:
+                _KEPT[key, each.lexelt] = found[each.lexelt]
+    return found
 
 
 def _predictor(run: Run, word: Word, kept: WordOutput | None = None) -> Predictor:

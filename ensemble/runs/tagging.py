@@ -142,9 +142,10 @@ class Tagger:
         found = as_of(Sense.objects.filter(lexelt__in=by_word), self._run.corpus_id, self._run.revision)
         named = {(sense.lexelt_id, sense.name): sense for sense in found}
         encoded = predictors.encode_together(self._run, list(contexts.values()))
+        asked = {lexelt: [contexts[index] for index in indexes] for lexelt, indexes in by_word.items()}
+        predicted = predictors.predict(self._run, asked, encoded=encoded)
         for lexelt, indexes in by_word.items():
-            own = [contexts[index] for index in indexes]
-            names, answers = predictors.predict(self._run, lexelt, own, encoded=encoded)
+            names, answers = predicted[lexelt]
             senses, consensus = [named[lexelt, name] for name in names], answers[CONSENSUS]
             for row, index in enumerate(indexes):
                 if consensus.best[row] >= 0:

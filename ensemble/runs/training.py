@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import copy
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from django.db.models import Min, Sum
 from corpora import files
 from ensemble.encoders import models
 from ensemble.learning.config import Config, describe_systems
-from ensemble.learning.fingerprint import encoder_versions, fingerprints, library_versions
+from ensemble.learning.fingerprint import encoder_versions, library_versions
 from ensemble.learning.output import WordOutput
 from ensemble.learning.weighing import Shared
 from ensemble.models import PredictionBlock, Run, TrainedWord
@@ -19,10 +18,11 @@ from ensemble.predictions.blocks import FOLD, KEY, BlockWriter
 from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.runs import outputs
 from ensemble.runs.encoding import encode_passages, plan_passages
+from ensemble.runs.reuse import earlier_words, fingerprints
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys
 from jobs.kinds import Assignment, Commit, Planned
-from jobs.models import Job, Unit
+from jobs.models import Job
 
 # The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
 
@@ -61,48 +61,37 @@ def plan_training(job: Job) -> list[Planned]:
 
 
 def train_batch(task: Assignment) -> Commit:
-    from ensemble.learning.pipeline import train_words
+    run, lexelts = run_of(task.job), task.payload["lexelts"]
+    digests = fingerprints(run, lexelts)
+    # Earlier outputs are copied, as their run may be deleted.
+    trained = earlier_words(digests)
+    if fresh := set(lexelts).difference(word.lexelt_id for word, _ in trained):
+        trained += _train(run, fresh)
+    path = outputs.save(run, {word.lexelt_id: output for word, output in trained})
+    for word, _ in trained:
+        word.pk, word.run, word.path, word.fingerprint = None, run, path, digests[word.lexelt_id]
 
-    run = run_of(task.job)
-    config = Config.from_dict(run.config)
-    loaded = load_words(run, task.payload["lexelts"])
-    digests = fingerprints([each.word for each in loaded], config)
-    made = _earlier_outputs(task.payload["lexelts"], digests)
-    fresh = [each for each in loaded if each.lexelt not in made]
-    trained = train_words([each.word for each in fresh], config, StoredCache(run.corpus))
-    made |= {each.lexelt: output.to_bytes() for each, output in zip(fresh, trained, strict=True)}
-    path = outputs.save(run, made)
-    rows = [
-        TrainedWord(
-            run=run,
-            lexelt_id=each.lexelt,
-            path=path,
-            size=len(each.instances),
-            instances=each.instances.tobytes(),
-            folds=np.array(each.word.folds, FOLD).tobytes(),
-            fingerprint=digest,
-        )
-        for each, digest in zip(loaded, digests, strict=True)
-    ]
-
-    def commit() -> int:
-        run.words.filter(lexelt__in=made).delete()
-        TrainedWord.objects.bulk_create(rows)
-        return sum(each.left_out for each in loaded)
+    def commit() -> None:
+        run.words.filter(lexelt__in=lexelts).delete()
+        TrainedWord.objects.bulk_create(word for word, _ in trained)
 
     return commit
 
 
-def _earlier_outputs(lexelts: list[int], digests: list[str]) -> dict[int, bytes]:
-    """By lexelt, the output of a run that trained the very same. It is copied, as that run may be deleted."""
-    same = TrainedWord.objects.filter(lexelt__in=lexelts, fingerprint__in=digests).only("lexelt", "path")
-    latest = {word.lexelt_id: word for word in same.order_by("id")}
-    try:
-        return {
-            word.lexelt_id: output for word, output in outputs.read(sorted(latest.values(), key=attrgetter("path")))
-        }
-    except FileNotFoundError:
-        return {}
+def _train(run: Run, lexelts: set[int]) -> Iterator[tuple[TrainedWord, bytes]]:
+    from ensemble.learning.pipeline import train_words
+
+    loaded = load_words(run, lexelts)
+    trained = train_words([each.word for each in loaded], Config.from_dict(run.config), StoredCache(run.corpus))
+    for each, output in zip(loaded, trained, strict=True):
+        word = TrainedWord(
+            lexelt_id=each.lexelt,
+            size=len(each.instances),
+            left_out=each.left_out,
+            instances=each.instances.tobytes(),
+            folds=np.array(each.word.folds, FOLD).tobytes(),
+        )
+        yield word, output.to_bytes()
 
 
 def share_weights(task: Assignment) -> Commit:
@@ -125,7 +114,8 @@ def share_weights(task: Assignment) -> Commit:
     run.versions = library_versions(config) | encoder_versions(config)
     run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
     # A corpus with no definitions has no use for a row of Lesk's.
-    systems = [spec for spec in describe_systems(config) if spec.votes or spec.role != "member" or spec.name in heard]
+    silent = set(config.reserve) - set(config.members) - heard
+    systems = [spec for spec in describe_systems(config) if spec.name not in silent]
 
     def commit() -> None:
         run.save(update_fields=["analysis", "weights", "optimistic", "versions", "shared_path"])
@@ -150,8 +140,7 @@ def _describe_run(run: Run, config: Config) -> dict[str, Any]:
         parse=parsed.annotated.parse if parsed else (),
         all_parsed=not passages.filter(parse=[]).exists(),
     )
-    batches = run.job.units.filter(payload__has_key="lexelts", state=Unit.State.DONE)
-    left_out = sum(count or 0 for count in batches.values_list("result", flat=True))
+    left_out = run.words.aggregate(total=Sum("left_out", default=0))["total"]
     sentences = [analysis["summary"]]
     if folds_of_documents(run):
         sentences.append("Each document is in one fold.")

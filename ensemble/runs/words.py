@@ -87,15 +87,17 @@ def load_words(run: Run, lexelts: Collection[int]) -> list[LoadedWord]:
     return loaded
 
 
-def load_trained(run: Run, lexelt: int, also: Collection[int] = ()) -> LoadedWord:
-    """The instances that the run trained the word on, in the folds that it used, and `also` some others."""
-    trained = run.words.get(lexelt=lexelt)
-    keys, folds = np.frombuffer(trained.instances, KEY), np.frombuffer(trained.folds, FOLD)
-    fold_of = dict(zip(keys.tolist(), folds.tolist(), strict=True))
-    labelled = labels_at(run.revision).filter(instance__lexelt=lexelt).values("instance")
-    instances = _instances(run, Q(lexelt=lexelt) & (Q(pk__in=labelled) | Q(pk__in=also)))
-    [found] = _without_folds(run, [lexelt], instances)
-    return replace(found, word=in_folds(found.word, [fold_of.get(key, NO_FOLD) for key in found.instances.tolist()]))
+def load_trained(run: Run, lexelts: Collection[int], also: Collection[int] = ()) -> list[LoadedWord]:
+    """The instances that the run trained the words on, in the folds that it used, and `also` some others."""
+    fold_of: dict[int, int] = {}
+    for keys, folds in run.words.filter(lexelt__in=lexelts).values_list("instances", "folds"):
+        fold_of.update(zip(np.frombuffer(keys, KEY).tolist(), np.frombuffer(folds, FOLD).tolist(), strict=True))
+    labelled = labels_at(run.revision).filter(instance__lexelt__in=lexelts).values("instance")
+    instances = _instances(run, Q(lexelt__in=lexelts) & (Q(pk__in=labelled) | Q(pk__in=also)))
+    return [
+        replace(each, word=in_folds(each.word, [fold_of.get(key, NO_FOLD) for key in each.instances.tolist()]))
+        for each in _without_folds(run, lexelts, instances)
+    ]
 
 
 @cached(LRUCache(4), key=lambda run: (run.pk, run.created_at), lock=threading.Lock())

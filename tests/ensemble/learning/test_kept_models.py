@@ -48,5 +48,5 @@ def test_a_stored_run_tags_and_explains_without_fitting_unless_the_learner_has_c
         assert tag_text(run, "The bank raised the rate on its loans.").tags[0].sense.name == "bank.finance"
         reasons = reasons_for(Results(run), case).members
     monkeypatch.setattr(outputs, "code_digest", lambda: "another")
-    assert outputs.with_models(run, case.lexelt_id) is None
+    assert outputs.with_models(run, [case.lexelt_id]) == {}
     assert reasons_for(Results(run), case).members == reasons

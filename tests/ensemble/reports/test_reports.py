@@ -133,7 +133,11 @@ def test_studies_are_jobs_whose_first_rows_are_the_run_itself(api, run):
 
 
 def test_a_table_takes_several_corpora_as_its_columns(api, run, user):
-    words = lexelt("w", *(instance(f"w{n}", "ab"[n % 2]) for n in range(9)), instance("w9", "a", "c"))
+    words = lexelt(
+        "w",
+        *(instance(f"w{n}", "ab"[n % 2], context=f"<head>w</head> {n}") for n in range(9)),
+        instance("w9", "a", "c"),
+    )
     small = train(corpus_of(user, train=words), user)
     found = {t["key"]: t for t in api.get("/api/v1/tables/", {"run": [run.pk, small.pk]}).json()["tables"]}
     assert [value for value, _ in cells(found["statistics"], "small").values()] == [1, 10, 0, 0, 1, 3, 3, 10 / 3]
