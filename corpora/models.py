@@ -8,6 +8,7 @@ from django.db.models.functions import Substr
 from corpora.formats.parts.limits import MAX_NAME_LENGTH
 from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import LABEL_SOURCES
+from corpora.prefetching import PrefetchedInParts
 from corpora.text.context import Context, ParsedWord
 from corpora.text.passages import AnnotatedText
 from jobs.models import Job
@@ -181,6 +182,9 @@ class Instance(models.Model):
         text, tags, parse = self.passage.annotated.cut(self.start, self.end)
         spans, satellites = tuple(map(tuple, self.spans)), tuple(map(tuple, self.satellites))
         return Context(text, spans, satellites, tags, tuple(self.topics), parse, self.passage.shared)
+
+
+setattr(Instance, "passage", PrefetchedInParts(Instance._meta.get_field("passage")))  # noqa: B010
 
 
 class Revision(models.Model):

@@ -80,7 +80,8 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
     run = results.run
     if run.kind != Run.Kind.TRAINING or not run.words.filter(lexelt=instance.lexelt_id).exists():
         raise ValidationError("This run trained no classifier for the word, so it has no reasons to show.")
-    [loaded] = load_trained(run, [instance.lexelt_id], also=[instance.pk])
+    # Training kept the analysis of the whole word.
+    [loaded] = load_trained(run, [instance.lexelt_id], whole=True)
     word, keys = loaded.word, loaded.instances
     row = results.rows.of(instance.pk)
     if instance.pk not in keys or results.column(results.consensus).best[row] == NONE:
@@ -92,7 +93,7 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
         )
     index = int(np.searchsorted(keys, instance.pk))
     kept = outputs.with_models(run, [instance.lexelt_id]).get(instance.lexelt_id)
-    found = explain(word, Config.from_dict(run.config), index, StoredCache(run.corpus), kept)
+    found = explain(word, Config.from_dict(run.config), index, StoredCache(run.corpus, keeps_analyses=False), kept)
     members = []
     for name, reason in found.members.items():
         sense = results.senses.get(int(results.column(results.systems[name]).best[row]))

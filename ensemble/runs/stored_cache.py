@@ -11,6 +11,8 @@ from ensemble.models import CacheEntry, Vector
 @dataclass(frozen=True)
 class StoredCache:
     corpus: Corpus
+    keeps_analyses: bool = True
+    """False in a request that only reads."""
 
     def get(self, key: str) -> bytes | None:
         entry = CacheEntry.objects.filter(corpus=self.corpus, key=key).first()
@@ -21,6 +23,8 @@ class StoredCache:
             return None
 
     def put(self, key: str, value: bytes) -> None:
+        if not self.keeps_analyses:
+            return
         entry = CacheEntry(corpus=self.corpus, key=key, path=files.save(f"{self.corpus.folder}/cache/{key}", value))
         CacheEntry.objects.bulk_create([entry], ignore_conflicts=True)
 

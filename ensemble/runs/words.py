@@ -28,8 +28,6 @@ _MOST_INSTANCES = 4000
 """In a batch of several words."""
 _COST_OF_A_WORD = 3
 """In instances."""
-_PASSAGES_A_QUERY = 10_000
-"""At most, as SQLite limits a query's parameters."""
 
 
 @dataclass(frozen=True)
@@ -87,13 +85,13 @@ def load_words(run: Run, lexelts: Collection[int]) -> list[LoadedWord]:
     return loaded
 
 
-def load_trained(run: Run, lexelts: Collection[int], also: Collection[int] = ()) -> list[LoadedWord]:
-    """The instances that the run trained the words on, in the folds that it used, and `also` some others."""
+def load_trained(run: Run, lexelts: Collection[int], whole: bool = False) -> list[LoadedWord]:
+    """The instances that the run trained the words on, in the folds that it used. `whole` adds all their others."""
     fold_of: dict[int, int] = {}
     for keys, folds in run.words.filter(lexelt__in=lexelts).values_list("instances", "folds"):
         fold_of.update(zip(np.frombuffer(keys, KEY).tolist(), np.frombuffer(folds, FOLD).tolist(), strict=True))
     labelled = labels_at(run.revision).filter(instance__lexelt__in=lexelts).values("instance")
-    instances = _instances(run, Q(lexelt__in=lexelts) & (Q(pk__in=labelled) | Q(pk__in=also)))
+    instances = _instances(run, Q(lexelt__in=lexelts) if whole else Q(pk__in=labelled))
     return [
         replace(each, word=in_folds(each.word, [fold_of.get(key, NO_FOLD) for key in each.instances.tolist()]))
         for each in _without_folds(run, lexelts, instances)
@@ -115,7 +113,7 @@ def folds_of_documents(run: Run) -> dict[str, int]:
 def _instances(run: Run, chosen: Q) -> dict[int, list[Instance]]:
     by_word = defaultdict(list)
     found = Instance.objects.filter(chosen).defer("form", "before", "after").prefetch_related("passage")
-    for instance in as_of(found.iterator(_PASSAGES_A_QUERY), run.corpus_id, run.revision):
+    for instance in as_of(found, run.corpus_id, run.revision):
         by_word[instance.lexelt_id].append(instance)
     return by_word
 

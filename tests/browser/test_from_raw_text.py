@@ -39,7 +39,7 @@ def test_raw_text_becomes_a_release_that_imports_back(page, tmp_path):
     other.get_by_label("Id of part 1").fill("store")
     other.get_by_label("Id of part 2").fill("row")
     click(page, "Split other")
-    expect(page.get_by_role("status")).to_contain_text("sent back for judgement: 4")
+    expect(page.locator(".callout.success")).to_contain_text("sent back for judgement: 4")
 
     page.goto(f"{dashboard}instances/?word=draw.v&split=unlabelled&sort=right")
     lines = page.locator("[name=instances]")

@@ -34,8 +34,8 @@ def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_enco
     page.get_by_label("Corpus name").fill("English")
     click(page, "Import")
     expect(page.get_by_label("Progress")).to_be_visible()
-    # The official test set repeats the training instance wander.059.
-    expect(page.locator(".notes li")).to_have_text([re.compile(r"also in the training data.*: 1 \(wander\.122\)")])
+    # The official test set repeats some training sentences.
+    expect(page.locator(".notes li")).to_have_text([re.compile(r"also in the training data.*: 25 \(bar\.40333")])
     click(page, "Open the dashboard")
     expect(page.locator(".figures")).to_contain_text(re.compile(r"73.*8,611.*4,328", re.DOTALL))
 
@@ -43,7 +43,7 @@ def test_a_newcomer_walks_the_loop_on_senseval_2_english(public_data, small_enco
     expect(page.locator(".units .done").first).to_be_visible(timeout=TRAINING_TIME)
     expect(page.locator(".units li")).to_have_count(73)
     accuracy = page.locator("#leaderboard")
-    expect(accuracy.get_by_role("row", name="Most frequent sense")).to_contain_text("48.3", timeout=TRAINING_TIME)
+    expect(accuracy.get_by_role("row", name="Most frequent sense")).to_contain_text("48.2", timeout=TRAINING_TIME)
     assert float(accuracy.locator("tr.strong [data-value]").first.get_attribute("data-value")) >= 63
 
     click(page, "Agreement")

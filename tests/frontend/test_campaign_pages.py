@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 
 from adjudication.models import Item
-from corpora.models import Instance, Lexelt, Sense
+from corpora.models import Instance, Lexelt, Passage, Sense
 from tests.campaign_support import Annotator, outcome, senses_of, start
 from tests.support import member, streamed
 
@@ -43,7 +43,8 @@ def test_what_people_wrote_stays_text_on_every_page_and_in_every_table(api, user
     for model, field in ((Lexelt, "name"), (Instance, "name"), (Sense, "name"), (Sense, "definition")):
         for each in model.objects.exclude(name="U"):
             model.objects.filter(pk=each.pk).update(**{field: f"{HOSTILE}{each.pk}"})
-    Instance.objects.update(text=f"{HOSTILE} " * 20)
+    Passage.objects.update(text=f"{HOSTILE} " * 20)
+    Instance.objects.update(start=0, end=len(HOSTILE) * 20)
     for number, judgement in enumerate(disputed.items.last().judgements.all()):
         type(judgement).objects.filter(user=judgement.user).update(annotator=f"{HOSTILE}{number}")
     at, mine, run = f"/campaigns/{disputed.pk}", f"/assignments/{fresh.pk}", f"/runs/{disputed.run_id}"

@@ -42,7 +42,7 @@ def pages(run):
 
 def test_markup_from_users_stays_text_on_every_page(api, browser, user):
     words = [
-        instance(f"{ESCAPED}{n}", ESCAPED + "ab"[n % 2], context=f"{ESCAPED} <head>{{0}}</head>") for n in range(12)
+        instance(f"{ESCAPED}{n}", ESCAPED + "ab"[n % 2], context=f"{ESCAPED} <head>{{0}}</head> {n}") for n in range(12)
     ]
     corpus = corpus_of(user, MARKUP, train=lexelt(ESCAPED, *words[:10]), test=lexelt(ESCAPED, *words[10:]))
     name = MARKUP.replace(" ", "_")

@@ -35,7 +35,7 @@ def test_only_first_blind_judgements_count_unless_others_are_asked_for(api, run,
     for sense in "PU":
         other.answer_next(campaign, sense)
     one.say(changed, "P")
-    decide_in_bulk(user, run.corpus, [campaign.items.filter(state="open").first().instance_id], ["U"])
+    decide_in_bulk(user, run.corpus, [campaign.items.filter(state="open").first().instance_id], ["U"], replace=True)
     api.patch(f"/api/v1/campaigns/{campaign.pk}/", {"suggestions": True})
     for person in (one, other):
         person.finish(campaign)

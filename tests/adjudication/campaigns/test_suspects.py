@@ -8,7 +8,9 @@ from tests.support import corpus_of, instance, lexelt, train
 
 def test_a_wrong_label_comes_before_a_sense_that_occurs_once(user):
     contexts = {"river": "the muddy river <head>bank</head> flooded", "money": "my savings <head>bank</head> lends"}
-    usual = [instance(f"{sense}{n}", sense, context=text) for sense, text in contexts.items() for n in range(20)]
+    usual = [
+        instance(f"{sense}{n}", sense, context=f"{text} {n}") for sense, text in contexts.items() for n in range(20)
+    ]
     odd = instance("rare", "row", context="a <head>bank</head> of switches")
     slip = instance("slip", "money", context=contexts["river"])
     train(corpus_of(user, train=lexelt("bank.n", *usual, odd, slip)), user, "standard", encoders=[])

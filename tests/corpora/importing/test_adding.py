@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import pytest
+from django.core.exceptions import ValidationError
 
 from adjudication.editing import senses, splits
 from corpora.browse import find_instances
@@ -77,12 +78,13 @@ def test_a_held_out_document_is_known_with_more_or_fewer_folders(api, user, firs
     assert Instance.objects.filter(split="test").count() > before
 
 
-@pytest.mark.parametrize("change", [{"retired": False}, {"parent": "1"}])
-def test_a_sense_that_is_brought_back_or_moved_is_merged_no_more(corpus, user, change):
+def test_a_merged_sense_cannot_be_moved_and_is_merged_no_more_once_brought_back(corpus, user):
     senses.merge(user, sense("1.1"), "2")
     senses.change(user, sense("1.1"), definition="reworded")
     assert merged_senses(Sense.objects.all()) == {sense("1.1").pk: sense("2").pk}
-    senses.change(user, sense("1.1"), **change)
+    with pytest.raises(ValidationError, match="Undo the merge first"):
+        senses.change(user, sense("1.1"), parent="1")
+    senses.change(user, sense("1.1"), retired=False)
     assert merged_senses(Sense.objects.all()) == {}
 
 
