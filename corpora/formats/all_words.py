@@ -25,7 +25,7 @@ class _Sentence:
 
 
 def _read(source: Source) -> Contents:
-    language = re.search(r"<corpus\b[^>]*\blang=[\"']([^\"']*)", source.text[:2000])
+    language = re.search(r"<corpus\b[^>]*\blang(?:uage)?=[\"']([^\"']*)", source.text[:2000])
     contents = Contents(language=language[1] if language else "")
     sentences = list(_sentences(source))
     for index, sentence in enumerate(sentences):

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from corpora.formats.answer_table import answer_table, has_only_answers, read_answer_table
 from corpora.formats.contract import Format
 from corpora.formats.parts.errors import quote
-from corpora.formats.parts.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
+from corpora.formats.parts.names import is_all_words_id, is_sense_key, key_spelling, loose_spelling, split_lexelt
 from corpora.formats.records import AnswerLine, Contents
 from corpora.formats.source import Source
 
@@ -30,15 +30,21 @@ def _below_header(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def read_answers(source: Source) -> list[AnswerLine]:
-    return _join_all_words(read_answer_table(source, is_key=False) or _read_lines(source))
+    table = read_answer_table(source, is_key=False)
+    return _join_all_words(table or _read_lines(source), is_table=bool(table))
 
 
-def _join_all_words(lines: list[AnswerLine]) -> list[AnswerLine]:
+def _is_all_words(line: AnswerLine, is_table: bool) -> bool:
+    """Any table may go without lexelts, so there only the id tells."""
+    return is_all_words_id(line.instance) or not (line.lexelt or is_table)
+
+
+def _join_all_words(lines: list[AnswerLine], is_table: bool) -> list[AnswerLine]:
     """By the all-words benchmark's rules, an instance's senses are a set, over all its lines."""
     joined = []
     by_instance: dict[tuple[str, str], list[AnswerLine]] = defaultdict(list)
     for line in lines:
-        if is_all_words_id(line.instance):
+        if _is_all_words(line, is_table):
             by_instance[line.lexelt, line.instance].append(line)
         else:
             joined.append(line)
@@ -59,11 +65,13 @@ def _as_one_line(lines: list[AnswerLine]) -> AnswerLine:
 
 
 def _read_lines(source: Source) -> list[AnswerLine]:
-    answers = []
-    for number, fields in _below_header(source):
-        if is_all_words_id(fields[0]):
+    answers, rows = [], list(_below_header(source))
+    names_no_words = _names_no_words([fields for _, fields in rows if not is_all_words_id(fields[0])])
+    for number, fields in rows:
+        is_markup = fields[0].startswith(("<", "{"))
+        if not is_markup and (names_no_words or is_all_words_id(fields[0])):
             fields.insert(0, "")
-        if fields[0].startswith(("<", "{")) or len(fields) < 2:
+        if is_markup or len(fields) < 2:
             cause = f"expected “lexelt instance sense …” separated by spaces, found {quote(' '.join(fields))}"
             raise source.error(cause, number)
         weighted = [_weighted_sense(field, source, number) for field in fields[2:]]
@@ -71,16 +79,17 @@ def _read_lines(source: Source) -> list[AnswerLine]:
         senses = tuple(sense for sense, _ in weighted)
         complete = bool(weights) and len(weights) == len(senses)
         answers.append(AnswerLine(fields[0], fields[1], senses, weights if complete else None, number))
-    _refuse_if_wordless(source, answers)
     return answers
 
 
-def _refuse_if_wordless(source: Source, lines: list[AnswerLine]) -> None:
-    """`id sense` would pass for `lexelt id`, an abstention. But a lexelt recurs, or its ids are named after it."""
-    short = [line for line in lines if not line.senses and not line.instance.startswith(split_lexelt(line.lexelt)[0])]
-    if len({line.lexelt for line in short}) > len(lines) / 2 and all(line.lexelt for line in short):
-        cause = "expected “lexelt instance sense”, found two fields; put the word first, or use CSV headed id,sense"
-        raise source.error(cause, short[0].line)
+def _names_no_words(rows: list[list[str]]) -> bool:
+    """Whether lines are `instance sense …`, as in an all-words key, whatever its ids look like.
+
+    `instance sense` would pass for `lexelt instance`, an abstention. But a lexelt recurs, or begins its ids.
+    """
+    with_sense_keys = sum(len(row) > 1 and is_sense_key(row[1].partition("/")[0]) for row in rows)
+    pairs = {row[0] for row in rows if len(row) == 2 and not row[1].startswith(split_lexelt(row[0])[0])}
+    return max(with_sense_keys, len(pairs)) > len(rows) / 2
 
 
 def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float | None]:
@@ -101,11 +110,13 @@ def _weighted_sense(field: str, source: Source, line: int) -> tuple[str, float |
 
 def read_key(source: Source) -> list[AnswerLine]:
     """Read a key. Its senses are all right, so a weight there is more likely two senses written `1/3`."""
-    lines = read_answer_table(source, is_key=True) or _read_lines(source)
+    table = read_answer_table(source, is_key=True)
+    lines, is_table = table or _read_lines(source), bool(table)
     firsts: dict[tuple[str, str], AnswerLine] = {}
     for place, line in enumerate(lines):
         first = firsts.setdefault((line.lexelt, line.instance), line)
-        if set(first.senses) != set(line.senses) and not _continues(line, first, lines[place - 1]):
+        differs = set(first.senses) != set(line.senses)
+        if differs and not (_is_all_words(line, is_table) and _continues(line, first, lines[place - 1])):
             raise source.error(
                 f"line {first.line} has other senses for {quote(line.instance)}; put an instance's senses on one line, "
                 "and give splits that share ids a key each",
@@ -116,13 +127,13 @@ def read_key(source: Source) -> list[AnswerLine]:
         if line.weights and max(line.weights) > 1:
             cause = "a key has no weights above 1; if the slash joins two senses, put a space there instead"
             raise source.error(cause, line.line)
-    return _join_all_words(lines)
+    return _join_all_words(lines, is_table)
 
 
 def _continues(line: AnswerLine, first: AnswerLine, previous: AnswerLine) -> bool:
     """Whether a line of an all-words key adds senses to an instance, and is not for another set that reuses its id."""
     lemmas = {sense.partition("%")[0] for sense in (*first.senses, *line.senses)}
-    return is_all_words_id(line.instance) and (previous.instance == line.instance or len(lemmas) == 1)
+    return previous.instance == line.instance or len(lemmas) == 1
 
 
 def write_answer(lexelt: str, instance: str, senses: Iterable[str]) -> str:
@@ -177,7 +188,7 @@ def _recognises(source: Source) -> bool:
     rows = [fields for _, fields in islice(_below_header(source), 50)]
     keyed = [row for row in rows if len(row) >= 2 and row[0][0].isalnum()]
     named = sum(any(map(str.isdigit, row[1])) or row[1].startswith(row[0]) or is_all_words_id(row[0]) for row in keyed)
-    if source.suffix == ".key":
+    if source.suffix == ".key" or source.stem.endswith(".key"):
         named = len(keyed)
     return named > 0 and named >= 0.7 * len(rows)
 

@@ -1,5 +1,6 @@
 """The plain records that every format reads into, and is written from."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -118,6 +119,8 @@ class Contents:
     """Only how many, as they are read once their corpus is stored."""
     notes: list[str] = field(default_factory=list)
     """What the user should check of how the file was read."""
+    unused_labels: dict[str, Counter[str]] = field(default_factory=dict)
+    """The labels that the reader left out, under a heading that says why. An import adds up its files'."""
 
 
 @dataclass(slots=True)

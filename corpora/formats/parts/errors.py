@@ -1,5 +1,6 @@
 """The one error that means "your file is wrong", and the pieces of messages."""
 
+from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 
@@ -24,6 +25,12 @@ def quote(text: str, limit: int = 60) -> str:
 def counted(number: int, noun: str) -> str:
     """“1 sense”, or “1,200 senses”."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def tally(uses: Counter[str]) -> str:
+    """Their total, and the commonest by name, each with its count."""
+    names = [f"{name} ×{count:,}" if count > 1 else name for name, count in uses.most_common()]
+    return f"{uses.total():,} in all: {first_few(names)}"
 
 
 def first_few(names: Collection[str], most: int = 10) -> str:

@@ -21,6 +21,7 @@ _LANGUAGE_NAMES = {
 SPLIT_NAMES = {"unlabelled": "unlabell?ed", "train": "train(ing)?|dev|val(id(ation)?)?", "test": "test|eval(uation)?"}
 
 _WHITE_SPACE = re.compile(r"\s")
+_SENSE_KEY = re.compile(r"[^%]+%[1-5]:\d\d:\d\d:[^:]*:\d*")
 
 
 def key_spelling(name: str) -> str:
@@ -56,8 +57,13 @@ def split_named(name: str) -> str | None:
 
 
 def is_all_words_id(name: str) -> bool:
-    """Whether it is an id such as `d000.s001.t002`, which names an instance with no need of its lexelt."""
-    return bool(re.search(r"(^|\.)d\d+\.s\d+\.[th]\d+$", name))
+    """Whether it is an id such as `d000.s001.t002` or SemCor's `br-a01.s001.t002`, which needs no lexelt."""
+    return bool(re.search(r"(^|\.)(d|br-[a-r])\d+\.s\d+\.[th]\d+$", name))
+
+
+def is_sense_key(name: str) -> bool:
+    """Whether it is a WordNet sense key, such as `bank%1:14:00::`."""
+    return bool(_SENSE_KEY.fullmatch(name))
 
 
 def language_code(name: str) -> str | None:

@@ -237,4 +237,6 @@ def _summary(contents: Contents) -> str:
         return counted(len(contents.senses), "sense")
     if contents.sense_numbers:
         return counted(len(contents.sense_numbers), "sense number")
-    return f"{counted(len(contents.sense_map.parents), 'sense')} with a parent"
+    if contents.sense_map.parents:
+        return f"{counted(len(contents.sense_map.parents), 'sense')} with a parent"
+    return ""

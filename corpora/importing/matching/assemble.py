@@ -11,7 +11,7 @@ from corpora.formats.parts.errors import InputError, first_few, quote
 from corpora.formats.parts.names import key_spelling, language_code
 from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link, note_if_idle
-from corpora.importing.matching import remarks
+from corpora.importing.matching import inventory_gaps, remarks
 from corpora.importing.matching.instances import check_lengths, gather
 from corpora.importing.matching.inventories import add_listed_words, add_senses
 from corpora.importing.matching.keys import apply_keys
@@ -35,7 +35,7 @@ def assemble(
     A release spells its words exactly, and keeps those that have senses but no instance.
     """
     doubts = remarks.guessed_encodings(files)
-    notes = [*doubts, *remarks.on_files(files)]
+    notes = [*doubts, *remarks.on_files(files), *remarks.unused_labels(files)]
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
     lexelts = gather(files, stored, notes)
     language = language or _language(files, notes)
@@ -54,17 +54,19 @@ def assemble(
             else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
         )
     notes += apply_keys(files, instances)
+    lists_other_words = False
     for file in (file for file in files if file.contents.senses):
         is_released = is_release and posixpath.basename(file.name) == manifest.SENSE_LIST
         if is_released:
             add_listed_words(file, lexelts, is_release=True)
-        unused = add_senses(file, lexelts, is_released)
-        if not has_text:  # or else the search has reported them
-            notes += unused
+        lists_other_words |= add_senses(file, lexelts, is_released)
     notes += _respell_labels(lexelts, settled)
     for lexelt in lexelts:
         _unify_senses(lexelt)
-    notes += remarks.unlisted_labels(lexelts, settled) + remarks.untrained_labels(lexelts, settled)
+    notes += inventory_gaps.unlisted_labels(lexelts, settled) + inventory_gaps.other_wordnet(lexelts, settled)
+    if lists_other_words and not has_text:  # a list for some of the corpus's words and no others is meant so
+        notes += inventory_gaps.unlisted_words(lexelts)
+    notes += remarks.untrained_labels(lexelts, settled)
     notes += remarks.lookalike_labels(lexelts) + remarks.spelt_alike(lexelts)
     for file in (file for file in files if file.role == "sensemap"):
         used = map(key_spelling, {sense for instance in instances for sense in instance.senses})

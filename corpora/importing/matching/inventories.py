@@ -63,8 +63,8 @@ def add_listed_words(file: ReadFile, lexelts: list[LexeltRecord], is_release: bo
             _take_forms(word, sense)
 
 
-def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> list[str]:
-    """Give each word its senses from the inventory. Returns a note on the listed words that have no instance."""
+def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> bool:
+    """Give each word its senses from the inventory. Returns whether it also lists other words."""
     owners = _Owners(file, lexelts, is_release)
     # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
     users: dict[str, LexeltRecord] = {}
@@ -74,7 +74,7 @@ def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = F
     for sense in file.contents.senses:
         if sense.id in users and not owners.knows(sense.lemma):
             owners.add(sense.lemma, users[sense.id])
-    absent: dict[str, None] = {}
+    has_other_words = False
     for sense in file.contents.senses:
         check_lengths(file, None, sense.id)
         words = owners.of(sense, loosely=True)
@@ -82,12 +82,12 @@ def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = F
             _take_sense(word, sense)
             _take_forms(word, sense)
         if not words:
-            absent[sense.lemma] = None
+            has_other_words = True
     for lexelt in lexelts:
         listed = {sense.pos for sense in lexelt.senses.values()}
         if not lexelt.pos and len(listed) == 1:
             lexelt.pos = listed.pop()
-    return [f"{file.name}: no instances of {len(absent):,} of its words: {', '.join([*absent][:5])}"] if absent else []
+    return has_other_words
 
 
 def _take_sense(lexelt: LexeltRecord, sense: SenseRecord) -> None:

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 
 from corpora.formats.contract import ReadFile
-from corpora.formats.parts.errors import first_few, quote
+from corpora.formats.parts.errors import first_few, quote, tally
 from corpora.formats.parts.names import split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
+from corpora.importing.matching.inventory_gaps import SHARED_LABELS
 from corpora.importing.matching.misspelt_labels import KnownLabels
 from corpora.importing.matching.occurrences import Sampling
 from corpora.text.sentences import is_telling, twin_key
 
-_SHARED = ("U", "P")
 # In SENSEVAL-2 English, 2.6% of the test instances have a sense that the training data lacks.
 _USUAL_UNSEEN = 0.05
 
@@ -36,22 +36,13 @@ def on_files(files: list[ReadFile]) -> list[str]:
     return [f"{first_few(names, 3)}: {note}" for note, names in named.items()]
 
 
-def unlisted_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
-    """Note labels that their word's inventory lacks, as typing errors may be. `settled` instances had theirs."""
-    unlisted = Counter[str]()
-    for lexelt in lexelts:
-        if not lexelt.senses and not any(lexelt.stored_senses.values()):
-            continue  # it has no inventory
-        labels = [sense for each in lexelt.instances if id(each) not in settled for sense in each.senses]
-        unlisted.update(f"{sense} ({lexelt.name})" for sense in labels if not _is_listed(sense, lexelt))
-    if not unlisted:
-        return []
-    return [f"Labels that the definitions lack, kept as senses of their own: {first_few(unlisted)}"]
-
-
-def _is_listed(sense: str, lexelt: LexeltRecord) -> bool:
-    spellings = (sense, sense.replace("_", " "))  # a key writes a space so
-    return sense in lexelt.senses or sense in _SHARED or any(map(lexelt.stored_senses.get, spellings))
+def unused_labels(files: list[ReadFile]) -> list[str]:
+    """Count and name the labels that the readers left out, over all the files."""
+    by_heading: dict[str, Counter[str]] = defaultdict(Counter)
+    for file in files:
+        for heading, labels in file.contents.unused_labels.items():
+            by_heading[heading].update(labels)
+    return [f"{heading}, left out: {tally(labels)}" for heading, labels in by_heading.items() if labels]
 
 
 def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
@@ -65,7 +56,7 @@ def untrained_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> li
             if instance.split != "test" or not instance.senses or id(instance) in settled:
                 continue
             checked += 1
-            if new := [sense for sense in instance.senses if sense not in trained and sense not in _SHARED]:
+            if new := [sense for sense in instance.senses if sense not in trained and sense not in SHARED_LABELS]:
                 unseen.update(new)
                 count += 1
     if count <= _USUAL_UNSEEN * checked:

@@ -42,7 +42,7 @@ def test_labels_are_held_against_the_sense_list():
     table = "lexelt,context,sense\nbank.n,a [[bank]],mony\nbank.n,the [[bank]],rise or slope\n"
     found = record("en", train=table, inventory=SENSES)
     assert [each.senses for each in found.lexelts[0].instances] == [("mony",), ("rise or slope",)]
-    assert "Labels that the definitions lack, kept as senses of their own: mony (bank.n)" in found.notes
+    assert "Labels that the definitions lack, kept as senses of their own: 1 in all: mony (bank.n)" in found.notes
 
 
 @pytest.mark.parametrize("newline", ["\r", "\r\n", "\r\r\n"])

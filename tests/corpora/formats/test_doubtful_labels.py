@@ -50,7 +50,7 @@ def test_a_key_that_comes_later_is_held_against_the_stored_senses():
     for each in stored[0].instances:
         each.line = 0
     added = assemble([read_file(source("w w.3 mony"), "key")], "en", stored=stored)
-    assert added.notes == ["Labels that the definitions lack, kept as senses of their own: mony (w)"]
+    assert added.notes == ["Labels that the definitions lack, kept as senses of their own: 1 in all: mony (w)"]
 
 
 @pytest.mark.parametrize(
@@ -74,8 +74,8 @@ def test_a_table_of_ids_and_senses_is_a_key_unless_it_defines_them():
 
 
 def test_a_key_with_no_words_is_not_taken_for_abstentions():
-    with pytest.raises(InputError, match=r"line 1: .*found two fields"):
-        notes(train=TRAIN, test=TEST, key="w.3 money\nw.4 1")
+    (word,) = record("en", train=TRAIN, test=TEST, key="w.3 money\nw.4 1").lexelts
+    assert [each.senses for each in word.instances[2:]] == [("money",), ("1",)]
 
 
 def test_a_key_gives_an_instance_one_set_of_senses():
