@@ -1,7 +1,6 @@
 """A WordNet `dict` folder as a sense inventory. Senses are named by their keys, which outlast a version's offsets."""
 
 import re
-from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ _COMPANIONS = re.compile(
     r"|cntlist(\.rev)?|cousin\.tops|lexnames|verb\.Framestext|log\.grind.*|Makefile(\.\w+)?"
     r"|wnb|wn\w*\.man|(micro-)?wn\.x[bp]m"  # its browser, which Debian installs in the same folder
 )
+_ADJECTIVE_POSITION = re.compile(r"\((a|p|ip)\)$")
 _TYPES = {"n": 1, "v": 2, "a": 3, "r": 4, "s": 5}
 
 
@@ -34,7 +34,7 @@ def _synset(line: str) -> _Synset:
     written, _, gloss = line.partition("|")
     _, file, kind, count, *rest = written.split()
     size = 2 * int(count, 16)
-    words = [(re.sub(r"\((a|p|ip)\)$", "", rest[at]).lower(), int(rest[at + 1], 16)) for at in range(0, size, 2)]
+    words = [(_ADJECTIVE_POSITION.sub("", rest[at]).lower(), int(rest[at + 1], 16)) for at in range(0, size, 2)]
     head = rest[rest.index("&", size) + 1] if kind == "s" else ""
     return _Synset(kind, file, words, head, gloss.strip())
 
@@ -95,11 +95,18 @@ def _number_senses(files: list[ReadFile]) -> None:
         ranked = []
         for sense in file.contents.senses:
             rank = numbers.get(sense.id) or numbers.get(_in_synset(sense.lemma, sense.pos, sense.synset))
-            ranked.append(replace(sense, rank=rank))
+            ranked.append(_with_rank(sense, rank))
         if 2 * sum(sense.rank is None for sense in ranked) > len(ranked):
             advice = "add the whole dict folder, or index.sense from the same WordNet"
             raise InputError(f"the numbers of its senses are in WordNet's index; {advice}", file.name)
         file.contents.senses = sorted(ranked, key=lambda sense: (sense.rank is None, sense.rank or 0))
+
+
+def _with_rank(sense: SenseRecord, rank: int | None) -> SenseRecord:
+    """For WordNet's 200,000 senses, `dataclasses.replace` takes twice as long."""
+    return SenseRecord(
+        sense.lemma, sense.pos, sense.id, sense.definition, sense.examples, rank=rank, synset=sense.synset
+    )
 
 
 def _is_data(source: Source) -> bool:

@@ -17,6 +17,7 @@ from corpora.text.passages import AnnotatedText, Place, share
 _IDENTITY = ("lexelt_id", "split", "name", "added")
 _PLACE = ("passage_id", "start", "end")
 _OWN = ("document", "excluded", "spans", "satellites", "topics", *Neighbours._fields)
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
 class InstanceRows:
@@ -74,4 +75,4 @@ def _row(document: str, context: Context) -> tuple[Any, ...]:
 
 
 def _json(values: tuple[Any, ...]) -> str:
-    return json.dumps(values, separators=(",", ":")) if values else "[]"
+    return _COMPACT.encode(values) if values else "[]"

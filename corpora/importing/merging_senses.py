@@ -1,15 +1,17 @@
 """Joins an import's senses to those that its corpus has."""
 
+import json
 from collections import Counter, defaultdict
+from operator import attrgetter
 from typing import Any
 
+from corpora.bulk import insert_rows
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import LexeltRecord, SenseRecord, order_in_list
 from corpora.gold.history import edited_fields
 from corpora.gold.sense_order import joined_order
 from corpora.models import SHARED_SENSES, Corpus, Lexelt, Sense
 
-_BATCH = 2000
 _MOST_NAMED = 10
 _WRITTEN = ("definition", "examples", "parent")
 _EDITED = "Kept as edited in the app, though the sense list differs"
@@ -54,8 +56,20 @@ def store_senses(
                 vars(sense).update(values)
             elif any(getattr(sense, field) != value for field, value in values.items()):
                 changes.append((sense, values))
-    Sense.objects.bulk_create([s for own in known.values() for s in own.values() if s.pk is None], _BATCH)
+    _insert(corpus, [sense for own in known.values() for sense in own.values() if sense.pk is None])
     return {(lexelt, name): sense.pk for lexelt, own in known.items() for name, sense in own.items()}, changes
+
+
+def _insert(corpus: Corpus, senses: list[Sense]) -> None:
+    """Store new senses and give each its key. `bulk_create` takes several times as long."""
+    names = [field.attname for field in Sense._meta.fields if field.attname not in ("id", "origin", "examples")]
+    values = attrgetter(*names)
+    rows = ((*values(sense), str(sense.origin), json.dumps(sense.examples)) for sense in senses)
+    insert_rows(Sense, [*names, "origin", "examples"], rows)
+    stored = Sense.objects.filter(lexelt__corpus=corpus).order_by().values_list("lexelt", "name", "id")
+    keys = {(lexelt, name): key for lexelt, name, key in stored}
+    for sense in senses:
+        sense.pk = keys[sense.lexelt_id, sense.name]
 
 
 def _ranks(word: LexeltRecord, own: dict[str, Sense], made_in_app: set[int], is_release: bool) -> dict[str, int]:

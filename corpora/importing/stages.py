@@ -13,6 +13,7 @@ from corpora.formats.parts.registry import read_file
 from corpora.formats.parts.remembered_columns import after_reading
 from corpora.formats.records import SPLITS, LexeltRecord
 from corpora.formats.source import Source
+from corpora.importing.collector import collecting_rarely
 from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.matching.assemble import assemble, matched_forms
 from corpora.importing.matching.occurrences import Sampling
@@ -68,6 +69,7 @@ def plan_corpus(job: Job) -> list[Planned]:
     return [Planned("Starting")] if _own_files(upload) and not is_stored else []
 
 
+@collecting_rarely()
 def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit:
     """Read the files, and store them as a new corpus or add them to one."""
     upload = Upload.objects.get(job=task.job)
@@ -79,6 +81,7 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
     rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload, importers)
     columns = _columns_to_remember(upload)
 
+    @collecting_rarely()
     def commit() -> None:
         if upload.adds_to:
             added = add_to_corpus(upload.adds_to, record, upload.owner, rows, as_listed=is_release)

@@ -25,8 +25,17 @@ class Neighbours(NamedTuple):
 def neighbours(context: Context) -> Neighbours:
     start, end = context.spans[0]
     left, form, right = context.text[max(0, start - _REACH) : start], context.text[start:end], context.text[end:]
-    before, after = (split_words(blank_markup(side)) for side in (left, right[:_REACH]))
+    left, right = blank_markup(left), blank_markup(right[:_REACH])
+    # No word has white space in it, so what lies beyond the nearest few pieces need not be split into words.
+    before = split_words(left[len(_beyond(left[::-1])) :])
+    after = split_words(right[: len(right) - len(_beyond(right))])
     return Neighbours(_joined(before[::-1][:WORDS]), _joined(form[:_REACH].split()), _joined(after[:WORDS]))
+
+
+def _beyond(side: str) -> str:
+    """What follows the first few pieces between white space."""
+    pieces = side.split(maxsplit=WORDS)
+    return pieces[WORDS] if len(pieces) > WORDS else ""
 
 
 def _joined(words: list[str]) -> str:

@@ -26,6 +26,8 @@ _SENSE_KEY = re.compile(r"[^%]+%[1-5]:\d\d:\d\d:[^:]*:\d*")
 
 def key_spelling(name: str) -> str:
     """An id as key files write it, where white space separates fields."""
+    if name.isprintable():  # then its only white space is the space, and this is several times as fast
+        return name.replace(" ", "_")
     return _WHITE_SPACE.sub("_", name)
 
 

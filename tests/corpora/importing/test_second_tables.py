@@ -104,5 +104,5 @@ def test_labels_are_read_as_the_listed_senses_that_they_spell_another_way(api, u
     table = "lemma,pos,sentence,sense\n" + "".join(f"bank,n,bank {at},{label}\n" for at, label in enumerate(labels))
     notes = add(api, corpus, {"more.csv": table})
     assert rows()[2:] == [("train", "river"), ("train", "1"), ("train", "river", "1"), ("train", "river_1")]
-    assert "kept as senses of their own: river_1 (bank.n)" in notes
+    assert "kept as senses of their own: 1 in all: river_1 (bank.n)" in notes
     assert Instance.objects.count() == 6
