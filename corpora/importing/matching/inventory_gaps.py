@@ -8,7 +8,7 @@ from corpora.formats.parts.names import is_sense_key
 from corpora.formats.records import LexeltRecord
 
 SHARED_LABELS = ("U", "P")
-# WordNet 3.0 has every key of the data sets made for it, and lacks 1.3% of the SENSEVAL-2 key's, which are from 1.7.
+# WordNet 3.0 has every key of the data sets made for it, and lacks 1.2% of the SENSEVAL-2 key's, which are from 1.7.
 _MOST_MISSES = 0.002
 _FEWEST_MISSING_KEYS = 5
 
@@ -37,14 +37,14 @@ def unlisted_words(lexelts: list[LexeltRecord]) -> list[str]:
 
 def other_wordnet(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
     """Note a split with too many sense keys that the inventory lacks. Each split may come from another source."""
-    if not any(is_sense_key(sense) for lexelt in lexelts for sense in _listed_senses(lexelt)):
-        return []
     keys, missing = Counter[str](), defaultdict[str, Counter[str]](Counter)
     for lexelt in lexelts:
+        # A key of another lemma, as `post_office` among the labels of `post`, is unlisted in every version.
+        lemmas = {sense.partition("%")[0] for sense in _listed_senses(lexelt) if is_sense_key(sense)}
         for split, label in _new_labels(lexelt, settled):
-            if is_sense_key(label):
+            if label.partition("%")[0] in lemmas and is_sense_key(label):
                 keys[split] += 1
-                if _has_inventory(lexelt) and not _is_listed(label, lexelt):
+                if not _is_listed(label, lexelt):
                     missing[split][label] += 1
     notes = []
     for split, misses in missing.items():

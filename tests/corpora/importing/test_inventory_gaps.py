@@ -43,3 +43,8 @@ def test_many_missing_keys_in_one_split_tell_of_another_wordnet():
 
 def test_a_small_share_of_missing_keys_does_not():
     assert not any("version" in note for note in notes(train=labelled(keys([0] * 3000 + [*range(8)]))))
+
+
+def test_nor_do_the_keys_of_phrases_that_hold_the_word():
+    phrases = [f"bank_{noun}%1:21:00::" for noun in ("note", "loan", "rate", "card", "run")]
+    assert not any("version" in note for note in notes(train=labelled(keys([0]) + phrases)))
