@@ -74,6 +74,7 @@ class Campaign(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+", help_text="Whose order it is in now.")
     words = models.JSONField(default=list, help_text="Lexelts' names; all of them if empty.")
     split = models.CharField(max_length=10, choices=Instance.Split, blank=True, help_text="Empty: all but the test.")
+    field = models.CharField(max_length=320, blank=True, help_text="Only the instances of a field, such as genre=news.")
     order = models.CharField(max_length=20, choices=Origin, default=Origin.LEAST_CONSENSUS)
     budget = models.PositiveIntegerField(null=True, blank=True, help_text="The most instances.", **_within(1, 10**7))
     judges = models.PositiveSmallIntegerField(default=2, help_text="How many judge each instance.", **_within(1, 20))

@@ -9,6 +9,7 @@ from functools import lru_cache
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from corpora.fields import choose
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import labels_at
 from corpora.models import CONTEXT_TEXT, Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense, prefetch_text
@@ -157,6 +158,7 @@ def find_instances(
     search: str = "",
     pattern: str = "",
     sort: str = "",
+    field: str = "",
 ) -> QuerySet[Instance]:
     """`source` is one of `SOURCES`, and `sort` one of `ORDERS`.
 
@@ -168,6 +170,8 @@ def find_instances(
         joined = Q(_had_gold_when_excluded() if source == "excluded" else _has_gold(corpus), split="unlabelled")
         found = found.filter(excluded=source == "excluded")
         found = found.filter(Q(split=split) | joined if split == "train" else Q(split=split) & ~joined)
+    if field:
+        found = found.filter(choose(corpus, field).in_query())
     if sense:
         found = found.filter(_has_gold(corpus, sense__name=sense))
     if source == "excluded":

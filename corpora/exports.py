@@ -8,6 +8,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from corpora.fields import choose, values_by_field
 from corpora.formats.answers import write_answer
 from corpora.formats.instance_table import csv_lines, json_lines
 from corpora.formats.parts.names import is_all_words_id
@@ -21,21 +22,23 @@ FORMATS = ("xml", "key", "csv", "jsonl")
 _BATCH = 500
 
 
-def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int) -> Iterator[str]:
-    instances = (record for _, record in published(corpus, split, revision))
+def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int, field: str = "") -> Iterator[str]:
+    instances = (record for _, record in published(corpus, split, revision, field))
     if format == "xml":
         yield from xml_lines(corpus.language, instances)
     elif format == "key":
         yield from (write_answer(i.lexelt, i.id, i.senses) for i in instances if i.senses)
     else:
-        yield from csv_lines(instances) if format == "csv" else json_lines(instances)
+        yield from csv_lines(instances, values_by_field(corpus)) if format == "csv" else json_lines(instances)
 
 
-def require_content(corpus: Corpus, format: str, split: str | None, revision: int) -> None:
+def require_content(corpus: Corpus, format: str, split: str | None, revision: int, field: str = "") -> None:
     """Refuses an export that would hold no instance, as a program would take it for a whole one."""
     needs_gold = format == "key"
-    if not any(record.senses or not needs_gold for _, record in published(corpus, split, revision)):
+    if not any(record.senses or not needs_gold for _, record in published(corpus, split, revision, field)):
         wanted = f"{split} instances" if split else "instances"
+        if field:
+            wanted += f" of {field}"
         if needs_gold:
             wanted += " with gold"
         raise ValidationError(f"{corpus.name} has no {wanted} at revision {revision}, so there is nothing to export.")
@@ -51,9 +54,14 @@ def splits_share_ids(corpus: Corpus) -> bool:
     return any(is_all_words_id(row["name"]) for row in shared)
 
 
-def published(corpus: Corpus, split: str | None, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
+def published(
+    corpus: Corpus, split: str | None, revision: int, field: str = ""
+) -> Iterator[tuple[Instance, InstanceRecord]]:
     """Excluded instances are left out. An unlabelled instance that has gold is a training instance."""
+    choice = choose(corpus, field) if field else None
     for instance, record in instances_at(corpus, revision):
+        if choice and not choice.holds(record.fields):
+            continue
         if record.split == Instance.Split.UNLABELLED and record.senses:
             record.split = Instance.Split.TRAIN
         if not instance.excluded and split in (None, record.split):

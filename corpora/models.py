@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Substr
 
-from corpora.formats.parts.limits import MAX_NAME_LENGTH
+from corpora.formats.parts.limits import MAX_FIELD_NAME_LENGTH, MAX_NAME_LENGTH
 from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import LABEL_SOURCES
 from corpora.prefetching import PrefetchedInParts
@@ -185,6 +185,18 @@ class Instance(models.Model):
 
 
 setattr(Instance, "passage", PrefetchedInParts(Instance._meta.get_field("passage")))  # noqa: B010
+
+
+class FieldValue(models.Model):
+    """Something that an instance's file says of it, such as its set, genre or year. It never changes."""
+
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="field_values", db_index=False)
+    name = models.CharField(max_length=MAX_FIELD_NAME_LENGTH)
+    value = models.CharField(max_length=MAX_NAME_LENGTH)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["instance", "name"], name="one_value_a_field")]
 
 
 class Revision(models.Model):

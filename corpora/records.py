@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from corpora.batches import instance_batches
+from corpora.fields import fields_of
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.gold.history import as_of
 from corpora.gold.revisions import gold_of, sources_of
@@ -16,10 +17,11 @@ def instances_at(corpus: Corpus, revision: int) -> Iterator[tuple[Instance, Inst
     for chosen in instance_batches(corpus):
         batch = list(chosen.filter(added__lte=revision).prefetch_related("passage"))
         gold, sources = gold_of(batch, revision), sources_of((each.pk for each in batch), revision)
+        fields = fields_of(each.pk for each in batch)
         for each in as_of(batch, corpus.pk, revision):
             senses = tuple(sense.name for sense in gold.get(each.pk, []))
             given = words[each.lexelt_id], each.name, each.context, senses, each.document, each.split
-            yield each, InstanceRecord(*given, label_source=sources.get(each.pk, ""))
+            yield each, InstanceRecord(*given, label_source=sources.get(each.pk, ""), fields=fields[each.pk])
 
 
 def stored_words(corpus: Corpus) -> list[LexeltRecord]:

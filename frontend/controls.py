@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from corpora.fields import filter_menu, grouping_menu
 from corpora.formats.records import SPLITS
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.predictions.filters import MEASURES, PARTS_OF_SPEECH
@@ -56,6 +57,10 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
         case "pos":
             used = {lexelt.pos for lexelt in results.lexelts.values()}
             return "Part of speech", {"": "All"} | {pos: label for pos, label in PARTS_OF_SPEECH.items() if pos in used}
+        case "field":
+            return "Field", {"": "All"} | filter_menu(results.corpus)
+        case "by":
+            return "Group by", {"": "Default"} | grouping_menu(results.corpus)
         case "system":
             return "System", systems
         case "other":

@@ -12,11 +12,25 @@ from adjudication.models import MAX_COMMENT_LENGTH, ORDERS, Campaign, Item, Orig
 from adjudication.releases.exports import FORMATS
 from corpora.api.base import KeyField
 from corpora.api.serializers import PassageSerializer, SenseNames
+from corpora.fields import FILTER_HELP
 from ensemble.api.serializers import CaseSerializer
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 
 ITEM_STATES = dict(Item.State.choices) | {NOT_THIS_WORD: "Not this word", Origin.CHECK: "Check items"}
-SETTINGS = ["run", "words", "split", "order", "budget", "judges", "overlap", "checks", "rule", "review_changes", "seed"]
+SETTINGS = [
+    "run",
+    "words",
+    "split",
+    "field",
+    "order",
+    "budget",
+    "judges",
+    "overlap",
+    "checks",
+    "rule",
+    "review_changes",
+    "seed",
+]
 
 
 def names(help_text: str, **options: Any) -> serializers.ListField:
@@ -126,6 +140,7 @@ class ItemRecordSerializer(PassageSerializer):
 class WordQuerySerializer(serializers.Serializer[Any]):
     word = serializers.CharField(required=False, help_text="A lexelt's name.")
     pos = serializers.ChoiceField(list(PARTS_OF_SPEECH), required=False)
+    field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
 
 
 class SuspectSerializer(PassageSerializer):

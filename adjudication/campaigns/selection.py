@@ -15,7 +15,7 @@ from corpora.models import SHARED_SENSES, Revision, Sense
 from corpora.split_policy import LEARNING, MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
 from corpora.text.arrays import Floats
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, has_enough_gold, mixed_order
-from ensemble.predictions import arrays
+from ensemble.predictions import arrays, fields
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.results import Results
@@ -123,6 +123,8 @@ class Selection:
             "test": splits == "test",
         }[campaign.split]
         wanted = wanted & ~self.rows.excluded
+        if campaign.field:
+            wanted = wanted & fields.matching(self.corpus, campaign.field)
         if campaign.words:
             named = self.corpus.lexelts.filter(name__in=campaign.words).values_list("id", flat=True)
             wanted = wanted & np.isin(self.rows.lexelts, list(named))

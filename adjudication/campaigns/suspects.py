@@ -63,9 +63,9 @@ def suspicion_of(results: Results) -> Floats:
     return suspicion(_label_probability(results), confidence, senses[lexelts], unseen)
 
 
-def rank_suspects(results: Results, word: str = "", pos: str = "") -> Keys:
+def rank_suspects(results: Results, word: str = "", pos: str = "", field: str = "") -> Keys:
     """The rows of the labelled training instances, the likeliest wrong label first."""
-    rows = np.flatnonzero(results.scope("train", word, pos) & results.labelled)
+    rows = np.flatnonzero(results.scope("train", word, pos, field) & results.labelled)
     return by_suspicion(results, rows)
 
 

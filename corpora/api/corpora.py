@@ -79,8 +79,9 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         split, revision = given.get("split"), resolve_revision(corpus, given.get("revision"))
         if given["format"] == "key" and not split and splits_share_ids(corpus):
             raise ValidationError("The splits share ids, so one key cannot answer for them all. Choose a split.")
-        require_content(corpus, given["format"], split, revision)
-        lines = export_corpus(corpus, given["format"], split, revision)
+        field = given.get("field", "")
+        require_content(corpus, given["format"], split, revision, field)
+        lines = export_corpus(corpus, given["format"], split, revision, field)
         return download(lines, f"{corpus.name} {split or ''}", given["format"])
 
     @extend_schema(responses=shapes.OpenInvitationSerializer(many=True))

@@ -7,6 +7,7 @@ from rest_framework.fields import get_attribute
 from corpora.api.base import KeyFilter
 from corpora.browse import ORDERS, SOURCES, split_of
 from corpora.exports import FORMATS
+from corpora.fields import FILTER_HELP
 from corpora.formats.parts.limits import MAX_OCCURRENCES
 from corpora.models import Corpus, Instance, Membership, Revision
 
@@ -83,13 +84,18 @@ class ChangeSerializer(serializers.Serializer[Any]):
 class InstanceSerializer(PassageSerializer):
     document = serializers.CharField(source="instance.document")
     excluded = serializers.BooleanField(source="instance.excluded")
+    field_values = serializers.SerializerMethodField(help_text="What else its file says of it, by name.")
     history = ChangeSerializer(many=True)
+
+    def get_field_values(self, found: Any) -> dict[str, str]:
+        return dict(found["instance"].field_values.values_list("name", "value"))
 
 
 class SearchSerializer(serializers.Serializer[Any]):
     word = serializers.CharField(required=False, help_text="A lexelt's name.")
     pos = serializers.ChoiceField([*"nvar"], required=False)
     split = serializers.ChoiceField(Instance.Split.choices, required=False)
+    field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
     sense = serializers.CharField(required=False, trim_whitespace=False, help_text="A gold sense.")
     search = serializers.CharField(required=False, max_length=200, help_text="Text in the context, or an id.")
     source = serializers.ChoiceField(list(SOURCES), required=False, help_text="How the gold was reached.")  # type: ignore[assignment]
@@ -100,6 +106,7 @@ class SearchSerializer(serializers.Serializer[Any]):
 class CorpusExportSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(FORMATS, default="xml")
     split = serializers.ChoiceField(Instance.Split.choices, required=False)
+    field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
     revision = serializers.CharField(required=False, help_text="imported, latest (the default), a number or a release.")
 
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from corpora.formats import targets
 from corpora.formats.contract import Format
-from corpora.formats.parts import limits, verdicts
+from corpora.formats.parts import instance_fields, limits, verdicts
 from corpora.formats.parts.details import details_of, details_text, with_details
 from corpora.formats.parts.errors import first_few, quote
 from corpora.formats.parts.names import lexelt_name, part_of_speech, split_lexelt, split_named
 from corpora.formats.parts.offsets import CHARACTERS, Unit, likeliest_unit
-from corpora.formats.parts.tables import InputTable, Row
+from corpora.formats.parts.tables import Fields, InputTable, Row
 from corpora.formats.parts.workbook import SHEET_MARK
 from corpora.formats.parts.writers import csv_line, json_line, reinstated
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
@@ -68,12 +68,15 @@ def _read(source: Source) -> Contents:
         raise source.error(cause, table.line or 1)
     columns = table.columns(fields)
     ours = bool(table.separator) and "details" in columns
-    rows = [as_before_export(row) if ours else row for row in table.rows(fields)]
+    others = instance_fields.other_columns(table, fields, answers=FIELDS["senses"])
+    rows = [as_before_export(row) if ours else row for row in table.rows({**fields, **others})]
     if not rows:
         raise source.error("there is no row under the header", table.line)
     unit = likeliest_unit(_by_offsets(rows))
-    instances = [_instance(row, unit) for row in rows]
-    notes = table.note_on_unread(fields)
+    others = instance_fields.short_columns(others, rows)
+    instances = [_instance(row, unit, others) for row in rows]
+    notes = table.note_on_unread({**fields, **others})
+    notes += instance_fields.note_on_kept(table, others)
     if unit is not CHARACTERS:
         notes.append(f"its offsets count {unit.name}, and were read so.")
     if refused := sum(not verdicts.is_accepted(row) for row in rows):
@@ -108,7 +111,7 @@ def as_before_export(row: Row) -> Row:
     return replace(row, cells={field: reinstated(cell) for field, cell in row.cells.items()})
 
 
-def _instance(row: Row, unit: Unit) -> InstanceRecord:
+def _instance(row: Row, unit: Unit, others: Fields) -> InstanceRecord:
     lexelt = lexelt_in(row)
     try:
         context = _context(row, split_lexelt(lexelt)[0], unit)
@@ -123,7 +126,11 @@ def _instance(row: Row, unit: Unit) -> InstanceRecord:
     # An id made from the content stays the same when the file is sorted, extended or imported again.
     name = row.name("id") or f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
     document = Source.normalised(row.text("document")).strip()
-    return InstanceRecord(lexelt, name, context, senses_in(row), document, split, row.line, row.name("label_source"))
+    fields = instance_fields.fields_in(row, others)
+    if split == "train" and not row.name("split").lower().startswith("train"):  # a development set stays known
+        fields.setdefault(instance_fields.SET, row.name("split").lower())
+    source = row.name("label_source")
+    return InstanceRecord(lexelt, name, context, senses_in(row), document, split, row.line, source, fields)
 
 
 def lexelt_in(row: Row) -> str:
@@ -199,9 +206,11 @@ def senses_in(row: Row) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in names if name.strip("?")))
 
 
-def csv_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
+def csv_lines(instances: Iterable[InstanceRecord], fields: Collection[str] = ()) -> Iterator[str]:
+    """Each of the `fields` gets a column."""
     names = ["lexelt", "id", "split", "senses", "label_source"]
-    yield csv_line([*names, "target", "start", "end", "document", "context", "details"])
+    others = [instance_fields.PREFIX + name for name in fields]
+    yield csv_line([*names, "target", "start", "end", "document", "context", "details", *others])
     for i in instances:
         plain = not any(
             _SENSE_SEPARATOR.search(f" {sense} ") or sense.startswith("[") or sense in _MISSING for sense in i.senses
@@ -209,7 +218,9 @@ def csv_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
         senses = " or ".join(i.senses) if plain else json.dumps(i.senses, ensure_ascii=False)
         text, (start, end) = i.context.text, i.context.spans[0]
         place = [text[start:end], start, end, i.document, text, details_text(i.context)]
-        yield csv_line([i.lexelt, i.id, i.split, senses, i.label_source, *place])
+        yield csv_line(
+            [i.lexelt, i.id, i.split, senses, i.label_source, *place, *(i.fields.get(n, "") for n in fields)]
+        )
 
 
 def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
@@ -219,6 +230,7 @@ def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
         details = details_of(replace(i.context, spans=spans[:1]))
         place = {"context": text, "spans": spans, "target": text[slice(*spans[0])]}
         optional = {"label_source": i.label_source, "details": details}
+        optional |= {instance_fields.PREFIX + name: value for name, value in i.fields.items()}
         yield json_line(names | place | {name: value for name, value in optional.items() if value})
 
 

@@ -7,6 +7,7 @@ from corpora.formats.parts import limits
 from corpora.formats.parts.context_builder import ContextBuilder
 from corpora.formats.parts.details import with_details
 from corpora.formats.parts.errors import InputError, quote
+from corpora.formats.parts.instance_fields import fields_from_text
 from corpora.formats.parts.names import split_named
 from corpora.formats.parts.tags import Token, scan
 from corpora.formats.records import SPLITS, Contents, InstanceRecord
@@ -149,11 +150,12 @@ class _Reader:
         try:
             if "details" in attributes:
                 context = with_details(context, attributes["details"])
+            fields = fields_from_text(attributes.get("fields", ""))
         except ValueError as error:
             raise self._error(str(error), opened) from error
         split = split_named(attributes.get("split", "")) or ""
         document, source = attributes.get("docsrc", ""), attributes.get("label_source", "")
-        return InstanceRecord(lexelt, name, context, senses, document, split, self._line(opened), source)
+        return InstanceRecord(lexelt, name, context, senses, document, split, self._line(opened), source, fields)
 
     def _line(self, token: Token) -> int:
         """Counts on from the last instance, so that numbering all of them is one pass."""

@@ -28,6 +28,8 @@ class InstanceRecord:
     line: int = 0
     label_source: str = ""
     """How its senses were reached: one of `LABEL_SOURCES`, where that is known."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """What else its file says of it, such as its set, genre or year."""
     file: str = field(default="", compare=False)
     """The file of this import that has it."""
     other_id: str = field(default="", compare=False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from accounts.models import User
+from corpora.bulk import insert_rows
 from corpora.formats.parts.errors import InputError, counted, quote
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, CorpusRecord, LexeltRecord, SenseMap
@@ -17,7 +18,7 @@ from corpora.importing.held_documents import held_out_documents, hold_out
 from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.merging_labels import new_gold, note_on_retired
 from corpora.importing.merging_senses import Words, sparing_edits, store_senses
-from corpora.models import Corpus, Instance, Lexelt, Revision, Sense, SenseLink
+from corpora.models import Corpus, FieldValue, Instance, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
 
 _BATCH = 2000
@@ -29,6 +30,7 @@ class Added:
     labels: int
     senses: int
     links: int
+    field_values: int
     notes: list[str]
     """Where the corpus did not simply take what the files said."""
 
@@ -38,6 +40,7 @@ class Added:
             "gold label": self.labels,
             "sense": self.senses,
             "sense map link": self.links,
+            "field value": self.field_values,
         }
         counts = [counted(count, noun) for noun, count in sizes.items() if count]
         return f"Added or updated: {', '.join(counts)}." if counts else "Nothing was added or updated."
@@ -77,12 +80,21 @@ def add_to_corpus(
         amend(made, changes)
         notes += hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})
         notes += note_on_retired(corpus, revision)
-    if new:
+    described = _store_fields(corpus, {keys[identity]: i.fields for identity, i in records.items() if i.fields})
+    if new or described:
         mark_instances_changed(corpus.pk)
-    added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map), notes)
+    added = Added(len(new), len(gold), len(changes), _links(corpus, record.sense_map), described, notes)
     check_sense_maps(corpus)
     corpus.refresh_from_db(fields=["revision", "imported", "edition"])
     return added
+
+
+def _store_fields(corpus: Corpus, given: dict[int, dict[str, str]]) -> int:
+    """Adds the values that the instances with these keys lack, and says how many."""
+    known = set(FieldValue.objects.filter(instance__lexelt__corpus=corpus).order_by().values_list("instance", "name"))
+    new = [(key, name, value) for key in given for name, value in given[key].items() if (key, name) not in known]
+    insert_rows(FieldValue, ("instance_id", "name", "value"), new)
+    return len(new)
 
 
 def _lexelts(corpus: Corpus, record: CorpusRecord) -> Words:

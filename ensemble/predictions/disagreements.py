@@ -53,7 +53,7 @@ def select(results: Results, filters: Filters) -> Keys:
 
 
 def _conditions(results: Results, filters: Filters, votes: Votes) -> Iterator[Mask]:
-    yield results.scope(filters.split, filters.word, filters.pos)
+    yield results.scope(filters.split, filters.word, filters.pos, filters.field)
     system = results.system_or_variant(filters.system)
     column = results.column(system)
     if filters.outcome or filters.other_outcome or filters.oracle or filters.gold or filters.labelled:

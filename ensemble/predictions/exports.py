@@ -14,6 +14,7 @@ from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
 from corpora.batches import instance_batches
+from corpora.fields import FILTER_HELP, choose
 from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.parts.writers import csv_line, json_line
 from corpora.formats.records import SPLITS
@@ -32,6 +33,7 @@ FORMATS = ("key", "csv", "jsonl")
 class ExportSerializer(serializers.Serializer[Any]):
     system = serializers.CharField(default=CONSENSUS)
     split = serializers.ChoiceField(SPLITS, default="test")
+    field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
     format = serializers.ChoiceField(FORMATS, default="key")
     min_confidence = serializers.FloatField(default=0, min_value=0, max_value=1, help_text="Abstain below this.")
     min_agreeing = serializers.IntegerField(
@@ -72,16 +74,18 @@ def export_predictions(
     min_confidence: float = 0,
     min_agreeing: int = 0,
     tally: Counter[bool] | None = None,
+    field: str = "",
 ) -> Iterator[str]:
     """Below either threshold the system abstains. A request that would give no answer is refused before the first line.
 
     It reads a batch of instances at a time and none of the results' arrays, so any size starts at once.
     `tally` counts the instances written, by whether they were answered.
     """
-    chosen, batches = results.system(system), _batches(results, split)
+    chosen, batches = results.system(system), _batches(results, split, field)
     if (first := next(batches, None)) is None:
-        raise ValidationError(f"{results.corpus.name} has no {split} instances. Choose another split.")
-    if not any(_has_answers(chosen, batch) for batch in _batches(results, split)):
+        wanted = f"{split} instances of {field}" if field else f"{split} instances"
+        raise ValidationError(f"{results.corpus.name} has no {wanted}. Choose another split.")
+    if not any(_has_answers(chosen, batch) for batch in _batches(results, split, field)):
         raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
 
     def predictions() -> Iterator[Prediction]:
@@ -117,7 +121,7 @@ def _why_unanswered(results: Results, system: System, split: str) -> str:
     return note_on_late(results)
 
 
-def _batches(results: Results, split: str) -> Iterator[_Batch]:
+def _batches(results: Results, split: str, field: str) -> Iterator[_Batch]:
     """The instances that `Results.scope` marks."""
     labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
     included = Q(excluded=False) | labelled if results.run.shows_scores(split) else Q(excluded=False)
@@ -126,6 +130,8 @@ def _batches(results: Results, split: str) -> Iterator[_Batch]:
         "test": Q(known="test") & included,
         "unlabelled": Q(known="unlabelled", excluded=False) & ~labelled,
     }[split]
+    if field:
+        wanted &= Q(choose(results.corpus, field).in_query())
     moved = splits_before_moves(results.corpus.pk, results.run.revision).filter(instance=OuterRef("pk"))
     known = Coalesce(Subquery(moved.values("had")[:1]), "split", output_field=TextField())
     for batch in instance_batches(results.corpus):

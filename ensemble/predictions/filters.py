@@ -6,6 +6,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from corpora.fields import FILTER_HELP
 from corpora.formats.records import SPLITS
 from corpora.parameters import parse
 from ensemble.evaluation.scorer import GRAINS
@@ -26,6 +27,8 @@ class Filters:
     split: str = ""
     word: str = ""
     pos: str = ""
+    field: str = ""
+    by: str = ""
     system: str = CONSENSUS
     other: str = ""
     among: str = ""
@@ -88,11 +91,13 @@ class ScopeSerializer(ScoringSerializer):
     split = _choice(SPLITS, "Scores on train are cross-validated.")
     word = _text("A lexelt's name.")
     pos = _choice(PARTS_OF_SPEECH, "A part of speech.")
+    field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
     system = _text("A system's name, or name@RUN for another run's. Default: consensus.")
     among = _choice(GROUPS, "The systems that are compared or counted.")
 
 
 class ReportQuerySerializer(ScopeSerializer):
+    by = _text("A field to group by, such as genre, or year/10 for decades.")
     measure = _choice(MEASURES, "For the agreement matrix.")
     run = _count("The run to compare with.")
 

@@ -15,7 +15,7 @@ from corpora.models import Lexelt, Sense
 from corpora.split_policy import EARLY_SCORES
 from ensemble.evaluation.scorer import Score
 from ensemble.models import CONSENSUS, Ingredient, PredictionBlock, Run, System
-from ensemble.predictions import arrays, blocks, cache, reach, variants
+from ensemble.predictions import arrays, blocks, cache, fields, reach, variants
 from ensemble.predictions.arrays import NONE, Column, Floats, Gold, Mask
 from ensemble.predictions.blocks import Keys
 
@@ -248,11 +248,13 @@ class Results:
         own: Mask = (self.rows.splits == split) & self._included
         return own | joined if split == "train" else own & ~joined
 
-    def scope(self, split: str = "", word: str = "", pos: str = "") -> Mask:
+    def scope(self, split: str = "", word: str = "", pos: str = "", field: str = "") -> Mask:
         """The rows that match, even those that the run predates."""
         rows = self._whole_split(split) if split else self._included
         if word:
             rows = rows & (self.rows.lexelts == self.lexelt(word).pk)
+        if field:
+            rows = rows & fields.matching(self.corpus, field)
         if pos:
             rows = rows & np.isin(self.rows.lexelts, [key for key, lexelt in self.lexelts.items() if lexelt.pos == pos])
         return rows

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ensemble.models import Run
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results, require_finished
-from ensemble.reports import agreement, comparison, confidence, leaderboard, studies, weights, words
+from ensemble.reports import agreement, comparison, confidence, fields, leaderboard, studies, weights, words
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Table
 
-_SCORING = ("split", "grain", "revision")
+_SCORING = ("split", "grain", "revision", "field")
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,13 @@ class Report:
 
 
 REPORTS = {
-    "leaderboard": Report("Accuracy", leaderboard.leaderboard, (*_SCORING, "pos", "word")),
-    "agreement": Report("Agreement", agreement.agreement, ("split", "measure", "among", "pos", "word", "revision")),
+    "leaderboard": Report("Accuracy", fields.accuracy, (*_SCORING, "pos", "word", "by")),
+    "agreement": Report(
+        "Agreement", agreement.agreement, ("split", "measure", "among", "pos", "word", "revision", "field")
+    ),
     "words": Report("Words", words.by_word, ("system", *_SCORING, "pos")),
-    "confusion": Report("Confusion", words.confusion, ("word", "system", "split", "revision")),
+    "confusion": Report("Confusion", words.confusion, ("word", "system", "split", "revision", "field")),
+    "senses": Report("Senses", fields.senses_by_field, ("word", "by", "system", "revision", "field")),
     "significance": Report("Significance", leaderboard.significance, ("among", *_SCORING, "pos", "word")),
     "confidence": Report("Confidence", confidence.confidence, ("system", *_SCORING, "pos", "word")),
     "weights": Report("Weights", weights.weights, ("word",)),

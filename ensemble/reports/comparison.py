@@ -64,7 +64,7 @@ def _settings(scope: Scope, other: Run) -> Table:
         if before.get(name) != after.get(name)
     ]
     if changed := int(results.gold_at(run.revision).differs_from(results.gold_at(other.revision)).sum()):
-        link = scope.link(split="", word="", pos="", revision=run.revision, changed_since=other.revision)
+        link = scope.link(split="", word="", pos="", field="", revision=run.revision, changed_since=other.revision)
         rows.append([Cell("Instances with other gold"), Cell(""), Cell(f"{changed:,}", link)])
     headings = [Heading("Setting"), Heading(f"Run {other.pk}"), Heading(f"Run {run.pk}")]
     note = "" if rows else "The two runs have the same configuration, gold and library versions."

@@ -25,12 +25,12 @@ class Scope:
     def __init__(self, results: Results, filters: Filters) -> None:
         self.results, self.filters = results, filters
         self.split = filters.split or results.default_split
-        self._wanted = results.scope(self.split, filters.word, filters.pos)
+        self._wanted = results.scope(self.split, filters.word, filters.pos, filters.field)
         self.rows = self._wanted & results.asked
         self._left_out = self._note_on(f"Run {results.run.pk}", self._wanted & ~results.asked)
         grain = "" if results.grain == "fine" else results.grain
         self._shared = {"split": self.split, "revision": results.revision_parameter, "grain": grain}
-        self._narrowing = {"word": filters.word, "pos": filters.pos}
+        self._narrowing = {"word": filters.word, "pos": filters.pos, "field": filters.field}
 
     def shared_with(self, system: System) -> "Scope":
         """This scope without the instances that the system predates."""
@@ -72,7 +72,7 @@ class Scope:
     def subject(self) -> str:
         """What the report is about, such as "Test set, verbs"."""
         parts = [SPLIT_TITLES.get(self.split, "Unlabelled instances"), self.filters.word]
-        return ", ".join(filter(None, [*parts, PARTS_OF_SPEECH.get(self.filters.pos, "").lower()]))
+        return ", ".join(filter(None, [*parts, PARTS_OF_SPEECH.get(self.filters.pos, "").lower(), self.filters.field]))
 
     @property
     def basis(self) -> str:

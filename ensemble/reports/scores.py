@@ -10,7 +10,7 @@ def score_rows(results: Results, filters: Filters) -> list[dict[str, Any]]:
     rows = []
     splits = [filters.split] if filters.split else list(SPLIT_TITLES)
     for split in splits:
-        scored = results.scope(split, filters.word, filters.pos) & results.asked & results.labelled
+        scored = results.scope(split, filters.word, filters.pos, filters.field) & results.asked & results.labelled
         systems = results.answering(results.group(filters.among or "all"), scored) if scored.any() else {}
         for name, system in systems.items():
             rows.append(

@@ -59,6 +59,16 @@ class Table:
     def as_lines(self, format: str) -> Iterator[str]:
         return self._csv() if format == "csv" else self._latex()
 
+    def as_text(self) -> str:
+        """For a terminal: the title, and the cells in aligned columns."""
+        lines = [[heading.label for heading in self.headings]]
+        lines += [[show(c.value, h.kind) for c, h in zip(row, self.headings, strict=True)] for row in self.rows]
+        layouts = [
+            ("<" if heading.kind == "text" else ">") + str(max(map(len, column)))
+            for heading, column in zip(self.headings, zip(*lines, strict=True), strict=True)
+        ]
+        return "\n".join([f"{self.title}:", *("  ".join(map(format, line, layouts)) for line in lines)])
+
     def _csv(self) -> Iterator[str]:
         yield csv_line(heading.label for heading in self.headings)
         for row in self.rows:

@@ -7,12 +7,13 @@ from django import forms
 from adjudication.access import possible_judges
 from adjudication.campaigns.managing import CHANGEABLE
 from adjudication.models import ORDERS, Campaign, Origin
+from corpora.fields import filter_menu
 from corpora.models import Corpus
 from ensemble.runs.launching import finished_runs
 
 _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
 _GROUPS = {
-    "instances": ("run", "split", "budget"),
+    "instances": ("run", "split", "field", "budget"),
     "people": ("judges", "overlap", "checks"),
     "terms": ("team", "rule", "review_changes"),
     "shown": ("name", "guidelines", "suggestions"),
@@ -55,6 +56,7 @@ class PlanForm(SettingsForm):
     order = forms.ChoiceField(choices=ORDERS, widget=forms.RadioSelect)
     run = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     split = forms.ChoiceField(choices=_SPLITS, required=False)
+    field = forms.ChoiceField(required=False)
     words = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
     overlap = forms.FloatField(
         label="Share that everyone judges (%)", min_value=0, max_value=100, help_text="Drawn at random, for agreement."
@@ -83,6 +85,12 @@ class PlanForm(SettingsForm):
         super().__init__(corpus, data, initial=usual | {"overlap": 0} | asked)
         runs = [(run.pk, f"Run {run.pk} ({run.title})") for run in finished_runs(corpus)]
         self._offer("run", runs or [("", "None yet")])
+        filters = filter_menu(corpus)
+        if linked := self["field"].value():  # a list may have been narrowed in a way that the menu lacks
+            filters.setdefault(linked, linked)
+        self._offer("field", [("", "All"), *filters.items()])
+        if not filters:
+            del self.fields["field"]
         self._offer("words", [(name, name) for name in corpus.lexelts.values_list("name", flat=True)])
 
     def settings(self) -> dict[str, Any]:
@@ -90,4 +98,4 @@ class PlanForm(SettingsForm):
         return given | {"overlap": given["overlap"] / 100}
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
-        return {group: [self[name] for name in names] for group, names in _GROUPS.items()}
+        return {group: [self[name] for name in names if name in self.fields] for group, names in _GROUPS.items()}

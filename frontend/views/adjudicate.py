@@ -33,7 +33,7 @@ def queue(request: HttpRequest, id: int) -> HttpResponse:
     screen = QueueScreen(user_of(request), run, filters, **parse(QueueOrderSerializer, request.GET))
     if request.method == "POST":
         return screen.reply(request)
-    menus = controls(screen.results, ("word", "pos", "split"), asdict(filters), scores=False)
+    menus = controls(screen.results, ("word", "pos", "field", "split"), asdict(filters), scores=False)
     for menu in menus:
         if menu.name == "split" and len(menu.choices) > 2:
             menu.choices[0] = "", "All but the test"
@@ -56,7 +56,7 @@ def suspects(request: HttpRequest, id: int) -> HttpResponse:
     results = results_of(run, Filters(revision="latest"))
     page = page_of(request, rank_suspects(results, **filters), 25)
     found = describe_suspects(results, page.object_list)  # type: ignore[arg-type]
-    menus = controls(results, ("word", "pos"), filters, scores=False)
+    menus = controls(results, ("word", "pos", "field"), filters, scores=False)
     return run_page(request, "campaigns/suspects", run, tab="suspects", page=page, suspects=found, controls=menus)
 
 

@@ -14,6 +14,7 @@ from corpora import browse
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.api.serializers import SearchSerializer
+from corpora.fields import filter_menu
 from corpora.formats.parts.errors import counted
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import gold_of, sources_of
@@ -54,18 +55,19 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         word=word,
         filters=filters,
         refusal=refusal,
-        controls=_controls(filters, word),
+        controls=_controls(corpus, filters, word),
         answers={sense.name: sense.gloss for sense in own} | SHARED_SENSES | {NOT_THIS_WORD: "Another word"},
         most=decisions.MOST_IN_BULK,
         undoable=last if last and last.revision.source == Revision.Source.BULK else None,
     )
 
 
-def _controls(filters: dict[str, str], word: browse.WordSummary | None) -> list[Control]:
+def _controls(corpus: Corpus, filters: dict[str, str], word: browse.WordSummary | None) -> list[Control]:
     senses = [count.sense.name for count in word.senses] if word else []
     menus = {
         "sense": ("Sense", "All", {name: name for name in (*senses, filters.get("sense")) if name}),
         "split": ("Split", "All", _SPLITS),
+        "field": ("Field", "All", filter_menu(corpus)),
         "source": ("Label", "Any", browse.SOURCES),
         "sort": ("Sort by", "As imported", browse.ORDERS),
     }

@@ -28,7 +28,7 @@ from ensemble.runs.launching import finished_runs, run_for
 from frontend.controls import controls
 from frontend.views.shared import corpus_page, page_of, run_page
 
-_MENUS = ("word", "pos", "split", "min_dissenters", "among", "system", "outcome", "other", "revision", "grain")
+_MENUS = ("word", "pos", "field", "split", "min_dissenters", "among", "system", "outcome", "other", "revision", "grain")
 _PAIR_MENUS = ("relation", "other_outcome")
 _LINKED_FILTERS = {
     "gold": "gold is {}",

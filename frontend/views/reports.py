@@ -17,6 +17,7 @@ from ensemble.predictions.arrays import NONE
 from ensemble.predictions.filters import ReportQuerySerializer, parse_filters
 from ensemble.predictions.results import SPLIT_TITLES
 from ensemble.reports.catalogue import REPORTS, scope_of
+from ensemble.reports.fields import charted
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.runs.launching import run_for, visible_runs
 from ensemble.runs.studies import KINDS
@@ -41,6 +42,9 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
     chosen = asdict(scope.filters) | {"split": scope.split, "revision": scope.results.revision_parameter}
     if name == "confusion" and tables:
         chosen["word"] = scope.one_word.name
+    if name == "senses":
+        chosen["word"], chosen["by"] = charted(scope)
+        empty = "" if tables else "A chart needs a field to group by, and a word with gold or answers."
     extras = {"leaderboard": _overview, "studies": _studies}.get(name)
     return run_page(
         request,

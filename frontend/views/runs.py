@@ -73,7 +73,7 @@ def export(request: HttpRequest, id: int) -> HttpResponseBase:
     path = f"{reverse('api:runs-export', args=[id])}?{query_string({k: v or '' for k, v in chosen.items()})}"
     address = shlex.quote(request.build_absolute_uri(path))
     secret = create_token(user_of(request), f"Export of run {id}")[1] if request.method == "POST" else ""
-    menus = controls(results, ["system", "split"], chosen, scores=True)
+    menus = controls(results, ["system", "split", "field"], chosen, scores=True)
     without_menu = {"system", "split"} - {menu.name for menu in menus}
     return run_page(
         request,

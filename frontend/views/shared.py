@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from corpora.access import Role, includes, role_in
+from corpora.fields import grouping_menu
 from corpora.models import Corpus
 from ensemble.models import Run
 from ensemble.predictions.late import can_answer_late, note_on_late
@@ -41,11 +42,13 @@ def corpus_page(request: HttpRequest, template: str, corpus: Corpus, status: int
 
 
 def run_page(request: HttpRequest, template: str, run: Run, **context: Any) -> HttpResponse:
-    """Render a page of a run. The choice of split and gold follows the reader from one report to the next."""
-    kept = query_string({name: request.GET.get(name) for name in ("split", "grain", "revision")})
+    """Render a page of a run. The choice of split, gold and field follows the reader from one report to the next."""
+    kept = query_string({name: request.GET.get(name) for name in ("split", "grain", "revision", "field")})
     reports = {name: report.title for name, report in REPORTS.items() if name != "leaderboard"}
     if run.kind != Run.Kind.TRAINING:
         del reports["studies"]
+    if not grouping_menu(run.corpus):
+        del reports["senses"]
     if run.job.finished and not is_htmx(request):
         context |= _on_late_instances(run)
     return corpus_page(request, template, run.corpus, run=run, reports=reports, kept=kept and f"?{kept}", **context)

@@ -7,6 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from corpora.formats.lexical_sample import split_senses
 from corpora.formats.parts.details import details_text
+from corpora.formats.parts.instance_fields import fields_text
 from corpora.formats.records import InstanceRecord
 from corpora.text.context import TaggedSpan
 
@@ -31,6 +32,7 @@ def _instance(instance: InstanceRecord) -> str:
         "split": instance.split,
         "label_source": instance.label_source,
         "details": details_text(replace(context, tags=other_tags)),
+        "fields": fields_text(instance.fields),
     }
     attributes = "".join(f" {key}={quoteattr(value)}" for key, value in optional.items() if value)
     answers = ""

@@ -9,7 +9,7 @@ from corpora.formats.parts.errors import InputError, counted, first_few, quote
 from corpora.formats.parts.names import key_spelling, split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.importing.matching.repeats import Earlier, has_made_id, use_stored_names
-from corpora.importing.matching.sets import name_sets
+from corpora.importing.matching.sets import name_sets, record_sets
 from corpora.text.sentences import is_telling
 
 
@@ -24,6 +24,7 @@ def gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[st
     for file in files:
         if file.format.fields and file.contents.instances:
             notes += use_stored_names(file, stored)
+        record_sets(file)
         on_splits = _settle_splits(file)
         notes += words.add(file) + on_splits
         for line in file.contents.answers:
@@ -81,6 +82,7 @@ def _complete(first: InstanceRecord, repeat: InstanceRecord) -> None:
     """An instance takes what it lacks from a row that repeats it. Its own gold stands."""
     if not first.senses and (repeat.senses or repeat.label_source):
         first.senses, first.label_source = repeat.senses, repeat.label_source
+    first.fields = repeat.fields | first.fields
     if first.id != repeat.id and not has_made_id(repeat):
         first.other_id = repeat.id
 

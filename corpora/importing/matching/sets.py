@@ -9,10 +9,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from corpora.formats.contract import ReadFile
+from corpora.formats.parts.instance_fields import SET
 from corpora.formats.parts.names import is_all_words_id, key_spelling, loose_spelling, split_lexelt
 from corpora.formats.records import AnswerLine, InstanceRecord
 
 _BARE_DOCUMENT = re.compile(r"d\d+")
+_DOCUMENT_OF_SET = re.compile(r"(.{1,100})\.d\d+")
 
 
 class Member(NamedTuple):
@@ -58,6 +60,16 @@ def name_sets(files: list[ReadFile], stored: list[InstanceRecord]) -> list[str]:
         if prefix:
             notes.append(f"{file.name}: another set has the same ids, so these start with “{prefix}.”.")
     return notes
+
+
+def record_sets(file: ReadFile) -> None:
+    """Give all-words instances the field `set`: the name before their document's id, or else their file's."""
+    for instance in file.contents.instances:
+        named = _DOCUMENT_OF_SET.fullmatch(instance.document)
+        if named and (file.format.restarts_ids or is_all_words_id(instance.id)):
+            instance.fields.setdefault(SET, named[1])
+        elif file.format.restarts_ids:
+            instance.fields.setdefault(SET, _free_name(file.name, set()))
 
 
 def _is_unnamed_set(file: ReadFile) -> bool:

@@ -5,6 +5,7 @@ from django.core.management.base import CommandError
 
 from corpora.commands import CorpusCommand
 from corpora.exports import FORMATS, export_corpus, require_content, splits_share_ids
+from corpora.fields import FILTER_HELP
 from corpora.gold.revisions import resolve_revision
 from corpora.models import Instance
 
@@ -15,6 +16,7 @@ class Command(CorpusCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--split", choices=Instance.Split.values, help="default: all")
+        parser.add_argument("--field", default="", metavar="NAME=VALUE", help=FILTER_HELP)
         parser.add_argument("--format", choices=FORMATS, default="xml")
         parser.add_argument("--revision", help="of the gold: imported, latest (the default), a number or a release")
 
@@ -23,5 +25,5 @@ class Command(CorpusCommand):
         if format == "key" and not split and splits_share_ids(corpus):
             raise CommandError("The splits share ids, so one key cannot answer for them all. Give --split.")
         number = resolve_revision(corpus, revision)
-        require_content(corpus, format, split, number)
-        self.write_lines(export_corpus(corpus, format, split, number))
+        require_content(corpus, format, split, number, options["field"])
+        self.write_lines(export_corpus(corpus, format, split, number, options["field"]))

@@ -9,6 +9,8 @@ from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS
 from ensemble.models import Run
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
+from ensemble.reports.fields import scores_by_field
+from ensemble.reports.scope import Scope
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import show
 from ensemble.runs.launching import launch
@@ -96,4 +98,7 @@ def _table(results: Results, scores: list[dict[str, Any]]) -> str:
     lines += [
         f"{name:{width}}" + "".join(f"{recalls.get((name, s), '-'):>18}" for s in splits) for name in results.systems
     ]
+    if "test" in splits:
+        for table in scores_by_field(Scope(results, Filters(split="test"))):
+            lines += ["", f"Test set. {table.as_text()}"]
     return "\n".join([*lines, results.note_on_guesses(results.scope())]).rstrip()

@@ -1,0 +1,151 @@
+import json
+from importlib import import_module
+from io import StringIO
+
+import pytest
+from django.apps import apps
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+
+from corpora.browse import find_instances
+from corpora.exports import export_corpus
+from corpora.fields import filter_menu, groups, values_by_field
+from corpora.formats.parts.errors import InputError
+from corpora.models import Corpus, FieldValue
+from tests.support import corpus_of, do_jobs, record, streamed, train, upload
+
+TABLE = """lexelt,id,context,sense,split,Genre,Year
+plane.n,1,A flat [[plane]] of glass,surface,train,science,1851
+plane.n,2,The inclined [[plane]] rose,surface,dev,science,1858
+plane.n,3,The [[plane]] of the orbit,surface,train,=news,1990
+plane.n,4,The [[plane]] landed late,aircraft,train,=news,1991
+plane.n,5,We boarded the [[plane]] at noon,aircraft,train,,1995
+plane.n,6,Her [[plane]] took off,aircraft,test,=news,1999
+"""
+
+
+def fields(corpus):
+    stored = FieldValue.objects.filter(instance__lexelt__corpus=corpus)
+    return set(stored.values_list("instance__name", "name", "value"))
+
+
+def two_sets():
+    """The set `old` has two nouns, and `new` a noun and a verb."""
+    targets = {"old": ["NOUN", "NOUN"], "new": ["NOUN", "VERB"]}
+    xml, key = "", ""
+    for name, tags in targets.items():
+        xml += f'<text id="{name}.d000">'
+        for number, tag in enumerate(tags):
+            target = f"{name}.d000.s00{number}.t000"
+            xml += f'<sentence><wf>{name}{number}</wf><instance id="{target}" lemma="bank" pos="{tag}">bank</instance>'
+            xml += "</sentence>"
+            key += f"{target} bank%1\n"
+        xml += "</text>"
+    return {"test": f'<corpus lang="en">{xml}</corpus>', "key": key}
+
+
+@pytest.fixture
+def planes(user):
+    return corpus_of(user, train=TABLE)
+
+
+def test_other_columns_and_a_development_set_are_kept(planes):
+    assert values_by_field(planes) == {
+        "genre": ["=news", "science"],
+        "set": ["dev"],
+        "year": ["1851", "1858", "1990", "1991", "1995", "1999"],
+    }
+
+
+def test_answers_bookkeeping_and_long_columns_are_no_fields():
+    row = {"lexelt": "a.n", "text": "an [[a]]", "tokens": ["an", "a"], "_annotator_id": "ann", "essay": "x" * 300}
+    read = record(train=json.dumps(row | {"spoken": True, "Sub genre": " talk\nshow "}))
+    assert read.lexelts[0].instances[0].fields == {"spoken": "true", "sub_genre": "talk show"}
+    assert any("not read: “tokens, _annotator_id, essay”" in note for note in read.notes)
+
+
+@pytest.mark.parametrize("written", ["[1]", '{"a":1}', '{"":"b"}', "{"])
+def test_damaged_fields_in_xml_are_refused(written):
+    xml = f"<lexelt item='a.n'><instance id='1' fields='{written}'><context><head>a</head></context></instance>"
+    with pytest.raises(InputError, match="line 1: the fields must be"):
+        record(train=xml + "</lexelt>")
+
+
+@pytest.mark.parametrize("format", ["xml", "csv", "jsonl"])
+def test_an_export_reads_back_with_its_fields(user, planes, format):
+    text = "".join(export_corpus(planes, format, None, planes.revision))
+    assert fields(corpus_of(user, "again", train=text)) == fields(planes)
+
+
+def test_a_release_reads_back_with_its_fields(api, planes):
+    made = api.post("/api/v1/releases/", {"corpus": planes.pk, "name": "1", "licence": "CC0"}, format="json").json()
+    do_jobs()
+    archive = b"".join(api.get(f"/api/v1/releases/{made['id']}/archive/").streaming_content)
+    upload(api, {"release.zip": archive}, name="again")
+    assert fields(Corpus.objects.get(name="again")) == fields(planes)
+
+
+def test_adding_a_table_again_gives_the_missing_fields_and_changes_none(api, planes):
+    before = fields(planes)
+    FieldValue.objects.filter(name="year").delete()
+    upload(api, {"planes.csv": TABLE.replace("science", "physics")}, planes)
+    assert fields(planes) == before
+
+
+@pytest.mark.parametrize(("field", "ids"), [("Genre==news", "346"), ("genre=", "5"), ("year=1850..1859", "12")])
+def test_lists_exports_and_campaigns_keep_the_same_instances(api, user, planes, field, ids):
+    assert "".join(each.name for each in find_instances(planes, field=field)) == ids
+    exported = streamed(api.get(f"/api/v1/corpora/{planes.pk}/export/", {"format": "jsonl", "field": field}))
+    assert "".join(json.loads(line)["id"] for line in exported.splitlines()) == ids
+    run, training = train(planes, user), ids.replace("6", "")
+    listed = api.get(f"/api/v1/runs/{run.pk}/predictions/", {"field": field}).json()["results"]
+    assert "".join(each["id"] for each in listed) == ids
+    key = streamed(api.get(f"/api/v1/runs/{run.pk}/export/", {"split": "train", "field": field}))
+    assert "".join(line.split()[1] for line in key.splitlines()) == training
+    assert api.post("/api/v1/campaigns/", {"corpus": planes.pk, "field": field}, format="json").status_code == 201
+    assert "".join(sorted(planes.campaigns.get().items.values_list("instance__name", flat=True))) == training
+
+
+@pytest.mark.parametrize(
+    ("field", "cause"), [("genre", "not a filter"), ("topic=a", "It has: genre, set, year"), ("year=1..2", "No inst")]
+)
+def test_a_filter_that_could_match_nothing_is_refused(planes, field, cause):
+    with pytest.raises(ValidationError, match=cause):
+        find_instances(planes, field=field)
+
+
+def test_numbers_are_grouped_in_steps(planes):
+    assert list(groups(planes, "year/10").values()) == ["1850–1859", "1990–1999", "No year"]
+    assert filter_menu(planes)["year=1850..1859"] == "year: 1850–1859"
+    with pytest.raises(ValidationError, match="Only whole numbers"):
+        groups(planes, "genre/10")
+
+
+def test_a_words_senses_are_charted_by_decade(api, client, user, planes):
+    run = train(planes, user)
+    gold = api.get(f"/api/v1/runs/{run.pk}/reports/senses/", {"by": "year/10"}).json()["tables"][0]
+    assert sorted(gold["rows"]) == [["aircraft", 0, 75], ["surface", 100, 25]]
+    client.force_login(user)
+    aircraft = gold["links"][[row[0] for row in gold["rows"]].index("aircraft")]
+    assert client.get(aircraft[2]).context["page"].paginator.count == 3
+    pages = [f"/runs/{run.pk}/{page}" for page in ("", "reports/senses/", "export/", "suspects/", "adjudicate/")]
+    for page in [*pages, f"/corpora/{planes.pk}/campaigns/new/"]:
+        assert "year: 1850–1859" in client.get(page, {"field": "genre=science"}).content.decode()
+
+
+def test_the_papers_table_has_each_set_each_part_of_speech_and_all(api, user):
+    files = two_sets()
+    corpus = corpus_of(user, train="lexelt,context,sense\nbank.n,a [[bank]],bank%1\nbank.n,b [[bank]],bank%1", **files)
+    upload(api, {"theirs.key": files["key"].replace("old.d000.s001.t000 bank%1", "old.d000.s001.t000 bank%2")}, corpus)
+    call_command("train", "small", "--preset=paper", "--workers=1", stdout=(printed := StringIO()))
+    table = [line.split() for line in printed.getvalue().partition("F1 by set and part of speech:")[2].splitlines()]
+    assert ["System", "new", "old", "Nouns", "Verbs", "All"] in table
+    assert ["theirs", "100.0", "50.0", "66.7", "100.0", "75.0"] in table
+
+
+def test_stored_all_words_instances_get_their_sets(user):
+    corpus = corpus_of(user, **two_sets())
+    imported = fields(corpus)
+    FieldValue.objects.all().delete()
+    import_module("corpora.migrations.0009_fill_sets").fill_sets(apps, None)
+    assert fields(corpus) == imported != set()
