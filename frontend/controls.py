@@ -52,6 +52,9 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
             return "Grain", {grain: grain.capitalize() for grain in (GRAINS if results.has_sense_map else GRAINS[:1])}
         case "revision":
             return "Gold", _revisions(results)
+        case "beside":
+            others = {value: label for value, label in _revisions(results).items() if value}
+            return "Beside", {"": "No other gold"} | (others if len(others) > 1 else {})
         case "word":
             return "Word", {"": "All"} | {lexelt.name: lexelt.name for lexelt in results.lexelts.values()}
         case "pos":

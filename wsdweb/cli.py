@@ -18,7 +18,7 @@ usage: wsdweb COMMAND [options]
   export_predictions  write a run's predictions
   export_corpus       write a corpus's instances or gold
   export_folds        write a run's cross-validation folds
-  suspects            list the training labels, the likeliest to be wrong first
+  suspects            list the gold labels, the likeliest to be wrong first
   import_judgements   add judgements that were made elsewhere
   export_judgements   write every judgement of a corpus
   export_history      write every change to a corpus's gold

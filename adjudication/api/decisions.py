@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from adjudication.answers import NOT_THIS_WORD
-from adjudication.api.serializers import SuspectSerializer, WordQuerySerializer, names
+from adjudication.api.serializers import SuspectQuerySerializer, SuspectSerializer, names
 from adjudication.campaigns.suspects import describe_suspects, rank_suspects
 from adjudication.judging import decisions
 from adjudication.judging.queue import ERRORS_FIRST, QUEUE_ORDERS, waiting
@@ -121,10 +121,10 @@ class QueueView(GenericAPIView[Any]):
 class SuspectsView(GenericAPIView[Any]):
     filter_backends = []
 
-    @with_query([WordQuerySerializer], responses=SuspectSerializer(many=True))
+    @with_query([SuspectQuerySerializer], responses=SuspectSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
-        """The labelled training instances, the likeliest wrong label first, by the latest gold."""
+        """A split's labelled instances, the likeliest wrong label first, by the latest gold."""
         results = results_of(run_for(request.user, id), Filters(revision="latest"))
-        rows: Any = rank_suspects(results, **parse(WordQuerySerializer, request.query_params))
+        rows: Any = rank_suspects(results, **parse(SuspectQuerySerializer, request.query_params))
         page = describe_suspects(results, np.array(self.paginate_queryset(rows), dtype=np.int64))
         return self.get_paginated_response(SuspectSerializer(page, many=True).data)

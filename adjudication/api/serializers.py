@@ -143,9 +143,19 @@ class WordQuerySerializer(serializers.Serializer[Any]):
     field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
 
 
+class SuspectQuerySerializer(WordQuerySerializer):
+    split = serializers.ChoiceField(["train", "test"], required=False, help_text="Default: train, if there is one.")
+
+
 class SuspectSerializer(PassageSerializer):
-    gold_probability = serializers.FloatField(allow_null=True, help_text="From models that never saw the instance.")
-    sense = serializers.CharField(source="sense.name", allow_null=True, help_text="The consensus's answer.")
+    gold_probability = serializers.FloatField(
+        allow_null=True, help_text="From models that never saw the instance. On test, its share of the systems' votes."
+    )
+    sense = serializers.CharField(
+        source="sense.name",
+        allow_null=True,
+        help_text="The consensus's answer. On test, the other sense with most votes.",
+    )
     confidence = serializers.FloatField(allow_null=True)
     adjudicated = serializers.BooleanField()
 

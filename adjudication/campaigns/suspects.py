@@ -1,4 +1,4 @@
-"""Labelled instances, by how strongly the held-out consensus contradicts their label."""
+"""Labelled instances, by how strongly the held-out consensus, or on the test split all systems, contradict them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from django.core.exceptions import ValidationError
 
+from adjudication.campaigns.key_errors import require_visible_key, verdict_on_key
 from adjudication.models import Decision
 from corpora.formats.parts.writers import json_line
+from corpora.gold.history import splits_before_moves
 from corpora.models import Instance, Sense, prefetch_text
+from corpora.split_policy import MODEL_ADVICE
 from corpora.text.arrays import Floats
-from ensemble.evaluation.ranking import highest_first, suspicion
+from ensemble.evaluation.ranking import Verdict, highest_first, suspicion
 from ensemble.models import Run
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.results import Results
@@ -26,7 +29,7 @@ class Suspect:
     gold: list[Sense]
     gold_probability: float | None
     sense: Sense | None
-    """The consensus's answer."""
+    """The consensus's answer or, on the test split, the sense with most votes after the key's."""
     confidence: float | None
     adjudicated: bool
 
@@ -63,35 +66,66 @@ def suspicion_of(results: Results) -> Floats:
     return suspicion(_label_probability(results), confidence, senses[lexelts], unseen)
 
 
-def rank_suspects(results: Results, word: str = "", pos: str = "", field: str = "") -> Keys:
-    """The rows of the labelled training instances, the likeliest wrong label first."""
-    rows = np.flatnonzero(results.scope("train", word, pos, field) & results.labelled)
-    return by_suspicion(results, rows)
+def usual_split(results: Results) -> str:
+    """Training, unless the corpus has nothing but a test set."""
+    return "test" if results.scope("test").any() and not results.scope("train").any() else "train"
+
+
+def rank_suspects(results: Results, word: str = "", pos: str = "", field: str = "", split: str = "") -> Keys:
+    """The rows of a split's labelled instances, the likeliest wrong label first.
+
+    A test split that was set aside here is left out, as it is judged blind and no model may choose from it.
+    """
+    split = split or usual_split(results)
+    wanted = results.scope(split, word, pos, field) & results.labelled
+    if split == "test":
+        require_visible_key(results)
+        set_aside = splits_before_moves(results.corpus.pk, 0).exclude(MODEL_ADVICE.where())
+        wanted &= ~np.isin(results.rows.instances, list(set_aside.values_list("instance", flat=True)))
+    return by_suspicion(results, np.flatnonzero(wanted))
+
+
+def _are_in_test(results: Results, rows: Keys) -> bool:
+    return bool(len(rows) and (results.rows.splits[rows] == "test").all())
 
 
 def by_suspicion(results: Results, rows: Keys) -> Keys:
     """These rows, the likeliest wrong label first."""
+    if _are_in_test(results, rows):
+        return rows[highest_first(verdict_on_key(results).suspicion[rows])]
     if len(rows) and results.run.kind == Run.Kind.COMBINATION and not results.learned[rows].any():
         cause = f"Run {results.run.pk} combines systems that did not answer these instances. Choose a training run."
         raise ValidationError(cause)
     return rows[highest_first(suspicion_of(results)[rows])]
 
 
+def _evidence(results: Results, rows: Keys) -> Verdict:
+    """What speaks for each label and for another sense, in the split that these rows are of."""
+    if _are_in_test(results, rows):
+        return verdict_on_key(results)
+    column = results.column(results.consensus)
+    return Verdict(_label_probability(results), column.best, column.confidence)
+
+
 def describe_suspects(results: Results, rows: Keys) -> list[Suspect]:
+    return _describe(results, rows, _evidence(results, rows))
+
+
+def _describe(results: Results, rows: Keys, evidence: Verdict) -> list[Suspect]:
     keys = results.rows.instances[rows].tolist()
     instances = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text()).in_bulk(keys)
     decided = set(Decision.objects.filter(instance__in=keys, undone_by=None).values_list("instance", flat=True))
-    column, of_label = results.column(results.consensus), _label_probability(results)
     suspects = []
     for row, key in zip(rows.tolist(), keys, strict=True):
         gold = [results.senses[sense] for sense in results.gold.senses(row)]
-        best = results.senses.get(int(column.best[row]))
-        gold_probability = float(f"{of_label[row]:.6g}") if best else None
-        confidence = float(column.confidence[row]) if best else None
+        best = results.senses.get(int(evidence.rival[row]))
+        gold_probability = float(f"{evidence.for_key[row]:.6g}") if best or evidence.for_key[row] else None
+        confidence = float(evidence.for_rival[row]) if best else None
         suspects.append(Suspect(instances[key], gold, gold_probability, best, confidence, key in decided))
     return suspects
 
 
 def export_suspects(results: Results, rows: Keys) -> Iterator[str]:
+    evidence = _evidence(results, rows)
     for start in range(0, len(rows), _BATCH):
-        yield from (json_line(each.as_json()) for each in describe_suspects(results, rows[start : start + _BATCH]))
+        yield from (json_line(each.as_json()) for each in _describe(results, rows[start : start + _BATCH], evidence))

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.fields.json import KT
 
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import SenseMap
-from corpora.models import Amendment, Corpus, Instance, Revision, Sense
+from corpora.models import Amendment, Corpus, Instance, Label, Revision, Sense
 
 Amendable = TypeVar("Amendable", Sense, Instance)
 
@@ -33,6 +33,14 @@ def amend(revision: Revision, changes: Iterable[tuple[Amendable, dict[str, Any]]
         type(changed[0]).objects.bulk_update(changed, sorted(fields), batch_size=500)
         if isinstance(changed[0], Instance):
             mark_instances_changed(revision.corpus_id)
+
+
+def first_edit_of_test_key(corpus: Corpus) -> int | None:
+    """The first revision at which anything but an import changed an imported test label."""
+    imported = Label.objects.filter(instance=OuterRef("instance"), revision__source=Revision.Source.IMPORT)
+    edits = corpus.revisions.exclude(source=Revision.Source.IMPORT)
+    labels = Label.objects.filter(Exists(imported), revision__in=edits, instance__split=Instance.Split.TEST)
+    return labels.order_by("number").values_list("number", flat=True).first()
 
 
 def mark_instances_changed(corpus_id: int) -> None:

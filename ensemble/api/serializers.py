@@ -121,6 +121,7 @@ class ScoreSerializer(serializers.Serializer[Any]):
     recall = serializers.FloatField()
     f1 = serializers.FloatField()
     coverage = serializers.FloatField()
+    relabelled = serializers.IntegerField(help_text="Instances in which this gold departs from the imported test key.")
 
 
 _GUESSED = "No member answered, and the consensus is a guess from definitions."

@@ -29,6 +29,7 @@ class Filters:
     pos: str = ""
     field: str = ""
     by: str = ""
+    beside: str = ""
     system: str = CONSENSUS
     other: str = ""
     among: str = ""
@@ -98,6 +99,7 @@ class ScopeSerializer(ScoringSerializer):
 
 class ReportQuerySerializer(ScopeSerializer):
     by = _text("A field to group by, such as genre, or year/10 for decades.")
+    beside = _text("A second revision, for the leaderboard to show side by side with the first.")
     measure = _choice(MEASURES, "For the agreement matrix.")
     run = _count("The run to compare with.")
 

@@ -222,6 +222,12 @@ class Results:
         return self.gold.differs_from(self.as_imported)
 
     @cached_property
+    def test_relabelled(self) -> Mask:
+        """Where this gold departs from an imported test key, so that a score against it is not the official one."""
+        had_key = (self.as_imported.set_of != NONE) & (self.rows.splits == "test")
+        return np.asarray(self.changed_since_import & had_key & self.asked)
+
+    @cached_property
     def _included(self) -> Mask:
         """Excluding an instance clears its gold, so one that has gold here was excluded at a later revision."""
         return np.asarray(~self.rows.excluded | self.labelled)

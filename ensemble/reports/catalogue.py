@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ensemble.models import Run
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results, require_finished
-from ensemble.reports import agreement, comparison, confidence, fields, leaderboard, studies, weights, words
+from ensemble.reports import agreement, comparison, confidence, fields, leaderboard, revisions, studies, weights, words
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Table
 
@@ -21,8 +21,12 @@ class Report:
     """The filters that it reads."""
 
 
+def _accuracy(scope: Scope) -> list[Table]:
+    return [*leaderboard.leaderboard(scope), *fields.scores_by_field(scope), *revisions.side_by_side(scope)]
+
+
 REPORTS = {
-    "leaderboard": Report("Accuracy", fields.accuracy, (*_SCORING, "pos", "word", "by")),
+    "leaderboard": Report("Accuracy", _accuracy, (*_SCORING, "pos", "word", "by", "beside")),
     "agreement": Report(
         "Agreement", agreement.agreement, ("split", "measure", "among", "pos", "word", "revision", "field")
     ),

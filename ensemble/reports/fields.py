@@ -10,7 +10,7 @@ from ensemble.models import CONSENSUS
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.fields import matching
 from ensemble.predictions.filters import PARTS_OF_SPEECH
-from ensemble.reports.leaderboard import leaderboard, ranked
+from ensemble.reports.leaderboard import ranked
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
 
@@ -19,11 +19,6 @@ MAX_LINES = 7
 
 _Part = tuple[str, Mask, dict[str, str]]
 """A column's label, its instances, and the filter that finds them."""
-
-
-def accuracy(scope: Scope) -> list[Table]:
-    """The leaderboard, and below it the scores by set or by the field that was asked for."""
-    return [*leaderboard(scope), *scores_by_field(scope)]
 
 
 def scores_by_field(scope: Scope) -> list[Table]:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -11,8 +12,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from adjudication.access import campaign_for
 from adjudication.api.decisions import NewDecisionSerializer, QueueOrderSerializer
-from adjudication.api.serializers import WordQuerySerializer
-from adjudication.campaigns.suspects import describe_suspects, rank_suspects
+from adjudication.api.serializers import SuspectQuerySerializer
+from adjudication.campaigns.suspects import describe_suspects, rank_suspects, usual_split
 from adjudication.judging import decisions
 from adjudication.judging.queue import QUEUE_ORDERS
 from corpora.access import Role, corpus_for, instance_for
@@ -52,12 +53,19 @@ def conflicts(request: HttpRequest, id: int) -> HttpResponse:
 
 @require_safe
 def suspects(request: HttpRequest, id: int) -> HttpResponse:
-    run, filters = run_for(request.user, id), parse(WordQuerySerializer, request.GET)
+    run, filters = run_for(request.user, id), parse(SuspectQuerySerializer, request.GET)
     results = results_of(run, Filters(revision="latest"))
-    page = page_of(request, rank_suspects(results, **filters), 25)
-    found = describe_suspects(results, page.object_list)  # type: ignore[arg-type]
+    split = filters.setdefault("split", usual_split(results))
+    try:
+        page, refusal = page_of(request, rank_suspects(results, **filters), 25), ""
+    except ValidationError as error:  # the menus stay, as the other split may have suspects
+        page, refusal = page_of(request, []), error.messages[0]
+    found = [] if refusal else describe_suspects(results, page.object_list)  # type: ignore[arg-type]
     menus = controls(results, ("word", "pos", "field"), filters, scores=False)
-    return run_page(request, "campaigns/suspects", run, tab="suspects", page=page, suspects=found, controls=menus)
+    if results.scope("test").any() and results.scope("train").any():
+        menus.insert(0, Control("split", "Split", [("train", "Training"), ("test", "Test")], split))
+    context = {"page": page, "suspects": found, "controls": menus, "split": split, "refusal": refusal}
+    return run_page(request, "campaigns/suspects", run, tab="suspects", **context)
 
 
 def _back(request: HttpRequest, instance_id: int) -> HttpResponse:

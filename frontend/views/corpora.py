@@ -16,6 +16,7 @@ from adjudication.editing.splits import set_aside
 from corpora import browse
 from corpora.access import Role, corpus_for, visible_corpora, visible_uploads
 from corpora.api.base import user_of
+from corpora.gold.history import first_edit_of_test_key
 from corpora.importing.store import delete_corpus, load_sample
 from corpora.models import Corpus
 from corpora.parameters import parse
@@ -78,7 +79,8 @@ def _runs(corpus: Corpus) -> dict[str, Any]:
     found = list(corpus.runs.select_related("job", "author").defer("weights"))
     busy = any(run.job.active for run in found)
     waiting = any(run.job.state == Job.State.QUEUED for run in found)
-    return {"runs": found, "busy": busy, "needs_worker": waiting and not live_slots()}
+    edited = first_edit_of_test_key(corpus)
+    return {"runs": found, "busy": busy, "needs_worker": waiting and not live_slots(), "key_edited": edited}
 
 
 @require_POST

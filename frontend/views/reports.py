@@ -13,7 +13,6 @@ from corpora.access import visible_corpora
 from ensemble.api.results import tables_across
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.models import Run
-from ensemble.predictions.arrays import NONE
 from ensemble.predictions.filters import ReportQuerySerializer, parse_filters
 from ensemble.predictions.results import SPLIT_TITLES
 from ensemble.reports.catalogue import REPORTS, scope_of
@@ -67,7 +66,6 @@ def _overview(scope: Scope) -> dict[str, Any]:
         rows = results.in_split(split) & results.labelled
         if credit.attempted[rows].any():
             headlines.append((title, split, credit.score(rows), results.describe_gold(rows)))
-    had_key = results.as_imported.set_of != NONE
     return {
         "headlines": headlines,
         "grain": results.grain,
@@ -75,7 +73,7 @@ def _overview(scope: Scope) -> dict[str, Any]:
         "instances": int(results.asked.sum()),
         "decisions_used": used_by(run).count() if run.kind == Run.Kind.TRAINING else 0,
         "decisions_since": standing(run.corpus).filter(revision__number__gt=run.revision).count(),
-        "test_relabelled": int((results.changed_since_import & results.in_split("test") & had_key).sum()),
+        "test_relabelled": int(results.test_relabelled.sum()),
         "progress": progress_of(run.job),
     }
 

@@ -78,7 +78,7 @@ def test_an_export_reads_back_with_its_fields(user, planes, format):
 
 
 def test_a_release_reads_back_with_its_fields(api, planes):
-    made = api.post("/api/v1/releases/", {"corpus": planes.pk, "name": "1", "licence": "CC0"}, format="json").json()
+    made = api.post("/api/v1/releases/", {"corpus": planes.pk, "name": "v1", "licence": "CC0"}, format="json").json()
     do_jobs()
     archive = b"".join(api.get(f"/api/v1/releases/{made['id']}/archive/").streaming_content)
     upload(api, {"release.zip": archive}, name="again")
@@ -133,6 +133,7 @@ def test_a_words_senses_are_charted_by_decade(api, client, user, planes):
         assert "year: 1850–1859" in client.get(page, {"field": "genre=science"}).content.decode()
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_papers_table_has_each_set_each_part_of_speech_and_all(api, user):
     files = two_sets()
     corpus = corpus_of(user, train="lexelt,context,sense\nbank.n,a [[bank]],bank%1\nbank.n,b [[bank]],bank%1", **files)
@@ -140,7 +141,7 @@ def test_the_papers_table_has_each_set_each_part_of_speech_and_all(api, user):
     call_command("train", "small", "--preset=paper", "--workers=1", stdout=(printed := StringIO()))
     table = [line.split() for line in printed.getvalue().partition("F1 by set and part of speech:")[2].splitlines()]
     assert ["System", "new", "old", "Nouns", "Verbs", "All"] in table
-    assert ["theirs", "100.0", "50.0", "66.7", "100.0", "75.0"] in table
+    assert ["theirs", "100.0", "50.0", "66.7", "100.0", "75.0"] in table, table
 
 
 def test_stored_all_words_instances_get_their_sets(user):

@@ -10,6 +10,7 @@ from ensemble.models import Run
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
 from ensemble.reports.fields import scores_by_field
+from ensemble.reports.revisions import side_by_side
 from ensemble.reports.scope import Scope
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import show
@@ -99,6 +100,11 @@ def _table(results: Results, scores: list[dict[str, Any]]) -> str:
         f"{name:{width}}" + "".join(f"{recalls.get((name, s), '-'):>18}" for s in splits) for name in results.systems
     ]
     if "test" in splits:
-        for table in scores_by_field(Scope(results, Filters(split="test"))):
+        scope = Scope(results, Filters(split="test"))
+        for table in (*scores_by_field(scope), *side_by_side(scope)):
             lines += ["", f"Test set. {table.as_text()}"]
+    if changed := int(results.test_relabelled.sum()):
+        lines.append(
+            f"Test labels changed since the import: {changed:,}. Only scores against the imported key are official."
+        )
     return "\n".join([*lines, results.note_on_guesses(results.scope())]).rstrip()
