@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.instance_fields import field_name
@@ -34,10 +34,10 @@ class Choice:
     name: str
     values: tuple[str, ...]
 
-    def in_query(self) -> Exists:
+    def in_query(self) -> Q:
         """The condition on an `Instance`."""
         own = FieldValue.objects.filter(instance=OuterRef("pk"), name=self.name)
-        return ~Exists(own) if "" in self.values else Exists(own.filter(value__in=self.values))
+        return ~Q(Exists(own)) if "" in self.values else Q(Exists(own.filter(value__in=self.values)))
 
     def holds(self, fields: dict[str, str]) -> bool:
         return fields.get(self.name, "") in self.values
@@ -118,7 +118,7 @@ def grouping_menu(corpus: Corpus) -> dict[str, str]:
 
 def filter_menu(corpus: Corpus) -> dict[str, str]:
     """The filters worth offering, with their labels."""
-    menu = {}
+    menu: dict[str, str] = {}
     for by in grouping_menu(corpus):
         name = by.partition("/")[0]
         menu |= {written: f"{name}: {label}" for written, label in groups(corpus, by).items() if written != f"{name}="}

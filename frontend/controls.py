@@ -53,8 +53,8 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
         case "revision":
             return "Gold", _revisions(results)
         case "beside":
-            others = {value: label for value, label in _revisions(results).items() if value}
-            return "Beside", {"": "No other gold"} | (others if len(others) > 1 else {})
+            golds = {value: label for value, label in _revisions(results).items() if value}
+            return "Beside", {"": "No other gold"} | (golds if len(golds) > 1 else {})
         case "word":
             return "Word", {"": "All"} | {lexelt.name: lexelt.name for lexelt in results.lexelts.values()}
         case "pos":

@@ -93,7 +93,7 @@ def weigh_against_key(ballots: Sequence[Ballot], size: int) -> Verdict:
     chosen = np.concatenate([np.column_stack([ballot.rows, ballot.senses]) for ballot in ballots])
     weights = np.concatenate([share * ballot.weights for share, ballot in zip(trust, ballots, strict=True)])
     pairs, pair_of = np.unique(chosen, axis=0, return_inverse=True)
-    votes = np.bincount(pair_of.ravel(), weights, len(pairs))
+    votes = np.bincount(pair_of.ravel(), weights, len(pairs)).astype(float)
     order = highest_first(votes)
     rows, firsts = np.unique(pairs[order, 0], return_index=True)
     rival[rows], for_rival[rows] = pairs[order[firsts], 1], votes[order[firsts]]

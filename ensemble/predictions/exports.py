@@ -131,7 +131,7 @@ def _batches(results: Results, split: str, field: str) -> Iterator[_Batch]:
         "unlabelled": Q(known="unlabelled", excluded=False) & ~labelled,
     }[split]
     if field:
-        wanted &= Q(choose(results.corpus, field).in_query())
+        wanted &= choose(results.corpus, field).in_query()
     moved = splits_before_moves(results.corpus.pk, results.run.revision).filter(instance=OuterRef("pk"))
     known = Coalesce(Subquery(moved.values("had")[:1]), "split", output_field=TextField())
     for batch in instance_batches(results.corpus):

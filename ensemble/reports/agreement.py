@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from ensemble.evaluation.agreement import error_correlation, maximum_linkage, pairwise_agreement
 from ensemble.predictions.filters import MEASURES
+from ensemble.reports.leaderboard import ranked
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 
@@ -21,6 +22,10 @@ def agreement(scope: Scope) -> list[Table]:
     systems = results.answering(results.group(scope.filters.group), rows)
     if len(systems) < 2 or not rows.any():
         raise NothingToShow(f"Agreement needs two systems that answered {scope.split} instances.")
+    has_gold = (rows & results.labelled).any()
+    cut = scope.note_on_cut(len(systems), "best systems" if has_gold else "first systems")
+    if cut:
+        systems = dict([*(ranked(scope, systems) if has_gold else systems).items()][: scope.most])
     if measure == "errors":
         matrix = error_correlation([results.credit(system).earned[rows] for system in systems.values()])
         subject, filters = scope.basis, {"outcome": "wrong", "other_outcome": "wrong"}
@@ -51,4 +56,4 @@ def agreement(scope: Scope) -> list[Table]:
         f"{subject} {_METHODS[measure]} Ordered by maximum linkage. A cell stands for the instances on which {opens}."
     )
     headings = [Heading("System"), *(Heading(labels[index], kind) for index in tree.order)]
-    return [Table("agreement", MEASURES[measure], headings, table, note, chart)]
+    return [Table("agreement", MEASURES[measure], headings, table, note + cut, chart)]

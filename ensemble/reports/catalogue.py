@@ -41,8 +41,8 @@ REPORTS = {
 }
 
 
-def scope_of(run: Run, filters: Filters) -> Scope:
-    return Scope(results_of(run, filters), filters)
+def scope_of(run: Run, filters: Filters, most: int | None = None) -> Scope:
+    return Scope(results_of(run, filters), filters, most)
 
 
 def results_of(run: Run, filters: Filters) -> Results:

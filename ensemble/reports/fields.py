@@ -68,7 +68,9 @@ def senses_by_field(scope: Scope) -> list[Table]:
     rows, system = results.scope(word=word, field=filters.field), results.system(filters.system)
     best, name = results.column(system).best, by.partition("/")[0]
     gold = {row: results.gold.senses(row) for row in np.flatnonzero(rows & results.labelled).tolist()}
-    answers = {row: (int(best[row]),) for row in np.flatnonzero(rows & (best != NONE)).tolist()}
+    answers: dict[int, tuple[int, ...]] = {
+        row: (int(best[row]),) for row in np.flatnonzero(rows & (best != NONE)).tolist()
+    }
 
     def table(key: str, source: str, senses_of: dict[int, tuple[int, ...]]) -> Table:
         parts = _parts(scope, by, np.isin(np.arange(len(rows)), [*senses_of]))

@@ -167,8 +167,11 @@ def significance(scope: Scope) -> list[Table]:
             duel = Duel.between(scope, systems[names[one]], systems[names[other]])
             if duel.instances:
                 pairs[one, other] = duel
-    cells = [[Cell(None)] * len(names) for _ in names]
+    shown = [*systems.values()][: scope.most]
+    cells = [[Cell(None)] * len(shown) for _ in shown]
     for ((one, other), duel), p in zip(pairs.items(), corrected_p([*pairs.values()]), strict=True):
+        if one >= len(shown):
+            continue
         for row, column, lead in ((one, other, duel.lead), (other, one, -duel.lead)):
             pair = {"system": names[row], "other": names[column], "relation": "answered"}
             cells[row][column] = Cell(p, scope.link(**pair, outcome="right", other_outcome="wrong"), mark_for(lead, p))
@@ -177,7 +180,8 @@ def significance(scope: Scope) -> list[Table]:
         f"Holm-corrected over {len(pairs):,} pairs. "
         "▲: the row's system is better (p < 0.05); ▼: worse. "
         "An answer that spreads its weight counts as right if it earns more than half."
+        f"{scope.note_on_cut(len(systems), 'best systems')}"
     )
-    headings = [Heading("System"), *(Heading(system.label, "p") for system in systems.values())]
-    rows = [[Cell(system.label), *row] for system, row in zip(systems.values(), cells, strict=True)]
+    headings = [Heading("System"), *(Heading(system.label, "p") for system in shown)]
+    rows = [[Cell(system.label), *row] for system, row in zip(shown, cells, strict=True)]
     return [Table("significance", "Which differences are significant", headings, rows, note)]

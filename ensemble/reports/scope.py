@@ -22,8 +22,9 @@ class NothingToShow(ValidationError):
 class Scope:
     """The rows of a report: those that the run could answer, in one split, so that two splits' scores never mix."""
 
-    def __init__(self, results: Results, filters: Filters) -> None:
-        self.results, self.filters = results, filters
+    def __init__(self, results: Results, filters: Filters, most: int | None = None) -> None:
+        """A page gives the `most` senses or systems along a matrix's side. A download has them all."""
+        self.results, self.filters, self.most = results, filters, most
         self.split = filters.split or results.default_split
         self._wanted = results.scope(self.split, filters.word, filters.pos, filters.field)
         self.rows = self._wanted & results.asked
@@ -102,6 +103,12 @@ class Scope:
         scored = self.scored
         older = [system.label for system in systems if not self.results.asked_of(system)[scored].all()]
         return f"Scored only on the instances that they do not predate: {first_few(older)}." if older else ""
+
+    def note_on_cut(self, size: int, kept: str) -> str:
+        """For a matrix of `size` that the page shows in part. `kept` says which, such as "best systems"."""
+        if self.most is None or size <= self.most:
+            return ""
+        return f" These are the {self.most} {kept} of {size:,}. The CSV has them all."
 
     def link(self, page: str = "instances/", /, **filters: Any) -> str:
         """The address of one of the run's pages for this scope, narrowed by `filters`."""

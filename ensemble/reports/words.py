@@ -11,6 +11,8 @@ from ensemble.reports.leaderboard import SCORE_HEADINGS, ranked, system_cells
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
 
+_FEW_SENSES = 20
+
 
 def _parts_of_speech(scope: Scope) -> dict[str, Mask]:
     parts = {pos: scope.scored & scope.results.scope(pos=pos) for pos in PARTS_OF_SPEECH}
@@ -72,10 +74,12 @@ def confusion(scope: Scope) -> list[Table]:
     best, gold = results.column(system).best, results.gold
     rows = np.flatnonzero(scope.scored & (results.rows.lexelts == lexelt.pk))
     counts = Counter((sense, int(best[row])) for row in rows.tolist() for sense in gold.senses(row))
-    used = {sense for pair in counts for sense in pair}
-    senses = [sense for key, sense in results.senses.items() if key in used]
+    uses = Counter(sense for pair in counts.elements() for sense in pair if sense != NONE)
+    shown = dict(uses.most_common(scope.most))
+    senses = [sense for key, sense in results.senses.items() if key in shown]
+    truths = {truth for truth, _ in counts}
     answers = {sense.pk: {"answer": sense.name} for sense in senses}
-    if NONE in used:
+    if any(answer == NONE for _, answer in counts):
         answers[NONE] = {"outcome": "unanswered"}
     table = [
         [
@@ -86,12 +90,26 @@ def confusion(scope: Scope) -> list[Table]:
             ),
         ]
         for truth in senses
-        if any(sense == truth.pk for sense, _ in counts)
+        if truth.pk in truths
     ]
     headings = [Heading("Gold"), *(Heading(given.get("answer", "No answer"), "count") for given in answers.values())]
     note = (
         f"{len(rows):,} {scope.split} instances against {results.describe_gold(scope.rows)}. "
         "An instance with several gold senses is counted in the row of each."
+        f"{scope.note_on_cut(len(uses), 'commonest senses')}"
     )
     chart = {"type": "heatmap", "x": "Answer", "y": "Gold", "legend": "Instances", "zero": True}
-    return [Table("confusion", f"{lexelt.name}: what {system.label} answered", headings, table, note, chart)]
+    matrix = Table("confusion", f"{lexelt.name}: what {system.label} answered", headings, table, note, chart)
+    return [matrix, _commonest_confusions(scope, counts)] if len(uses) > _FEW_SENSES else [matrix]
+
+
+def _commonest_confusions(scope: Scope, counts: Counter[tuple[int, int]]) -> Table:
+    """The largest cells off the diagonal, which are hard to find in a large matrix and may lie outside a cut one."""
+    senses, word = scope.results.senses, scope.one_word.name
+    confused = [(truth, answer, n) for (truth, answer), n in counts.most_common() if answer not in (truth, NONE)]
+    rows = []
+    for truth, answer, count in confused[:_FEW_SENSES]:
+        link = scope.link(system=scope.filters.system, word=word, gold=senses[truth].name, answer=senses[answer].name)
+        rows.append([Cell(senses[truth].name), Cell(senses[answer].name), Cell(count, link)])
+    headings = [Heading("Gold"), Heading("Answer"), Heading("Instances", "count")]
+    return Table("confusions", "The commonest confusions", headings, rows, f"Of {len(confused):,} pairs of senses.")

@@ -25,6 +25,9 @@ from frontend.views.shared import run_page
 from jobs.models import Job
 from jobs.progress import progress_of
 
+MATRIX_SIDE = 40
+"""The most senses or systems that a page sets against each other."""
+
 
 @require_safe
 def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
@@ -33,7 +36,7 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
         raise Http404
     if not run.job.finished:
         return redirect("run", id)
-    scope = scope_of(run, parse_filters(ReportQuerySerializer, request.GET))
+    scope = scope_of(run, parse_filters(ReportQuerySerializer, request.GET), MATRIX_SIDE)
     try:
         tables, empty = REPORTS[name].build(scope), ""
     except NothingToShow as nothing:

@@ -134,14 +134,15 @@ def test_a_words_senses_are_charted_by_decade(api, client, user, planes):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_the_papers_table_has_each_set_each_part_of_speech_and_all(api, user):
+def test_the_papers_table_has_each_set_each_part_of_speech_and_all(user, tmp_path):
     files = two_sets()
-    corpus = corpus_of(user, train="lexelt,context,sense\nbank.n,a [[bank]],bank%1\nbank.n,b [[bank]],bank%1", **files)
-    upload(api, {"theirs.key": files["key"].replace("old.d000.s001.t000 bank%1", "old.d000.s001.t000 bank%2")}, corpus)
+    corpus_of(user, train="lexelt,context,sense\nbank.n,a [[bank]],bank%1\nbank.n,b [[bank]],bank%1", **files)
+    (tmp_path / "theirs").write_text(files["key"].replace("old.d000.s001.t000 bank%1", "old.d000.s001.t000 bank%2"))
+    call_command("import_answers", "small", tmp_path / "theirs", stdout=StringIO())
     call_command("train", "small", "--preset=paper", "--workers=1", stdout=(printed := StringIO()))
     table = [line.split() for line in printed.getvalue().partition("F1 by set and part of speech:")[2].splitlines()]
     assert ["System", "new", "old", "Nouns", "Verbs", "All"] in table
-    assert ["theirs", "100.0", "50.0", "66.7", "100.0", "75.0"] in table, table
+    assert ["theirs", "100.0", "50.0", "66.7", "100.0", "75.0"] in table
 
 
 def test_stored_all_words_instances_get_their_sets(user):

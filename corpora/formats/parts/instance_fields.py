@@ -27,7 +27,7 @@ def field_name(column: str) -> str:
 def other_columns(table: InputTable, read: Fields, answers: Collection[str]) -> Fields:
     """The unread columns that could be fields. Those named like `answers` would give a test key away."""
     uses = Counter(map(field_name, table.header))
-    columns = {}
+    columns: dict[str, tuple[str, ...]] = {}
     for column, spelling in table.unread(read).items():
         name = field_name(column)
         is_ours = column.startswith(PREFIX)

@@ -159,7 +159,7 @@ def test_a_sense_list_with_a_dictionary_s_headers():
     table = "Headword,Part of speech,Sense ID,Meaning,parent_id,Notes\nbank,noun,1,a firm,,\nbank,noun,2,its house,1,\n"
     found = read(table, role="inventory")
     assert (found.senses[1].definition, found.senses[1].parent) == ("its house", "1")
-    assert found.notes == ["columns that were kept as fields: “Notes”."]
+    assert found.notes == ["columns that were not read: “Notes”."]
     with pytest.raises(InputError, match="columns lemma and sense, found “Wort, Lesart”"):
         read("Wort,Lesart\nBank,1\n", role="inventory")
 
