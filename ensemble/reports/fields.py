@@ -46,7 +46,7 @@ def scores_by_field(scope: Scope) -> list[Table]:
 
     table = [[Cell(system.label), *(f1(name, *part[1:]) for part in parts)] for name, system in systems.items()]
     headings = [Heading("System"), *(Heading(label, "percent") for label, _, _ in parts)]
-    sizes = ", ".join(f"{label} {int(rows.sum()):,}" for label, rows, _ in parts[:-1])
+    sizes = _sizes(parts[:-1])
     note = f"{scope.basis} Instances: {sizes}. {scope.note_on_older(systems.values())}".rstrip()
     title = f"F1 by {(by or SET).partition('/')[0]} and part of speech"
     return [Table("fields", title, headings, table, note, strong=([*systems].index(CONSENSUS),))]
@@ -84,8 +84,7 @@ def senses_by_field(scope: Scope) -> list[Table]:
                 line.append(Cell(100 * counts[sense.pk] / int(own.sum()), link))
             lines.append(line)
         headings = [Heading("Sense"), *(Heading(label, "percent") for label, _, _ in parts)]
-        sizes = ", ".join(f"{label} {int(own.sum()):,}" for label, own, _ in parts)
-        note = f"Instances, in all splits: {sizes}. One with several senses is shared among them."
+        note = f"Instances, in all splits: {_sizes(parts)}. One with several senses is shared among them."
         if len(commonest) > MAX_LINES:
             note += f" These are the {MAX_LINES} commonest of {len(commonest):,} senses."
         chart = {"type": "lines", "x": name, "y": "Share of the word's uses (%)"}
@@ -98,6 +97,10 @@ def senses_by_field(scope: Scope) -> list[Table]:
 def _link(scope: Scope, **filters: str) -> str:
     """A list takes one field, so a cell that is narrowed by two has no link."""
     return "" if scope.filters.field and "field" in filters else scope.link(**filters)
+
+
+def _sizes(parts: list[_Part]) -> str:
+    return ", ".join(f"{label} ({int(rows.sum()):,})" for label, rows, _ in parts)
 
 
 def _uses(labels: list[tuple[int, ...]]) -> dict[int, float]:

@@ -97,9 +97,12 @@ function curve({ rows }, spec, width) {
 function lines({ columns, rows }, spec, width) {
   const points = rows.flatMap(([name, ...cells]) => cells.map((cell, index) => ({ name: name.text, x: columns[index + 1], ...cell })));
   const names = rows.map((row) => row[0].text);
+  // Labels that would overlap are slanted, and the key moves down for them.
+  const across = columns.slice(1);
+  const slant = room(across) * across.length > width ? 0.7 * room(across) : 0;
   // The key is drawn inside the chart, so that the saved SVG has it.
   const key = (name, index) => {
-    const place = { frameAnchor: "bottom-left", dy: 58 + 17 * index };
+    const place = { frameAnchor: "bottom-left", dy: 58 + slant + 17 * index };
     return [
       Plot.dot([name], { ...place, fill: (d) => d, symbol: (d) => d, r: 4 }),
       Plot.text([name], { ...place, dx: 12, lineAnchor: "middle" }),
@@ -108,11 +111,11 @@ function lines({ columns, rows }, spec, width) {
   return Plot.plot({
     style: STYLE,
     width,
-    height: 340 + 17 * names.length,
+    height: 340 + slant + 17 * names.length,
     marginLeft: 46,
     marginTop: 28,
-    marginBottom: 58 + 17 * names.length,
-    x: { label: spec.x, type: "point", domain: columns.slice(1), labelOffset: 38, padding: 0.2 },
+    marginBottom: 58 + slant + 17 * names.length,
+    x: { label: spec.x, type: "point", domain: across, tickFormat: shorten, tickRotate: slant ? -45 : 0, labelOffset: 38 + slant, padding: 0.2 },
     y: { label: spec.y, labelArrow: "none", grid: true, nice: true },
     color: { domain: names, range: COLOURS },
     symbol: { domain: names, range: SYMBOLS },
