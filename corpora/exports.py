@@ -1,6 +1,7 @@
 """A corpus as a stream of lines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count
@@ -11,20 +12,26 @@ from django.utils.text import slugify
 from corpora.fields import choose, values_by_field
 from corpora.formats.answers import write_answer
 from corpora.formats.instance_table import csv_lines, json_lines
+from corpora.formats.parts.instance_fields import SET
 from corpora.formats.parts.names import is_all_words_id
 from corpora.formats.parts.writers import CONTENT_TYPES
 from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.records import InstanceRecord
+from corpora.formats.withheld_fields import fields_lines
 from corpora.models import Corpus, Instance
 from corpora.records import instances_at
+from corpora.split_policy import FIELDS_WITHOUT_GOLD
 
-FORMATS = ("xml", "key", "csv", "jsonl")
+FORMATS = ("xml", "key", "csv", "jsonl", "fields")
 _BATCH = 500
 
 
 def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int, field: str = "") -> Iterator[str]:
-    instances = (record for _, record in published(corpus, split, revision, field))
-    if format == "xml":
+    records = (record for _, record in published(corpus, split, revision, field))
+    instances = map(without_hints, records)
+    if format == "fields":
+        yield from fields_lines(records)
+    elif format == "xml":
         yield from xml_lines(corpus.language, instances)
     elif format == "key":
         yield from (write_answer(i.lexelt, i.id, i.senses) for i in instances if i.senses)
@@ -32,15 +39,25 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int,
         yield from csv_lines(instances, values_by_field(corpus)) if format == "csv" else json_lines(instances)
 
 
+def without_hints(record: InstanceRecord) -> InstanceRecord:
+    """A test instance that goes out with no answer takes no field but its set."""
+    if record.senses or FIELDS_WITHOUT_GOLD.allows(record.split):
+        return record
+    return replace(record, fields={name: value for name, value in record.fields.items() if name == SET})
+
+
 def require_content(corpus: Corpus, format: str, split: str | None, revision: int, field: str = "") -> None:
     """Refuses an export that would hold no instance, as a program would take it for a whole one."""
-    needs_gold = format == "key"
-    if not any(record.senses or not needs_gold for _, record in published(corpus, split, revision, field)):
+    needs_gold, needs_fields = format == "key", format == "fields"
+    records = (record for _, record in published(corpus, split, revision, field))
+    if not any((record.senses or not needs_gold) and (record.fields or not needs_fields) for record in records):
         wanted = f"{split} instances" if split else "instances"
         if field:
             wanted += f" of {field}"
         if needs_gold:
             wanted += " with gold"
+        if needs_fields:
+            wanted += " with fields"
         raise ValidationError(f"{corpus.name} has no {wanted} at revision {revision}, so there is nothing to export.")
 
 

@@ -42,6 +42,9 @@ MODEL_ADVICE = Rule(barred=Instance.Split.TEST)
 SHOWING_GOLD = Rule(barred=Instance.Split.TEST)
 """Annotators see the instance's gold: as a sense's example, as a check's answer, or as a sense on their list."""
 
+FIELDS_WITHOUT_GOLD = Rule(barred=Instance.Split.TEST)
+"""A file that lacks the instance's gold has its fields, any of which may hint at that gold."""
+
 BULK_LABELS = Rule(barred=Instance.Split.TEST)
 """The instance is labelled together with others, without being judged by itself."""
 

@@ -12,8 +12,10 @@ from adjudication.releases import unsettled
 from adjudication.releases.card import card_lines
 from adjudication.releases.exports import judgement_lines
 from adjudication.releases.snapshot import Snapshot
-from corpora.exports import export_corpus, published
+from corpora.exports import export_corpus, published, without_hints
+from corpora.fields import values_by_field
 from corpora.formats import manifest
+from corpora.formats.parts.instance_fields import SET
 from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.sense_list import sense_list_lines
 from corpora.formats.sensemap import sense_map_lines
@@ -53,10 +55,15 @@ def _instances(snapshot: Snapshot) -> _Files:
     for split in filter(snapshot.size, Instance.Split.values):
         records = (record for _, record in published(corpus, split, revision))
         shown = (replace(record, senses=()) for record in records) if split == Instance.Split.TEST else records
-        yield f"{split}.xml", split, xml_lines(corpus.language, shown)
+        yield f"{split}.xml", split, xml_lines(corpus.language, map(without_hints, shown))
         if snapshot.size(split, labelled=True):
             role = "key" if split == Instance.Split.TEST else "skip"
             yield f"{split}.key", role, export_corpus(corpus, "key", split, revision)
+    # Any field but the set may hint at an answer, so the test split's are kept beside its key.
+    if values_by_field(corpus).keys() - {SET}:
+        tested = (record for _, record in published(corpus, Instance.Split.TEST, revision))
+        if any(record.fields.keys() - {SET} for record in tested):
+            yield "test.fields", "fields", export_corpus(corpus, "fields", Instance.Split.TEST, revision)
 
 
 def _senses(snapshot: Snapshot) -> _Files:

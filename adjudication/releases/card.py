@@ -23,6 +23,7 @@ _FILES = """
 
 `SPLIT.xml` is SENSEVAL lexical-sample XML, and `SPLIT.key` its answers. `test.xml` has no answers, and can be handed
 out alone; `test.key` has them, and `judgements.csv` gives away any that were judged.
+What else is known of the test instances may hint at their answers, so it is kept apart, in `test.fields`.
 Each labelled instance's `label_source` is one of: {sources}.
 An instance that has a `label_source` and no answer, in the XML or its key, was found not to be its word.
 `senses.csv` is the inventory. `sensemap` has the parents for coarse scores or, where words share sense ids,

@@ -85,6 +85,15 @@ class AnswerLine:
     line: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class FieldsLine:
+    lexelt: str
+    instance: str
+    split: str
+    fields: dict[str, str]
+    line: int
+
+
 @dataclass(slots=True)
 class SenseMap:
     """Sense ids here are in their key spelling."""
@@ -111,6 +120,7 @@ class Contents:
 
     instances: list[InstanceRecord] = field(default_factory=list)
     answers: list[AnswerLine] = field(default_factory=list)
+    fields: list[FieldsLine] = field(default_factory=list)
     senses: list[SenseRecord] = field(default_factory=list)
     sense_numbers: dict[str, int] = field(default_factory=dict)
     """From an index, the numbers of senses that another file defines."""

@@ -1,6 +1,7 @@
 import json
+import zipfile
 from importlib import import_module
-from io import StringIO
+from io import BytesIO, StringIO
 
 import pytest
 from django.apps import apps
@@ -12,7 +13,8 @@ from corpora.exports import export_corpus
 from corpora.fields import filter_menu, groups, values_by_field
 from corpora.formats.parts.errors import InputError
 from corpora.models import Corpus, FieldValue
-from tests.support import corpus_of, do_jobs, record, streamed, train, upload
+from tests.campaign_support import start
+from tests.support import api_as, corpus_of, do_jobs, member, record, streamed, train, upload
 
 TABLE = """lexelt,id,context,sense,split,Genre,Year
 plane.n,1,A flat [[plane]] of glass,surface,train,science,1851
@@ -83,6 +85,53 @@ def test_a_release_reads_back_with_its_fields(api, planes):
     archive = b"".join(api.get(f"/api/v1/releases/{made['id']}/archive/").streaming_content)
     upload(api, {"release.zip": archive}, name="again")
     assert fields(Corpus.objects.get(name="again")) == fields(planes)
+    with zipfile.ZipFile(BytesIO(archive)) as files:
+        telling = {name.partition("/")[2] for name in files.namelist() if b"1999" in files.read(name)}
+    assert telling == {"test.fields"}
+
+
+@pytest.mark.parametrize("format", ["xml", "csv", "jsonl"])
+def test_a_test_instance_with_no_answer_leaves_its_fields_to_a_file_of_their_own(api, user, format):
+    keyless = corpus_of(user, train=TABLE.replace("aircraft,test", ",test"))
+    FieldValue.objects.create(instance=find_instances(keyless, split="test").get(), name="set", value="final")
+    path = f"/api/v1/corpora/{keyless.pk}/export/"
+    text, apart = (streamed(api.get(path, {"format": each})) for each in (format, "fields"))
+    again = corpus_of(user, "again", train=text)
+    assert "1999" not in text
+    assert fields(keyless) - fields(again) == {("6", "genre", "=news"), ("6", "year", "1999")}
+    upload(api, {"planes.fields": apart}, again)
+    assert fields(again) == fields(keyless)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"lexelt": "plane.n", "id": "7", "split": "test", "instance_fields": {"a": "b"}}', "no line matches"),
+        ('{"lexelt": "plane.n", "id": 6, "split": "test", "instance_fields": {"a": "b"}}', "expected JSON"),
+        ('{"lexelt": "plane.n", "id": "6", "split": "test", "instance_fields": {"a": []}}', "expected JSON"),
+    ],
+)
+def test_a_faulty_file_of_fields_is_refused(user, line, cause):
+    with pytest.raises(InputError, match=cause):
+        corpus_of(user, train=TABLE, fields=line)
+
+
+def test_no_field_reaches_an_annotator(api, client, user):
+    corpus = corpus_of(user, train=TABLE.replace("science", "telltale"))
+    person = member(corpus, "annotator")
+    start(api, corpus, field="genre=telltale", judges=1)
+    key, theirs = corpus.campaigns.get().pk, api_as(person)
+    client.force_login(person)
+    seen = [client.get(path) for path in ("/assignments/", f"/assignments/{key}/", f"/assignments/{key}/answers/")]
+    seen += [theirs.get("/api/v1/assignments/"), theirs.post(f"/api/v1/assignments/{key}/next/")]
+    assert {response.status_code for response in seen} == {200}
+    assert "of glass" in seen[-1].text or "inclined" in seen[-1].text
+    assert not any("telltale" in response.text for response in seen)
+    instance = find_instances(corpus).first().pk
+    for path in (f"/instances/{instance}/", f"/corpora/{corpus.pk}/instances/", f"/campaigns/{key}/"):
+        assert client.get(path).status_code in (403, 404)
+    for path in (f"instances/{instance}/", f"corpora/{corpus.pk}/export/", f"campaigns/{key}/"):
+        assert theirs.get(f"/api/v1/{path}").status_code in (403, 404)
 
 
 def test_adding_a_table_again_gives_the_missing_fields_and_changes_none(api, planes):

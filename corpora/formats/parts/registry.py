@@ -29,6 +29,7 @@ ROLES = {
     "unlabelled": "Unlabelled data",
     "text": "Text to find words in",
     "key": "Key",
+    "fields": "Instances' fields",
     "sensemap": "Sense map",
     "inventory": "Sense definitions",
     "answers": "A system's answers",
@@ -231,6 +232,8 @@ def _summary(contents: Contents) -> str:
         return counted(sum(len(document.text) for document in contents.documents), "character")
     if contents.answers:
         return counted(len(contents.answers), "line")
+    if contents.fields:
+        return f"The fields of {counted(len(contents.fields), 'instance')}"
     if contents.judgements:
         return counted(contents.judgements, "judgement")
     if contents.senses:

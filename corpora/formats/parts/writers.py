@@ -11,6 +11,7 @@ CONTENT_TYPES = {
     "key": "text/plain",
     "csv": "text/csv",
     "jsonl": "application/x-ndjson",
+    "fields": "application/x-ndjson",
     "xml": "application/xml",
     "latex": "application/x-tex",
 }

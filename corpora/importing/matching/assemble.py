@@ -12,6 +12,7 @@ from corpora.formats.parts.names import key_spelling, language_code
 from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link, note_if_idle
 from corpora.importing.matching import inventory_gaps, remarks
+from corpora.importing.matching.fields import apply_fields
 from corpora.importing.matching.instances import check_lengths, gather
 from corpora.importing.matching.inventories import add_listed_words, add_senses
 from corpora.importing.matching.keys import apply_keys
@@ -53,7 +54,7 @@ def assemble(
             if has_text
             else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
         )
-    notes += apply_keys(files, instances)
+    notes += apply_keys(files, instances) + apply_fields(files, instances)
     lists_other_words = False
     for file in (file for file in files if file.contents.senses):
         is_released = is_release and posixpath.basename(file.name) == manifest.SENSE_LIST
