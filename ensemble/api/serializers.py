@@ -11,8 +11,7 @@ from ensemble.combiners.weights import LEVELS
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
 from ensemble.models import Run, Study, System
 from ensemble.predictions.disagreements import Case
-from ensemble.predictions.late import count_late
-from ensemble.predictions.results import Results
+from ensemble.predictions.late import predated_by
 from ensemble.runs.explanations import SystemAnswer
 from ensemble.runs.studies import KINDS
 from ensemble.runs.tagging import Tag
@@ -34,27 +33,27 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         read_only=True,
         help_text="The consensus's fine-grained recall at the run's revision; on train it is cross-validated.",
     )
+    predates = serializers.SerializerMethodField(
+        help_text="By split, the instances added since, which it is not scored on until it has answered them."
+    )
 
     class Meta:
         model = Run
         fields = [
             *("id", "corpus", "kind", "state", "author", "config", "revision", "final"),
-            *("scores", "optimistic", "created_at"),
+            *("scores", "optimistic", "predates", "created_at"),
         ]
+
+    def get_predates(self, run: Run) -> dict[str, int]:
+        return predated_by(run)
 
 
 class RunDetailSerializer(RunSerializer):
     job = JobSerializer()
-    predates = serializers.SerializerMethodField(
-        help_text="By split, the instances added since, which it is not scored on until it has answered them."
-    )
     answering = JobSerializer(allow_null=True, help_text="The latest job to answer those.")
 
     class Meta(RunSerializer.Meta):
-        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job", "predates", "answering"]
-
-    def get_predates(self, run: Run) -> dict[str, int]:
-        return count_late(Results(run)) if run.job.finished else {}
+        fields = [*RunSerializer.Meta.fields, "analysis", "versions", "job", "answering"]
 
 
 def _option_field(option: Option) -> serializers.Field[Any, Any, Any, Any]:

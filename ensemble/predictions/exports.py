@@ -24,7 +24,7 @@ from corpora.models import Instance
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.predictions.arrays import NONE
 from ensemble.predictions.blocks import ANSWER, FOLD, KEY, Keys, Predictions
-from ensemble.predictions.late import can_answer_late, note_on_late
+from ensemble.predictions.late import can_answer_late, has_grown, note_on_late
 from ensemble.predictions.results import Results, Votes
 
 FORMATS = ("key", "csv", "jsonl")
@@ -38,6 +38,9 @@ class ExportSerializer(serializers.Serializer[Any]):
     min_confidence = serializers.FloatField(default=0, min_value=0, max_value=1, help_text="Abstain below this.")
     min_agreeing = serializers.IntegerField(
         default=0, min_value=0, max_value=1000, help_text="Abstain where fewer members agree with the consensus."
+    )
+    partial = serializers.BooleanField(
+        default=False, help_text="Write a key even if it lacks instances that were added after the system answered."
     )
 
 
@@ -75,10 +78,12 @@ def export_predictions(
     min_agreeing: int = 0,
     tally: Counter[bool] | None = None,
     field: str = "",
+    partial: bool = False,
 ) -> Iterator[str]:
     """Below either threshold the system abstains. A request that would give no answer is refused before the first line.
 
-    It reads a batch of instances at a time and none of the results' arrays, so any size starts at once.
+    So is a key that would lack instances which the system predates, unless it may be `partial`.
+    Answers are read a batch of instances at a time.
     `tally` counts the instances written, by whether they were answered.
     """
     chosen, batches = results.system(system), _batches(results, split, field)
@@ -87,6 +92,8 @@ def export_predictions(
         raise ValidationError(f"{results.corpus.name} has no {wanted}. Choose another split.")
     if not any(_has_answers(chosen, batch) for batch in _batches(results, split, field)):
         raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
+    if format == "key" and not partial and has_grown(results.corpus):
+        _require_whole(results, chosen, split, field)
 
     def predictions() -> Iterator[Prediction]:
         words = dict(results.corpus.lexelts.values_list("id", "name"))
@@ -105,6 +112,15 @@ def export_predictions(
     if (first_line := next(lines, None)) is None:
         raise ValidationError(f"No {split} answer of {chosen.label} meets the thresholds, so the file would be empty.")
     return chain([first_line], lines)
+
+
+def _require_whole(results: Results, system: System, split: str, field: str) -> None:
+    """A key has no line for an instance that was never asked about, and a scorer would count it as missed."""
+    if count := int((results.scope(split, field=field) & ~results.asked_of(system)).sum()):
+        cause = f"{system.label} predates {count:,} of the {split} instances, so its key would lack them."
+        can_answer = system.run_id == results.run.pk and can_answer_late(results)
+        remedy = "Have the run answer them" if can_answer else "Use a newer run or system"
+        raise ValidationError(f"{cause} {remedy}, or ask for a partial key with the option partial.", code="conflict")
 
 
 def _has_answers(system: System, batch: _Batch) -> bool:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from corpora.formats.parts.errors import counted
+from corpora.models import Corpus, Instance
 from ensemble.models import Run
-from ensemble.predictions.arrays import Mask
+from ensemble.predictions.arrays import Mask, rows_of
 from ensemble.predictions.results import Results
 
 _SPLIT_NOUNS = {"test": "test instance", "train": "training instance", "unlabelled": "unlabelled instance"}
@@ -14,6 +15,22 @@ def count_late(results: Results) -> dict[str, int]:
     """By split, how many instances the run predates. A split with none is absent."""
     counts = {split: int((results.scope(split) & ~results.asked).sum()) for split in _SPLIT_NOUNS}
     return {split: count for split, count in counts.items() if count}
+
+
+def has_grown(corpus: Corpus) -> bool:
+    """Whether its instances came in more than one import. If not, nothing predates any of them."""
+    imports = Instance.objects.filter(lexelt__corpus=corpus).order_by().values("added").distinct()
+    return imports.count() > 1
+
+
+def predated_by(run: Run) -> dict[str, int]:
+    """`count_late` for lists of runs. It reads nothing of a run whose corpus has not grown."""
+    if not run.job.finished:
+        return {}
+    added = rows_of(run.corpus).added
+    # A combination is as old as its sources, whatever its own revision.
+    known = run.revision if run.kind == Run.Kind.TRAINING else added.min()
+    return count_late(Results(run)) if (added > known).any() else {}
 
 
 def can_answer_late(results: Results) -> bool:

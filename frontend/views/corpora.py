@@ -20,6 +20,7 @@ from corpora.gold.history import first_edit_of_test_key
 from corpora.importing.store import delete_corpus, load_sample
 from corpora.models import Corpus
 from corpora.parameters import parse
+from ensemble.predictions.late import predated_by
 from ensemble.runs import launching
 from frontend.forms.corpora import LaunchForm
 from frontend.views.shared import corpus_page, page_of
@@ -80,7 +81,12 @@ def _runs(corpus: Corpus) -> dict[str, Any]:
     busy = any(run.job.active for run in found)
     waiting = any(run.job.state == Job.State.QUEUED for run in found)
     edited = first_edit_of_test_key(corpus)
-    return {"runs": found, "busy": busy, "needs_worker": waiting and not live_slots(), "key_edited": edited}
+    return {
+        "runs": [(run, sum(predated_by(run).values())) for run in found],
+        "busy": busy,
+        "needs_worker": waiting and not live_slots(),
+        "key_edited": edited,
+    }
 
 
 @require_POST

@@ -21,6 +21,7 @@ class Command(RunCommand):
         parser.add_argument("--format", choices=FORMATS, help="default: key")
         parser.add_argument("--min-confidence", metavar="P", help="abstain below this confidence, from 0 to 1")
         parser.add_argument("--min-agreeing", metavar="N", help="abstain where fewer members agree with the consensus")
+        parser.add_argument("--partial", action="store_true", help="allow a key without the instances added since")
 
     def handle(self, *args: Any, name: str, run: int | None, **options: Any) -> None:
         chosen, given, tally = self.run(name, run), parse(ExportSerializer, options), Counter[bool]()

@@ -72,6 +72,22 @@ def test_an_export_of_what_a_run_predates_is_refused(api, early, format):
     assert "predates 80 test instances" in refusal.json()["detail"]
 
 
+def test_a_key_that_would_lack_instances_must_be_asked_for_and_the_lists_mark_its_run(api, client, user, sample):
+    old = trained(sample, user)
+    upload(api, MORE, sample)
+    new = trained(sample, user)
+    path = f"/api/v1/runs/{old.pk}/export/"
+    refusal = api.get(path)
+    assert (refusal.status_code, "predates 1 of the test instances" in refusal.json()["detail"]) == (409, True)
+    assert len(streamed(api.get(path, {"partial": "true"})).splitlines()) == 80
+    assert len(streamed(api.get(path, {"split": "train"})).splitlines()) == 240
+    assert len(streamed(api.get(f"/api/v1/runs/{new.pk}/export/")).splitlines()) == 81
+    assert "Have the run answer them" in page(client, user, f"/runs/{old.pk}/export/?download=1")
+    assert len(streamed(client.get(f"/runs/{old.pk}/export/?download=1&partial=true")).splitlines()) == 80
+    assert [run["predates"] for run in api.get("/api/v1/runs/").json()["results"]] == [{}, {"test": 1}]
+    assert page(client, user, f"/corpora/{sample.pk}/").count("predates 1 instance<") == 1
+
+
 def test_once_it_has_answered_a_run_equals_one_trained_with_the_test_data(api, user, early):
     later = trained(early.corpus, user)
     assert "predates 80" in api.get(f"/api/v1/runs/{later.pk}/reports/compare/").json()["detail"]
