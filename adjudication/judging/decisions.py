@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from accounts.models import User
 from adjudication.answers import Inventory, check_comment, keys_of
@@ -39,9 +39,9 @@ class BulkLabels:
 def visible_decisions(user: Any) -> QuerySet[Decision]:
     decisions = Decision.objects.filter(revision__corpus__in=visible_corpora(user))
     related = ("revision__author", "revision__corpus", "instance__lexelt", "undone_by")
-    return decisions.select_related(*related).prefetch_related(
-        "instance__labels__sense", prefetch_text("instance__passage")
-    )
+    # The senses are joined, as SQLite cannot prefetch a thousand rows by a foreign key.
+    labels = Prefetch("instance__labels", Label.objects.select_related("sense"))
+    return decisions.select_related(*related).prefetch_related(labels, prefetch_text("instance__passage"))
 
 
 def standing(corpus: Corpus) -> QuerySet[Decision]:
