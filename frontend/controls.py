@@ -10,6 +10,7 @@ from ensemble.evaluation.scorer import GRAINS
 from ensemble.predictions.filters import MEASURES, PARTS_OF_SPEECH
 from ensemble.predictions.results import GROUPS, SPLIT_TITLES, Results
 from ensemble.runs.launching import finished_runs
+from frontend.word_menus import word_choices
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
             golds = {value: label for value, label in _revisions(results).items() if value}
             return "Beside", {"": "No other gold"} | (golds if len(golds) > 1 else {})
         case "word":
-            return "Word", {"": "All"} | {lexelt.name: lexelt.name for lexelt in results.lexelts.values()}
+            return "Word", {"": "All"} | dict(word_choices(lexelt.name for lexelt in results.lexelts.values()))
         case "pos":
             used = {lexelt.pos for lexelt in results.lexelts.values()}
             return "Part of speech", {"": "All"} | {pos: label for pos, label in PARTS_OF_SPEECH.items() if pos in used}

@@ -10,6 +10,7 @@ from adjudication.models import ORDERS, Campaign, Origin
 from corpora.fields import filter_menu
 from corpora.models import Corpus
 from ensemble.runs.launching import finished_runs
+from frontend.word_menus import word_choices
 
 _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
 _GROUPS = {
@@ -91,7 +92,7 @@ class PlanForm(SettingsForm):
         self._offer("field", [("", "All"), *filters.items()])
         if not filters:
             del self.fields["field"]
-        self._offer("words", [(name, name) for name in corpus.lexelts.values_list("name", flat=True)])
+        self._offer("words", word_choices(corpus.lexelts.values_list("name", flat=True)))
 
     def settings(self) -> dict[str, Any]:
         given = super().settings()

@@ -31,6 +31,7 @@ from ensemble.runs.launching import finished_runs
 from frontend.controls import Control
 from frontend.forms.campaigns import PlanForm, SettingsForm
 from frontend.views.shared import corpus_page, is_htmx, page_of
+from frontend.word_menus import word_choices
 
 _LINKED_FILTERS = {
     "annotator": "by {}",
@@ -123,8 +124,8 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
 
 
 def _word_menu(campaign: Campaign, chosen: str) -> Control:
-    names = campaign.corpus.lexelts.filter(pk__in=campaign.items.values("lexelt")).values_list("name", "name")
-    return Control("word", "Word", [("", "All"), *names], chosen)
+    names = campaign.corpus.lexelts.filter(pk__in=campaign.items.values("lexelt")).values_list("name", flat=True)
+    return Control("word", "Word", [("", "All"), *word_choices(names)], chosen)
 
 
 @require_safe

@@ -22,6 +22,7 @@ from corpora.models import SHARED_SENSES, Corpus, Instance, Revision
 from corpora.parameters import parse
 from frontend.controls import Control
 from frontend.views.shared import corpus_page, page_of
+from frontend.word_menus import in_menu_order
 
 _SPLITS = {"train": "Training", "test": "Test", "unlabelled": "Unlabelled"}
 
@@ -37,7 +38,7 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         page = page_of(request, browse.find_instances(corpus, **filters))
     except ValidationError as error:
         page, refusal = page_of(request, []), " ".join(error.messages)
-    lexelts = list(corpus.lexelts.all())
+    lexelts = in_menu_order(corpus.lexelts.all())
     named = [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")]
     word = browse.summarise_words(corpus, named)[0] if named else None
     gold = gold_of(page, corpus.revision)

@@ -17,6 +17,7 @@ from corpora.api.base import user_of
 from corpora.models import SHARED_SENSES, Lexelt, Sense
 from corpora.parameters import parse
 from frontend.views.shared import corpus_page
+from frontend.word_menus import in_menu_order
 
 
 def inventory(request: HttpRequest, id: int) -> HttpResponse:
@@ -36,7 +37,7 @@ def inventory(request: HttpRequest, id: int) -> HttpResponse:
         request,
         "senses",
         corpus,
-        lexelts=lexelts,
+        lexelts=in_menu_order(lexelts),
         lexelt=chosen,
         rows=[(count.sense, count.train + count.test, parents.get(count.sense.name, "")) for count in own],
         unassignables=senses.unassignables(chosen, corpus.revision).count(),

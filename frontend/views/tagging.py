@@ -21,6 +21,7 @@ from ensemble.runs.launching import run_for
 from ensemble.runs.predictors import require_models
 from ensemble.runs.tagging import Tag, Tagging, tag_text
 from frontend.views.shared import run_page
+from frontend.word_menus import alphabetical
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def predict(request: HttpRequest, id: int) -> HttpResponse:
     run = run_for(request.user, id)
     require_models(run)
     text, word = request.POST.get("text", "").replace("\r\n", "\n"), request.POST.get("word", "")
-    context: dict[str, Any] = {"text": text, "word": word, "words": run.words.values_list("lexelt__name", flat=True)}
+    words = sorted(run.words.values_list("lexelt__name", flat=True), key=alphabetical)
+    context: dict[str, Any] = {"text": text, "word": word, "words": words}
     if request.method == "POST":
         try:
             spend("predict", request.user.pk, "texts to tag")
