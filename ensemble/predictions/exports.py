@@ -39,7 +39,7 @@ class ExportSerializer(serializers.Serializer[Any]):
     min_agreeing = serializers.IntegerField(
         default=0, min_value=0, max_value=1000, help_text="Abstain where fewer members agree with the consensus."
     )
-    partial = serializers.BooleanField(
+    partial = serializers.BooleanField(  # type: ignore[assignment]
         default=False, help_text="Write a key even if it lacks instances that were added after the system answered."
     )
 
