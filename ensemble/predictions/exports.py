@@ -24,7 +24,7 @@ from corpora.models import Instance
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.predictions.arrays import NONE
 from ensemble.predictions.blocks import ANSWER, FOLD, KEY, Keys, Predictions
-from ensemble.predictions.late import can_answer_late, has_grown, note_on_late
+from ensemble.predictions.late import can_answer_late, note_on_late
 from ensemble.predictions.results import Results, Votes
 
 FORMATS = ("key", "csv", "jsonl")
@@ -92,7 +92,7 @@ def export_predictions(
         raise ValidationError(f"{results.corpus.name} has no {wanted}. Choose another split.")
     if not any(_has_answers(chosen, batch) for batch in _batches(results, split, field)):
         raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
-    if format == "key" and not partial and has_grown(results.corpus):
+    if format == "key" and not partial:
         _require_whole(results, chosen, split, field)
 
     def predictions() -> Iterator[Prediction]:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from corpora.formats.parts.errors import counted
-from corpora.models import Corpus, Instance
 from ensemble.models import Run
-from ensemble.predictions.arrays import Mask, rows_of
+from ensemble.predictions.arrays import Mask
 from ensemble.predictions.results import Results
 
 _SPLIT_NOUNS = {"test": "test instance", "train": "training instance", "unlabelled": "unlabelled instance"}
@@ -17,20 +16,12 @@ def count_late(results: Results) -> dict[str, int]:
     return {split: count for split, count in counts.items() if count}
 
 
-def has_grown(corpus: Corpus) -> bool:
-    """Whether its instances came in more than one import. If not, nothing predates any of them."""
-    imports = Instance.objects.filter(lexelt__corpus=corpus).order_by().values("added").distinct()
-    return imports.count() > 1
-
-
 def predated_by(run: Run) -> dict[str, int]:
-    """`count_late` for lists of runs. It reads nothing of a run whose corpus has not grown."""
+    """`count_late` for lists of runs. It reads no gold for a run that was asked about everything."""
     if not run.job.finished:
         return {}
-    added = rows_of(run.corpus).added
-    # A combination is as old as its sources, whatever its own revision.
-    known = run.revision if run.kind == Run.Kind.TRAINING else added.min()
-    return count_late(Results(run)) if (added > known).any() else {}
+    results = Results(run)
+    return {} if results.asked.all() else count_late(results)
 
 
 def can_answer_late(results: Results) -> bool:

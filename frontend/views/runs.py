@@ -19,7 +19,6 @@ from corpora.parameters import parse
 from ensemble.learning.config import OPTIONS
 from ensemble.predictions.exports import ExportSerializer, export_predictions
 from ensemble.predictions.filters import Filters
-from ensemble.predictions.late import has_grown
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
 from ensemble.runs import launching
@@ -84,7 +83,7 @@ def export(request: HttpRequest, id: int) -> HttpResponseBase:
         fixed=[(name, chosen[name]) for name in sorted(without_menu)],
         chosen=chosen,
         members=len(results.group()),
-        may_be_partial=has_grown(found.corpus),
+        may_be_partial=not all(results.asked_of(system).all() for system in results.systems.values()),
         secret=secret,
         command=f'curl -H "Authorization: Bearer {secret or "$WSDWEB_TOKEN"}" {address}',
     )

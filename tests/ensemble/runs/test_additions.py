@@ -163,6 +163,7 @@ def test_an_instance_that_was_excluded_during_training_is_not_held_against_the_r
     run = trained(sample, user)
     set_excluded(user, sample, instances=chosen, excluded=False)
     assert (scored(api, run, revision="latest")[1], detail(api, run)["predates"]) == (79, {"test": 1})
+    assert api.get(f"/api/v1/runs/{run.pk}/export/").status_code == 409
 
 
 def test_an_answer_file_and_a_combination_are_scored_on_what_they_could_answer(api, user, sample):
