@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
+from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -69,6 +70,9 @@ def _replace_rows(model, rows):
         if rows:
             places = ", ".join(["%s"] * len(rows[0]))
             cursor.executemany(f'INSERT INTO "{model._meta.db_table}" VALUES ({places})', rows)
+            # A test that empties the database also rewinds PostgreSQL's sequences, to below these keys.
+            for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
+                cursor.execute(statement)
 
 
 def _without_times(tables):
