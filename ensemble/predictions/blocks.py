@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from corpora.bulk import insert_rows
 from corpora.text.arrays import Ints
+from ensemble.evaluation.folds import NO_FOLD
 from ensemble.learning.output import Answers
 from ensemble.models import PredictionBlock, System
 
@@ -113,6 +114,12 @@ class BlockWriter:
 
     def store(self) -> None:
         insert_rows(PredictionBlock, self._COLUMNS, self._rows)
+
+
+def folds_by_instance(instances: bytes | memoryview, folds: bytes | memoryview) -> dict[int, int]:
+    """Reads a `TrainedWord`'s two columns: the fold of each instance that was trained on, by its key."""
+    pairs = zip(np.frombuffer(instances, KEY).tolist(), np.frombuffer(folds, FOLD).tolist(), strict=True)
+    return {key: fold for key, fold in pairs if fold != NO_FOLD}
 
 
 def store(blocks: Iterable[PredictionBlock]) -> None:

@@ -23,7 +23,7 @@ from corpora.gold.revisions import labels_at
 from corpora.models import Instance
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.predictions.arrays import NONE
-from ensemble.predictions.blocks import ANSWER, FOLD, KEY, Keys, Predictions
+from ensemble.predictions.blocks import ANSWER, KEY, Keys, Predictions, folds_by_instance
 from ensemble.predictions.late import can_answer_late, note_on_late
 from ensemble.predictions.results import Results, Votes
 
@@ -241,10 +241,9 @@ def export_folds(run: Run) -> Iterator[str]:
 
 def _fold_lines(run: Run) -> Iterator[str]:
     yield csv_line(["lexelt", "id", "fold"])
-    words = run.words.values_list("instances", "folds")
-    keys = np.frombuffer(b"".join(instances for instances, _ in words), KEY)
-    folds = np.frombuffer(b"".join(folds for _, folds in words), FOLD)
-    fold_of = dict(zip(keys[folds >= 0].tolist(), folds[folds >= 0].tolist(), strict=True))
+    fold_of: dict[int, int] = {}
+    for instances, folds in run.words.values_list("instances", "folds"):
+        fold_of |= folds_by_instance(instances, folds)
     for batch in instance_batches(run.corpus):
         for key, word, name in batch.values_list("id", "lexelt__name", "name"):
             if key in fold_of:

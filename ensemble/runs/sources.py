@@ -15,7 +15,7 @@ from ensemble.learning.recombine import StoredWord
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import NONE
-from ensemble.predictions.blocks import FOLD, KEY, Keys, Predictions
+from ensemble.predictions.blocks import KEY, Keys, Predictions, folds_by_instance
 from ensemble.predictions.results import Results
 from ensemble.runs import outputs
 from ensemble.runs.launching import finished_runs
@@ -136,7 +136,6 @@ def _folds(loaded: LoadedWord, followed: TrainedWord | None) -> Ints:
     folds = np.array(loaded.word.folds, int)
     if followed is None:
         return folds
-    keys, used = np.frombuffer(followed.instances, KEY), np.frombuffer(followed.folds, FOLD)
-    fold_of = dict(zip(keys.tolist(), used.tolist(), strict=True))
+    fold_of = folds_by_instance(followed.instances, followed.folds)
     theirs = np.array([fold_of.get(key, NO_FOLD) for key in loaded.instances.tolist()], int)
     return np.where((folds != NO_FOLD) & (theirs != NO_FOLD), theirs, folds)

@@ -19,7 +19,7 @@ from ensemble.learning.config import DEFAULT_PRESET, PRESETS
 from ensemble.learning.splitting import in_folds, with_folds
 from ensemble.learning.word import Entry, Word
 from ensemble.models import Run
-from ensemble.predictions.blocks import FOLD, KEY, Keys
+from ensemble.predictions.blocks import KEY, Keys, folds_by_instance
 from jobs.kinds import Planned
 
 _BATCHES = 80
@@ -89,7 +89,7 @@ def load_trained(run: Run, lexelts: Collection[int], whole: bool = False) -> lis
     """The instances that the run trained the words on, in the folds that it used. `whole` adds all their others."""
     fold_of: dict[int, int] = {}
     for keys, folds in run.words.filter(lexelt__in=lexelts).values_list("instances", "folds"):
-        fold_of.update(zip(np.frombuffer(keys, KEY).tolist(), np.frombuffer(folds, FOLD).tolist(), strict=True))
+        fold_of |= folds_by_instance(keys, folds)
     labelled = labels_at(run.revision).filter(instance__lexelt__in=lexelts).values("instance")
     instances = _instances(run, Q(lexelt__in=lexelts) if whole else Q(pk__in=labelled))
     return [
