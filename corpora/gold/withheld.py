@@ -7,6 +7,8 @@ from django.db.models import Max, Q
 
 from corpora.models import Amendment, Instance
 
+_MOST_FOLDERS = 10
+
 
 def in_test_documents(instances: Sequence[Instance], corpus_id: int, revision: int) -> set[int]:
     """The keys of those outside the test split whose word and document were once wholly in it.
@@ -40,13 +42,20 @@ def in_test_documents(instances: Sequence[Instance], corpus_id: int, revision: i
     return withheld
 
 
+def shorter_names(document: str) -> list[str]:
+    """The document's name, and then that name without each of its folders in turn.
+
+    A document is named from the folder that its import's files share, so the same one may come with more or less.
+    """
+    parts = document.rsplit("/", _MOST_FOLDERS)
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
 def _by_folder(namesakes: list[Instance]) -> list[list[Instance]]:
-    """A document is named from the folder that its import's files share, so the same one may come with more or less."""
+    """Instances whose documents have one file name, grouped by the document that they are really in."""
     groups: dict[str, list[Instance]] = {}
     for instance in sorted(namesakes, key=lambda each: len(each.document)):
-        parts = instance.document.split("/")
-        tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        document = next((tail for tail in tails if tail in groups), instance.document)
+        document = next((name for name in shorter_names(instance.document) if name in groups), instance.document)
         groups.setdefault(document, []).append(instance)
     return list(groups.values())
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from corpora.formats.records import InstanceRecord
 from corpora.gold.history import amend
+from corpora.gold.withheld import shorter_names
 from corpora.models import Corpus, Instance, Revision
 
-_MOST_FOLDERS = 10
 _TEST = Instance.Split.TEST
 
 
@@ -16,20 +16,14 @@ def held_out_documents(corpus: Corpus) -> Callable[[int, str], bool]:
     pairs = placed.values_list("lexelt", "document").distinct()
     others = set(pairs.filter(excluded=False).exclude(split=_TEST))
     held = set(pairs.filter(split=_TEST)) - others
-    # A document is named from the folder that its import's files share, so the same one may come with more or less.
-    shortened = {(word, tail) for word, document in held for tail in _tails(document)}
+    shortened = {(word, tail) for word, document in held for tail in shorter_names(document)}
 
     def is_held_out(word: int, document: str) -> bool:
         if (word, document) in others:
             return False
-        return (word, document) in shortened or any((word, tail) in held for tail in _tails(document))
+        return (word, document) in shortened or any((word, tail) in held for tail in shorter_names(document))
 
     return is_held_out
-
-
-def _tails(path: str) -> list[str]:
-    parts = path.rsplit("/", _MOST_FOLDERS)
-    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
