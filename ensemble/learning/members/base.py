@@ -1,7 +1,7 @@
 """The contract of a member."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -25,9 +25,6 @@ class Distribution(NamedTuple):
 
 class Member(ABC):
     """Learns from labelled targets of any words, and answers for others. It is never shown the labels of those."""
-
-    learns: ClassVar[bool] = True
-    """False if its answers are the same whatever it is fitted on."""
 
     def fit(self, labelled: Dataset) -> Self:
         """Learn from these labels, and forget any others."""

@@ -15,8 +15,6 @@ from ensemble.learning.word import Entry
 class FirstSense(Member):
     """Answers with the sense that the inventory lists first. By Zipf's law, P(s) ∝ 1 / place(s)."""
 
-    learns = False
-
     def predict_proba(self, targets: Targets) -> dict[str, Distribution]:
         return {
             name: _same_for_all(word.entry.inventory, _by_place(word.entry), len(word))

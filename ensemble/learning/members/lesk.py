@@ -30,8 +30,6 @@ class Lesk(Member):
     That is then mixed with a uniform distribution, which gets DOUBT.
     """
 
-    learns = False
-
     def __init__(self) -> None:
         self._answered: WeakKeyDictionary[Reading, Floats] = WeakKeyDictionary()
 
