@@ -119,6 +119,43 @@ class SenseLink(models.Model):
         constraints = [models.UniqueConstraint(fields=["corpus", "child"], name="one_parent_a_sense")]
 
 
+class Inventory(models.Model):
+    """A wordnet, stored once for all the corpora that came with it. It never changes, and goes with the last."""
+
+    digest = models.CharField(max_length=64, unique=True, help_text="The SHA-256 of its content.")
+    language = models.CharField(max_length=8, blank=True)
+    size = models.PositiveIntegerField(help_text="Its number of words.")
+
+
+class InventoryUse(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
+    inventory = models.ForeignKey(Inventory, models.PROTECT, related_name="uses")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "inventory"], name="inventory_used_once")]
+
+
+class InventoryWord(models.Model):
+    inventory = models.ForeignKey(Inventory, models.CASCADE, related_name="words", db_index=False)
+    spelling = models.TextField(help_text="The lemma without case and accents, by which it is looked up.")
+    lemma = models.CharField(max_length=MAX_NAME_LENGTH)
+    pos = models.CharField(max_length=1, blank=True)
+    forms = models.TextField(blank=True, help_text="The irregular ones, one a line.")
+    senses = models.JSONField(help_text="In order, each one's key, synset and own examples.")
+
+    class Meta:
+        indexes = [models.Index(fields=["inventory", "spelling"])]
+
+
+class InventorySynset(models.Model):
+    inventory = models.ForeignKey(Inventory, models.CASCADE, related_name="synsets", db_index=False)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    content = models.JSONField(help_text="Its definition, examples, lemmas and hypernyms.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["inventory", "name"], name="synset_named_once")]
+
+
 class Passage(models.Model):
     """A document or a run of its text, stored once for all the targets in it. It never changes."""
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from corpora.formats.parts.names import natural_order
+from corpora.formats.parts.wordnets import Wordnet
 from corpora.text.context import Context, ParsedWord
 
 SPLITS = ("train", "test", "unlabelled")
@@ -63,8 +64,6 @@ class SenseRecord:
     """No inventory has it. A release lists such a sense so that it keeps its colour and what was written of it."""
     lexelt: str = ""
     """Its word's full name, where the list gives that."""
-    synset: str = ""
-    """Its offset in a WordNet data file, by which that WordNet's index numbers it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +121,7 @@ class Contents:
     answers: list[AnswerLine] = field(default_factory=list)
     fields: list[FieldsLine] = field(default_factory=list)
     senses: list[SenseRecord] = field(default_factory=list)
+    wordnets: list[Wordnet] = field(default_factory=list)
     sense_numbers: dict[str, int] = field(default_factory=dict)
     """From an index, the numbers of senses that another file defines."""
     sense_map: SenseMap = field(default_factory=SenseMap)
@@ -161,6 +161,8 @@ class CorpusRecord:
     """How its instances were chosen, for a release's data card."""
     passing_notes: list[str] = field(default_factory=list)
     """What a later key or label makes untrue. The import says it, and the corpus does not keep it."""
+    wordnets: list[Wordnet] = field(default_factory=list)
+    """Whole, to be stored apart from the corpus."""
 
 
 def order_in_list(senses: Iterable[SenseRecord], by_id: bool = False) -> list[str]:

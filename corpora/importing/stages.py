@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -19,6 +20,7 @@ from corpora.importing.matching.assemble import assemble, matched_forms
 from corpora.importing.matching.occurrences import Sampling
 from corpora.importing.merging import add_to_corpus
 from corpora.importing.store import store_corpus
+from corpora.inventories import InventoryRows, stored_parts
 from corpora.models import Corpus, Upload, UploadedFile
 from corpora.records import stored_words
 from jobs.kinds import Assignment, Commit, Planned
@@ -76,9 +78,11 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
     read, language, stored = _read(upload, task)
     sampling = Sampling(upload.per_word, upload.seed, upload.left_out)
     is_release = manifests_of(upload).exists()
-    record = assemble(read, language, sampling, stored, _searching(task), is_release)
+    shared = partial(stored_parts, upload.adds_to_id) if upload.adds_to_id else None
+    record = assemble(read, language, sampling, stored, _searching(task), is_release, shared)
     task.report(0.6, "Storing")
     rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload, importers)
+    inventories = [InventoryRows(wordnet) for wordnet in record.wordnets]
     columns = _columns_to_remember(upload)
 
     @collecting_rarely()
@@ -89,6 +93,8 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
         else:
             upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=is_release)
             upload.notes = list(upload.corpus.notes)
+        for inventory in reversed(inventories):  # the last one given counts first
+            inventory.give_to(upload.corpus)
         upload.notes += record.passing_notes
         Corpus.objects.filter(pk=upload.corpus.pk).update(table_columns=columns)
         if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:

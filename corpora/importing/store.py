@@ -17,6 +17,7 @@ from corpora.formats.source import Source
 from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.matching.assemble import assemble
 from corpora.importing.merging import add_to_corpus
+from corpora.inventories import give_up_inventories
 from corpora.models import Corpus, Membership, Upload
 from jobs.models import Job
 
@@ -72,6 +73,7 @@ def delete_corpus(corpus: Corpus) -> None:
     uploads = list(Upload.objects.filter(corpus=corpus))
     folders = [corpus.folder, *(upload.folder for upload in uploads)]
     jobs = Job.objects.filter(Q(scope=corpus.folder) | Q(pk__in=[upload.job_id for upload in uploads]))
+    give_up_inventories(corpus)
     corpus.delete()
     jobs.delete()
     for folder in folders:

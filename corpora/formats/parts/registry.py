@@ -238,6 +238,10 @@ def _summary(contents: Contents) -> str:
         return counted(contents.judgements, "judgement")
     if contents.senses:
         return counted(len(contents.senses), "sense")
+    if listed := sum(len(senses) for wordnet in contents.wordnets for senses in wordnet.senses.values()):
+        return counted(listed, "sense")
+    if irregular := sum(len(forms) for wordnet in contents.wordnets for forms in wordnet.forms.values()):
+        return counted(irregular, "form")
     if contents.sense_numbers:
         return counted(len(contents.sense_numbers), "sense number")
     if contents.sense_map.parents:

@@ -14,11 +14,12 @@ from corpora.formats.sensemap import link, note_if_idle
 from corpora.importing.matching import inventory_gaps, remarks
 from corpora.importing.matching.fields import apply_fields
 from corpora.importing.matching.instances import check_lengths, gather
-from corpora.importing.matching.inventories import add_listed_words, add_senses
+from corpora.importing.matching.inventories import add_listed_words, add_senses, give_senses
 from corpora.importing.matching.keys import apply_keys
 from corpora.importing.matching.misspelt_labels import KnownLabels
 from corpora.importing.matching.occurrences import Occurrences, Sampling
 from corpora.importing.matching.repeats import Earlier
+from corpora.importing.matching.wordnets import StoredWordnets, as_sense_list, sense_records, spellings_of
 from corpora.text.finding import Entry, form_of
 
 
@@ -29,11 +30,13 @@ def assemble(
     stored: Sequence[LexeltRecord] = (),
     progress: Callable[[float], None] = lambda _: None,
     is_release: bool = False,
+    shared: StoredWordnets | None = None,
 ) -> CorpusRecord:
     """Join the files' instances, keys, senses and sense maps.
 
     `stored` are the words of a corpus that the files are added to. They are changed, and are part of the result.
     A release spells its words exactly, and keeps those that have senses but no instance.
+    `shared` looks up new words in the inventories that the corpus has.
     """
     doubts = remarks.guessed_encodings(files)
     notes = [*doubts, *remarks.on_files(files), *remarks.unused_labels(files)]
@@ -56,16 +59,21 @@ def assemble(
         )
     notes += apply_keys(files, instances) + apply_fields(files, instances)
     lists_other_words = False
-    for file in (file for file in files if file.contents.senses):
+    wordnets = [wordnet for file in files for wordnet in file.contents.wordnets]
+    spellings = spellings_of(lexelts) if wordnets else set()
+    for file in (file for file in files if file.contents.senses or file.contents.wordnets):
         is_released = is_release and posixpath.basename(file.name) == manifest.SENSE_LIST
         if is_released:
             add_listed_words(file, lexelts, is_release=True)
-        lists_other_words |= add_senses(file, lexelts, is_released)
+        lists_other_words |= add_senses(as_sense_list(file, spellings), lexelts, is_released)
+    if shared and (new := [word for word in lexelts if word.name not in stored_names and not word.senses]):
+        notes += _add_shared_senses(new, shared)
     notes += _respell_labels(lexelts, settled)
     for lexelt in lexelts:
         _unify_senses(lexelt)
     notes += inventory_gaps.unlisted_labels(lexelts, settled) + inventory_gaps.other_wordnet(lexelts, settled)
-    if lists_other_words and not has_text:  # a list for some of the corpus's words and no others is meant so
+    # A list for some of the corpus's words and no others is meant so.
+    if wordnets or (lists_other_words and not has_text):
         notes += inventory_gaps.unlisted_words(lexelts)
     notes += remarks.untrained_labels(lexelts, settled)
     notes += remarks.lookalike_labels(lexelts) + remarks.spelt_alike(lexelts)
@@ -76,7 +84,15 @@ def assemble(
     notes += remarks.leaked_contexts(lexelts, read)
     passing_notes = remarks.missing_gold([instance for instance in instances if id(instance) in read])
     origin = remarks.origin(files, sampling)
-    return CorpusRecord(language, lexelts, _sense_map(files), notes, origin, passing_notes)
+    return CorpusRecord(language, lexelts, _sense_map(files), notes, origin, passing_notes, wordnets)
+
+
+def _add_shared_senses(new: list[LexeltRecord], shared: StoredWordnets) -> list[str]:
+    """Give new words their senses from the inventories that came earlier, and note those that have none."""
+    wordnets = list(shared(spellings_of(new)))
+    for wordnet in wordnets:
+        give_senses(list(sense_records(wordnet)), [word for word in new if not word.senses])
+    return inventory_gaps.unlisted_words(new) if wordnets else []
 
 
 def matched_forms(
@@ -93,7 +109,7 @@ def _find_occurrences(
 ) -> Occurrences:
     """Search the text for the words. An inventory's words that have no instance yet join `lexelts`."""
     for file in files:
-        add_listed_words(file, lexelts)
+        add_listed_words(as_sense_list(file, None), lexelts)
     if not lexelts:
         raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
     entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]

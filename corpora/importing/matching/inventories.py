@@ -14,9 +14,9 @@ from corpora.text.finding import form_of
 class _Owners:
     """Finds the words that a sense of one inventory belongs to."""
 
-    def __init__(self, file: ReadFile, lexelts: Iterable[LexeltRecord], is_release: bool = False) -> None:
+    def __init__(self, senses: list[SenseRecord], lexelts: Iterable[LexeltRecord], is_release: bool = False) -> None:
         self._is_release = is_release
-        self._headwords = {(key_spelling(sense.lemma), sense.pos) for sense in file.contents.senses}
+        self._headwords = {(key_spelling(sense.lemma), sense.pos) for sense in senses}
         self._by_lemma: dict[str, list[LexeltRecord]] = defaultdict(list)
         for lexelt in lexelts:
             self.add(lexelt.lemma, lexelt)
@@ -50,7 +50,7 @@ class _Owners:
 
 def add_listed_words(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> None:
     """Add to `lexelts` the inventory's words that have no instance, and give every word its listed forms."""
-    owners = _Owners(file, lexelts, is_release)
+    owners = _Owners(file.contents.senses, lexelts, is_release)
     for sense in file.contents.senses:
         words = owners.of(sense)
         if not words:
@@ -65,18 +65,23 @@ def add_listed_words(file: ReadFile, lexelts: list[LexeltRecord], is_release: bo
 
 def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> bool:
     """Give each word its senses from the inventory. Returns whether it also lists other words."""
-    owners = _Owners(file, lexelts, is_release)
+    check_lengths(file, None, *(sense.id for sense in file.contents.senses))
+    return give_senses(file.contents.senses, lexelts, is_release)
+
+
+def give_senses(senses: list[SenseRecord], lexelts: list[LexeltRecord], is_release: bool = False) -> bool:
+    """Give each word those of the senses that are its own. Returns whether any are left over."""
+    owners = _Owners(senses, lexelts, is_release)
     # An inventory may spell a word another way; its WordNet sense keys still tell which is meant.
     users: dict[str, LexeltRecord] = {}
     for lexelt in lexelts:
         for instance in lexelt.instances:
             users.update((label, lexelt) for label in instance.senses if "%" in label)
-    for sense in file.contents.senses:
+    for sense in senses:
         if sense.id in users and not owners.knows(sense.lemma):
             owners.add(sense.lemma, users[sense.id])
     has_other_words = False
-    for sense in file.contents.senses:
-        check_lengths(file, None, sense.id)
+    for sense in senses:
         words = owners.of(sense, loosely=True)
         for word in words:
             _take_sense(word, sense)
