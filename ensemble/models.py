@@ -143,6 +143,17 @@ class PredictionBlock(models.Model):
         constraints = [models.UniqueConstraint(fields=["system", "lexelt", "first"], name="block_stored_once")]
 
 
+class Rationale(models.Model):
+    """A system's own words on why it answered an instance as it did, or abstained."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="rationales", db_index=False)
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="+")
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "instance"], name="rationale_given_once")]
+
+
 class Study(models.Model):
     """An analysis that retrains a run in several ways."""
 

@@ -135,6 +135,7 @@ class PredictionSerializer(serializers.Serializer[Any]):
     confidence = serializers.FloatField(allow_null=True)
     distribution = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     guessed = serializers.BooleanField(help_text=_GUESSED)
+    rationale = serializers.CharField(required=False, allow_blank=True, help_text="Only of a system that gives any.")
 
 
 class CaseSerializer(PassageSerializer):
@@ -155,7 +156,9 @@ class SystemAnswerSerializer(serializers.Serializer[Any]):
     system = serializers.CharField(source="name")
     sense = _sense("sense")
     right = serializers.BooleanField(allow_null=True)
+    confidence = serializers.FloatField(allow_null=True)
     distribution = serializers.SerializerMethodField()
+    rationale = serializers.CharField(allow_blank=True)
 
     @extend_schema_field(serializers.DictField(child=serializers.FloatField()))
     def get_distribution(self, answer: SystemAnswer) -> dict[str, float]:

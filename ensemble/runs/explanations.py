@@ -9,7 +9,7 @@ from corpora.gold.revisions import gold_of
 from corpora.models import Instance, Sense, prefetch_text
 from ensemble.learning.config import Config
 from ensemble.learning.explain import Evidence, explain
-from ensemble.models import PredictionBlock, Run, System
+from ensemble.models import PredictionBlock, Rationale, Run, System
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import NONE
 from ensemble.predictions.results import Results
@@ -26,10 +26,8 @@ class SystemAnswer:
     right: bool | None
     distribution: list[tuple[Sense, float]]
     """In the word's order of senses."""
-
-    @property
-    def confidence(self) -> float | None:
-        return next((p for sense, p in self.distribution if sense == self.sense), None)
+    confidence: float | None
+    rationale: str
 
 
 @dataclass(frozen=True)
@@ -63,6 +61,7 @@ def system_answers(results: Results, instance: Instance) -> list[SystemAnswer]:
     for key, block in blocks.read(holding.filter(system__in=distributions)):
         distributions[key] |= block.distribution_of(instance.pk)
     senses = [sense for sense in results.senses.values() if sense.lexelt_id == instance.lexelt_id]
+    rationales = dict(Rationale.objects.filter(instance=instance).values_list("system", "text"))
     return [
         SystemAnswer(
             name,
@@ -70,6 +69,8 @@ def system_answers(results: Results, instance: Instance) -> list[SystemAnswer]:
             results.senses.get(best := int(results.column(system).best[row])),
             bool(results.credit(system).right[row]) if results.labelled[row] and best != NONE else None,
             [(sense, distributions[system.pk][sense.pk]) for sense in senses if sense.pk in distributions[system.pk]],
+            None if best == NONE else float(results.column(system).confidence[row]),
+            rationales.get(system.pk, ""),
         )
         for name, system in systems.items()
     ]
