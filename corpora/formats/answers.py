@@ -4,10 +4,11 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
-from corpora.formats.answer_table import answer_table, has_only_answers, read_answer_table
+from corpora.formats.answer_table import answer_table, has_only_answers, note_on_unread, read_answer_table
 from corpora.formats.contract import Format
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import is_all_words_id, is_sense_key, key_spelling, loose_spelling, split_lexelt
@@ -42,10 +43,10 @@ def _is_all_words(line: AnswerLine, is_table: bool) -> bool:
 def _join_all_words(lines: list[AnswerLine], is_table: bool) -> list[AnswerLine]:
     """By the all-words benchmark's rules, an instance's senses are a set, over all its lines."""
     joined = []
-    by_instance: dict[tuple[str, str], list[AnswerLine]] = defaultdict(list)
+    by_instance: dict[tuple[str, str, str], list[AnswerLine]] = defaultdict(list)
     for line in lines:
         if _is_all_words(line, is_table):
-            by_instance[line.lexelt, line.instance].append(line)
+            by_instance[line.lexelt, line.instance, line.split].append(line)
         else:
             joined.append(line)
     joined += map(_as_one_line, by_instance.values())
@@ -60,8 +61,7 @@ def _as_one_line(lines: list[AnswerLine]) -> AnswerLine:
             weights.setdefault(sense, line.weights[place] if line.weights else None)
     given = tuple(weight for weight in weights.values() if weight is not None)
     complete = bool(given) and len(given) == len(weights)
-    first = lines[0]
-    return AnswerLine(first.lexelt, first.instance, tuple(weights), given if complete else None, first.line)
+    return replace(lines[0], senses=tuple(weights), weights=given if complete else None)
 
 
 def _read_lines(source: Source) -> list[AnswerLine]:
@@ -194,7 +194,7 @@ def _recognises(source: Source) -> bool:
 
 
 def _read(source: Source) -> Contents:
-    return Contents(answers=read_key(source))
+    return Contents(answers=read_key(source), notes=note_on_unread(source, is_key=True))
 
 
 FORMATS = [

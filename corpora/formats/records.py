@@ -82,6 +82,11 @@ class AnswerLine:
     weights: tuple[float, ...] | None = None
     """None where any sense on the line lacks a weight."""
     line: int = 0
+    split: str = ""
+    """Where a table of answers states it. Only such a table has the following."""
+    confidence: float | None = None
+    distribution: dict[str, float] | None = None
+    rationale: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-import numpy as np
-
+from corpora.formats.answer_table import note_on_unread
 from corpora.formats.answers import Matcher, read_answers
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.limits import MAX_NAME_LENGTH, MAX_SENSES_PER_WORD
@@ -20,8 +19,7 @@ from corpora.importing.matching.sets import Member, paired
 from corpora.models import SHARED_SENSES, Corpus, Instance, Sense, Upload
 from ensemble.evaluation.scorer import answer_weights
 from ensemble.models import System
-from ensemble.predictions import blocks
-from ensemble.predictions.blocks import KEY, Predictions, answer_records
+from ensemble.predictions.given import GivenAnswer, are_stored, store_answers
 from ensemble.runs.combining import vote_if_untrained
 from jobs.kinds import Assignment
 
@@ -29,6 +27,7 @@ Place = tuple[int, int, str]
 """An instance's key, its lexelt's key and its split."""
 # Of the overlap between a file's ids and a split's.
 _WHOLE, _PLAINLY_WORSE = 0.98, 0.1
+_SUFFIX = re.compile(r"(\.(txt|key|ans|answers|out|csv|tsv|jsonl|ndjson|xlsx))?(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class AnswerFile:
 
 def system_name(file: str) -> str:
     """`svm.train.txt` and `svm.test.txt.gz` are both the system `svm`."""
-    name = re.sub(r"(\.(txt|key|ans|answers|out))?(\.gz)?$", "", PurePosixPath(file).name, count=1, flags=re.IGNORECASE)
+    name = _SUFFIX.sub("", PurePosixPath(file).name, count=1)
     return (re.sub(r"[._-](train|test|unlabelled)$", "", name, flags=re.IGNORECASE) or "answers")[:150].replace(
         "@", "-"
     )
@@ -86,11 +85,13 @@ class _Reader:
             raise source.error(cause, lines[0].line if lines else 1)
         first: dict[Place, AnswerLine] = {}
         for place, line in matches:
-            if len(line.senses) > MAX_SENSES_PER_WORD or any(len(sense) > MAX_NAME_LENGTH for sense in line.senses):
+            named = _senses_named(line)
+            if len(named) > MAX_SENSES_PER_WORD or any(len(sense) > MAX_NAME_LENGTH for sense in named):
                 raise source.error("the line has too many senses, or one with too long a name", line.line)
             first.setdefault(place, line)
-        outside = [line for place, line in first.items() if not all(self._knows(place, s) for s in line.senses)]
-        if self._senses and outside and not any(self._knows(p, s) for p, line in first.items() for s in line.senses):
+        known = {place: [self._knows(place, sense) for sense in _senses_named(line)] for place, line in first.items()}
+        outside = [line for place, line in first.items() if not all(known[place])]
+        if self._senses and outside and not any(map(any, known.values())):
             cause = f"none of its senses, such as {quote(outside[0].senses[0])}, is in the corpus; is it for another?"
             raise source.error(cause, outside[0].line)
         matched, used = {line.line for _, line in matches}, {line.line for line in first.values()}
@@ -102,13 +103,15 @@ class _Reader:
             (outside, "with senses outside the inventory"),
         )
         notes = [describe_lines(source.name, found, what) for found, what in remarks if found]
+        notes += [f"{source.name}: {note}" for note in note_on_unread(source, is_key=False)]
         coverage = {}
         for split in {split for _, _, split in first}:
             missing = [name for _, name, place in self._places[split] if not (place in first and first[place].senses)]
             coverage[split] = {"answered": len(self._places[split]) - len(missing), "missing": len(missing)}
             if missing:
                 notes.append(f"{source.name}: no answer for {len(missing):,} {split} instances, such as {missing[0]}")
-        return AnswerFile(source.name, {place: line for place, line in first.items() if line.senses}, coverage, notes)
+        said = {place: line for place, line in first.items() if line.senses or line.rationale}
+        return AnswerFile(source.name, said, coverage, notes)
 
     def _refuse_two_splits(self, source: Source, repeated: list[AnswerLine], size: int) -> None:
         """Where splits share ids, a file that answers both would have one's answers scored as the other's."""
@@ -132,6 +135,9 @@ class _Reader:
         """Where splits share ids, a file is for one: the one it names, else the one it fits best, else the test."""
         by_split = {split: self._in_split(split, source, lines) for split in SPLITS}
         everywhere = sorted((match for matches in by_split.values() for match in matches), key=lambda m: m[1].line)
+        # A row that states its split is for that one, if it has the id.
+        placed = {line.line for place, line in everywhere if place[2] == line.split}
+        everywhere = [(place, line) for place, line in everywhere if place[2] == line.split or line.line not in placed]
         if len({line.line for _, line in everywhere}) == len(everywhere):
             return everywhere
         name = PurePosixPath(source.name).name.lower()
@@ -148,6 +154,11 @@ class _Reader:
         return by_split[chosen]
 
 
+def _senses_named(line: AnswerLine) -> list[str]:
+    """Those of its answer and of its distribution; none for an abstention."""
+    return [*dict.fromkeys([*line.senses, *(line.distribution or ())])] if line.senses else []
+
+
 def _sense_keys(corpus: Corpus, read: list[AnswerFile]) -> dict[tuple[int, str], int]:
     """By lexelt and key spelling. Senses that only these files have are added, marked as outside the inventory."""
     stored = Sense.objects.filter(lexelt__corpus=corpus).values_list("lexelt", "name", "id")
@@ -155,7 +166,7 @@ def _sense_keys(corpus: Corpus, read: list[AnswerFile]) -> dict[tuple[int, str],
     new: dict[int, dict[str, None]] = defaultdict(dict)
     for file in read:
         for (_, lexelt, _), line in file.lines.items():
-            new[lexelt] |= {sense: None for sense in line.senses if (lexelt, sense) not in keys}
+            new[lexelt] |= {sense: None for sense in _senses_named(line) if (lexelt, sense) not in keys}
             if len(new[lexelt]) > MAX_SENSES_PER_WORD:
                 raise InputError(f"a word has over {MAX_SENSES_PER_WORD:,} unknown senses", file.name, line.line)
     added = Sense.objects.bulk_create(
@@ -170,36 +181,29 @@ def _store(corpus: Corpus, file: AnswerFile, senses: dict[tuple[int, str], int])
     name = system_name(file.name)
     details = {"label": name, "role": System.Role.UPLOADED, "has_distribution": False}
     system, _ = corpus.systems.get_or_create(run=None, name=name, defaults=details)
-    rows = [block for predictions in _predictions(file, senses) for block in predictions.blocks(system)]
+    answers = [_answer(place, line, senses) for place, line in file.lines.items()]
     if answered := sorted(file.coverage.keys() & system.coverage.keys()):
-        if {row.answers for row in rows} <= {bytes(data) for data in system.blocks.values_list("answers", flat=True)}:
+        if are_stored(system, answers):
             return [f"{file.name}: these answers were already there."]
         cause = f"the system {quote(name)} already has other {answered[0]} answers; rename the file, or delete those"
         raise InputError(cause, file.name)
-    blocks.store(rows)
+    store_answers(system, answers)
     system.coverage |= file.coverage
-    system.has_distribution |= any(len(line.senses) > 1 and line.weights for line in file.lines.values())
+    system.has_distribution |= any(map(_has_distribution, file.lines.values()))
     system.save()
     return file.notes
 
 
-def _predictions(file: AnswerFile, sense_keys: dict[tuple[int, str], int]) -> Iterator[Predictions]:
-    """Apart by split, so that another file can add another split to the system."""
-    groups: dict[tuple[int, str], list[tuple[int, AnswerLine]]] = defaultdict(list)
-    for (instance, lexelt, split), line in sorted(file.lines.items()):
-        groups[lexelt, split].append((instance, line))
-    for (lexelt, _), lines in groups.items():
-        column_of: dict[str, int] = {}
-        entries = []
-        for row, (_, line) in enumerate(lines):
-            weights: dict[int, float] = defaultdict(float)
-            for sense, weight in zip(line.senses, answer_weights(line.senses, line.weights), strict=True):
-                weights[column_of.setdefault(sense, len(column_of))] += weight
-            entries += [(row, column, weights[column]) for column in sorted(weights, key=lambda c: -weights[c])]
-        rows, columns, values = map(np.array, zip(*entries, strict=True))
-        instances = np.array([instance for instance, _ in lines], KEY)
-        senses = np.array([sense_keys[lexelt, sense] for sense in column_of], KEY)
-        distribution = np.zeros((len(instances), len(senses)))
-        distribution[rows, columns] = values
-        answers = answer_records(instances, senses, distribution, rows, columns, values)
-        yield Predictions(lexelt, instances, senses, distribution, answers)
+def _has_distribution(line: AnswerLine) -> bool:
+    return bool(line.distribution or (len(line.senses) > 1 and line.weights))
+
+
+def _answer(place: Place, line: AnswerLine, sense_keys: dict[tuple[int, str], int]) -> GivenAnswer:
+    instance, lexelt, _ = place
+    if not line.senses:
+        return GivenAnswer(instance, lexelt, rationale=line.rationale)
+    weights: dict[int, float] = defaultdict(float)
+    for sense, weight in zip(line.senses, answer_weights(line.senses, line.weights), strict=True):
+        weights[sense_keys[lexelt, sense]] += weight
+    distribution = {sense_keys[lexelt, sense]: p for sense, p in (line.distribution or {}).items()}
+    return GivenAnswer(instance, lexelt, weights, distribution, line.confidence, line.rationale)

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import PurePosixPath
 
 import corpora.formats
+from corpora.formats.answer_table import has_only_model_answers, model_table, note_on_unread
+from corpora.formats.answers import read_answers
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.manifest import stated_roles
 from corpora.formats.parts import verdicts
@@ -143,6 +145,10 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
         proposal = replace(proposal, preview=_preview(source))
         if role in _PROSE:
             return proposal
+        if (role == "answers" and model_table(source)) or (not role and _is_a_model_s(source)):
+            proposal = replace(proposal, role="answers", format="Table of answers")
+            lines = counted(len(read_answers(source)), "answer")
+            return replace(proposal, summary="; ".join([lines, *note_on_unread(source, is_key=False)]))
         format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
         if format is None:
             return replace(proposal, summary="Not a format that wsdweb reads")
@@ -170,6 +176,12 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
     elif not role and any(line.weights for line in contents.answers):
         proposal = replace(proposal, role="answers")
     return replace(proposal, summary=_summary(contents))
+
+
+def _is_a_model_s(source: Source) -> bool:
+    """A key may have confidences or reasons too, and is then known by its name."""
+    is_key = _has_word(PurePosixPath(source.name).name, _KEY_NAMES)
+    return not is_key and has_only_model_answers(source)
 
 
 def _wide(fields: Collection[str]) -> bool:

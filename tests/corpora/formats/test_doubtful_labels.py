@@ -65,7 +65,8 @@ def test_a_key_that_comes_later_is_held_against_the_stored_senses():
 )
 def test_a_key_with_a_header_or_as_a_table(key):
     found = record("en", train=TRAIN, test=TEST, key=key)
-    assert ([each.senses for each in found.lexelts[0].instances[2:]], found.notes) == ([("1", "money"), ("1",)], [])
+    assert [each.senses for each in found.lexelts[0].instances[2:]] == [("1", "money"), ("1",)]
+    assert found.notes == (["key: columns that were not read: “note”."] if "note" in key else [])
 
 
 def test_a_table_of_ids_and_senses_is_a_key_unless_it_defines_them():
