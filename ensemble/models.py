@@ -1,14 +1,18 @@
 from dataclasses import replace
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from corpora.models import Corpus, Instance, Lexelt, Upload
 from corpora.split_policy import EARLY_SCORES
 from corpora.text.context import Context
+from ensemble.language_models.replies import OUTCOMES
 from jobs.models import Job
 
 CONSENSUS = "consensus"
+LANGUAGE_MODEL, ENSEMBLE = "language_model", "ensemble"
+"""In a run that asked a language model: its answers, and the consensus without them."""
 
 
 class Run(models.Model):
@@ -52,6 +56,13 @@ class Run(models.Model):
     @property
     def title(self) -> str:
         return str(self.config["preset"] if self.kind == self.Kind.TRAINING else self.config["label"])
+
+    @property
+    def trained_run(self) -> "Run | None":
+        """This run if it trained its members, or else the training run to which it added a language model."""
+        if self.kind == self.Kind.TRAINING:
+            return self
+        return Run.objects.filter(inquiries__run=self).select_related("corpus", "job").defer("weights").first()
 
     @property
     def hides_test(self) -> bool:
@@ -184,3 +195,94 @@ class Vector(models.Model):
     key = models.CharField(max_length=64, primary_key=True)
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
     value = models.BinaryField()
+
+
+class Endpoint(models.Model):
+    """A language model behind an OpenAI-compatible API."""
+
+    name = models.CharField(max_length=100, unique=True)
+    url = models.CharField(max_length=500, help_text="Where the API starts, as in http://localhost:8080/v1.")
+    model = models.CharField(max_length=200, help_text="As the server names it.")
+    has_key = models.BooleanField(default=False)
+    concurrency = models.PositiveSmallIntegerField(
+        default=4, validators=[MinValueValidator(1), MaxValueValidator(64)], help_text="Requests at once."
+    )
+    timeout = models.FloatField(
+        default=60,
+        validators=[MinValueValidator(0.1), MaxValueValidator(600)],
+        help_text="Seconds to wait for a reply.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+
+class EndpointKey(models.Model):
+    """In a table of its own, which backups leave out."""
+
+    endpoint = models.OneToOneField(Endpoint, models.CASCADE, related_name="+")
+    sealed = models.TextField(help_text="Encrypted under the installation's secret key.")
+
+
+class EndpointPermission(models.Model):
+    """A manager's consent that a corpus's text may go to an endpoint."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
+    endpoint = models.ForeignKey(Endpoint, models.CASCADE, related_name="permissions")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "endpoint"], name="endpoint_allowed_once")]
+
+
+class Inquiry(models.Model):
+    """A language model is asked about some of a training run's instances."""
+
+    base = models.ForeignKey(Run, models.CASCADE, related_name="inquiries")
+    run = models.OneToOneField(
+        Run, models.CASCADE, null=True, related_name="inquiry", help_text="The run that it makes; null for a trial."
+    )
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    endpoint = models.ForeignKey(Endpoint, models.SET_NULL, null=True, related_name="inquiries")
+    model = models.CharField(max_length=200)
+    terms = models.JSONField()
+    requests = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    capped = models.BooleanField(default=False, help_text="The cap left some questions unasked.")
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def is_trial(self) -> bool:
+        return self.run_id is None
+
+
+class Question(models.Model):
+    """One instance of an inquiry, and what came of asking about it."""
+
+    inquiry = models.ForeignKey(Inquiry, models.CASCADE, related_name="questions", db_index=False)
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="+")
+    position = models.PositiveIntegerField()
+    in_sample = models.BooleanField(help_text="It is asked only to learn the model's weight.")
+    senses = models.JSONField(default=list, help_text="The names of those that were offered.")
+    prompt = models.TextField(blank=True, help_text="Kept for a trial.")
+    outcome = models.CharField(max_length=20, blank=True, choices=[(str(key), text) for key, text in OUTCOMES.items()])
+    reading = models.JSONField(null=True)
+    reused = models.BooleanField(default=False, help_text="Its reply had been kept, and cost nothing.")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["inquiry", "position"], name="question_placed_once")]
+
+
+class KeptReply(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=64, help_text="A hash of the model and the prompt.")
+    reading = models.JSONField()
+    reply_tokens = models.PositiveIntegerField(help_text="The most that it was allowed.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="reply_kept_once")]

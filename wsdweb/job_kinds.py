@@ -10,6 +10,8 @@ from adjudication.releases import guidelines, judgement_files, publishing, sourc
 from corpora.formats.parts.errors import InputError
 from corpora.importing import stages as importing
 from ensemble.encoders import EncoderError
+from ensemble.inquiries import consensus, questions
+from ensemble.language_models.connection import EndpointError
 from ensemble.learning.config import ConfigError
 from ensemble.runs import additions, answer_files, combining, studies, training
 from jobs.kinds import JobKind, Stage
@@ -23,6 +25,10 @@ _IMPORTERS: dict[str, importing.Importer] = {
 _CATCHING_UP = [
     Stage("Answering the new instances", additions.answer_batch, additions.plan_answers, share=6),
     Stage("Scoring the runs", additions.score_run, additions.plan_scoring, share=0.3),
+]
+_ASKING = [
+    Stage("Choosing the instances", questions.choose_questions),
+    Stage("Asking the model", questions.ask_questions, share=50),
 ]
 
 KINDS = {
@@ -63,6 +69,16 @@ KINDS = {
     "combination": JobKind(
         [Stage("Combining", combining.combine, share=9), Stage("Scoring", training.record_scores)],
         user_errors=(ConfigError,),
+    ),
+    "trial": JobKind(_ASKING, user_errors=(EndpointError,)),
+    "inquiry": JobKind(
+        [
+            *_ASKING,
+            Stage("Weighing its answers", consensus.store_consensus),
+            Stage("Scoring", training.record_scores, share=0.5),
+            Stage("Reordering campaigns", reordering.reorder_all, reordering.plan_reordering, share=0.5),
+        ],
+        user_errors=(EndpointError,),
     ),
     "study": JobKind(
         [

@@ -243,6 +243,8 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
+        # At DEBUG these would write out prompts, and whatever an endpoint says of its key.
+        **{name: {"level": "WARNING"} for name in ("openai", "httpx", "httpx2", "httpcore", "httpcore2")},
         "bs4.dammit": {"level": "ERROR"},
     },
 }

@@ -31,7 +31,8 @@ def retrain(campaign: Campaign, author: User | None) -> Run:
         raise ValidationError("Nothing is trained on the test split, so this campaign gives nothing to retrain on.")
     if busy := run_under_way(campaign):
         raise ValidationError(f"Run {busy.pk} is still training. The campaign will follow it.", "conflict")
-    like = corpus.runs.filter(pk=campaign.run_id or 0, kind=Run.Kind.TRAINING).first()
+    followed = corpus.runs.filter(pk=campaign.run_id or 0).first()
+    like = followed.trained_run if followed else None
     return launching.retrain(like, author) if like else launching.launch(corpus, author)
 
 

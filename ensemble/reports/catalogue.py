@@ -7,6 +7,7 @@ from ensemble.models import Run
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results, require_finished
 from ensemble.reports import agreement, comparison, confidence, fields, leaderboard, revisions, studies, weights, words
+from ensemble.reports.language_model import language_model
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Table
 
@@ -36,6 +37,7 @@ REPORTS = {
     "significance": Report("Significance", leaderboard.significance, ("among", *_SCORING, "pos", "word")),
     "confidence": Report("Confidence", confidence.confidence, ("system", *_SCORING, "pos", "word")),
     "weights": Report("Weights", weights.weights, ("word",)),
+    "model": Report("Language model", language_model, (*_SCORING, "pos")),
     "studies": Report("Studies", studies.studies, ()),
     "compare": Report("Compare", comparison.compare, ("run", *_SCORING, "pos")),
 }

@@ -111,6 +111,7 @@ def mark_final(run: Run) -> None:
 def delete_run(run: Run) -> None:
     folder = run.folder
     jobs = [run.job_id, run.answering_id, *run.studies.values_list("job", flat=True)]
+    jobs += run.inquiries.filter(run=None).values_list("job", flat=True)
     _delete_unless_combined(Job.objects.filter(pk__in=jobs))
     transaction.on_commit(lambda: files.delete_folder(folder))
 

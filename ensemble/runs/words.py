@@ -98,6 +98,12 @@ def load_trained(run: Run, lexelts: Collection[int], whole: bool = False) -> lis
     ]
 
 
+def load_instances(run: Run, keys: Collection[int]) -> list[LoadedWord]:
+    """Only these instances of their words, with no folds."""
+    instances = _instances(run, Q(pk__in=keys))
+    return list(_without_folds(run, [*instances], instances))
+
+
 @cached(LRUCache(4), key=lambda run: (run.pk, run.created_at), lock=threading.Lock())
 def folds_of_documents(run: Run) -> dict[str, int]:
     """The fold of each document. Empty if the run deals instances to folds instead."""

@@ -47,6 +47,8 @@ def run_page(request: HttpRequest, template: str, run: Run, **context: Any) -> H
     reports = {name: report.title for name, report in REPORTS.items() if name != "leaderboard"}
     if run.kind != Run.Kind.TRAINING:
         del reports["studies"]
+    # A language model's report has its weight, so the two share a place.
+    del reports["weights" if hasattr(run, "inquiry") else "model"]
     if not grouping_menu(run.corpus):
         del reports["senses"]
     if run.job.finished and not is_htmx(request):

@@ -22,6 +22,14 @@ STORED = {
         *("Combining and storing", "Scoring", "Reordering campaigns"),
     ],
     "combination": ["Combining", "Scoring"],
+    "trial": ["Choosing the instances", "Asking the model"],
+    "inquiry": [
+        "Choosing the instances",
+        "Asking the model",
+        "Weighing its answers",
+        "Scoring",
+        "Reordering campaigns",
+    ],
     "study": ["Retraining", "Summing up"],
     "release": ["Writing the archive"],
 }

@@ -29,7 +29,8 @@ from wsdweb.server.database import applied_migrations, refuse_if_newer
 MANIFEST = "manifest.json"
 FORMAT = 1
 ATTEMPTS = 5
-_PASSING = {"django_session", "jobs_worker"}
+_LEFT_OUT = {"django_session", "jobs_worker", "ensemble_endpointkey"}
+"""What soon passes, and the keys of language models' endpoints."""
 
 Manifest = dict[str, Any]
 
@@ -84,7 +85,7 @@ def _write(archive: ZipFile) -> Manifest | None:
         if missing := set(named) - set(paths):
             cause = "Check WSDWEB_DATA_DIR and WSDWEB_S3_BUCKET, or delete that run."
             raise BackupError(f"The file storage lacks a run's {min(missing)}. {cause}")
-        tables = {name: _write_table(archive, model) for name, model in models.items() if name not in _PASSING}
+        tables = {name: _write_table(archive, model) for name, model in models.items() if name not in _LEFT_OUT}
     made = {"format": FORMAT, "wsdweb": version("wsdweb"), "made_at": timezone.now().isoformat(timespec="seconds")}
     manifest = made | {"migrations": applied, "tables": tables, "files": len(paths)}
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
