@@ -13,6 +13,7 @@ usage: wsdweb COMMAND [options]
   import_corpus       make a corpus from SENSEVAL files, tables or plain text
   import_answers      add other systems' answer files to a corpus
   train               train an ensemble on a corpus
+  combine             combine stored systems into a run, with no retraining
   predict             tag new text with a run
   answer_new          have a run answer the instances added after it
   export_predictions  write a run's predictions

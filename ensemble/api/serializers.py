@@ -6,12 +6,12 @@ from rest_framework import serializers
 from corpora.api.base import KeyField
 from corpora.api.serializers import PassageSerializer, spans
 from corpora.formats.records import SPLITS
-from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option
 from ensemble.models import Run, Study, System
 from ensemble.predictions.disagreements import Case
 from ensemble.predictions.late import predated_by
+from ensemble.runs.combining import METHODS
 from ensemble.runs.explanations import SystemAnswer
 from ensemble.runs.studies import KINDS
 from ensemble.runs.tagging import Tag
@@ -84,7 +84,12 @@ class NewRunSerializer(serializers.Serializer[Any]):
 class NewCombinationSerializer(serializers.Serializer[Any]):
     corpus = KeyField()
     systems = serializers.ListField(child=KeyField(), help_text="Ids from /systems/.")
-    combiner = serializers.ChoiceField(list(COMBINERS), default="vote")
+    combiner = serializers.ChoiceField(list(METHODS), required=False, help_text="Default: vote, or blend on a set.")
+    learn_on = serializers.CharField(
+        required=False,
+        max_length=320,
+        help_text="A set to learn on and not score, such as set=semeval2007.",
+    )
     weight_level = serializers.ChoiceField(list(LEVELS), default="interpolated")
     revision = serializers.CharField(required=False, help_text=_REVISION)
 

@@ -61,7 +61,7 @@ class ConditionalLogit(Estimator):
         usual = np.concatenate([np.full(members, 1 / members), np.zeros(members + SENSE_TRAITS)])
         if not len(tally):
             return np.append(usual, 0)
-        likelihood = _Likelihood(tally, usual, self.stiffness)
+        likelihood = Likelihood(tally, usual, self.stiffness)
         lone = likelihood.right[likelihood.starts[likelihood.sizes == 1]]
         doubt = min(MOST_DOUBT, (1 - lone).sum() / (len(lone) + 1))
         return np.append(SHARPENING * likelihood.maximise(), doubt)
@@ -70,7 +70,9 @@ class ConditionalLogit(Estimator):
         return weights[: (len(weights) - 1 - SENSE_TRAITS) // 2]
 
 
-class _Likelihood:
+class Likelihood:
+    """Of a conditional logit, from a tally as `ConditionalLogit` makes it, with a prior around the `usual` weights."""
+
     def __init__(self, tally: Floats, usual: Floats, stiffness: float) -> None:
         self.starts: Ints = np.flatnonzero(tally[:, 0])
         self.sizes = np.diff(self.starts, append=len(tally))

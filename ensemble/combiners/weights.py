@@ -51,7 +51,7 @@ class LeastSquares(Estimator):
         size = isqrt(tally.shape[1])
         gram = tally.sum(axis=0).reshape(size, size)
         # The tiny ridge makes the answer unique, so that members which always agree share their weight.
-        return _least_on_simplex(gram / (np.trace(gram) or 1) + 1e-9 * np.eye(size))
+        return least_on_simplex(gram / (np.trace(gram) or 1) + 1e-9 * np.eye(size))
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Performance(Estimator):
         return normalised(right if right.any() else np.ones_like(right))
 
 
-def _least_on_simplex(gram: Floats) -> Floats:
+def least_on_simplex(gram: Floats) -> Floats:
     """The λ ≥ 0 with Σλ = 1 that minimises λᵀEλ, by Lawson and Hanson's active sets.
 
     Written out because importing `scipy.optimize` would cost each worker more than all of a run's solving.

@@ -22,6 +22,7 @@ from corpora.gold.history import splits_before_moves
 from corpora.gold.revisions import labels_at
 from corpora.models import Instance
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
+from ensemble.predictions import reach
 from ensemble.predictions.arrays import NONE
 from ensemble.predictions.blocks import ANSWER, KEY, Keys, Predictions, folds_by_instance
 from ensemble.predictions.late import can_answer_late, note_on_late
@@ -116,7 +117,11 @@ def export_predictions(
 
 def _require_whole(results: Results, system: System, split: str, field: str) -> None:
     """A key has no line for an instance that was never asked about, and a scorer would count it as missed."""
-    if count := int((results.scope(split, field=field) & ~results.asked_of(system)).sum()):
+    lacking = results.scope(split, field=field) & ~results.asked_of(system)
+    if system.run and (count := int((lacking & reach.learnt_on(results.corpus, system.run)).sum())):
+        cause = f"{system.label} learnt on {count:,} of the {split} instances, so its key would lack them."
+        raise ValidationError(f"{cause} Choose a field, or ask for a partial key with the option partial.", "conflict")
+    if count := int(lacking.sum()):
         cause = f"{system.label} predates {count:,} of the {split} instances, so its key would lack them."
         can_answer = system.run_id == results.run.pk and can_answer_late(results)
         remedy = "Have the run answer them" if can_answer else "Use a newer run or system"

@@ -12,7 +12,7 @@ _SPLIT_NOUNS = {"test": "test instance", "train": "training instance", "unlabell
 
 def count_late(results: Results) -> dict[str, int]:
     """By split, how many instances the run predates. A split with none is absent."""
-    counts = {split: int((results.scope(split) & ~results.asked).sum()) for split in _SPLIT_NOUNS}
+    counts = {split: int((results.scope(split) & results.predated).sum()) for split in _SPLIT_NOUNS}
     return {split: count for split, count in counts.items() if count}
 
 

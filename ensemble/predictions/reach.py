@@ -9,7 +9,7 @@ import numpy as np
 
 from corpora.models import Corpus
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
-from ensemble.predictions import arrays, cache
+from ensemble.predictions import arrays, cache, fields
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import KEY
 
@@ -58,4 +58,11 @@ def _asked_in_combining(corpus: Corpus, run: Run, consensus: System) -> Mask:
     columns = arrays.columns_of(corpus, [consensus, *sources])
     asked = np.any([asked_of_system(corpus, source) for source in sources], axis=0)
     answered = np.any([columns[source.pk].best != NONE for source in sources], axis=0)
-    return np.asarray((columns[consensus.pk].best != NONE) | (asked & ~answered))
+    return np.asarray((columns[consensus.pk].best != NONE) | (asked & ~answered & ~learnt_on(corpus, run)))
+
+
+def learnt_on(corpus: Corpus, run: Run) -> Mask:
+    """The rows of the set that a combination learnt its weights on, if it has one."""
+    if written := run.config.get("learn_on"):
+        return fields.matching(corpus, written)
+    return np.zeros(len(arrays.rows_of(corpus).instances), bool)

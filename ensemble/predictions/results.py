@@ -234,8 +234,21 @@ class Results:
 
     @cached_property
     def asked(self) -> Mask:
-        """The rows that the run could answer. It predates the others."""
+        """The rows that the run could answer. It predates the others, or learnt on them."""
         return reach.asked_of_run(self.corpus, self.run)
+
+    @cached_property
+    def learnt_on(self) -> Mask:
+        """The set that a combiner learnt its weights on. The run neither answers it nor is scored on it."""
+        return reach.learnt_on(self.corpus, self.run)
+
+    @property
+    def predated(self) -> Mask:
+        """The rows that came too late for the run."""
+        late = ~self.asked & ~self.learnt_on
+        if self.run.analysis.get("skips_training"):
+            late &= ~self._whole_split("train") | (self.rows.added > self.run.revision)
+        return late
 
     def asked_of(self, system: System) -> Mask:
         if system.run_id == self.run.pk:

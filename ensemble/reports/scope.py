@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
+import numpy as np
 from django.core.exceptions import ValidationError
 
 from corpora.formats.parts.errors import first_few
 from corpora.models import Lexelt
 from ensemble.models import Run, System
+from ensemble.predictions import reach
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.filters import PARTS_OF_SPEECH, Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
@@ -28,7 +30,9 @@ class Scope:
         self.split = filters.split or results.default_split
         self._wanted = results.scope(self.split, filters.word, filters.pos, filters.field)
         self.rows = self._wanted & results.asked
-        self._left_out = self._note_on(f"Run {results.run.pk}", self._wanted & ~results.asked)
+        self._left_out = self._note_on(f"Run {results.run.pk}", self._wanted & results.predated)
+        if (self._wanted & results.learnt_on).any():
+            self._left_out += f" The combiner learnt on {results.run.config['learn_on']}, which is left out."
         grain = "" if results.grain == "fine" else results.grain
         self._shared = {"split": self.split, "revision": results.revision_parameter, "grain": grain}
         self._narrowing = {"word": filters.word, "pos": filters.pos, "field": filters.field}
@@ -39,7 +43,10 @@ class Scope:
         name = f"Run {system.run_id}" if system.run_id else system.label
         narrowed = copy(self)
         narrowed.rows = self.rows & asked
-        narrowed._left_out = self._left_out + self._note_on(name, self.rows & ~asked)
+        learnt_on = reach.learnt_on(self.results.corpus, system.run) if system.run else np.zeros_like(asked)
+        narrowed._left_out = self._left_out + self._note_on(name, self.rows & ~asked & ~learnt_on)
+        if (self.rows & learnt_on).any():
+            narrowed._left_out += f" The set that {name} learnt on is left out."
         return narrowed
 
     def _note_on(self, name: str, late: Mask) -> str:

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
-from ensemble.combiners import COMBINERS
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
+from ensemble.runs.combining import METHODS
 
 
 def weights(scope: Scope) -> list[Table]:
@@ -23,16 +23,20 @@ def weights(scope: Scope) -> list[Table]:
 def _table(scope: Scope, combiner: str, rows: list[dict[str, Any]]) -> Table:
     def title(level: str, name: str) -> Cell:
         text = {"all": "All words", "pos": PARTS_OF_SPEECH.get(name, "No part of speech"), "word": name}[level]
+        if learn_on:
+            return Cell(text)
         return Cell(text, scope.link(**{"split": "train", "word": "", "labelled": True, level: name}))
 
     members, run = [*rows[0]["weights"]], scope.results.run
-    note = (
-        f"Fitted on held-out answers for the training split, at gold revision {run.revision}. These are the weights "
-        f"for new instances; the run uses the level “{run.config['weight_level']}”. Choose a word to see its own."
-    )
+    learn_on = run.config.get("learn_on")
+    source = learn_on or "held-out answers for the training split"
+    note = f"Fitted on {source}, at gold revision {run.revision}."
+    if level := run.config.get("weight_level"):
+        note += f" These are the weights for new instances; the run uses the level “{level}”."
+        note += " Choose a word to see its own."
     return Table(
         combiner,
-        COMBINERS[combiner].label if combiner in COMBINERS else combiner,
+        METHODS.get(combiner, combiner),
         [Heading("Estimated on"), *(Heading(scope.results.system(name).label, "number") for name in members)],
         [[title(row["level"], row["scope"]), *(Cell(row["weights"][name]) for name in members)] for row in rows],
         note,

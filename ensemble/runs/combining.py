@@ -1,21 +1,27 @@
 """A run that combines stored systems, built in or uploaded, with no retraining."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from accounts.models import User
+from corpora.formats.parts.errors import counted
 from corpora.gold.history import splits_before_moves
 from corpora.gold.revisions import resolve_revision
 from corpora.models import Corpus
+from corpora.split_policy import EARLY_SCORES
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
 from ensemble.evaluation.folds import NO_FOLD
 from ensemble.learning.fingerprint import library_versions
+from ensemble.learning.output import Answers
 from ensemble.learning.recombine import combine_stored
 from ensemble.models import CONSENSUS, Run, System
 from ensemble.predictions.blocks import BlockWriter
+from ensemble.predictions.results import Results
+from ensemble.runs.blending import BLEND, BLEND_LABEL, WordAnswers, blend_sources
 from ensemble.runs.launching import finished_runs
 from ensemble.runs.sources import Sources, SourceWord
 from ensemble.runs.training import run_of
@@ -24,6 +30,11 @@ from jobs import lifecycle
 from jobs.kinds import Assignment, Commit
 
 MAX_SYSTEMS = 200
+METHODS = {name: combiner.label for name, combiner in COMBINERS.items()} | {BLEND: BLEND_LABEL}
+"""What a combination can be made by, with their labels."""
+
+_Outcome = tuple[list[WordAnswers], list[dict[str, Any]], str]
+"""The answers, the weights as a run keeps them, and a summary."""
 
 
 def combinable(corpus: Corpus) -> QuerySet[System]:
@@ -40,28 +51,27 @@ def launch_combination(
     corpus: Corpus,
     author: User | None,
     systems: Sequence[int],
-    combiner: str,
+    combiner: str = "",
     weight_level: str = "interpolated",
     revision: str | int | None = None,
+    learn_on: str = "",
 ) -> Run:
+    """`learn_on` is a field's filter, such as `set=semeval2007`: weights are fitted there, and scored elsewhere."""
     chosen = list(combinable(corpus).filter(pk__in=systems[: MAX_SYSTEMS + 1]))
     if not 0 < len(systems) <= MAX_SYSTEMS or len(chosen) != len(set(systems)):
         raise ValidationError(f"Choose from 1 to {MAX_SYSTEMS} systems, all of {corpus.name}.")
-    if combiner not in COMBINERS or weight_level not in LEVELS:
-        raise ValidationError(f"The combiners are {', '.join(COMBINERS)}; the levels, {', '.join(LEVELS)}.")
-    method = COMBINERS[combiner]
-    for system in chosen:
-        if method.needs_distributions and not system.has_distribution:
-            raise ValidationError(f"{method.label} needs distributions, and {system.label} gives none. Try a vote.")
-        if method.learns and not has_held_out(system):
-            raise ValidationError(
-                f"{method.label} learns from held-out answers for the training split, and {system.label} has none. "
-                "Export a run's folds and upload out-of-fold answers, or choose a combiner without weights."
-            )
-    noun = "systems" if len(chosen) > 1 else "system"
-    label = f"{method.label} of {len(chosen)} {noun}"
-    config = {"label": label, "combiner": combiner, "weight_level": weight_level, "systems": [s.name for s in chosen]}
+    combiner = combiner or (BLEND if learn_on else "vote")
+    if combiner not in METHODS or weight_level not in LEVELS:
+        raise ValidationError(f"The combiners are {', '.join(METHODS)}; the levels, {', '.join(LEVELS)}.")
+    _check_combiner(combiner, chosen, learn_on)
     number = resolve_revision(corpus, revision)
+    noun = "systems" if len(chosen) > 1 else "system"
+    label = f"{METHODS[combiner]} of {len(chosen)} {noun}"
+    config = {"label": label, "combiner": combiner, "weight_level": weight_level, "systems": [s.name for s in chosen]}
+    if combiner == BLEND:
+        del config["weight_level"]
+    if learn_on:
+        config["learn_on"] = learn_on
     oldest = min((system.run.revision for system in chosen if system.run), default=number)
     if splits_before_moves(corpus.pk, min(oldest, number)).filter(revision__number__lte=max(oldest, number)).exists():
         raise ValidationError("A test split was set aside between these systems' training and now. Train again.")
@@ -71,7 +81,42 @@ def launch_combination(
             job=job, kind=Run.Kind.COMBINATION, author=author, config=config, revision=number, optimistic=optimistic
         )
         run.sources.set(chosen)
+        if learn_on:
+            _check_set(Results(run), chosen, learn_on)
     return run
+
+
+def _check_combiner(combiner: str, systems: list[System], learn_on: str) -> None:
+    if combiner == BLEND:
+        if not learn_on:
+            raise ValidationError(f"{BLEND_LABEL} needs a set to learn on, such as set=semeval2007.")
+        return
+    method = COMBINERS[combiner]
+    if learn_on and not method.learns:
+        raise ValidationError(f"{method.label} has no weights, so it has nothing to learn on {learn_on}.")
+    for system in systems:
+        if method.needs_distributions and not system.has_distribution:
+            raise ValidationError(f"{method.label} needs distributions, and {system.label} gives none. Try a vote.")
+        if method.learns and not learn_on and not has_held_out(system):
+            raise ValidationError(
+                f"{method.label} learns from held-out answers for the training split, and {system.label} has none. "
+                "Choose a set to learn on, export a run's folds and upload out-of-fold answers, "
+                "or choose a combiner without weights."
+            )
+
+
+def _check_set(results: Results, systems: list[System], learn_on: str) -> None:
+    """A refusal here rolls the run back."""
+    if results.run.hides_test and not EARLY_SCORES.mask(results.rows.splits[results.learnt_on]).all():
+        raise ValidationError(f"This corpus hides test scores, and weights learnt on {learn_on} would give them away.")
+    labelled = results.learnt_on & results.labelled & results.scope()
+    if not labelled.any():
+        raise ValidationError(f"No instance of {learn_on} has gold, so there is nothing to learn from.")
+    for system in systems:
+        if not results.answered(system)[labelled].any():
+            raise ValidationError(f"{system.label} has no answer for {learn_on}, so its weight cannot be learnt there.")
+    if not any(results.answered(system)[~results.learnt_on].any() for system in systems):
+        raise ValidationError(f"These systems answer nothing but {learn_on}, so nothing would be left to score.")
 
 
 def vote_if_untrained(corpus: Corpus, author: User | None) -> None:
@@ -86,25 +131,51 @@ def vote_if_untrained(corpus: Corpus, author: User | None) -> None:
 
 def combine(task: Assignment) -> Commit:
     run = run_of(task.job)
-    sources = Sources(run)
-    words = [word for batch in plan_batches(run) for word in sources.words(batch.payload["lexelts"])]
-    task.report(0.5, "Combining")
-    combined = combine_stored(
-        [each.word for each in words], [*sources.systems], run.config["combiner"], run.config["weight_level"]
-    )
-    run.analysis = {"summary": _describe(sources, words, combined.held_out), "missing": []}
-    run.weights, run.versions = combined.weights, library_versions()
+    results, sources = Results(run), Sources(run)
+    task.report(0.1, "Combining")
+    method = _blend if run.config["combiner"] == BLEND else _combine_by_word
+    words, run.weights, summary = method(results, sources)
+    run.analysis, run.versions = {"summary": summary, "missing": []}, library_versions()
+    if not sources.answers_training:
+        run.analysis["skips_training"] = True
 
     def commit() -> None:
         run.save(update_fields=["analysis", "weights", "versions"])
-        label = f"Consensus ({COMBINERS[run.config['combiner']].label})"
+        label = f"Consensus ({METHODS[run.config['combiner']]})"
         system = run.systems.create(corpus=run.corpus, name=CONSENSUS, label=label, role=System.Role.CONSENSUS)
         writer = BlockWriter()
         for each in words:
-            writer.add(each.lexelt, each.instances, each.senses, {system.pk: combined.answers[each.word.name]})
+            writer.add(each.lexelt, each.instances, each.senses, {system.pk: each.answers})
         writer.store()
 
     return commit
+
+
+def _blend(results: Results, sources: Sources) -> _Outcome:
+    blended = blend_sources(results, sources)
+    weights = [{"combiner": BLEND, "level": "all", "scope": "", "weights": blended.weights}]
+    return blended.words, weights, _describe_set(results.run, sources, blended.labels)
+
+
+def _combine_by_word(results: Results, sources: Sources) -> _Outcome:
+    run = results.run
+    words = [word for batch in plan_batches(run) for word in sources.words(batch.payload["lexelts"])]
+    combined = combine_stored(
+        [each.word for each in words], [*sources.systems], run.config["combiner"], run.config["weight_level"]
+    )
+    answered = []
+    for each in words:
+        own, kept = combined.answers[each.word.name], ~results.learnt_on[results.rows.of(each.instances)]
+        answers = Answers(own.distribution[kept], own.best[kept])
+        answered.append(WordAnswers(each.lexelt, each.instances[kept], each.senses, answers))
+    if "learn_on" in run.config:
+        return answered, combined.weights, _describe_set(run, sources, combined.held_out)
+    return answered, combined.weights, _describe(sources, words, combined.held_out)
+
+
+def _describe_set(run: Run, sources: Sources, labels: int) -> str:
+    fitted = f"The weights were fitted on {counted(labels, 'labelled instance')} of {run.config['learn_on']}."
+    return " ".join([fitted, "The run neither answers that set nor is scored on it.", *_note_on_silent(sources)])
 
 
 def _describe(sources: Sources, words: list[SourceWord], held_out: int) -> str:
@@ -121,10 +192,12 @@ def _describe(sources: Sources, words: list[SourceWord], held_out: int) -> str:
                 f"The models behind the answers of {', '.join(lacking)} for those four saw its fold, "
                 "so the cross-validated score may be a little high. Test scores are not affected."
             )
-    if sources.silent_on_training:
-        outcome = "is that of the others" if sources.answers_training else "cannot be measured"
-        sentences.append(
-            f"There are no answers for the training split from {', '.join(sources.silent_on_training)}, "
-            f"so the combination's cross-validation {outcome}."
-        )
-    return " ".join(sentences)
+    return " ".join([*sentences, *_note_on_silent(sources)])
+
+
+def _note_on_silent(sources: Sources) -> list[str]:
+    if not sources.silent_on_training:
+        return []
+    outcome = "is that of the others" if sources.answers_training else "cannot be measured"
+    cause = f"There are no answers for the training split from {', '.join(sources.silent_on_training)}"
+    return [f"{cause}, so the combination's cross-validation {outcome}."]

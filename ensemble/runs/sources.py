@@ -14,7 +14,7 @@ from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.recombine import StoredWord
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.predictions import blocks
-from ensemble.predictions.arrays import NONE
+from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import KEY, Keys, Predictions, folds_by_instance
 from ensemble.predictions.results import Results
 from ensemble.runs import outputs
@@ -52,6 +52,19 @@ class Sources:
         """The score of a few of the systems is not the combination's, so it has none unless most answer."""
         return 2 * len(self.silent_on_training) < len(self.systems)
 
+    @property
+    def answerable(self) -> Mask:
+        """The rows that the combination answers or learns on."""
+        rows = self._results.scope()
+        return rows if self.answers_training else rows & (~self._training | self._results.learnt_on)
+
+    def _labels_of_set(self, instances: Keys) -> tuple[tuple[str, ...], ...]:
+        """The gold of those that are in the set which the run learns on. No other label is passed on."""
+        results = self._results
+        rows = results.rows.of(instances).tolist()
+        keys = (results.gold.senses(row) if results.learnt_on[row] else () for row in rows)
+        return tuple(tuple(results.senses[key].name for key in senses) for senses in keys)
+
     def words(self, lexelts: Collection[int]) -> Iterator[SourceWord]:
         """Those of these words for which there is any sense to choose."""
         stored = defaultdict(list)
@@ -62,11 +75,13 @@ class Sources:
         followed = {
             word.lexelt_id: word for word in TrainedWord.objects.filter(run=self.folds_from, lexelt__in=lexelts)
         }
-        kept = self._kept_outputs(lexelts)
+        on_set = "learn_on" in self._run.config
+        kept = {} if on_set else self._kept_outputs(lexelts)
         for loaded in load_words(self._run, lexelts):
             lexelt, word = loaded.lexelt, loaded.word
             used = {sense for _, block in stored[lexelt] for sense in block.senses.tolist()}
-            used.update(keys[lexelt][name] for senses in word.gold for name in senses)
+            gold = self._labels_of_set(loaded.instances) if on_set else word.gold
+            used.update(keys[lexelt][name] for senses in gold for name in senses)
             # In a run's own order, so that ties fall as they do there.
             places = {name: place for place, name in enumerate(word.entry.inventory)}
             names = [name for name, key in keys[lexelt].items() if key in used]
@@ -74,10 +89,11 @@ class Sources:
             if not names:
                 continue
             senses = np.array([keys[lexelt][name] for name in names], KEY)
-            folds = _folds(loaded, followed.get(lexelt))
+            # The set's own answers are not kept, so one fold does for it.
+            folds = np.where([*map(bool, gold)], 0, NO_FOLD) if on_set else _folds(loaded, followed.get(lexelt))
             answers = self._answers(loaded.instances, senses, stored[lexelt])
-            inner = dict(self._inner(loaded.instances, names, folds, kept[lexelt]))
-            combinable = StoredWord(word.name, word.entry.pos, tuple(names), folds, word.gold, answers, inner)
+            inner = dict(self._inner(loaded.instances, names, folds, kept.get(lexelt, {})))
+            combinable = StoredWord(word.name, word.entry.pos, tuple(names), folds, gold, answers, inner)
             yield SourceWord(lexelt, loaded.instances, senses, combinable)
 
     def _answers(self, instances: Keys, senses: Keys, stored: list[tuple[int, Predictions]]) -> dict[str, Answers]:
@@ -91,7 +107,7 @@ class Sources:
         rows = self._results.rows.of(instances)
         choices = self._choices[:, rows]
         if not self.answers_training:
-            choices[:, self._training[rows]] = NONE
+            choices[:, self._training[rows] & ~self._results.learnt_on[rows]] = NONE
         return {
             name: Answers(distributions[system.pk], np.array([column_of[sense] for sense in chosen.tolist()], int))
             for (name, system), chosen in zip(self.systems.items(), choices, strict=True)

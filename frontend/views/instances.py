@@ -99,7 +99,7 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         scoring=results and _scoring(results, found),
         answers=answers,
         legend=dict.fromkeys(sense for answer in answers for sense, p in answer.distribution if p >= 0.05),
-        choices=choices_for(found.lexelt, corpus.revision, found),
+        choices=choices_for(found.lexelt, corpus.revision, found, advised=bool(results)),
     )
 
 
@@ -110,7 +110,7 @@ def _scoring(results: Results, found: Instance) -> dict[str, Any]:
         "grain": results.grain,
         "gold": results.describe_gold(results.rows.instances == found.pk),
         "senses": [results.senses[sense] for sense in results.gold.senses(row)],
-        "is_late": not results.asked[row],
+        "is_late": bool(results.predated[row]),
     }
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from corpora.access import Role, corpus_for, visible_corpora
 from corpora.api.base import user_of
+from corpora.fields import filter_menu
 from corpora.parameters import parse
 from ensemble.api.serializers import NewCombinationSerializer
 from ensemble.combiners import COMBINERS
@@ -44,6 +45,7 @@ def systems(request: HttpRequest, id: int) -> HttpResponse:
         latest=finished_runs(corpus).first(),
         combiners=COMBINERS,
         levels=LEVELS,
+        sets=filter_menu(corpus),
         error=error,
     )
 

@@ -63,15 +63,17 @@ onShow("#unsent", (holder) => {
 // Combining: offer only the combiners that the ticked systems' output allows.
 
 function offerCombiners(form) {
-  const lacking = [...form.querySelectorAll("[data-lacks]:checked")].flatMap((box) => box.dataset.lacks.split(" "));
+  const onSet = !!form.elements.learn_on?.value;
+  const lacks = [...form.querySelectorAll("[data-lacks]:checked")].flatMap((box) => box.dataset.lacks.split(" "));
+  const lacking = onSet ? [...lacks.filter((need) => need !== "held-out"), "no-set"] : [...lacks, "set"];
   const menu = form.elements.combiner;
   for (const option of menu.options) {
     option.disabled = option.dataset.needs.split(" ").some((need) => need && lacking.includes(need));
   }
-  if (menu.selectedOptions[0].disabled) menu.value = "vote";
+  if (menu.selectedOptions[0].disabled) menu.value = onSet ? "blend" : "vote";
 }
 
-on("change", "[data-lacks]", (box) => offerCombiners(box.form));
+on("change", "[data-lacks], [name=learn_on]", (box) => offerCombiners(box.form));
 onShow("form#combine", offerCombiners);
 
 on("click", "[data-tick-all]", (button) => {
