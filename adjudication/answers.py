@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import key_spelling
-from corpora.models import SHARED_SENSES, Lexelt, Sense
+from corpora.gold.history import amend
+from corpora.models import SHARED_SENSES, Lexelt, Revision, Sense
 from corpora.split_policy import only_in_test_key
 
 NOT_THIS_WORD = "NOT_THIS_WORD"
@@ -20,16 +21,32 @@ def offered(lexelt: Lexelt) -> QuerySet[Sense]:
     return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
 
 
+def named_only_by_systems(lexelt: Lexelt) -> QuerySet[Sense]:
+    """The senses in uploaded answers that the corpus lacks. An adjudicator may choose one."""
+    return lexelt.senses.filter(origin=Sense.Origin.OUTSIDE).exclude(name__in=[*SHARED_SENSES, NOT_THIS_WORD])
+
+
+def take_in(revision: Revision, senses: Iterable[Sense]) -> None:
+    """Those that only a system had named become the word's own, from the revision that makes them gold."""
+    new = [sense for sense in senses if sense.origin == Sense.Origin.OUTSIDE]
+    if new:
+        known = Sense.objects.filter(lexelt=new[0].lexelt_id).exclude(origin=Sense.Origin.OUTSIDE).count()
+        amend(revision, [(s, {"origin": Sense.Origin.GOLD, "position": known + n}) for n, s in enumerate(new)])
+
+
 class Inventory:
     """The senses that a person may give a word.
 
     Judgements from `elsewhere` may name retired ones, or U with others. To a `blind` judge, a sense that only the test
-    key has does not exist.
+    key has does not exist. One who is `deciding` may also give a sense that only a system has named.
     """
 
-    def __init__(self, lexelt: Lexelt, elsewhere: bool = False, blind: bool = False) -> None:
+    def __init__(self, lexelt: Lexelt, elsewhere: bool = False, blind: bool = False, deciding: bool = False) -> None:
         self._lexelt, self._elsewhere = lexelt, elsewhere
-        listed = lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).only("name", "lexelt", "retired")
+        listed = lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE)
+        if deciding:
+            listed |= named_only_by_systems(lexelt)
+        listed = listed.only("name", "lexelt", "retired", "origin")
         if blind:
             listed = listed.exclude(pk__in=only_in_test_key(lexelt.senses.all()))
         self._known = {key_spelling(sense.name): sense for sense in listed}

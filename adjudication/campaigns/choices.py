@@ -1,12 +1,12 @@
 """The senses that a screen offers for a word, each with its key and an example."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Min, QuerySet
 
-from adjudication.answers import offered
+from adjudication.answers import named_only_by_systems, offered
 from adjudication.models import Campaign
 from corpora.gold.revisions import labels_at
 from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense, prefetch_text
@@ -27,9 +27,13 @@ class Choice:
     """A labelled instance with that sense, for a sense list with no examples of its own."""
 
 
-def choices_for(lexelt: Lexelt, revision: int, shown: Instance | None = None) -> list[Choice]:
-    """A word's senses as they are offered to someone who may see gold. `shown` is never the example."""
-    return _choices(offered(lexelt), dict(pick_examples([lexelt.pk], revision, [shown.pk] if shown else [])))
+def choices_for(lexelt: Lexelt, revision: int, shown: Instance | None = None, advised: bool = False) -> list[Choice]:
+    """A word's senses as they are offered to someone who may see gold. `shown` is never the example.
+
+    One who is `advised` sees the systems' answers, and so also the senses that only they name.
+    """
+    senses = [*offered(lexelt), *(named_only_by_systems(lexelt) if advised else ())]
+    return _choices(senses, dict(pick_examples([lexelt.pk], revision, [shown.pk] if shown else [])))
 
 
 def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
@@ -53,7 +57,7 @@ def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[i
     return list(usable.values_list("sense").annotate(Min("instance")))
 
 
-def _choices(shown: QuerySet[Sense], examples: dict[int, int]) -> list[Choice]:
+def _choices(shown: Iterable[Sense], examples: dict[int, int]) -> list[Choice]:
     senses = {sense.name: sense for sense in shown}
     instances = Instance.objects.prefetch_related(prefetch_text()).in_bulk(examples.values())
     keys = iter(_SENSE_KEYS)

@@ -3,9 +3,12 @@
 import numpy as np
 from django.core.exceptions import ValidationError
 
-from ensemble.evaluation.ranking import Ballot, Verdict, weigh_against_key
+from ensemble.evaluation.ranking import Verdict
+from ensemble.learning.blending import blend
 from ensemble.models import Run, System
-from ensemble.predictions import arrays
+from ensemble.predictions import arrays, cache
+from ensemble.predictions.arrays import NONE, Mask
+from ensemble.predictions.candidates import candidates_of
 from ensemble.predictions.results import Results
 
 
@@ -16,30 +19,31 @@ def require_visible_key(results: Results) -> None:
 
 
 def verdict_on_key(results: Results) -> Verdict:
-    """The vote of the uploaded systems and the run.
+    """How probable each test label is, by the blend of the uploaded systems and the run.
 
     A training run's members have much in common, so they vote once, through their consensus's probabilities.
     """
     rows = results.scope("test") & results.labelled
     is_trained = results.run.kind == Run.Kind.TRAINING
-    voters = results.answering(results.group("uploaded" if is_trained else "both"), rows)
-    ballots = [_answers(results, system, rows) for system in voters.values()]
+    voters = [*results.answering(results.group("uploaded" if is_trained else "both"), rows).values()]
     if is_trained:
-        ballots.append(_probabilities(results, rows & results.learned))
-    return weigh_against_key(ballots, len(rows))
+        voters.append(results.consensus)
+    state = (arrays.identity(results.corpus), results.gold.version, results.run.revision, results.run.hides_test)
+    key = ("verdict", state, *((system.pk, system.updated_at) for system in voters))
+    return cache.get_or_compute(key, lambda: _weigh(results, voters, rows))
 
 
-def _answers(results: Results, system: System, rows: arrays.Mask) -> Ballot:
-    column, credit = results.column(system), results.credit(system)
-    credits = arrays.credits_against(results.corpus, results.gold, "fine", lambda: results.senses)
-    against = rows[column.rows] & (credits.of(results.gold.set_of[column.rows], column.senses) == 0)
-    rivals = column.rows[against], column.senses[against], column.weights[against]
-    return Ballot(credit.score(rows).precision, credit.earned * rows, *rivals)
-
-
-def _probabilities(results: Results, rows: arrays.Mask) -> Ballot:
-    system = results.consensus
-    column, credit = results.column(system), results.credit(system)
-    against = np.flatnonzero(rows & ~credit.right)
-    for_key = results.gold_probabilities([system])[system.pk] * rows
-    return Ballot(credit.score(rows).precision, for_key, against, column.best[against], column.confidence[against])
+def _weigh(results: Results, voters: list[System], rows: Mask) -> Verdict:
+    """The blend is fitted to the key itself. Its few coefficients cannot learn the key's mistakes."""
+    verdict = Verdict(np.zeros(len(rows)), np.full(len(rows), NONE), np.zeros(len(rows)))
+    if not any(results.answered(system)[rows].any() for system in voters):
+        return verdict
+    candidates = candidates_of(results, voters, rows, learnt_from=rows)
+    probabilities = blend(candidates, with_other_labels=True).probabilities
+    for_others = probabilities * ~candidates.gold
+    rivals = candidates.best(for_others)
+    answered = candidates.instances[rivals]
+    verdict.for_key[answered] = candidates.total(probabilities * candidates.gold)[rivals]
+    verdict.for_rival[answered] = for_others[rivals]
+    verdict.rival[answered] = np.where(for_others[rivals] > 0, candidates.senses[rivals], NONE)
+    return verdict

@@ -29,7 +29,7 @@ class Suspect:
     gold: list[Sense]
     gold_probability: float | None
     sense: Sense | None
-    """The consensus's answer or, on the test split, the sense with most votes after the key's."""
+    """The consensus's answer or, on the test split, the likeliest sense but for the key's."""
     confidence: float | None
     adjudicated: bool
 

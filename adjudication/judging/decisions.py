@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
 from accounts.models import User
-from adjudication.answers import Inventory, check_comment, keys_of
+from adjudication.answers import Inventory, check_comment, keys_of, take_in
 from adjudication.campaigns.retraining import retrain_when_due
 from adjudication.campaigns.settling import settle_anew, state_after
 from adjudication.judging.bulk import BulkPlan, plan_labels
@@ -75,7 +75,7 @@ def decide(
     if run and run.corpus_id != corpus.pk:
         raise ValidationError(f"Run {run.pk} is of another corpus.")
     check_comment(reason)
-    chosen = Inventory(instance.lexelt).senses(senses)
+    chosen = Inventory(instance.lexelt, deciding=True).senses(senses)
     _check_seen(corpus, seen)
     if Instance.objects.filter(pk=instance.pk, excluded=True).exists():
         raise ValidationError(f"{instance.name} is excluded, so it takes no label. Bring it back first.", "conflict")
@@ -157,6 +157,7 @@ def _record(
         reason = f"Not this word. {reason}".strip()
     keys = {instance.pk: [sense.pk for sense in senses] for instance in instances}
     revision = revisions.add_revision(corpus.pk, keys, source, user, reason)
+    take_in(revision, senses)
     items = _items_of(keys).exclude(state=Item.State.SENT_BACK)
     items.filter(everyone=False).update(judgements_needed=0)
     items.update(state=state_after(revision), revision=revision, answer=keys_of(senses))

@@ -1,6 +1,6 @@
 """Which instances most deserve a person's time: those the ensemble doubts, and those whose label it contradicts."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,6 @@ LIKELIEST_ERROR = "confidence"
 _TIE_BREAK = 1e-6
 _LEAST_PROBABILITY = 1e-3
 """No model is trusted to rule a sense out more firmly than this."""
-_PRECISIONS = (0.05, 0.95)
-"""A system beyond these, such as a copy of the key, neither loses its vote nor drowns the others."""
 
 
 def doubt(choices: Ints, confidence: Floats, margin: Floats, measure: str) -> Floats:
@@ -55,49 +53,19 @@ def suspicion(of_label: Floats, confidence: Floats, senses: Ints, unseen: Floats
     return np.where(np.isnan(confidence), -np.inf, odds * (1 + _TIE_BREAK * confidence))
 
 
-class Ballot(NamedTuple):
-    """One system's say on a key of n instances."""
-
-    precision: float
-    for_key: Floats
-    """(n,) the weight that it gave to the key's senses."""
-    rows: Ints
-    """This and the next two list the weights that it gave to other senses."""
-    senses: Ints
-    weights: Floats
-
-
 class Verdict(NamedTuple):
-    """For each of n instances, the shares of all the systems' votes for its key and for the strongest other sense."""
+    """For each of n instances, the probability of its label and that of the strongest other sense."""
 
     for_key: Floats
     rival: Ints
-    """NO_ANSWER where no system chose another sense."""
+    """NO_ANSWER where there is no other sense."""
     for_rival: Floats
 
     @property
     def suspicion(self) -> Floats:
         """Systems that scatter have found a hard instance, and those that unite against the key a wrong label."""
-        return np.where(self.for_key + self.for_rival > 0, self.for_rival - self.for_key, -np.inf)
-
-
-def weigh_against_key(ballots: Sequence[Ballot], size: int) -> Verdict:
-    """A system's vote weighs -log(1 - precision): the rarer its mistakes, the more its dissent says."""
-    for_key, rival, for_rival = np.zeros(size), np.full(size, NO_ANSWER), np.zeros(size)
-    if not ballots:
-        return Verdict(for_key, rival, for_rival)
-    trust = -np.log1p(-np.clip([ballot.precision for ballot in ballots], *_PRECISIONS))
-    trust /= trust.sum()
-    for share, ballot in zip(trust, ballots, strict=True):
-        for_key += share * ballot.for_key
-    chosen = np.concatenate([np.column_stack([ballot.rows, ballot.senses]) for ballot in ballots])
-    weights = np.concatenate([share * ballot.weights for share, ballot in zip(trust, ballots, strict=True)])
-    pairs, pair_of = np.unique(chosen, axis=0, return_inverse=True)
-    votes = np.bincount(pair_of.ravel(), weights, len(pairs)).astype(float)
-    order = highest_first(votes)
-    rows, firsts = np.unique(pairs[order, 0], return_index=True)
-    rival[rows], for_rival[rows] = pairs[order[firsts], 1], votes[order[firsts]]
-    return Verdict(for_key, rival, for_rival)
+        either = self.for_key + self.for_rival
+        return np.asarray(np.divide(self.for_rival, either, out=np.full(len(either), -np.inf), where=either > 0))
 
 
 def highest_first(values: Floats) -> Ints:

@@ -81,6 +81,9 @@ class QueueScreen(_DecidingScreen):
         super().__init__(user, run.corpus, run)
         self.results, self.filters, self.order = results_of(run, filters), filters, order
 
+    def choices(self, lexelt: Lexelt) -> list[Choice]:
+        return choices_for(lexelt, self.corpus.revision, advised=True)
+
     def deal(self, held: list[int], passed: list[int]) -> Deal:
         self.corpus.refresh_from_db(fields=["revision"])
         seen, rows = self.corpus.revision, waiting(self.results, self.filters, self.order)

@@ -4,7 +4,9 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from adjudication.answers import offered
 from adjudication.editing.splits import set_aside
+from corpora.gold.history import as_of
 from corpora.models import Corpus, Instance
 from tests.support import corpus_of, instance, lexelt, train, upload
 
@@ -38,7 +40,8 @@ def test_uploaded_systems_that_unite_against_the_key_come_first(api, user):
     run = answered(api, user).runs.get()
     ranked = suspects("--split=test")
     assert [each["id"] for each in ranked[:3]] == ["slip", "hard", "close"]
-    assert (ranked[0]["sense"], ranked[0]["gold_probability"], ranked[0]["confidence"]) == ("b", 0, pytest.approx(1))
+    assert ranked[0]["sense"] == "b"
+    assert ranked[0]["gold_probability"] + ranked[0]["confidence"] == pytest.approx(1)
     assert (len(ranked), ranked[-1]["sense"], ranked[-1]["gold_probability"]) == (8, None, 1)
     assert suspects() == ranked
     for route in ("suspects/?split=test", "queue/?order=suspect&split=test"):
@@ -49,8 +52,34 @@ def test_a_training_run_votes_once_beside_the_uploaded_systems(user, trainable):
     train(trainable, user)
     first = suspects("--split=test")[0]
     assert (first["id"], first["sense"]) == ("slip", "b")
-    assert 0 < first["gold_probability"] < first["confidence"]
+    assert 0 < first["gold_probability"] < suspects("--split=test")[-1]["gold_probability"]
     assert {each["id"][0] for each in suspects()} == {"t"}
+
+
+def test_of_two_labels_that_systems_doubt_alike_the_one_unlike_the_word_s_others_comes_first(api, user):
+    keys = {"usual": "a", "odd": "c"} | {f"easy{n}": "a" for n in range(6)}
+    corpus = corpus_of(
+        user, test=lexelt("w", *(instance(n, s, context=f"{n} <head>w</head>") for n, s in keys.items()))
+    )
+    upload(api, {"mine": "".join(f"w {name} {'a' if 'easy' in name else 'b'}\n" for name in keys)}, corpus)
+    assert [each["id"] for each in suspects()[:2]] == ["odd", "usual"]
+
+
+def test_an_adjudicator_can_choose_a_sense_that_only_a_system_named(api, client, user):
+    corpus = answered(api, user)
+    run, slip = corpus.runs.get(), Instance.objects.get(name="slip")
+    official = api.get(f"/api/v1/runs/{run.pk}/scores/").json()
+    client.force_login(user)
+    dealt = client.post(f"/runs/{run.pk}/adjudicate/?order=suspect&split=test", {}, "application/json").json()
+    assert 'data-sense="b" data-key="2"' in dealt["words"][str(slip.lexelt_id)]
+
+    made = api.post("/api/v1/decisions/", {"instance": slip.pk, "senses": ["b"]}, format="json")
+    assert made.status_code == 201
+    assert [sense.name for sense in offered(slip.lexelt)] == ["a", "b"]
+    assert "w slip b" in printed("export_corpus", "small", "--format=key", "--split=test")
+    assert [sense.origin for sense in as_of(slip.lexelt.senses.filter(name="b"), corpus.pk, 1)] == ["outside"]
+    assert api.get(f"/api/v1/runs/{run.pk}/scores/").json() == official
+    assert api.post("/api/v1/decisions/", {"instance": slip.pk, "senses": ["z"]}, format="json").status_code == 400
 
 
 def test_hidden_test_scores_hide_the_suspects(api, client, user):
