@@ -54,7 +54,7 @@ def queries_by_task(api, user, run):
         **{
             name: lambda name=name: api.get(f"/api/v1/runs/{run.pk}/reports/{name}/")
             for name in REPORTS
-            if name != "compare"
+            if name not in ("compare", "model")
         },
         "test split": lambda: set_aside(user, corpus, 30, divide_documents=True),
     }

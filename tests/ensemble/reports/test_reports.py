@@ -150,7 +150,7 @@ def test_every_table_downloads_and_names_from_users_stay_text(api, run, user):
     upload(api, {r"=SUM(1)&50%_\input{x}": (SAMPLE / "test.key").read_text()}, run.corpus)
     run.corpus.systems.filter(run=None).update(label=r"=SUM(1)&50%_\input{x}")
     train(run.corpus, user, seed=1)
-    for report in REPORTS:
+    for report in REPORTS.keys() - {"model"}:  # this run asked none
         path = f"/api/v1/runs/{run.pk}/reports/{report}/"
         for key, table in tables(api, run, report, among="all").items():
             query = {"table": key, "among": "all"}
