@@ -57,9 +57,12 @@ class Prediction:
     """What is scored: the one sense, or several where an answer file spread its weight."""
     distribution: dict[str, float] | None = None
     guessed: bool = False
+    rationale: str | None = None
+    """None for a system that gives none."""
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "weights"}
+        left_out = ("weights", "rationale") if self.rationale is None else ("weights",)
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
 
 class _Batch(NamedTuple):
@@ -96,6 +99,8 @@ def export_predictions(
     if format == "key" and not partial:
         _require_whole(results, chosen, split, field)
 
+    explains = format != "key" and chosen.rationales.exists()
+
     def predictions() -> Iterator[Prediction]:
         words = dict(results.corpus.lexelts.values_list("id", "name"))
         for keys, names, lexelts in chain([first], batches):
@@ -104,12 +109,15 @@ def export_predictions(
                 agreed = set(keys[_votes(results, lexelts, keys).agreeing >= min_agreeing].tolist())
                 answers = {key: answer for key, answer in answers.items() if key in agreed}
             confident = {key: answer for key, answer in answers.items() if answer["confidence"] >= min_confidence}
+            rationales = _rationales(chosen, keys) if explains else {}
             for key, name, lexelt in zip(keys.tolist(), names, lexelts, strict=True):
                 if tally is not None:
                     tally[key in confident] += 1
-                yield Prediction(key, words[lexelt], name, split, **confident.get(key, {}))
+                yield Prediction(
+                    key, words[lexelt], name, split, rationale=rationales.get(key), **confident.get(key, {})
+                )
 
-    lines = _lines(predictions(), format)
+    lines = _lines(predictions(), format, explains)
     if (first_line := next(lines, None)) is None:
         raise ValidationError(f"No {split} answer of {chosen.label} meets the thresholds, so the file would be empty.")
     return chain([first_line], lines)
@@ -207,6 +215,12 @@ def _answers(
     return found
 
 
+def _rationales(system: System, keys: Keys) -> dict[int, str]:
+    """By instance key, with an empty one where the system gave none."""
+    found = system.rationales.filter(instance__gte=int(keys.min()), instance__lte=int(keys.max()))
+    return dict.fromkeys(keys.tolist(), "") | dict(found.values_list("instance", "text"))
+
+
 def predictions_at(results: Results, system: System, rows: Keys) -> list[Prediction]:
     """For ascending rows."""
     if not len(rows):
@@ -215,18 +229,24 @@ def predictions_at(results: Results, system: System, rows: Keys) -> list[Predict
     names = dict(Instance.objects.filter(pk__in=keys.tolist()).values_list("id", "name"))
     splits = np.where(results.scope("train")[rows], "train", results.rows.splits[rows]).tolist()
     answers = _answers(results, system, lexelts, keys)
+    rationales = _rationales(system, keys) if system.rationales.exists() else {}
     return [
-        Prediction(key, results.lexelts[lexelt].name, names[key], split, **answers.get(key, {}))
+        Prediction(
+            key, results.lexelts[lexelt].name, names[key], split, rationale=rationales.get(key), **answers.get(key, {})
+        )
         for key, lexelt, split in zip(keys.tolist(), lexelts, splits, strict=True)
     ]
 
 
-def _lines(predictions: Iterator[Prediction], format: str) -> Iterator[str]:
+def _lines(predictions: Iterator[Prediction], format: str, explains: bool) -> Iterator[str]:
     if format == "jsonl":
         yield from (json_line(prediction.as_json()) for prediction in predictions)
     elif format == "csv":
-        yield csv_line(["lexelt", "id", "split", "sense", "confidence", "guessed"])
-        yield from (csv_line([p.lexelt, p.id, p.split, p.sense, p.confidence, p.guessed]) for p in predictions)
+        columns = ["lexelt", "id", "split", "sense", "confidence", "guessed"]
+        if explains:
+            columns.append("rationale")
+        yield csv_line(columns)
+        yield from (csv_line(getattr(prediction, name) for name in columns) for prediction in predictions)
     else:
         yield from (_key_line(prediction) for prediction in predictions if prediction.weights)
 
