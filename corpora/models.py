@@ -327,6 +327,10 @@ class Upload(models.Model):
     name = models.CharField(max_length=100, blank=True)
     language = models.CharField(max_length=8, blank=True)
     encoding = models.CharField(max_length=40, blank=True)
+    words = models.TextField(blank=True, help_text="Typed, to look for in text: `bank` or `bank.n`, one a line.")
+    offered = models.JSONField(
+        default=list, help_text="A preview's frequent words, if none is named: word, uses, senses."
+    )
     per_word = models.PositiveIntegerField(null=True, help_text="How many occurrences in text to draw; null for all.")
     seed = models.PositiveIntegerField(default=0)
     forms = models.JSONField(null=True, help_text="By word, the forms that a preview matched: form, count, example.")

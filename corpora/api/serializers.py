@@ -8,7 +8,7 @@ from corpora.api.base import KeyFilter
 from corpora.browse import ORDERS, SOURCES, split_of
 from corpora.exports import FORMATS
 from corpora.fields import FILTER_HELP
-from corpora.formats.parts.limits import MAX_OCCURRENCES
+from corpora.formats.parts.limits import MAX_OCCURRENCES, MAX_TYPED_WORDS_LENGTH
 from corpora.models import Corpus, Instance, Membership, Revision
 
 
@@ -140,6 +140,12 @@ class ChoicesSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(required=False, help_text="Of the new corpus.")
     language = serializers.CharField(required=False, allow_blank=True, help_text="ISO 639; overrides the files' own.")
     encoding = serializers.CharField(required=False, allow_blank=True, help_text="Default: detected for each file.")
+    words = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=MAX_TYPED_WORDS_LENGTH,
+        help_text="The lemmas to look for in text, one a line: `bank` or `bank.n`.",
+    )
     per_word = serializers.IntegerField(
         required=False, min_value=0, max_value=MAX_OCCURRENCES, help_text="Occurrences to draw from text; 0 for all."
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from corpora.formats.parts.names import natural_order
-from corpora.formats.parts.wordnets import Wordnet
+from corpora.formats.parts.wordnets import Word, Wordnet
 from corpora.text.context import Context, ParsedWord
 
 SPLITS = ("train", "test", "unlabelled")
@@ -127,6 +127,8 @@ class Contents:
     fields: list[FieldsLine] = field(default_factory=list)
     senses: list[SenseRecord] = field(default_factory=list)
     wordnets: list[Wordnet] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+    """To look for in text."""
     sense_numbers: dict[str, int] = field(default_factory=dict)
     """From an index, the numbers of senses that another file defines."""
     sense_map: SenseMap = field(default_factory=SenseMap)

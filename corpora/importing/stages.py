@@ -17,7 +17,10 @@ from corpora.formats.source import Source
 from corpora.importing.collector import collecting_rarely
 from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.matching.assemble import assemble, matched_forms
+from corpora.importing.matching.languages import language_of
 from corpora.importing.matching.occurrences import Sampling
+from corpora.importing.matching.searching import offer_words
+from corpora.importing.matching.wordnets import StoredWordnets
 from corpora.importing.merging import add_to_corpus
 from corpora.importing.store import store_corpus
 from corpora.inventories import InventoryRows, stored_parts
@@ -42,6 +45,14 @@ def manifests_of(upload: Upload) -> QuerySet[UploadedFile]:
     return upload.files.filter(name__endswith=manifest.NAME)
 
 
+def read_typed_words(typed: str) -> ReadFile:
+    return read_file(Source("The words to look for", typed.encode(), "utf-8"), "words")
+
+
+def _shared_inventories(upload: Upload) -> StoredWordnets | None:
+    return partial(stored_parts, upload.adds_to_id) if upload.adds_to_id else None
+
+
 def _own_files(upload: Upload) -> list[UploadedFile]:
     return list(upload.files.exclude(role__in=["skip", *LATER_ROLES]))
 
@@ -57,6 +68,8 @@ def _read(upload: Upload, task: Assignment) -> tuple[list[ReadFile], str, list[L
             task.report(0.3 * done / total, f"Reading {file.name}")
         read.append(read_file(source_of(file, upload), file.role))
         done += file.size
+    if upload.words and any(file.role == "text" for file in chosen):
+        read.append(read_typed_words(upload.words))
     corpus = upload.adds_to
     return read, corpus.language if corpus else upload.language, stored_words(corpus) if corpus else []
 
@@ -78,8 +91,7 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
     read, language, stored = _read(upload, task)
     sampling = Sampling(upload.per_word, upload.seed, upload.left_out)
     is_release = manifests_of(upload).exists()
-    shared = partial(stored_parts, upload.adds_to_id) if upload.adds_to_id else None
-    record = assemble(read, language, sampling, stored, _searching(task), is_release, shared)
+    record = assemble(read, language, sampling, stored, _searching(task), is_release, _shared_inventories(upload))
     task.report(0.6, "Storing")
     rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload, importers)
     inventories = [InventoryRows(wordnet) for wordnet in record.wordnets]
@@ -144,8 +156,13 @@ def delete_files(task: Assignment) -> Commit:
     return lambda: transaction.on_commit(lambda: files.delete_folder(folder), robust=True)
 
 
+@collecting_rarely()
 def preview_forms(task: Assignment) -> Commit:
-    """Find which forms of each word the text has, for the user to choose among."""
+    """Find which forms of each word the text has or, with no word named, its frequent words, for the user to choose."""
     upload = Upload.objects.get(job=task.job)
-    forms = matched_forms(*_read(upload, task), _searching(task))
-    return lambda: Upload.objects.filter(pk=upload.pk).update(forms=forms)
+    read, language, stored = _read(upload, task)
+    language = language or language_of(read, [])
+    forms = matched_forms(read, language, stored, _searching(task), _shared_inventories(upload))
+    found = {"forms": forms, "offered": [] if forms else [offer._asdict() for offer in offer_words(read, language)]}
+    proposed = {} if upload.adds_to or language == "und" else {"language": language}
+    return lambda: Upload.objects.filter(pk=upload.pk).update(**found, **proposed)

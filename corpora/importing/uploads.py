@@ -22,7 +22,7 @@ from corpora.formats.parts.names import language_code
 from corpora.formats.parts.registry import ROLES, Proposal, propose, propose_all, split_by_name
 from corpora.formats.records import SPLITS
 from corpora.formats.source import Source, check_encoding
-from corpora.importing.stages import LATER_ROLES, source_of
+from corpora.importing.stages import LATER_ROLES, read_typed_words, source_of
 from corpora.importing.store import MAX_CORPUS_NAME, check_name
 from corpora.models import Corpus, Upload, UploadedFile
 from jobs import lifecycle
@@ -98,6 +98,8 @@ class Choices:
     encoding: str | None = None
     roles: Mapping[int, str] = field(default_factory=dict)
     columns: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    words: str | None = None
+    """To look for in text, as a file would list them."""
     per_word: int | None = None
     """Zero for all."""
     seed: int | None = None
@@ -129,11 +131,14 @@ def confirm(upload: Upload, choices: Choices) -> Job:
 
 def preview(upload: Upload, choices: Choices) -> None:
     """Describe the files again, as the choices would have them read. Text is searched by a job, for its forms."""
+    before = {file.pk: (file.role, file.columns, upload.encoding) for file in upload.files.exclude(preview="")}
     with transaction.atomic():
         _choose(upload, choices)
         if upload.files.filter(role="text").exists():
             _start(upload, "preview")
     for file in upload.files.filter(role__in=roles_for(upload)):
+        if before.get(file.pk) == (file.role, file.columns, upload.encoding):
+            continue  # reading a wordnet again takes seconds
         described = vars(propose(source_of(file, upload), file.role))
         upload.files.filter(pk=file.pk).update(**described | {"columns": described["columns"] | file.columns})
 
@@ -169,6 +174,8 @@ def _choose(upload: Upload, choices: Choices) -> None:
         upload.language = _language(choices.language)
     if choices.encoding is not None:
         upload.encoding = _encoding(choices.encoding)
+    if choices.words is not None:
+        upload.words = _words(choices.words)
     if choices.per_word is not None:
         upload.per_word = choices.per_word or None
     for name in ("seed", "left_out"):
@@ -200,6 +207,15 @@ def _language(written: str) -> str:
     if code is None:
         raise ValidationError(f"{quote(written)} is not an ISO 639 language code, such as en, es or eus.")
     return code
+
+
+def _words(typed: str) -> str:
+    if typed.strip():
+        try:
+            read_typed_words(typed)
+        except InputError as error:
+            raise ValidationError(str(error)) from error
+    return typed.strip()
 
 
 def _encoding(written: str) -> str:

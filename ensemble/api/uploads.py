@@ -42,7 +42,7 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
     class Meta:
         model = Upload
         fields = [
-            *("id", "name", "language", "encoding", "per_word", "seed", "forms", "left_out"),
+            *("id", "name", "language", "encoding", "per_word", "seed", "words", "offered", "forms", "left_out"),
             *("corpus", "run", "files", "job", "notes", "created_at"),
         ]
 
@@ -95,7 +95,10 @@ class UploadViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Des
     @extend_schema(request=ConfirmationSerializer, responses={202: UploadSerializer})
     @action(detail=True, methods=["post"])
     def preview(self, request: Request, pk: str) -> Response:
-        """Describe the files as these choices would have them read. For text, poll `job` and then read `forms`."""
+        """Describe the files as these choices would have them read. For text, poll `job` and then read `forms`.
+
+        With no word to look for, read `offered`.
+        """
         return self._choose(additions.preview)
 
     def _choose(self, act: Callable[[Upload, uploads.Choices, int | None], object]) -> Response:

@@ -17,10 +17,12 @@ from corpora.importing import uploads
 from corpora.models import Upload, UploadedFile
 from corpora.parameters import parse
 from ensemble.runs import additions
+from frontend.file_groups import group_files
 from frontend.views.shared import change_job, is_htmx, refresh
 from jobs.progress import progress_of
 
-_TYPED = ("name", "language", "encoding", "per_word", "seed")
+_TYPED = ("name", "language", "encoding", "words", "per_word", "seed")
+_FORMS_SHOWN = 600
 _COLUMN_MENUS = {
     "context": "Context",
     "lexelt": "Word",
@@ -72,18 +74,32 @@ def upload(request: HttpRequest, id: int) -> HttpResponse:
         return redirect("systems" if only_answers else "corpus", found.corpus.pk)
     roles = uploads.roles_for(found)
     in_order = sorted(files, key=lambda file: list(ROLES).index(file.role))
+    groups = [group for group in group_files(in_order, singly="all" in request.GET) if group.first.role in roles]
     context = {
         "upload": found,
         "done": done,
         "only_answers": only_answers,
-        "files": [(file, _menus(file)) for file in in_order if file.role in roles],
+        "groups": [(group, _menus(group.first)) for group in groups],
+        "is_grouped": any(len(group.files) > 1 for group in groups),
+        "has_list": any(file.role == "words" for file in files),
         "has_text": any(file.role == "text" for file in files),
-        "forms": [(word, forms, found.left_out.get(word, [])) for word, forms in sorted((found.forms or {}).items())],
+        "forms": [(word, forms, found.left_out.get(word, [])) for word, forms in _shown_forms(found)],
+        "words_not_shown": len(found.forms or {}) - len(_shown_forms(found)),
         "roles": roles,
         "progress": job and not job.finished and progress_of(job),
         "error": error,
     }
     return render(request, "frontend/parts/progress.html" if is_htmx(request) else "frontend/upload.html", context)
+
+
+def _shown_forms(found: Upload) -> list[tuple[str, list[Any]]]:
+    """The forms of as many words as one form can post, the commonest words first if that is not all."""
+    shown, size = [], 0
+    for word, forms in sorted((found.forms or {}).items(), key=lambda pair: -sum(count for _, count, _ in pair[1])):
+        size += len(forms) or 1
+        if size <= _FORMS_SHOWN:
+            shown.append((word, forms))
+    return sorted(shown)
 
 
 def _menus(file: UploadedFile) -> list[tuple[str, str, str]]:
@@ -99,21 +115,26 @@ def _chosen_columns(posted: QueryDict, file: UploadedFile) -> dict[str, str]:
 
 def _choices(posted: QueryDict, found: Upload, files: list[UploadedFile]) -> uploads.Choices:
     """The form's choices. They are also put on `files`, so that a refusal shows them again."""
-    roles = {file.pk: posted.get(f"role-{file.pk}", "") for file in files if f"role-{file.pk}" in posted}
-    columns = {file.pk: _chosen_columns(posted, file) for file in files if file.header}
+    roles, columns = {}, {}
+    for group in group_files(files, singly="grouped" not in posted):
+        for file in group.files:
+            if f"role-{group.first.pk}" in posted:
+                roles[file.pk] = posted.get(f"role-{group.first.pk}", "")
+            if file.header:
+                columns[file.pk] = _chosen_columns(posted, group.first)
     for file in files:
         if roles.get(file.pk) in ROLES:
             file.role = roles[file.pk]
         file.columns |= columns.get(file.pk, {})
     ticked = set(posted.getlist("form"))
     left_out = {}
-    for word, forms in (found.forms or {}).items():
+    for word, forms in _shown_forms(found):
         if unticked := [form for form, _, _ in forms if f"{word} {form}" not in ticked]:
             left_out[word] = unticked
-    cleared: dict[str, Any] = {"language": "", "encoding": "", "per_word": 0}
-    return uploads.Choices(
-        **cleared | parse(ChoicesSerializer, posted), roles=roles, columns=columns, left_out=left_out
-    )
+    cleared: dict[str, Any] = {"language": "", "encoding": "", "words": "", "per_word": 0}
+    words = "\n".join([posted.get("words", ""), *posted.getlist("offered")])
+    typed = parse(ChoicesSerializer, posted.dict() | {"words": words.strip()})
+    return uploads.Choices(**cleared | typed, roles=roles, columns=columns, left_out=left_out)
 
 
 @require_POST

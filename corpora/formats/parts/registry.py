@@ -30,6 +30,7 @@ ROLES = {
     "test": "Test data",
     "unlabelled": "Unlabelled data",
     "text": "Text to find words in",
+    "words": "Words to look for",
     "key": "Key",
     "fields": "Instances' fields",
     "sensemap": "Sense map",
@@ -242,6 +243,8 @@ def _summary(contents: Contents) -> str:
         return f"{counted(len(contents.instances), 'instance')} of {counted(words, 'word')}, {labelled:,} labelled"
     if contents.documents:
         return counted(sum(len(document.text) for document in contents.documents), "character")
+    if contents.words:
+        return counted(len(contents.words), "word")
     if contents.answers:
         return counted(len(contents.answers), "line")
     if contents.fields:

@@ -8,7 +8,7 @@ from corpora.formats import manifest
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts import limits
 from corpora.formats.parts.errors import InputError, first_few, quote
-from corpora.formats.parts.names import key_spelling, language_code
+from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link, note_if_idle
 from corpora.importing.matching import inventory_gaps, remarks
@@ -16,11 +16,18 @@ from corpora.importing.matching.fields import apply_fields
 from corpora.importing.matching.instances import check_lengths, gather
 from corpora.importing.matching.inventories import add_listed_words, add_senses, give_senses
 from corpora.importing.matching.keys import apply_keys
+from corpora.importing.matching.languages import language_of
 from corpora.importing.matching.misspelt_labels import KnownLabels
-from corpora.importing.matching.occurrences import Occurrences, Sampling
-from corpora.importing.matching.repeats import Earlier
-from corpora.importing.matching.wordnets import StoredWordnets, as_sense_list, sense_records, spellings_of
-from corpora.text.finding import Entry, form_of
+from corpora.importing.matching.occurrences import Sampling
+from corpora.importing.matching.searching import add_wanted_words, find_occurrences, search_text
+from corpora.importing.matching.wordnets import (
+    StoredWordnets,
+    as_sense_list,
+    keep_language,
+    sense_records,
+    spellings_of,
+    wordnets_of,
+)
 
 
 def assemble(
@@ -42,24 +49,27 @@ def assemble(
     notes = [*doubts, *remarks.on_files(files), *remarks.unused_labels(files)]
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
     lexelts = gather(files, stored, notes)
-    language = language or _language(files, notes)
+    language = language or language_of(files, notes)
+    keep_language(files, language, notes)
     sampling = sampling or Sampling()
     has_text = any(file.contents.documents for file in files)
     if has_text:
-        occurrences = _find_occurrences(files, lexelts, language, progress)
-        notes += _add_occurrences(lexelts, occurrences, sampling)
+        add_wanted_words(files, lexelts, shared)
+        notes += search_text(files, lexelts, language, sampling, progress)
+    elif listing := next((file for file in files if file.contents.words), None):
+        raise InputError("a list of words needs text beside it to find them in", listing.name)
     instances = [instance for lexelt in lexelts for instance in lexelt.instances]
     stored_names = {lexelt.name for lexelt in stored}
     lexelts = [lexelt for lexelt in lexelts if lexelt.instances or lexelt.name in stored_names]
     if not instances:
         raise InputError(
-            " ".join(["None of the sense list's words is in the text. Check the language and the lemmas.", *doubts])
+            " ".join(["None of the list's words is in the text. Check the language and the lemmas.", *doubts])
             if has_text
             else "A corpus needs at least one file of training, test or unlabelled instances, or of text."
         )
     notes += apply_keys(files, instances) + apply_fields(files, instances)
     lists_other_words = False
-    wordnets = [wordnet for file in files for wordnet in file.contents.wordnets]
+    wordnets = wordnets_of(files)
     spellings = spellings_of(lexelts) if wordnets else set()
     for file in (file for file in files if file.contents.senses or file.contents.wordnets):
         is_released = is_release and posixpath.basename(file.name) == manifest.SENSE_LIST
@@ -96,53 +106,20 @@ def _add_shared_senses(new: list[LexeltRecord], shared: StoredWordnets) -> list[
 
 
 def matched_forms(
-    files: list[ReadFile], language: str, stored: Sequence[LexeltRecord], progress: Callable[[float], None]
+    files: list[ReadFile],
+    language: str,
+    stored: Sequence[LexeltRecord],
+    progress: Callable[[float], None],
+    shared: StoredWordnets | None = None,
 ) -> dict[str, list[tuple[str, int, str]]]:
-    """By word, what `assemble` would find in the text: each form, its count and an example."""
+    """By word, what `assemble` would find in the text: each form, its count and an example. Empty if none is named."""
     lexelts = gather(files, stored, [])
-    occurrences = _find_occurrences(files, lexelts, language or _language(files, []), progress)
-    return {lexelt.name: occurrences.forms(lexelt.name) for lexelt in lexelts}
-
-
-def _find_occurrences(
-    files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Callable[[float], None]
-) -> Occurrences:
-    """Search the text for the words. An inventory's words that have no instance yet join `lexelts`."""
-    for file in files:
-        add_listed_words(as_sense_list(file, None), lexelts)
+    keep_language(files, language, [])
+    add_wanted_words(files, lexelts, shared)
     if not lexelts:
-        raise InputError("Text needs a sense list beside it, with the columns lemma and sense, to say what to find.")
-    entries = [Entry(w.name, w.lemma, w.pos, w.forms, w.left_out) for w in lexelts]
-    documents = [document for file in files for document in file.contents.documents]
-    return Occurrences(documents, language, entries, progress)
-
-
-def _add_occurrences(lexelts: list[LexeltRecord], occurrences: Occurrences, sampling: Sampling) -> list[str]:
-    if unknown := sampling.left_out.keys() - {lexelt.name for lexelt in lexelts}:
-        raise InputError(f"There is no word {quote(min(unknown))} to leave forms out of.")
-    absent, unmet = [], []
-    for lexelt in lexelts:
-        if forms := sampling.left_out.get(lexelt.name):
-            met = {form for form, _, _ in occurrences.forms(lexelt.name)}
-            unmet += [f"{form} ({lexelt.name})" for form in forms if form_of(form) not in met]
-        known = {instance.id for instance in lexelt.instances}
-        found = list(occurrences.instances(lexelt.name, sampling))
-        earlier = Earlier([lexelt])
-        lexelt.instances += [each for each in found if each.id not in known and not earlier.find(each)]
-        lexelt.left_out += map(form_of, sampling.left_out.get(lexelt.name, ()))
-        if not found:
-            absent.append(lexelt.name)
-    notes = []
-    if occurrences.repeats:
-        notes.append(f"Occurrences dropped as their sentence came before: {occurrences.repeats:,}.")
-    if unmet:
-        notes.append(f"Forms to leave out that are not in the text: {first_few(unmet, 30)}.")
-    if absent:
-        note = f"Not found in the text: {first_few(absent, 30)}."
-        if not all(lexelt.instances for lexelt in lexelts):
-            note += " To look in more text, add it together with the sense list."
-        notes.append(note)
-    return notes
+        return {}
+    occurrences = find_occurrences(files, lexelts, language, progress)
+    return {lexelt.name: occurrences.forms(lexelt.name) for lexelt in lexelts}
 
 
 def _respell_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> list[str]:
@@ -185,13 +162,3 @@ def _sense_map(files: list[ReadFile]) -> SenseMap:
             if problem := link(merged, child, parent, children):
                 raise InputError(problem, file.name)
     return merged
-
-
-def _language(files: list[ReadFile], notes: list[str]) -> str:
-    written = {file.contents.language for file in files} - {""}
-    codes = {code for name in written if (code := language_code(name))}
-    if len(codes) > 1:
-        raise InputError(f"The files are in different languages ({', '.join(sorted(codes))}); name the one to use.")
-    if not codes:
-        notes.append("The files name no known language, so words will be analysed without lemmas or tags.")
-    return codes.pop() if codes else "und"

@@ -63,6 +63,14 @@ def add_listed_words(file: ReadFile, lexelts: list[LexeltRecord], is_release: bo
             _take_forms(word, sense)
 
 
+def give_forms(senses: list[SenseRecord], lexelts: list[LexeltRecord]) -> None:
+    """Give each word the forms that are listed with its senses."""
+    owners = _Owners(senses, lexelts)
+    for sense in senses:
+        for word in owners.of(sense):
+            _take_forms(word, sense)
+
+
 def add_senses(file: ReadFile, lexelts: list[LexeltRecord], is_release: bool = False) -> bool:
     """Give each word its senses from the inventory. Returns whether it also lists other words."""
     check_lengths(file, None, *(sense.id for sense in file.contents.senses))

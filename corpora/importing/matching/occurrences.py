@@ -5,7 +5,7 @@ import heapq
 import posixpath
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -87,6 +87,11 @@ class Occurrences:
             self.repeats += 1
         else:
             self._hits[found.word][name] = hit
+
+    @property
+    def words(self) -> Collection[str]:
+        """The names of the entries that were found."""
+        return self._hits.keys()
 
     def forms(self, word: str) -> list[tuple[str, int, str]]:
         """Each form that was matched, the commonest first, with its count and an example."""

@@ -4,12 +4,30 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from corpora.formats.contract import ReadFile
+from corpora.formats.parts.errors import InputError
 from corpora.formats.parts.names import loose_spelling
 from corpora.formats.parts.wordnets import Synset, Wordnet
 from corpora.formats.records import Contents, LexeltRecord, SenseRecord
 
 StoredWordnets = Callable[[Collection[str]], Iterable[Wordnet]]
 """Gives the parts of a corpus's inventories that have these loose spellings."""
+
+
+def wordnets_of(files: Iterable[ReadFile]) -> list[Wordnet]:
+    return [wordnet for file in files for wordnet in file.contents.wordnets]
+
+
+def keep_language(files: Iterable[ReadFile], language: str, notes: list[str]) -> None:
+    """Of a file with wordnets in several languages, keep the corpus's. What the user should know joins `notes`."""
+    for file in files:
+        wordnets = file.contents.wordnets
+        if fitting := [wordnet for wordnet in wordnets if wordnet.language in (language, "")]:
+            file.contents.wordnets = fitting
+        elif len(wordnets) > 1:
+            codes = ", ".join(wordnet.language for wordnet in wordnets)
+            raise InputError(f"its wordnets are in {codes}, and the corpus is in {language}; name one", file.name)
+        elif wordnets:
+            notes.append(f"{file.name}: its language is {wordnets[0].language}, and the corpus's is {language}.")
 
 
 def spellings_of(lexelts: Iterable[LexeltRecord]) -> set[str]:
@@ -21,19 +39,20 @@ def spellings_of(lexelts: Iterable[LexeltRecord]) -> set[str]:
     return set(map(loose_spelling, lemmas))
 
 
-def as_sense_list(file: ReadFile, spellings: Collection[str] | None) -> ReadFile:
-    """The file, with its wordnets' senses for these words, or for all, listed as any inventory's are."""
+def as_sense_list(file: ReadFile, spellings: Collection[str]) -> ReadFile:
+    """The file, with its wordnets' senses for these words listed as any inventory's are."""
     if not file.contents.wordnets:
         return file
-    parts = [wordnet if spellings is None else wordnet.part(spellings) for wordnet in file.contents.wordnets]
+    parts = [wordnet.part(spellings) for wordnet in file.contents.wordnets]
     senses = [sense for part in parts for sense in sense_records(part)]
     return replace(file, contents=Contents(senses=senses))
 
 
 def sense_records(wordnet: Wordnet) -> Iterator[SenseRecord]:
-    for (lemma, pos), senses in wordnet.senses.items():
+    """Nouns come first, for a word that has no part of speech and so takes the senses of them all."""
+    for lemma, pos in sorted(wordnet.senses, key=lambda word: "nvar".find(word[1])):
         forms = tuple(wordnet.forms.get((lemma, pos), ()))
-        for rank, sense in enumerate(senses, 1):
+        for rank, sense in enumerate(wordnet.senses[lemma, pos], 1):
             synset = wordnet.synsets[sense.synset]
             definition = synset.definition or _synonyms(lemma, synset)
             yield SenseRecord(

@@ -18,7 +18,7 @@ from corpora.importing.uploads import Choices
 from corpora.models import Corpus
 from corpora.parameters import parse
 
-_ROLES = (*SPLITS, "text", "key", "sensemap", "inventory")
+_ROLES = (*SPLITS, "text", "words", "key", "sensemap", "inventory")
 
 
 def _pair(written: str) -> tuple[str, str]:
@@ -40,7 +40,7 @@ class Command(ImportCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
-        parser.add_argument("--language", metavar="CODE", help="ISO 639; overrides the files' own")
+        parser.add_argument("--language", metavar="CODE", help="ISO 639; default: the files' own, or detected")
         for role in _ROLES:
             parser.add_argument(f"--{role}", type=Path, metavar="PATH", help=ROLES[role].lower(), **several)
         parser.add_argument("--files", type=Path, metavar="PATH", help="of any kind, such as a release", **several)
@@ -71,7 +71,7 @@ class Command(ImportCommand):
             {role: options[role] for role in _ROLES} | {"": options["files"]},
             user,
             self.corpus(name) if add else None,
-            Choices(**parse(ChoicesSerializer, options | {"name": name}), left_out=left_out),
+            Choices(**parse(ChoicesSerializer, options | {"name": name, "words": None}), left_out=left_out),
             dict(options["columns"]),
         )
         sizes = split_sizes([corpus])[corpus.pk]

@@ -19,11 +19,11 @@ def dropped(folder):
         ("senseval2-spanish", "es", 39, 4_480, 2_225, 2_225),
         ("senseval2-basque", "eu", 40, 3_444, 1_742, 0),
         ("senseval2-swedish", "sv", 40, 0, 1_525, 1_525),
-        ("senseval3-english", "und", 57, 7_860, 3_944, 0),
+        ("senseval3-english", "en", 57, 7_860, 3_944, 0),
         ("senseval3-spanish-dev", "es", 46, 2_107, 0, 0),
         ("line-interest", "en", 2, 6_514, 0, 0),
         ("unified-all-words", "en", 1_093, 0, 2_282, 2_282),
-        ("cro36wsd", "und", 36, 0, 10_800, 0),
+        ("cro36wsd", "hr", 36, 0, 10_800, 0),
     ],
 )
 def test_a_dropped_folder_has_the_published_counts(public_data, folder, language, words, train, test, keyed):

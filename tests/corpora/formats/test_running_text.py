@@ -73,7 +73,7 @@ def test_forms_are_previewed_and_can_be_left_out():
 
 
 def test_text_with_none_of_the_words_is_refused():
-    with pytest.raises(InputError, match="None of the sense list's words is in the text"):
+    with pytest.raises(InputError, match="None of the list's words is in the text"):
         assemble(files(a="Nothing here."), "en")
 
 
