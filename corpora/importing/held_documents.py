@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from corpora.formats.records import InstanceRecord
 from corpora.gold.history import amend
-from corpora.gold.withheld import shorter_names
+from corpora.gold.withheld import in_test_documents, shorter_names
 from corpora.models import Corpus, Instance, Revision
 
 _TEST = Instance.Split.TEST
@@ -32,7 +32,7 @@ def hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
     An instance that has a line stays in the split that its file gave it.
     """
     found = [key for key, record in new.items() if not record.line and record.split == Instance.Split.UNLABELLED]
-    stated = sum(record.split != _TEST for record in new.values()) - len(found)
+    stated = _count_withheld(revision, {key for key, record in new.items() if record.split != _TEST} - set(found))
     amend(revision, [(each, {"split": _TEST}) for each in Instance.objects.only("split").in_bulk(found).values()])
     notes = []
     if found:
@@ -43,3 +43,13 @@ def hold_out(revision: Revision, new: dict[int, InstanceRecord]) -> list[str]:
         note = f"New instances outside the test split whose word and document are held out in it: {stated:,}."
         notes.append(f"{note} They are left out of training.")
     return notes
+
+
+def _count_withheld(revision: Revision, keys: set[int]) -> int:
+    """How many of these new instances training will leave out, by the rule that it goes by."""
+    if not keys:
+        return 0
+    own = Instance.objects.filter(lexelt__corpus=revision.corpus_id)
+    words = own.filter(added=revision.number).values("lexelt")
+    instances = own.filter(lexelt__in=words).only("lexelt", "split", "document", "excluded", "added")
+    return len(keys & in_test_documents(list(instances), revision.corpus_id, revision.number))

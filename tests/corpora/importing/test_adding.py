@@ -144,3 +144,10 @@ def test_a_later_list_neither_makes_nor_moves_a_merge(api, user):
     assert "not by a list: bank.n 2 (parent, retired, merged)." in notes
     assert "the one that it became: bank.n 3 (parent)." in notes
     assert (sense("2").retired, merged_senses(Sense.objects.all())) == (False, {sense("3").pk: sense("1").pk})
+
+
+def test_rows_of_a_word_s_only_document_are_not_said_to_be_left_out(api, user):
+    header = "lexelt,id,sense,document,context\n"
+    corpus = corpus_of(user, test=f"{header}bank.n,first,1,BNC,a [[bank]]\n")
+    done = upload(api, {"train.csv": f"{header}bank.n,later,1,BNC,another [[bank]]\n"}, corpus)
+    assert done["notes"] == ["Added or updated: 1 instance, 1 gold label."]
