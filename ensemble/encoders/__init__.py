@@ -3,9 +3,10 @@
 from importlib.util import find_spec
 
 SMALL_ENGLISH = "Xenova/all-MiniLM-L6-v2"
+SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LARGE_ENGLISH = "FacebookAI/roberta-large"
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
-PRESET_ENCODERS = (SMALL_ENGLISH, LARGE_ENGLISH, MULTILINGUAL)
+PRESET_ENCODERS = (SMALL_ENGLISH, SMALL_MULTILINGUAL, LARGE_ENGLISH, MULTILINGUAL)
 MOST_ENCODERS = 3
 """In one run, and loaded at one time."""
 

@@ -1,61 +1,59 @@
-"""8-bit linear layers for PyTorch on a CPU, which halve an encoder's time.
+"""Products of 8-bit states and weights, which are right on every processor.
 
-PyTorch's own dynamic quantisation has one scale for a whole batch. That makes a text's vector depend on its neighbours,
-and lets the few huge dimensions of RoBERTa's states drown the rest. Here each piece has its own scale, and part of each
-dimension's range is moved into the weights, as in SmoothQuant (Xiao et al., 2023).
+ONNX Runtime's own dynamic quantisation has one scale for a whole batch. That makes a text's vector depend on its
+neighbours, and lets the few huge dimensions of RoBERTa's states drown the rest. Here each piece has its own scale, and
+part of each dimension's range is moved into the weights, as in SmoothQuant (Xiao et al., 2023).
 """
 
-import platform
-from collections.abc import Callable
+import numpy as np
+from numpy.typing import NDArray
 
-import torch
+from corpora.text.arrays import Floats
+from ensemble.encoders.graphs import Graph
 
 _LARGEST = 127
-_ZERO = 128
+_LARGEST_PAIR = 128
+"""Without VNNI instructions, x86 adds the products for inputs 2k and 2k + 1 in 16 bits, and silently saturates.
+
+A state is at most 255, so a sum fits if its two weights together are at most this: 255 * 128 < 2 ** 15.
+"""
+_TINY = np.float32(1e-12)
 
 
-def is_supported() -> bool:
-    """Without VNNI instructions, sums of large 8-bit products silently saturate, and save little time anyway."""
-    if platform.machine().lower() not in ("x86_64", "amd64") or not hasattr(torch.ops.onednn, "qlinear_pointwise"):
-        return False
-    layer, ones = torch.nn.utils.skip_init(torch.nn.Linear, 64, 64, bias=False), torch.ones(4, 64)
-    torch.nn.init.ones_(layer.weight)
-    return bool(torch.allclose(EightBitLinear(layer, ones[0])(ones), 64 * ones, rtol=0.01))
+def smoothed_product(graph: Graph, rows: str, weight: Floats, usual_range: Floats) -> str:
+    """Add `rows @ weight.T` to the graph. `usual_range` is the largest size of each column of `rows` in a sample."""
+    # A dimension that the sample happened to leave quiet must not be blown up.
+    smoothing = np.sqrt(np.maximum(usual_range, max(np.median(usual_range), _TINY)))
+    return _product(graph, graph.add("Mul", rows, 1 / smoothing), weight * smoothing, zero=128)
 
 
-def quantise(model: torch.nn.Module, run_sample: Callable[[], object]) -> None:
-    """Change, in place, each linear layer that `run_sample` passes text through."""
-    ranges: dict[torch.nn.Module, torch.Tensor] = {}
+def activated_product(graph: Graph, rows: str, weight: Floats) -> str:
+    """Add `rows @ weight.T` to the graph, for rows that come from a GELU.
 
-    def observe(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-        ranges[layer] = inputs[0].flatten(end_dim=-2).abs().amax(dim=0)
-
-    layers = {name: layer for name, layer in model.named_modules() if type(layer) is torch.nn.Linear}
-    hooks = [layer.register_forward_pre_hook(observe) for layer in layers.values()]
-    run_sample()
-    for hook in hooks:
-        hook.remove()
-    for name, layer in layers.items():
-        if layer in ranges:
-            model.set_submodule(name, EightBitLinear(layer, ranges[layer]))
+    They are hardly ever far below zero, so most of the 256 values go to the positive side. Their huge numbers belong
+    to a few pieces, not to a few dimensions, so smoothing would only coarsen the weights.
+    """
+    return _product(graph, rows, weight, zero=32)
 
 
-class EightBitLinear(torch.nn.Module):  # type: ignore[misc, unused-ignore]
-    def __init__(self, layer: torch.nn.Linear, input_range: torch.Tensor) -> None:
-        super().__init__()
-        # A dimension that the sample happened to leave quiet must not be blown up.
-        self._smoothing = input_range.clamp(min=max(float(input_range.median()), 1e-6)).rsqrt()
-        weight = layer.weight.detach() / self._smoothing
-        self._scales = weight.abs().amax(dim=1).clamp(min=1e-12) / _LARGEST
-        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self._weight = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
-        self._bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.detach().clone()
+def _product(graph: Graph, rows: str, weight: Floats, zero: int) -> str:
+    """`zero` is the byte that stands for 0 in `rows`."""
+    above = graph.add("Div", graph.add("ReduceMax", rows, [1], keepdims=0), np.float32(255 - zero))
+    below = graph.add("Div", graph.add("ReduceMin", rows, [1], keepdims=0), np.float32(-zero))
+    steps = graph.add("Max", above, below, _TINY)
+    zeros = graph.add("Expand", np.uint8(zero), graph.add("Shape", steps))
+    whole_rows = graph.add("QuantizeLinear", rows, steps, zeros, axis=0)
+    whole_weight, weight_steps = _quantise(weight)
+    result = graph.add(
+        "com.microsoft.MatMulIntegerToFloat", whole_rows, whole_weight.T, np.float32(1), weight_steps, np.uint8(zero)
+    )
+    return graph.add("Mul", result, graph.add("Unsqueeze", steps, [1]))
 
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        rows = states.flatten(end_dim=-2) * self._smoothing
-        steps = torch.maximum(rows.amax(dim=1), -rows.amin(dim=1)).clamp_(min=1e-12)[:, None] / _LARGEST
-        whole = rows.div_(steps).add_(_ZERO + 0.5).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            whole, 1.0, _ZERO, self._weight, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        return torch.addcmul(self._bias, product, steps, out=product).unflatten(0, states.shape[:-1])
+
+def _quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """Whole numbers for (outputs, inputs) weights, and each output's step: the finest at which no sum saturates."""
+    pairs = weight[:, :-1:2] + weight[:, 1::2]
+    # Rounding can add one to a pair.
+    steps = np.maximum(np.abs(weight).max(axis=1) / _LARGEST, np.abs(pairs).max(axis=1) / (_LARGEST_PAIR - 1))
+    steps = np.maximum(steps, _TINY)
+    return np.rint(weight / steps[:, None]).astype(np.int8), steps

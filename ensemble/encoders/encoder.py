@@ -8,10 +8,14 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from corpora.text.arrays import Floats
-from ensemble.encoders import MOST_ENCODERS, EncoderError
+from ensemble.encoders import MOST_ENCODERS, SMALL_MULTILINGUAL, EncoderError, has_neural_extra
 from ensemble.encoders.backend import Backend
-from ensemble.encoders.models import SAFETENSORS, TOKENISER, ModelFiles
+from ensemble.encoders.bert_backend import BertBackend
+from ensemble.encoders.families import architecture_of
+from ensemble.encoders.models import ONNX, TOKENISER, ModelFiles
+from ensemble.encoders.onnx_backend import OnnxBackend
 from ensemble.encoders.pieces import Splitter
+from ensemble.encoders.weights import Weights
 from ensemble.encoders.windows import Window
 
 MOST_PIECES = 128
@@ -68,10 +72,20 @@ def load(files: ModelFiles) -> Encoder:
 
 
 def _backend(files: ModelFiles, sample: list[int]) -> Backend:
-    if files.weights == SAFETENSORS:
-        from ensemble.encoders.torch_backend import TorchBackend
+    if files.weights in ONNX:
+        return OnnxBackend(files)
+    architecture = architecture_of(files.config)
+    if architecture and not _is_for_gpu(files):
+        return BertBackend(Weights(files.weight_files), architecture, sample)
+    from ensemble.encoders.torch_backend import TorchBackend
 
-        return TorchBackend(files, sample)
-    from ensemble.encoders.onnx_backend import OnnxBackend
+    return TorchBackend(files)
 
-    return OnnxBackend(files)
+
+def _is_for_gpu(files: ModelFiles) -> bool:
+    """A default of `standard` is not: it is quick on a CPU, and even to ask about a GPU means loading PyTorch."""
+    if files.name == SMALL_MULTILINGUAL or not has_neural_extra():
+        return False
+    from ensemble.encoders.torch_backend import has_gpu
+
+    return has_gpu()

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ensemble.encoders import INSTALL_NEURAL, EncoderError, has_neural_extra
+from ensemble.encoders.families import architecture_of
 
 CONFIG, TOKENISER, SAFETENSORS = "config.json", "tokenizer.json", "model.safetensors"
 ONNX = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -33,6 +34,10 @@ class ModelFiles:
             return dict(json.loads((self.folder / CONFIG).read_bytes()))
         except (OSError, TypeError, ValueError) as error:
             raise EncoderError(f"The {CONFIG} of the encoder “{self.name}” can't be read.") from error
+
+    @property
+    def weight_files(self) -> list[Path]:
+        return [self.folder / self.weights]
 
     @cached_property
     def identity(self) -> str:
@@ -147,7 +152,7 @@ def _choose_weights(name: str, files: Collection[str]) -> str:
     if onnx := next((file for file in ONNX if file in files), ""):
         return onnx
     if SAFETENSORS in files:
-        raise EncoderError(f"The encoder “{name}” needs PyTorch, from the optional extra. {INSTALL_NEURAL}")
+        return SAFETENSORS
     raise EncoderError(f"The encoder “{name}” has neither {SAFETENSORS} nor an ONNX file. Pickles are never loaded.")
 
 
@@ -156,6 +161,8 @@ def _check_architecture(files: ModelFiles) -> None:
         raise EncoderError(f"“{files.name}” is a sequence-to-sequence model. Choose an encoder, such as a BERT.")
     if files.weights == SAFETENSORS and "auto_map" in files.config:
         raise EncoderError(f"The encoder “{files.name}” comes with code of its own, which is never run.")
+    if files.weights == SAFETENSORS and not architecture_of(files.config) and not has_neural_extra():
+        raise EncoderError(f"The encoder “{files.name}” needs PyTorch, from the optional extra. {INSTALL_NEURAL}")
 
 
 def _reporter(progress: Callable[[float], None]) -> Any:

@@ -1,14 +1,14 @@
-"""Run an encoder with ONNX Runtime, which needs no PyTorch."""
+"""Run an encoder that was published as an ONNX file."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import onnx
-import onnxruntime
 
 from corpora.text.arrays import Floats
 from ensemble.encoders.backend import layers_read
+from ensemble.encoders.graphs import start_session
 from ensemble.encoders.models import ModelFiles
 
 # How PyTorch's exporter names the result of a layer of the BERT family, with layer normalisation fused or not.
@@ -25,12 +25,9 @@ class OnnxBackend:
     def __init__(self, files: ModelFiles) -> None:
         model = onnx.load(files.folder / files.weights, load_external_data=False)
         self._outputs = _expose_layers(model.graph)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # Without VNNI instructions, the products of full 8-bit weights would saturate, silently.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        # Without VNNI instructions, the products of full 8-bit weights would saturate, silently. This makes them take
+        # a slower way. Weights of 7 bits, such as the English MiniLM's, keep the fast one.
+        self._session = start_session(model, {"session.x64quantprecision": "1"})
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def states(self, texts: Sequence[list[int]]) -> Iterator[tuple[int, Floats]]:

@@ -1,25 +1,25 @@
-"""Run an encoder with PyTorch, on a GPU where there is one. Needs the extra `neural`."""
+"""Run an encoder with PyTorch: on a GPU, or one that is not of the BERT family. Needs the extra `neural`."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import torch
 import transformers
 
 from corpora.text.arrays import Floats
-from ensemble.encoders import EncoderError, eight_bit
-from ensemble.encoders.backend import layers_read
+from ensemble.encoders import EncoderError
+from ensemble.encoders.backend import layers_read, states_by_length
 from ensemble.encoders.models import ModelFiles
 
 PIECES_A_BATCH = 512
 
 
-class TorchBackend:
-    """Batches texts of equal length, so nothing is padded."""
+def has_gpu() -> bool:
+    return bool(torch.accelerator.is_available())
 
-    def __init__(self, files: ModelFiles, sample: list[int]) -> None:
-        """`sample` is a text from which to learn the usual size of the states."""
+
+class TorchBackend:
+    def __init__(self, files: ModelFiles) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         safely = {"local_files_only": True, "trust_remote_code": False}
@@ -32,21 +32,12 @@ class TorchBackend:
         # Transformers would fill these with random numbers. The pooler's output is not read.
         if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):
             raise EncoderError(f"The encoder “{files.name}” lacks some of its weights, such as {missing[0]}.")
-        self._device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
+        self._device = torch.accelerator.current_accelerator() if has_gpu() else "cpu"
         self._model = model.to(self._device).eval()
         self._lock = threading.Lock()
-        if self._device == "cpu" and eight_bit.is_supported():
-            eight_bit.quantise(self._model, lambda: self._run([sample]))
 
     def states(self, texts: Sequence[list[int]]) -> Iterator[tuple[int, Floats]]:
-        by_length = defaultdict(list)
-        for index, text in enumerate(texts):
-            by_length[len(text)].append(index)
-        for length, indexes in by_length.items():
-            size = max(1, PIECES_A_BATCH // length)
-            for start in range(0, len(indexes), size):
-                batch = indexes[start : start + size]
-                yield from zip(batch, self._run([texts[index] for index in batch]), strict=True)
+        return states_by_length(texts, self._run, PIECES_A_BATCH)
 
     def _run(self, texts: list[list[int]]) -> Floats:
         """(texts, layers, pieces, d)"""

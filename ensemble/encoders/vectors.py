@@ -10,7 +10,7 @@ from corpora.text.arrays import Floats
 from ensemble.encoders.models import locate
 from ensemble.encoders.windows import Window
 
-REVISION = 2
+REVISION = 3
 """Raise this with any change to the vector that a model gives for a window, so that kept vectors are made again."""
 _STORED = np.dtype("<f2")
 _WINDOWS_AT_ONCE = 1000
