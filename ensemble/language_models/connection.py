@@ -97,10 +97,10 @@ class Connection:
         """Make exactly one request. Raises `EndpointError` for a wrong key, model or address."""
         import openai
 
+        request = {"model": self._address.model, "messages": [{"role": "user", "content": prompt.text}]}
         try:
-            response = self._client.chat.completions.with_raw_response.create(
-                model=self._address.model, messages=[{"role": "user", "content": prompt.text}], **self._options
-            )
+            # As text, since servers depart from the library's types in many small ways.
+            body = self._client.post("/chat/completions", body=request | self._options, cast_to=str)
         except openai.APIStatusError as error:
             refusal = error.response
         except openai.APIConnectionError as error:
@@ -112,7 +112,7 @@ class Connection:
             detail = self._quote(str(error.__cause__ or error))
             return Setback(f"The endpoint cannot be reached: {detail}", is_general=True)
         else:
-            return self._read(response.http_response.text, prompt)
+            return self._read(body, prompt)
         return self._refused(refusal.status_code, refusal.headers, refusal.text)
 
     def _read(self, body: str, prompt: Prompt) -> Reply | Setback:
