@@ -45,10 +45,12 @@ class Origin(models.TextChoices):
     SENT_BACK = "sent_back", "Sent back"
     IMPORTED = "imported", "Imported"
     CHECK = "check", "Check item"
+    LISTED = "listed", "From a list"
 
 
 ORDERS = Origin.choices[:3]
-BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.SUSPECT)
+BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.SUSPECT, Origin.LISTED)
+"""A list is most likely made from some model's answers."""
 
 
 IS_LIVE = Q(instance__excluded=False) & (MODEL_ADVICE.where() | ~Q(origin__in=BY_MODEL, state="open"))

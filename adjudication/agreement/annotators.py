@@ -27,6 +27,7 @@ _CHOSEN: dict[str, str] = {
     Origin.LEAST_CONSENSUS: "chosen for least consensus",
     Origin.SUSPECT: "chosen as suspect gold",
     Origin.SENT_BACK: "sent back for another look",
+    Origin.LISTED: "listed by a manager",
     Origin.IMPORTED: "chosen elsewhere",
 }
 _MOST_CONFUSIONS = 20

@@ -76,9 +76,16 @@ class PlanSerializer(CampaignChangeSerializer):
     run = KeyField(required=False, allow_null=True, help_text="Default: the latest, if there is one.")
     words = names("Lexelts' names. Default: all.", required=False)
     order = serializers.ChoiceField(ORDERS, required=False, help_text="Default: least_consensus; on test, random.")
+    instances = serializers.ListField(
+        child=KeyField(),
+        required=False,
+        min_length=1,
+        max_length=20_000,
+        help_text="Ask about just these, in this order. None may be in the test split; settled ones are passed over.",
+    )
 
     class Meta(CampaignChangeSerializer.Meta):
-        fields = ["corpus", *CHANGEABLE, *SETTINGS]
+        fields = ["corpus", *CHANGEABLE, *SETTINGS, "instances"]
         extra_kwargs = {"name": {"default": "Campaign"}}  # type: ignore[dict-item]
 
 

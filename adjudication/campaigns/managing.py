@@ -42,13 +42,17 @@ class Preview:
     judgements: int
 
 
-def _draft(corpus: Corpus, run: int | None = None, **settings: Any) -> Campaign:
+def _draft(corpus: Corpus, instances: Sequence[int], run: int | None = None, **settings: Any) -> Campaign:
     """With no run named, it follows the latest, if there is one."""
     campaign, runs = Campaign(corpus=corpus, **settings), finished_runs(corpus)
     campaign.run = runs.filter(pk=run).first() if run else runs.first()
     if run and not campaign.run:
         raise ValidationError(f"{corpus.name} has no finished run {run}.")
-    if "order" not in settings and not MODEL_ADVICE.allows(campaign.split):
+    if instances:
+        if "order" in settings:
+            raise ValidationError("Listed instances are asked in the list's order, so leave the order out.")
+        campaign.order = Origin.LISTED
+    elif "order" not in settings and not MODEL_ADVICE.allows(campaign.split):
         campaign.order = Origin.RANDOM
     if unknown := set(campaign.words).difference(corpus.lexelts.values_list("name", flat=True)):
         raise ValidationError(f"{corpus.name} has no word {quote(min(unknown))}.")
@@ -75,12 +79,12 @@ def _team(campaign: Campaign, names: Sequence[str]) -> list[User]:
     return team
 
 
-def preview(corpus: Corpus, team: Sequence[str] = (), **settings: Any) -> Preview:
+def preview(corpus: Corpus, team: Sequence[str] = (), instances: Sequence[int] = (), **settings: Any) -> Preview:
     """What a campaign with these settings would ask, and how much work it would be. Nothing is stored."""
-    campaign = _draft(corpus, **settings)
+    campaign = _draft(corpus, instances, **settings)
     people = len(_team(campaign, team)) or corpus.memberships.filter(role=Role.ANNOTATOR).count()
     selection = Selection(campaign)
-    rows = selection.ranking()
+    rows = selection.listed(instances) if instances else selection.ranking()
     items = selection.first_items(rows[: campaign.budget])
     asked = [item for item in items if item.origin != Origin.CHECK]
     words = {item.lexelt_id for item in asked}
@@ -98,12 +102,15 @@ def preview(corpus: Corpus, team: Sequence[str] = (), **settings: Any) -> Previe
     )
 
 
-def start(corpus: Corpus, author: User | None, team: Sequence[str] = (), **settings: Any) -> Campaign:
-    """Choose a campaign's instances and open it."""
+def start(
+    corpus: Corpus, author: User | None, team: Sequence[str] = (), instances: Sequence[int] = (), **settings: Any
+) -> Campaign:
+    """Choose a campaign's instances, or take the listed ones, and open it."""
     with transaction.atomic():
-        campaign = _draft(revisions.lock(corpus.pk), author=author, **settings)
+        campaign = _draft(revisions.lock(corpus.pk), instances, author=author, **settings)
         people, selection = _team(campaign, team), Selection(campaign)
-        rows = selection.ranking()[: campaign.budget]
+        ranked = selection.listed(instances) if instances else selection.ranking()
+        rows = ranked[: campaign.budget]
         if not len(rows):
             raise ValidationError(_why_none_fits(selection))
         campaign.save()

@@ -1,10 +1,11 @@
 """Which instances a campaign asks about, and in what order."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef
 
 from adjudication.campaigns.settling import ALWAYS_ONE_MORE
@@ -77,6 +78,19 @@ class Selection:
             worth = measure(self.results)
         return rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]
 
+    def listed(self, instances: Sequence[int]) -> Keys:
+        """The rows of those of these instances that it could ask about, in the order given."""
+        keys = np.array(list(dict.fromkeys(instances)))
+        if len(unknown := keys[~np.isin(keys, self.rows.instances)]):
+            raise ValidationError(f"{self.corpus.name} has no instance {unknown[0]}.")
+        rows = self.rows.of(keys)
+        if tested := int((~MODEL_ADVICE.mask(self.rows.splits[rows])).sum()):
+            raise ValidationError(
+                f"Listed instances in the test split: {tested:,}. Leave them out: it is judged in random order, "
+                "so that no model sways its key."
+            )
+        return rows[(self._candidates() & ~self._among(unavailable_to(self.campaign)))[rows]]
+
     def first_items(self, rows: Keys) -> list[Item]:
         """The items for a new campaign: these rows, a random share of them for everyone, and the check items."""
         random, items = np.random.default_rng([self.campaign.seed, 1]), self.items(rows)
@@ -146,6 +160,8 @@ class Selection:
         return np.isin(self.rows.instances, list(instances))
 
     def _rankable(self) -> Mask:
+        if self.campaign.order == Origin.LISTED:
+            return np.ones(len(self._chance), bool)
         if not self.results or self.campaign.order == Origin.RANDOM:
             return np.zeros(len(self._chance), bool)
         if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
