@@ -154,6 +154,17 @@ class PredictionBlock(models.Model):
         constraints = [models.UniqueConstraint(fields=["system", "lexelt", "first"], name="block_stored_once")]
 
 
+class InnerBlock(models.Model):
+    """An uploaded system's inner answers for a word's training instances. `predictions.inner` has the layout."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="+")
+    lexelt = models.ForeignKey(Lexelt, models.CASCADE, related_name="+")
+    instances = models.BinaryField()
+    folds = models.BinaryField()
+    senses = models.BinaryField()
+    distributions = models.BinaryField()
+
+
 class Rationale(models.Model):
     """A system's own words on why it answered an instance as it did, or abstained."""
 

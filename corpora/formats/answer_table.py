@@ -15,7 +15,7 @@ from corpora.formats.source import Source
 
 _FIELDS = {field: instance_table.FIELDS[field] for field in ("lexelt", "pos", "id", "senses")}
 _PREDICTION_NAMES = ("prediction", "predictions", "predicted", "pred", "y_pred", "predicted_sense", "predicted_label")
-_OF_A_SYSTEM = {"split": ("split",), **model_columns.FIELDS}
+_OF_A_SYSTEM = {"split": ("split",), **model_columns.FIELDS, **model_columns.INNER}
 _ANSWERED = _FIELDS | _OF_A_SYSTEM
 _PREDICTED = _ANSWERED | {"senses": _PREDICTION_NAMES}
 _SENSE_BESIDE_GOLD = _ANSWERED | {"senses": ("sense",)}
@@ -143,4 +143,5 @@ def _with_model_columns(line: AnswerLine, row: Row, has_senses: bool) -> AnswerL
         confidence=model_columns.confidence_in(row),
         distribution=distribution or None,
         rationale=model_columns.rationale_in(row),
+        inner=model_columns.inner_in(row) or None,
     )

@@ -87,6 +87,8 @@ class AnswerLine:
     confidence: float | None = None
     distribution: dict[str, float] | None = None
     rationale: str = ""
+    inner: dict[int, dict[str, float]] | None = None
+    """By each other fold, the distribution from a model that never saw that fold either."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,7 @@ from ensemble.reports.corpora import across
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import Table
 from ensemble.runs import explanations
+from ensemble.runs.joining import export_dataset
 from ensemble.runs.launching import run_for
 
 _STREAM = {(200, "*/*"): OpenApiTypes.STR}
@@ -105,6 +106,13 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         """Each training instance's fold, as CSV, for making out-of-fold answers elsewhere."""
         run = self.get_object()
         return download(exports.export_folds(run), f"{run.corpus.name} run {run.pk} folds", "csv")
+
+    @extend_schema(responses=_STREAM)
+    @action(detail=True, filter_backends=[])
+    def dataset(self, request: Request, pk: str) -> HttpResponseBase:
+        """The run's instances as JSON Lines, to train a model on. Only those in its folds have `gold`."""
+        run = self.get_object()
+        return download(export_dataset(run), f"{run.corpus.name} run {run.pk} dataset", "jsonl")
 
     @with_query([_INSTANCE, ScoringSerializer], responses=shapes.JudgedInstanceSerializer)
     @action(detail=True, filter_backends=[], url_path=_INSTANCE_PATH)

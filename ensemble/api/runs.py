@@ -20,6 +20,7 @@ from ensemble.models import Run, Study, System
 from ensemble.runs import launching
 from ensemble.runs.additions import launch_answering
 from ensemble.runs.combining import launch_combination
+from ensemble.runs.joining import launch_joining
 from ensemble.runs.studies import launch_study
 from ensemble.runs.tagging import tag_text
 from jobs.models import Job
@@ -84,6 +85,13 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
         """Answer the instances that were added after the run, with no retraining. Poll the run's `answering`."""
         run = self.get_object()
         launch_answering(run)
+        return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=shapes.JoiningSerializer, responses={202: shapes.RunDetailSerializer})
+    @action(detail=True, methods=["post"])
+    def join(self, request: Request, pk: str) -> Response:
+        """Launch a new run of this one's members and uploaded systems that were trained on its `dataset/`."""
+        run = launch_joining(self.get_object(), user_of(request), **validated(shapes.JoiningSerializer, request))
         return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=shapes.TextSerializer, responses=shapes.TaggingSerializer)

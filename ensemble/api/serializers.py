@@ -94,6 +94,11 @@ class NewCombinationSerializer(serializers.Serializer[Any]):
     revision = serializers.CharField(required=False, help_text=_REVISION)
 
 
+class JoiningSerializer(serializers.Serializer[Any]):
+    systems = serializers.ListField(child=KeyField(), max_length=100, help_text="Uploaded ones, by id from /systems/.")
+    combiner = serializers.ChoiceField(list(METHODS), required=False, help_text="Default: that of the run's consensus.")
+
+
 class SystemSerializer(serializers.ModelSerializer[System]):
     class Meta:
         model = System

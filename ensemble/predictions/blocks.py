@@ -69,7 +69,14 @@ class Predictions:
         if not len(self.answers_between(instance, instance)):
             return {}
         row = self.distribution[np.searchsorted(self.instances, instance)]
-        return {sense: float(f"{p:.6g}") for sense, p in zip(self.senses.tolist(), row.tolist(), strict=True) if p}
+        return {sense: p for sense, p in zip(self.senses.tolist(), significant(row).tolist(), strict=True) if p}
+
+
+def significant(probabilities: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
+    """Rounded to the six digits that survive being stored."""
+    values = probabilities.astype(float)
+    scale = 10.0 ** (5 - np.floor(np.log10(np.where(values > 0, values, 1))))
+    return np.asarray(np.rint(values * scale) / scale)
 
 
 def answer_records(

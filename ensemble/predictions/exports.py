@@ -24,16 +24,17 @@ from corpora.models import Instance
 from ensemble.models import CONSENSUS, PredictionBlock, Run, System
 from ensemble.predictions import reach
 from ensemble.predictions.arrays import NONE
-from ensemble.predictions.blocks import ANSWER, KEY, Keys, Predictions, folds_by_instance
+from ensemble.predictions.blocks import ANSWER, KEY, Keys, Predictions, folds_by_instance, significant
 from ensemble.predictions.late import can_answer_late, note_on_late
 from ensemble.predictions.results import Results, Votes
 
 FORMATS = ("key", "csv", "jsonl")
+ALL = "all"
 
 
 class ExportSerializer(serializers.Serializer[Any]):
     system = serializers.CharField(default=CONSENSUS)
-    split = serializers.ChoiceField(SPLITS, default="test")
+    split = serializers.ChoiceField([*SPLITS, ALL], default="test", help_text="A key is for one split.")
     field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
     format = serializers.ChoiceField(FORMATS, default="key")
     min_confidence = serializers.FloatField(default=0, min_value=0, max_value=1, help_text="Abstain below this.")
@@ -71,6 +72,7 @@ class _Batch(NamedTuple):
     keys: Keys
     names: tuple[str, ...]
     lexelts: tuple[int, ...]
+    split: str
 
 
 def export_predictions(
@@ -90,6 +92,8 @@ def export_predictions(
     Answers are read a batch of instances at a time.
     `tally` counts the instances written, by whether they were answered.
     """
+    if split == ALL and format == "key":
+        raise ValidationError("A key does not say its lines' split. Choose one split, or another format.")
     chosen, batches = results.system(system), _batches(results, split, field)
     if (first := next(batches, None)) is None:
         wanted = f"{split} instances of {field}" if field else f"{split} instances"
@@ -103,7 +107,7 @@ def export_predictions(
 
     def predictions() -> Iterator[Prediction]:
         words = dict(results.corpus.lexelts.values_list("id", "name"))
-        for keys, names, lexelts in chain([first], batches):
+        for keys, names, lexelts, own_split in chain([first], batches):
             answers = _answers(results, chosen, lexelts, keys, format)
             if min_agreeing:
                 agreed = set(keys[_votes(results, lexelts, keys).agreeing >= min_agreeing].tolist())
@@ -114,7 +118,7 @@ def export_predictions(
                 if tally is not None:
                     tally[key in confident] += 1
                 yield Prediction(
-                    key, words[lexelt], name, split, rationale=rationales.get(key), **confident.get(key, {})
+                    key, words[lexelt], name, own_split, rationale=rationales.get(key), **confident.get(key, {})
                 )
 
     lines = _lines(predictions(), format, explains)
@@ -143,7 +147,7 @@ def _has_answers(system: System, batch: _Batch) -> bool:
 
 def _why_unanswered(results: Results, system: System, split: str) -> str:
     cause = f"{system.label} has answered none of the {split} instances, so there is nothing to export."
-    if system.run_id != results.run.pk or results.in_split(split).any():
+    if system.run_id != results.run.pk or split == ALL or results.in_split(split).any():
         return cause
     if can_answer_late(results):
         return f"{note_on_late(results)} Have it answer them: on its page, by POST to its answer/, or with answer_new."
@@ -151,7 +155,12 @@ def _why_unanswered(results: Results, system: System, split: str) -> str:
 
 
 def _batches(results: Results, split: str, field: str) -> Iterator[_Batch]:
-    """The instances that `Results.scope` marks."""
+    """The instances that `Results.scope` marks, split by split."""
+    for each in SPLITS if split == ALL else [split]:
+        yield from _split_batches(results, each, field)
+
+
+def _split_batches(results: Results, split: str, field: str) -> Iterator[_Batch]:
     labelled = Exists(labels_at(results.revision).filter(instance=OuterRef("pk")))
     included = Q(excluded=False) | labelled if results.run.shows_scores(split) else Q(excluded=False)
     wanted = {
@@ -166,7 +175,7 @@ def _batches(results: Results, split: str, field: str) -> Iterator[_Batch]:
     for batch in instance_batches(results.corpus):
         if found := batch.alias(known=known).filter(wanted).values_list("id", "name", "lexelt"):
             keys, names, lexelts = zip(*found, strict=True)
-            yield _Batch(np.array(keys, KEY), names, lexelts)
+            yield _Batch(np.array(keys, KEY), names, lexelts, split)
 
 
 def _blocks(systems: Iterable[System], lexelts: Iterable[int], keys: Keys) -> QuerySet[PredictionBlock]:
@@ -198,9 +207,9 @@ def _answers(
     if format != "key" and system.run and system.name == CONSENSUS:
         own = results if system.run_id == results.run.pk else Results(system.run)
         guessed = set(keys[_votes(own, lexelts, keys).silent].tolist())
-    asked = set(keys.tolist())
     for block in map(Predictions.from_block, _blocks([system], lexelts, keys)):
-        wanted = [answer for answer in block.answers.tolist() if answer[0] in asked]
+        wanted = block.answers[np.isin(block.answers["instance"], keys)].tolist()
+        distributions = _distributions(results, block, keys) if format == "jsonl" else {}
         for key, own_answers in groupby(wanted, itemgetter(0)):
             answers = list(own_answers)
             weights = tuple((senses[sense].name, weight) for _, sense, weight, _, _ in answers)
@@ -211,8 +220,16 @@ def _answers(
                 "guessed": key in guessed,
             }
             if format == "jsonl":
-                found[key]["distribution"] = {senses[s].name: p for s, p in block.distribution_of(key).items()}
+                found[key]["distribution"] = distributions[key]
     return found
+
+
+def _distributions(results: Results, block: Predictions, keys: Keys) -> dict[int, dict[str, float]]:
+    """By instance key and sense name, for those of the block's instances that are among the keys."""
+    names = [results.senses[sense].name for sense in block.senses.tolist()]
+    rows = np.isin(block.instances, keys)
+    pairs = zip(block.instances[rows].tolist(), significant(block.distribution[rows]).tolist(), strict=True)
+    return {key: {name: p for name, p in zip(names, row, strict=True) if p} for key, row in pairs}
 
 
 def _rationales(system: System, keys: Keys) -> dict[int, str]:

@@ -17,9 +17,11 @@ from corpora.gold.revisions import lock
 from corpora.importing.matching.keys import describe_lines
 from corpora.importing.matching.sets import Member, paired
 from corpora.models import SHARED_SENSES, Corpus, Instance, Sense, Upload
+from ensemble.evaluation.folds import FOLDS
 from ensemble.evaluation.scorer import answer_weights
 from ensemble.models import System
 from ensemble.predictions.given import GivenAnswer, are_stored, store_answers
+from ensemble.predictions.inner import InnerAnswer, store_inner
 from ensemble.runs.combining import vote_if_untrained
 from jobs.kinds import Assignment
 
@@ -110,7 +112,7 @@ class _Reader:
             coverage[split] = {"answered": len(self._places[split]) - len(missing), "missing": len(missing)}
             if missing:
                 notes.append(f"{source.name}: no answer for {len(missing):,} {split} instances, such as {missing[0]}")
-        said = {place: line for place, line in first.items() if line.senses or line.rationale}
+        said = {place: line for place, line in first.items() if line.senses or line.rationale or line.inner}
         return AnswerFile(source.name, said, coverage, notes)
 
     def _refuse_two_splits(self, source: Source, repeated: list[AnswerLine], size: int) -> None:
@@ -188,6 +190,8 @@ def _store(corpus: Corpus, file: AnswerFile, senses: dict[tuple[int, str], int])
         cause = f"the system {quote(name)} already has other {answered[0]} answers; rename the file, or delete those"
         raise InputError(cause, file.name)
     store_answers(system, answers)
+    pairs = zip(answers, file.lines.values(), strict=True)
+    store_inner(system, (_inner_answer(answer, line.inner, senses) for answer, line in pairs if line.inner))
     system.coverage |= file.coverage
     system.has_distribution |= any(map(_has_distribution, file.lines.values()))
     system.save()
@@ -207,3 +211,15 @@ def _answer(place: Place, line: AnswerLine, sense_keys: dict[tuple[int, str], in
         weights[sense_keys[lexelt, sense]] += weight
     distribution = {sense_keys[lexelt, sense]: p for sense, p in (line.distribution or {}).items()}
     return GivenAnswer(instance, lexelt, weights, distribution, line.confidence, line.rationale)
+
+
+def _inner_answer(
+    answer: GivenAnswer, inner: dict[int, dict[str, float]], sense_keys: dict[tuple[int, str], int]
+) -> InnerAnswer:
+    """A sense that no ordinary answer names can never be chosen, and is left out."""
+    [own_fold] = set(range(FOLDS)) - inner.keys()
+    distributions = [answer.probabilities] * FOLDS
+    for fold, distribution in inner.items():
+        keyed = ((sense_keys.get((answer.lexelt, sense)), p) for sense, p in distribution.items())
+        distributions[fold] = {key: p for key, p in keyed if key}
+    return InnerAnswer(answer.instance, answer.lexelt, own_fold, distributions)

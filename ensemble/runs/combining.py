@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from accounts.models import User
 from corpora.formats.parts.errors import counted
 from corpora.gold.history import splits_before_moves
-from corpora.gold.revisions import resolve_revision
+from corpora.gold.revisions import labels_at, resolve_revision
 from corpora.models import Corpus
 from corpora.split_policy import EARLY_SCORES
 from ensemble.combiners import COMBINERS
@@ -19,6 +20,8 @@ from ensemble.learning.fingerprint import library_versions
 from ensemble.learning.output import Answers
 from ensemble.learning.recombine import combine_stored
 from ensemble.models import CONSENSUS, Run, System
+from ensemble.predictions import blocks
+from ensemble.predictions.arrays import NONE
 from ensemble.predictions.blocks import BlockWriter
 from ensemble.predictions.results import Results
 from ensemble.runs.blending import BLEND, BLEND_LABEL, WordAnswers, blend_sources
@@ -44,7 +47,11 @@ def combinable(corpus: Corpus) -> QuerySet[System]:
 
 def has_held_out(system: System) -> bool:
     """Whether it has answers for the training split, which a combiner may learn from."""
-    return "train" in (system.run.scores if system.run else system.coverage)
+    if system.run:
+        return "train" in system.run.scores
+    # An instance that came unlabelled joins training when it gets gold.
+    joined = labels_at(system.corpus.revision).filter(revision__corpus=system.corpus, instance__split="unlabelled")
+    return "train" in system.coverage or ("unlabelled" in system.coverage and joined.exists())
 
 
 def launch_combination(
@@ -135,6 +142,8 @@ def combine(task: Assignment) -> Commit:
     task.report(0.1, "Combining")
     method = _blend if run.config["combiner"] == BLEND else _combine_by_word
     words, run.weights, summary = method(results, sources)
+    if "joins" in run.config:
+        _fall_back(words, System.objects.get(run=run.config["joins"], name=CONSENSUS))
     run.analysis, run.versions = {"summary": summary, "missing": []}, library_versions()
     if not sources.answers_training:
         run.analysis["skips_training"] = True
@@ -149,6 +158,20 @@ def combine(task: Assignment) -> Commit:
         writer.store()
 
     return commit
+
+
+def _fall_back(words: list[WordAnswers], consensus: System) -> None:
+    """Where nobody answers, as for a word with no labels, keep the guess of the run that was joined."""
+    unanswered = {word.lexelt: word for word in words if (word.answers.best == NONE).any()}
+    for _, block in blocks.read(consensus.blocks.all()):
+        if (word := unanswered.get(block.lexelt)) is None:
+            continue
+        column_of = {sense: column for column, sense in enumerate(word.senses.tolist())}
+        for row in np.flatnonzero(word.answers.best == NONE).tolist():
+            instance = int(word.instances[row])
+            if guess := block.distribution_of(instance):
+                word.answers.distribution[row, [column_of[sense] for sense in guess]] = [*guess.values()]
+                word.answers.best[row] = column_of[int(block.answers_between(instance, instance)["sense"][0])]
 
 
 def _blend(results: Results, sources: Sources) -> _Outcome:

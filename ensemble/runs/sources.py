@@ -12,10 +12,11 @@ from corpora.text.arrays import Floats, Ints
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.recombine import StoredWord
-from ensemble.models import PredictionBlock, Run, TrainedWord
+from ensemble.models import InnerBlock, PredictionBlock, Run, TrainedWord
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import KEY, Keys, Predictions, folds_by_instance
+from ensemble.predictions.inner import inner_scores
 from ensemble.predictions.results import Results
 from ensemble.runs import outputs
 from ensemble.runs.launching import finished_runs
@@ -77,6 +78,7 @@ class Sources:
         }
         on_set = "learn_on" in self._run.config
         kept = {} if on_set else self._kept_outputs(lexelts)
+        uploaded = {} if on_set else self._uploaded_inner(lexelts)
         for loaded in load_words(self._run, lexelts):
             lexelt, word = loaded.lexelt, loaded.word
             used = {sense for _, block in stored[lexelt] for sense in block.senses.tolist()}
@@ -93,6 +95,9 @@ class Sources:
             folds = np.where([*map(bool, gold)], 0, NO_FOLD) if on_set else _folds(loaded, followed.get(lexelt))
             answers = self._answers(loaded.instances, senses, stored[lexelt])
             inner = dict(self._inner(loaded.instances, names, folds, kept.get(lexelt, {})))
+            for name, block in uploaded.get(lexelt, {}).items():
+                if (scores := inner_scores(block, loaded.instances, senses, folds)) is not None:
+                    inner[name] = scores
             combinable = StoredWord(word.name, word.entry.pos, tuple(names), folds, gold, answers, inner)
             yield SourceWord(lexelt, loaded.instances, senses, combinable)
 
@@ -112,6 +117,14 @@ class Sources:
             name: Answers(distributions[system.pk], np.array([column_of[sense] for sense in chosen.tolist()], int))
             for (name, system), chosen in zip(self.systems.items(), choices, strict=True)
         }
+
+    def _uploaded_inner(self, lexelts: Collection[int]) -> dict[int, dict[str, InnerBlock]]:
+        """By lexelt and system, the inner answers that came with uploaded ones."""
+        names = {system.pk: name for name, system in self.systems.items()}
+        found: dict[int, dict[str, InnerBlock]] = defaultdict(dict)
+        for block in InnerBlock.objects.filter(lexelt__in=lexelts, system__in=names):
+            found[block.lexelt_id][names[block.system_id]] = block
+        return found
 
     def _kept_outputs(self, lexelts: Collection[int]) -> dict[int, dict[int, tuple[Keys, WordOutput]]]:
         """By lexelt and run, what the sources' runs kept of their members' answers, with the instances' keys."""

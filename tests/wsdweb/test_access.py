@@ -55,7 +55,8 @@ RULES = [
         /runs/#/suspects/ /runs/#/details/
         ~/corpora/#/export/ ~/corpora/#/instances/ ~/corpora/#/revisions/ ~/corpora/#/words/
         ~/corpora/#/judgements/ ~/corpora/#/history/ ~/instances/#/ ~/studies/#/ ~/decisions/#/
-        ~/runs/#/disagreements/ ~/runs/#/export/ ~/runs/#/folds/ ~/runs/#/predictions/ ~/runs/#/scores/
+        ~/runs/#/disagreements/ ~/runs/#/export/ ~/runs/#/folds/ ~/runs/#/dataset/
+        ~/runs/#/predictions/ ~/runs/#/scores/
         ~/runs/#/instances/{instance}/ ~/runs/#/instances/{instance}/reasons/ ~/runs/#/reports/{report}/
         ~/runs/#/suspects/ ~/senses/#/history/ ~/releases/#/archive/
         ~/campaigns/#/agreement/ ~/campaigns/#/export/ ~/campaigns/#/items/ ~/campaigns/#/people/
@@ -95,7 +96,8 @@ RULES = [
         /releases/#/{action}/ /runs/#/{action}/ /runs/#/add-text/
         ~/uploads/#/cancel/ ~/uploads/#/confirm/ ~/uploads/#/preview/ ~/uploads/#/retry/
         ~/invitations/#/ ~/corpora/#/exclude/ ~/corpora/#/test-split/ ~/instances/#/target/
-        ~/runs/combine/ ~/runs/#/answer/ ~/runs/#/cancel/ ~/runs/#/final/ ~/runs/#/retrain/ ~/runs/#/retry/
+        ~/runs/combine/ ~/runs/#/answer/ ~/runs/#/cancel/ ~/runs/#/final/ ~/runs/#/join/
+        ~/runs/#/retrain/ ~/runs/#/retry/
         ~/studies/#/cancel/ ~/studies/#/retry/ ~/senses/#/merge/ ~/senses/#/split/
         ~/releases/#/cancel/ ~/releases/#/retry/ ~/campaigns/import/ ~/campaigns/preview/
         ~/campaigns/#/close/ ~/campaigns/#/pause/ ~/campaigns/#/resume/ ~/campaigns/#/retrain/

@@ -5,6 +5,7 @@ import json
 import math
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from corpora.formats.parts import limits
@@ -18,6 +19,8 @@ FIELDS = {
     "distribution": ("distribution", "probabilities", "probs", "probas"),
     "rationale": ("rationale", "reason", "reasoning", "explanation", "justification"),
 }
+INNER = {"inner": ("inner",)}
+_FOLDS = ("1", "2", "3", "4", "5")
 _EMPTY = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 _ROUNDING = 0.005
 """How much a probability may have gained by being written with two decimals."""
@@ -49,9 +52,23 @@ def distribution_in(row: Row) -> dict[str, float]:
     return {sense: probability / max(total, 1) for sense, probability in distribution.items()}
 
 
+def inner_in(row: Row) -> dict[int, dict[str, float]]:
+    """For a training instance, its distribution without each of the other four folds, which count from 0 here."""
+    if _is_empty(cell := row.cells.get("inner")):
+        return {}
+    if isinstance(cell, str):
+        cell = _parsed(cell.strip())
+    if not isinstance(cell, dict) or not len(cell) == len({*map(str, cell)} & {*_FOLDS}) == len(_FOLDS) - 1:
+        raise row.error('“inner” has a distribution for each fold but its own, as in {"1": {…}, "2": {…}, "4": …}')
+    return {int(fold) - 1: distribution_in(replace(row, cells={"distribution": own})) for fold, own in cell.items()}
+
+
+def _is_empty(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and cell.strip().lower() in _EMPTY)
+
+
 def _pairs(row: Row) -> list[tuple[Any, Any]]:
-    cell = row.cells.get("distribution")
-    if cell is None or (isinstance(cell, str) and cell.strip().lower() in _EMPTY):
+    if _is_empty(cell := row.cells.get("distribution")):
         return []
     if isinstance(cell, str):
         cell = _parsed(cell.strip())

@@ -16,7 +16,7 @@ class Command(RunCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--system", metavar="NAME", help="default: consensus")
-        parser.add_argument("--split", choices=["train", "test", "unlabelled"], help="default: test")
+        parser.add_argument("--split", choices=["train", "test", "unlabelled", "all"], help="default: test")
         parser.add_argument("--field", metavar="NAME=VALUE", help=FILTER_HELP)
         parser.add_argument("--format", choices=FORMATS, help="default: key")
         parser.add_argument("--min-confidence", metavar="P", help="abstain below this confidence, from 0 to 1")
