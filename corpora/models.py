@@ -245,6 +245,7 @@ class Revision(models.Model):
         AGREED = "agreed", "Agreed"
         ADJUDICATED = "adjudicated", "Adjudicated"
         BULK = "bulk", "Given in bulk"
+        MODEL = "model", "Model-labelled"
         UNDO = "undo", "Undone"
         SENSES = "senses", "Sense list changed"
         INSTANCES = "instances", "Instance changed"

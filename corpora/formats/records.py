@@ -15,6 +15,7 @@ LABEL_SOURCES = {
     "agreed": "Agreed",
     "adjudicated": "Adjudicated",
     "bulk": "Given in bulk",
+    "model": "Model-labelled",
 }
 
 
