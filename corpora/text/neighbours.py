@@ -39,7 +39,7 @@ def _beyond(side: str) -> str:
 
 
 def _joined(words: list[str]) -> str:
-    return "".join(f"{normalise(word)} " for word in words)
+    return " ".join([*map(normalise, words), ""])
 
 
 def expressions(pattern: str) -> Neighbours:

@@ -150,8 +150,8 @@ def _unify_senses(lexelt: LexeltRecord) -> None:
         raise InputError(f"{quote(lexelt.name)} has over {limits.MAX_SENSES_PER_WORD:,} senses; is the key right?")
     for instance in lexelt.instances:
         instance.senses = tuple(dict.fromkeys(spelling[key_spelling(sense)] for sense in instance.senses))
-    respelt = (replace(sense, id=spelling[key_spelling(sense.id)]) for sense in lexelt.senses.values())
-    lexelt.senses = {sense.id: sense for sense in respelt}
+    named = {spelling[key_spelling(name)]: sense for name, sense in lexelt.senses.items()}
+    lexelt.senses = {name: sense if sense.id == name else replace(sense, id=name) for name, sense in named.items()}
 
 
 def _sense_map(files: list[ReadFile]) -> SenseMap:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from corpora.formats.answers import Matcher
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts.errors import InputError, counted, first_few, quote
-from corpora.formats.parts.names import key_spelling
+from corpora.formats.parts.names import key_spelling, loose_spelling
 from corpora.formats.records import AnswerLine, InstanceRecord
 from corpora.importing.matching.sets import Member, names_another_word, paired
 
@@ -21,7 +21,8 @@ def apply_keys(files: list[ReadFile], instances: list[InstanceRecord]) -> list[s
     """Give the instances their senses from the keys among `files`. Returns notes on the lines that were not used."""
     keys = [file for file in files if file.contents.answers]
     answered = {(file.name, i.split) for file in files for i in file.contents.instances if i.senses}
-    splits = {split: _Split(instances, split) for split in ("train", "test")} if keys else {}
+    endings = {_ending(line.instance) for key in keys for line in key.contents.answers}
+    splits = {split: _Split(instances, split, endings) for split in ("train", "test")} if keys else {}
     matched = [(key, {name: split.matches(key) for name, split in splits.items()}) for key in keys]
     # A key that only repeats the training answers fits both splits until the test key has been placed.
     matched.sort(key=lambda pair: not _contradicted(pair[1]["train"]))
@@ -51,15 +52,20 @@ def _forget_withheld_answers(instances: list[InstanceRecord], answered: set[tupl
             instance.label_source = ""
 
 
+def _ending(name: str) -> str:
+    """What an id shares with every id that can match it: all but its set's name, its accents and its case."""
+    return loose_spelling(".".join(name.split(".")[-3:]))
+
+
 class _Split:
     """Finds a key's instances in one split."""
 
-    def __init__(self, instances: list[InstanceRecord], split: str) -> None:
-        own = []
-        for instance in instances:
-            if instance.split == split:
-                names = filter(None, (instance.id, instance.other_id))
-                own += [(Member(instance.lexelt, name, instance.file), instance) for name in names]
+    def __init__(self, instances: list[InstanceRecord], split: str, endings: set[str]) -> None:
+        """`endings` are of the keys' ids. A split with none of them is not indexed, which for SemCor takes seconds."""
+        named = [(name, each) for each in instances if each.split == split for name in (each.id, each.other_id) if name]
+        if endings.isdisjoint(_ending(name) for name, _ in named):
+            named = []
+        own = [(Member(instance.lexelt, name, instance.file), instance) for name, instance in named]
         self._members = [member for member, _ in own]
         self._matcher = Matcher((member.lexelt, member.id, instance) for member, instance in own)
 
