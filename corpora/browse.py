@@ -9,7 +9,7 @@ from functools import lru_cache
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from corpora.fields import choose
+from corpora.fields import choose, group_in_query
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import labels_at
 from corpora.models import CONTEXT_TEXT, Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense, prefetch_text
@@ -159,10 +159,12 @@ def find_instances(
     pattern: str = "",
     sort: str = "",
     field: str = "",
+    by: str = "",
 ) -> QuerySet[Instance]:
     """`source` is one of `SOURCES`, and `sort` one of `ORDERS`.
 
-    A `split` has no excluded instances, unless the `source` asks for those.
+    A `split` has no excluded instances, unless the `source` asks for those. `by` lists them a group at a time, each
+    with the place of its `group`.
     """
     wanted = {"lexelt__name": word, "lexelt__pos": pos, **_matching(pattern)}
     found = Instance.objects.filter(lexelt__corpus=corpus, **{name: value for name, value in wanted.items() if value})
@@ -188,6 +190,8 @@ def find_instances(
             has_it = Q(passage__in=corpus.passages.filter(Q((f"text__{lookup}", wording)))) & has_it
         found = found.alias(wording=CONTEXT_TEXT).filter(has_it | Q(name=search))
     order = {"left": ["before"], "right": ["after"], "form": ["form", "after"]}.get(sort, [])
+    if by:
+        found, order = found.annotate(group=group_in_query(corpus, by)), ["group", *order]
     return found.select_related("lexelt").prefetch_related(prefetch_text()).order_by(*order, "id")
 
 

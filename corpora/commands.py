@@ -1,13 +1,22 @@
 """What the commands that take a corpus share."""
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterable
+from typing import Any
 
 from django.core.management.base import CommandError
 
+from corpora.fields import join_filters
 from corpora.formats.parts.errors import InputError
 from corpora.models import Corpus
 from jobs.commands import JobCommand
+
+
+class JoinFilters(Action):
+    """For a flag that takes a field's filter, and may be repeated."""
+
+    def __call__(self, parser: ArgumentParser, options: Namespace, value: Any, flag: str | None = None) -> None:
+        setattr(options, self.dest, join_filters([getattr(options, self.dest), value]))
 
 
 class CorpusCommand(JobCommand):

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from corpora.fields import filter_menu, grouping_menu
+from corpora.fields import filter_menu, grouping_menu, split_filters
 from corpora.formats.records import SPLITS
+from corpora.models import Corpus
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.predictions.filters import MEASURES, PARTS_OF_SPEECH
 from ensemble.predictions.results import GROUPS, SPLIT_TITLES, Results
@@ -32,6 +33,9 @@ def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], 
     """The named menus, if they have anything to choose. A page of `scores` is always about one split."""
     found = []
     for name in names:
+        if name == "field":
+            found += field_controls(results.corpus, chosen.get(name) or "")
+            continue
         label, choices = _menu(results, name, scores)
         value = "" if chosen.get(name) is None else str(chosen[name])
         if value and value not in choices:
@@ -39,6 +43,22 @@ def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], 
         if len(choices) > 1:
             found.append(Control(name, label, [*choices.items()], value))
     return found
+
+
+def field_controls(corpus: Corpus, written: str) -> list[Control]:
+    """A menu for each filter that is in use, and one more to add another."""
+    offered, chosen = filter_menu(corpus), split_filters(corpus, written)
+    menus = [Control("field", "Field", [("", "All"), *offered.items()], each) for each in chosen]
+    if others := [(each, label) for each, label in offered.items() if each not in chosen]:
+        label, nothing = ("Another field", "None") if chosen else ("Field", "All")
+        menus.append(Control("field", label, [("", nothing), *others], ""))
+    return menus
+
+
+def grouping_controls(corpus: Corpus, by: str) -> list[Control]:
+    """For a list, which has no groups unless they are asked for."""
+    offered = grouping_menu(corpus)
+    return [Control("by", "Group by", [("", "Nothing"), *offered.items()], by)] if offered else []
 
 
 def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str]]:
@@ -61,8 +81,6 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
         case "pos":
             used = {lexelt.pos for lexelt in results.lexelts.values()}
             return "Part of speech", {"": "All"} | {pos: label for pos, label in PARTS_OF_SPEECH.items() if pos in used}
-        case "field":
-            return "Field", {"": "All"} | filter_menu(results.corpus)
         case "by":
             return "Group by", {"": "Default"} | grouping_menu(results.corpus)
         case "system":

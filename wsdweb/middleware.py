@@ -10,6 +10,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from corpora.fields import join_filters
 from corpora.formats.parts import limits
 from jobs.kinds import Outage
 
@@ -22,6 +23,7 @@ class ServerMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
+        _join_field_filters(request)
         response = _refuse_other_hosts(request) or _refuse_if_large(request) or self.get_response(request)
         if response.status_code == 404 and not request.resolver_match and request.path.startswith("/api/"):
             response = JsonResponse({"detail": "There is no such route. /api/v1/docs/ lists them."}, status=404)
@@ -38,6 +40,14 @@ class ServerMiddleware:
         log.error("A request failed", exc_info=error)
         text = str(error) if isinstance(error, Outage) else "The database is unreachable, busy or full. Try again soon."
         return _refusal(request, "The server can't do that now", text, 503)
+
+
+def _join_field_filters(request: HttpRequest) -> None:
+    """The parameter `field` may be repeated. Pages, routes and links all read it as one."""
+    if len(filters := request.GET.getlist("field")) > 1:
+        joined = request.GET.copy()
+        joined["field"] = join_filters(filters)
+        request.GET = joined  # type: ignore[assignment]
 
 
 def _refuse_other_hosts(request: HttpRequest) -> HttpResponse | None:

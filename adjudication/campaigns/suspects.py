@@ -18,6 +18,7 @@ from corpora.text.arrays import Floats
 from ensemble.evaluation.ranking import Verdict, highest_first, suspicion
 from ensemble.models import Run
 from ensemble.predictions.blocks import Keys
+from ensemble.predictions.fields import in_groups
 from ensemble.predictions.results import Results
 
 _BATCH = 500
@@ -71,7 +72,9 @@ def usual_split(results: Results) -> str:
     return "test" if results.scope("test").any() and not results.scope("train").any() else "train"
 
 
-def rank_suspects(results: Results, word: str = "", pos: str = "", field: str = "", split: str = "") -> Keys:
+def rank_suspects(
+    results: Results, word: str = "", pos: str = "", field: str = "", split: str = "", by: str = ""
+) -> Keys:
     """The rows of a split's labelled instances, the likeliest wrong label first.
 
     A test split that was set aside here is left out, as it is judged blind and no model may choose from it.
@@ -82,7 +85,7 @@ def rank_suspects(results: Results, word: str = "", pos: str = "", field: str = 
         require_visible_key(results)
         set_aside = splits_before_moves(results.corpus.pk, 0).exclude(MODEL_ADVICE.where())
         wanted &= ~np.isin(results.rows.instances, list(set_aside.values_list("instance", flat=True)))
-    return by_suspicion(results, np.flatnonzero(wanted))
+    return in_groups(results.corpus, by_suspicion(results, np.flatnonzero(wanted)), by)
 
 
 def _are_in_test(results: Results, rows: Keys) -> bool:

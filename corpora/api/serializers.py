@@ -7,7 +7,7 @@ from rest_framework.fields import get_attribute
 from corpora.api.base import KeyFilter
 from corpora.browse import ORDERS, SOURCES, split_of
 from corpora.exports import FORMATS
-from corpora.fields import FILTER_HELP
+from corpora.fields import FILTER_HELP, GROUPING_HELP
 from corpora.formats.parts.limits import MAX_OCCURRENCES, MAX_TYPED_WORDS_LENGTH
 from corpora.models import Corpus, Instance, Membership, Revision
 
@@ -96,6 +96,7 @@ class SearchSerializer(serializers.Serializer[Any]):
     pos = serializers.ChoiceField([*"nvar"], required=False)
     split = serializers.ChoiceField(Instance.Split.choices, required=False)
     field = serializers.CharField(required=False, max_length=320, help_text=FILTER_HELP)
+    by = serializers.CharField(required=False, max_length=300, help_text=GROUPING_HELP)
     sense = serializers.CharField(required=False, trim_whitespace=False, help_text="A gold sense.")
     search = serializers.CharField(required=False, max_length=200, help_text="Text in the context, or an id.")
     source = serializers.ChoiceField(list(SOURCES), required=False, help_text="How the gold was reached.")  # type: ignore[assignment]

@@ -5,23 +5,32 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('corpora', '0012_words_to_look_for'),
-        ('ensemble', '0008_language_models'),
+        ("corpora", "0012_words_to_look_for"),
+        ("ensemble", "0008_language_models"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='InnerBlock',
+            name="InnerBlock",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('instances', models.BinaryField()),
-                ('folds', models.BinaryField()),
-                ('senses', models.BinaryField()),
-                ('distributions', models.BinaryField()),
-                ('lexelt', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='corpora.lexelt')),
-                ('system', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ensemble.system')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("instances", models.BinaryField()),
+                ("folds", models.BinaryField()),
+                ("senses", models.BinaryField()),
+                ("distributions", models.BinaryField()),
+                (
+                    "lexelt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="corpora.lexelt"
+                    ),
+                ),
+                (
+                    "system",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ensemble.system"
+                    ),
+                ),
             ],
         ),
     ]

@@ -12,6 +12,7 @@ from corpora.models import Instance, Sense, prefetch_text
 from ensemble.models import System
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
+from ensemble.predictions.fields import in_groups
 from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results, Votes
 
@@ -49,7 +50,8 @@ def select(results: Results, filters: Filters) -> Keys:
     votes = results.votes(filters.group)
     rows = np.flatnonzero(np.logical_and.reduce([*_conditions(results, filters, votes)]))
     final = results.column(results.consensus)
-    return rows[np.lexsort((final.margin[rows], votes.share[rows], final.best[rows] == NONE))]
+    rows = rows[np.lexsort((final.margin[rows], votes.share[rows], final.best[rows] == NONE))]
+    return in_groups(results.corpus, rows, filters.by)
 
 
 def _conditions(results: Results, filters: Filters, votes: Votes) -> Iterator[Mask]:

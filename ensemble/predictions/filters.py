@@ -6,7 +6,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from corpora.fields import FILTER_HELP
+from corpora.fields import FILTER_HELP, GROUPING_HELP
 from corpora.formats.records import SPLITS
 from corpora.parameters import parse
 from ensemble.evaluation.scorer import GRAINS
@@ -98,7 +98,7 @@ class ScopeSerializer(ScoringSerializer):
 
 
 class ReportQuerySerializer(ScopeSerializer):
-    by = _text("A field to group by, such as genre, or year/10 for decades.")
+    by = _text(GROUPING_HELP)
     beside = _text("A second revision, for the leaderboard to show side by side with the first.")
     measure = _choice(MEASURES, "For the agreement matrix.")
     run = _count("The run to compare with.")
@@ -106,6 +106,7 @@ class ReportQuerySerializer(ScopeSerializer):
 
 class FilterSerializer(ScopeSerializer):
     system = _text("A system's name, name@RUN for another run's, or a study's figure as in its link.")
+    by = _text(GROUPING_HELP)
     other = _text("A second system. By itself it keeps the instances on which the two differ.")
     relation = _choice(
         ("differ", "agree", "answered", "any"), "Between the two systems' answers. All but any need both to give one."

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from corpora.fields import MAX_GROUPS, grouping_menu, groups, values_by_field
+from corpora.fields import MAX_GROUPS, grouping_menu, groups, narrowed_to, values_by_field
 from corpora.formats.parts.instance_fields import SET
 from ensemble.models import CONSENSUS
 from ensemble.predictions.arrays import NONE, Mask
@@ -95,8 +95,10 @@ def senses_by_field(scope: Scope) -> list[Table]:
 
 
 def _link(scope: Scope, **filters: str) -> str:
-    """A list takes one field, so a cell that is narrowed by two has no link."""
-    return "" if scope.filters.field and "field" in filters else scope.link(**filters)
+    """A cell's group narrows the report's own filters."""
+    if "field" in filters:
+        filters["field"] = narrowed_to(scope.results.corpus, scope.filters.field, filters["field"])
+    return scope.link(**filters)
 
 
 def _sizes(parts: list[_Part]) -> str:

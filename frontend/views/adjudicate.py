@@ -22,7 +22,8 @@ from corpora.parameters import parse
 from ensemble.predictions.filters import Filters, FilterSerializer, parse_filters
 from ensemble.reports.catalogue import results_of
 from ensemble.runs.launching import run_for
-from frontend.controls import Control, controls
+from frontend.controls import Control, controls, grouping_controls
+from frontend.groups import Groups
 from frontend.screens.deciding import ConflictScreen, QueueScreen
 from frontend.views.campaigns import campaign_page
 from frontend.views.shared import corpus_page, page_of, run_page
@@ -57,15 +58,23 @@ def suspects(request: HttpRequest, id: int) -> HttpResponse:
     results = results_of(run, Filters(revision="latest"))
     split = filters.setdefault("split", usual_split(results))
     try:
-        page, refusal = page_of(request, rank_suspects(results, **filters), 25), ""
+        rows = rank_suspects(results, **filters)
+        page, groups, refusal = page_of(request, rows, 25), Groups.of_rows(run.corpus, filters, rows), ""
     except ValidationError as error:  # the menus stay, as the other split may have suspects
-        page, refusal = page_of(request, []), error.messages[0]
+        page, groups, refusal = page_of(request, []), Groups(), error.messages[0]
     found = [] if refusal else describe_suspects(results, page.object_list)  # type: ignore[arg-type]
     menus = controls(results, ("word", "pos", "field"), filters, scores=False)
+    menus += grouping_controls(run.corpus, filters.get("by", ""))
     if results.scope("test").any() and results.scope("train").any():
         menus.insert(0, Control("split", "Split", [("train", "Training"), ("test", "Test")], split))
-    context = {"page": page, "suspects": found, "controls": menus, "split": split, "refusal": refusal}
-    return run_page(request, "campaigns/suspects", run, tab="suspects", **context)
+    context = {
+        "page": page,
+        "suspects": groups.heading(page, found),
+        "controls": menus,
+        "split": split,
+        "refusal": refusal,
+    }
+    return run_page(request, "campaigns/suspects", run, tab="suspects", groups=groups, **context)
 
 
 def _back(request: HttpRequest, instance_id: int) -> HttpResponse:

@@ -14,13 +14,13 @@ from corpora import browse
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.api.serializers import SearchSerializer
-from corpora.fields import filter_menu
 from corpora.formats.parts.errors import counted
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import gold_of, sources_of
 from corpora.models import SHARED_SENSES, Corpus, Instance, Revision
 from corpora.parameters import parse
-from frontend.controls import Control
+from frontend.controls import Control, field_controls, grouping_controls
+from frontend.groups import Groups
 from frontend.views.shared import corpus_page, page_of
 from frontend.word_menus import in_menu_order
 
@@ -35,14 +35,16 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         messages.success(request, _change(request, corpus, filters))
         return redirect(request.get_full_path())
     try:
-        page = page_of(request, browse.find_instances(corpus, **filters))
+        found = browse.find_instances(corpus, **filters)
+        page, groups = page_of(request, found), Groups.of_query(corpus, filters, found)
     except ValidationError as error:
-        page, refusal = page_of(request, []), " ".join(error.messages)
+        page, groups, refusal = page_of(request, []), Groups(), " ".join(error.messages)
     lexelts = in_menu_order(corpus.lexelts.all())
     named = [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")]
     word = browse.summarise_words(corpus, named)[0] if named else None
     gold = gold_of(page, corpus.revision)
     sources = sources_of((each.pk for each in page), corpus.revision)
+    lines = [(each, gold.get(each.pk, []), LABEL_SOURCES.get(sources.get(each.pk, ""))) for each in page]
     own = [count.sense for count in word.senses if not count.sense.retired] if word else []
     last = decisions.standing(corpus).filter(revision__author=user_of(request)).select_related("revision").first()
     return corpus_page(
@@ -51,7 +53,8 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         corpus,
         400 if refusal else 200,
         page=page,
-        lines=[(each, gold.get(each.pk, []), LABEL_SOURCES.get(sources.get(each.pk, ""))) for each in page],
+        lines=groups.heading(page, lines),
+        groups=groups,
         lexelts=lexelts,
         word=word,
         filters=filters,
@@ -68,15 +71,15 @@ def _controls(corpus: Corpus, filters: dict[str, str], word: browse.WordSummary 
     menus = {
         "sense": ("Sense", "All", {name: name for name in (*senses, filters.get("sense")) if name}),
         "split": ("Split", "All", _SPLITS),
-        "field": ("Field", "All", filter_menu(corpus)),
         "source": ("Label", "Any", browse.SOURCES),
         "sort": ("Sort by", "As imported", browse.ORDERS),
     }
-    return [
+    own = [
         Control(name, label, [("", default), *choices.items()], filters.get(name, ""))
         for name, (label, default, choices) in menus.items()
         if choices
     ]
+    return [*own, *field_controls(corpus, filters.get("field", "")), *grouping_controls(corpus, filters.get("by", ""))]
 
 
 def _change(request: HttpRequest, corpus: Corpus, filters: dict[str, str]) -> str:

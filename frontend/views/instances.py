@@ -25,7 +25,8 @@ from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
 from ensemble.runs.explanations import reasons_for, system_answers
 from ensemble.runs.launching import finished_runs, run_for
-from frontend.controls import controls
+from frontend.controls import controls, grouping_controls
+from frontend.groups import Groups
 from frontend.views.shared import corpus_page, page_of, run_page
 
 _MENUS = ("word", "pos", "field", "split", "min_dissenters", "among", "system", "outcome", "other", "revision", "grain")
@@ -52,7 +53,8 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
     if not filters.narrowed:
         filters = replace(filters, min_dissenters=1)
     results = results_of(run, filters)
-    page = page_of(request, cases.select(results, filters), 25)
+    rows = cases.select(results, filters)
+    page, groups = page_of(request, rows, 25), Groups.of_rows(run.corpus, asdict(filters), rows)
     chosen = asdict(filters) | {"revision": results.revision_parameter, "relation": filters.pair_relation}
     menus = _MENUS + _PAIR_MENUS if filters.other else _MENUS
     linked = [
@@ -66,10 +68,11 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
         run,
         tab="disagreements",
         page=page,
-        cases=cases.describe(results, filters, page.object_list),  # type: ignore[arg-type]
+        cases=groups.heading(page, cases.describe(results, filters, page.object_list)),  # type: ignore[arg-type]
+        groups=groups,
         system=results.system_or_variant(filters.system),
         other=filters.other and results.system_or_variant(filters.other),
-        controls=controls(results, menus, chosen, scores=False),
+        controls=controls(results, menus, chosen, scores=False) + grouping_controls(run.corpus, filters.by),
         linked=linked,
         scoring=query_string({"run": run.pk, "revision": results.revision_parameter, "grain": results.grain}),
     )

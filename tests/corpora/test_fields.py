@@ -3,6 +3,7 @@ import zipfile
 from importlib import import_module
 from io import BytesIO, StringIO
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
@@ -10,9 +11,10 @@ from django.core.management import call_command
 
 from corpora.browse import find_instances
 from corpora.exports import export_corpus
-from corpora.fields import filter_menu, groups, values_by_field
+from corpora.fields import filter_menu, groups, narrowed_to, values_by_field
 from corpora.formats.parts.errors import InputError
 from corpora.models import Corpus, FieldValue
+from ensemble.predictions.fields import matching
 from tests.campaign_support import start
 from tests.support import api_as, corpus_of, do_jobs, member, record, streamed, train, upload
 
@@ -200,3 +202,43 @@ def test_stored_all_words_instances_get_their_sets(user):
     FieldValue.objects.all().delete()
     import_module("corpora.migrations.0009_fill_sets").fill_sets(apps, None)
     assert fields(corpus) == imported != set()
+
+
+def names(found):
+    return "".join(instance.name for instance in found)
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("genre==news; year=1990..1991", "34"),
+        ("genre=science; genre=", "125"),
+        ("year=1851; year=1995..1999; genre=", "5"),
+    ],
+)
+def test_filters_on_different_fields_all_hold_and_those_on_one_are_alternatives(planes, written, kept):
+    assert names(find_instances(planes, field=written)) == kept
+    assert "".join(map(str, np.flatnonzero(matching(planes, written)) + 1)) == kept
+    exported = export_corpus(planes, "jsonl", None, 1, written)
+    assert "".join(json.loads(line)["id"] for line in exported) == kept
+
+
+def test_a_value_may_hold_the_mark_that_joins_filters(user):
+    corpus = corpus_of(user, train=TABLE.replace("science", "arts; year=1990"))
+    assert names(find_instances(corpus, field="genre=arts; year=1990; year=1858")) == "2"
+
+
+def test_the_parameter_and_the_flag_can_be_repeated(api, client, user, planes):
+    query = "field=genre==news&field=year=1990..1991&field="
+    assert api.get(f"/api/v1/corpora/{planes.pk}/instances/?{query}").json()["count"] == 2
+    client.force_login(user)
+    page = client.get(f"/corpora/{planes.pk}/instances/?{query}").text
+    assert ("2 instances" in page, page.count('<select name="field">')) == (True, 3)
+    flags = ["--format=jsonl", "--field=genre==news", "--field=year=1990..1991"]
+    call_command("export_corpus", planes.name, *flags, stdout=(output := StringIO()))
+    assert len(output.getvalue().splitlines()) == 2
+
+
+def test_a_group_s_link_keeps_within_the_filters(planes):
+    assert narrowed_to(planes, "genre=science; genre=", "genre=") == "genre="
+    assert narrowed_to(planes, "genre==news; year=1851..1991", "year=1990..1999") == "genre==news; year=1990..1991"

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from adjudication.campaigns.suspects import export_suspects, rank_suspects
+from corpora.commands import JoinFilters
 from corpora.fields import FILTER_HELP
 from ensemble.commands import RunCommand
 from ensemble.predictions.results import Results
@@ -15,7 +16,7 @@ class Command(RunCommand):
         super().add_arguments(parser)
         parser.add_argument("--word", default="", metavar="LEXELT", help="default: all")
         parser.add_argument("--split", choices=["train", "test"], default="", help="default: train, if there is one")
-        parser.add_argument("--field", default="", metavar="NAME=VALUE", help=FILTER_HELP)
+        parser.add_argument("--field", action=JoinFilters, default="", metavar="NAME=VALUE", help=FILTER_HELP)
 
     def handle(self, *args: Any, name: str, run: int | None, word: str, split: str, field: str, **options: Any) -> None:
         results = Results(self.run(name, run), "latest")

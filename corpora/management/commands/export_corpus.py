@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from corpora.commands import CorpusCommand
+from corpora.commands import CorpusCommand, JoinFilters
 from corpora.exports import FORMATS, export_corpus, require_content, splits_share_ids
 from corpora.fields import FILTER_HELP
 from corpora.gold.revisions import resolve_revision
@@ -16,7 +16,7 @@ class Command(CorpusCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--split", choices=Instance.Split.values, help="default: all")
-        parser.add_argument("--field", default="", metavar="NAME=VALUE", help=FILTER_HELP)
+        parser.add_argument("--field", action=JoinFilters, default="", metavar="NAME=VALUE", help=FILTER_HELP)
         parser.add_argument("--format", choices=FORMATS, default="xml")
         parser.add_argument("--revision", help="of the gold: imported, latest (the default), a number or a release")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from corpora.commands import CorpusCommand
+from corpora.commands import CorpusCommand, JoinFilters
 from corpora.fields import FILTER_HELP
 from corpora.models import Corpus
 from ensemble.combiners.weights import LEVELS
@@ -30,7 +30,13 @@ class Command(CorpusCommand):
             help="a name, or a run's as NAME@RUN; default: all uploaded",
         )
         parser.add_argument("--run", type=int, nargs="+", default=[], metavar="ID", help="add these runs' consensus")
-        parser.add_argument("--learn-on", default="", metavar="NAME=VALUE", help=f"the set to learn on. {FILTER_HELP}")
+        parser.add_argument(
+            "--learn-on",
+            action=JoinFilters,
+            default="",
+            metavar="NAME=VALUE",
+            help=f"the set to learn on. {FILTER_HELP}",
+        )
         parser.add_argument("--combiner", choices=METHODS, default="", help="default: blend with --learn-on, else vote")
         parser.add_argument("--weight-level", choices=LEVELS, default="interpolated")
         parser.add_argument("--revision", help="the gold to learn from; default: latest")

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from collections import Counter
 from typing import Any
 
+from corpora.commands import JoinFilters
 from corpora.fields import FILTER_HELP
 from corpora.parameters import parse
 from ensemble.commands import RunCommand
@@ -17,7 +18,7 @@ class Command(RunCommand):
         super().add_arguments(parser)
         parser.add_argument("--system", metavar="NAME", help="default: consensus")
         parser.add_argument("--split", choices=["train", "test", "unlabelled", "all"], help="default: test")
-        parser.add_argument("--field", metavar="NAME=VALUE", help=FILTER_HELP)
+        parser.add_argument("--field", action=JoinFilters, metavar="NAME=VALUE", help=FILTER_HELP)
         parser.add_argument("--format", choices=FORMATS, help="default: key")
         parser.add_argument("--min-confidence", metavar="P", help="abstain below this confidence, from 0 to 1")
         parser.add_argument("--min-agreeing", metavar="N", help="abstain where fewer members agree with the consensus")
