@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -13,7 +13,7 @@ from accounts.models import User
 from adjudication.models import BY_MODEL, IS_LIVE, Campaign, Decision, Item, Judgement
 from corpora.access import Role, require
 from corpora.gold import revisions
-from corpora.gold.history import amend
+from corpora.gold.history import amend, splits_before_moves
 from corpora.models import Corpus, Instance, Lexelt, Revision
 from corpora.split_policy import MODEL_ADVICE
 
@@ -61,9 +61,20 @@ def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_do
 
 def is_judged_blind(instance: Instance) -> bool:
     """Whether it is a test instance that waits for judges or an adjudicator, whom no model's answer may sway."""
+    return _waiting_blind().filter(instance=instance).exists()
+
+
+def kept_from_models(corpus: Corpus, among: Collection[int] | None = None) -> set[int]:
+    """The instances that nobody may decide on a model's advice: those judged blind, and a split set aside here."""
+    set_aside = splits_before_moves(corpus.pk, 0).exclude(MODEL_ADVICE.where())
+    narrowing = Q() if among is None else Q(instance__in=among)
+    barred = (_waiting_blind().filter(campaign__corpus=corpus), set_aside)
+    return {key for rows in barred for key in rows.filter(narrowing).values_list("instance", flat=True)}
+
+
+def _waiting_blind() -> QuerySet[Item]:
     asked = Q(state=Item.State.OPEN) & ~Q(campaign__state=Campaign.State.CLOSED)
-    waiting = instance.items.filter(IS_LIVE, asked | Q(state=Item.State.CONFLICT))
-    return not MODEL_ADVICE.allows(instance.split) and waiting.exists()
+    return Item.objects.filter(IS_LIVE, asked | Q(state=Item.State.CONFLICT)).exclude(MODEL_ADVICE.where()).order_by()
 
 
 def _swayed_by_a_model(corpus: Corpus) -> set[int]:

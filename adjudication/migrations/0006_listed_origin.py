@@ -4,20 +4,42 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('adjudication', '0005_campaign_field'),
+        ("adjudication", "0005_campaign_field"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='campaign',
-            name='order',
-            field=models.CharField(choices=[('least_consensus', 'Least consensus'), ('suspect', 'Suspect gold'), ('random', 'Random'), ('sent_back', 'Sent back'), ('imported', 'Imported'), ('check', 'Check item'), ('listed', 'From a list')], default='least_consensus', max_length=20),
+            model_name="campaign",
+            name="order",
+            field=models.CharField(
+                choices=[
+                    ("least_consensus", "Least consensus"),
+                    ("suspect", "Suspect gold"),
+                    ("random", "Random"),
+                    ("sent_back", "Sent back"),
+                    ("imported", "Imported"),
+                    ("check", "Check item"),
+                    ("listed", "From a list"),
+                ],
+                default="least_consensus",
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='item',
-            name='origin',
-            field=models.CharField(choices=[('least_consensus', 'Least consensus'), ('suspect', 'Suspect gold'), ('random', 'Random'), ('sent_back', 'Sent back'), ('imported', 'Imported'), ('check', 'Check item'), ('listed', 'From a list')], max_length=20),
+            model_name="item",
+            name="origin",
+            field=models.CharField(
+                choices=[
+                    ("least_consensus", "Least consensus"),
+                    ("suspect", "Suspect gold"),
+                    ("random", "Random"),
+                    ("sent_back", "Sent back"),
+                    ("imported", "Imported"),
+                    ("check", "Check item"),
+                    ("listed", "From a list"),
+                ],
+                max_length=20,
+            ),
         ),
     ]

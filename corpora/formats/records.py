@@ -36,6 +36,8 @@ class InstanceRecord:
     """The file of this import that has it."""
     other_id: str = field(default="", compare=False)
     """Its id in that file, where it was first stored with none."""
+    offset: int = field(default=0, compare=False)
+    """Where it was found in running text."""
 
     @property
     def is_another_word(self) -> bool:

@@ -38,6 +38,7 @@ class InstanceRows:
 
         self._in_stored = {identity: stored[text] for identity, text in texts.items() if identity not in unseen}
         self._in_new = {identity: places[text] for identity, text in unseen.items()}
+        self._file_order = {identity: (each.file, each.line, each.offset) for identity, each in given.items()}
         self._passages = [(passage.text, _json(passage.tags), _json(passage.parse)) for passage in passages]
         self._rows = {identity: _row(each.document, each.context) for identity, each in given.items()}
 
@@ -55,9 +56,10 @@ class InstanceRows:
         insert_rows(Instance, (*_IDENTITY, *_PLACE, *_OWN), rows)
 
     def _insert_passages(self, corpus: Corpus, identities: Iterable[tuple[str, str, str]]) -> dict[int, int]:
-        """The key that each was given, by its index."""
-        targets = Counter(self._in_new[each].passage for each in identities if each in self._in_new)
-        indexes = sorted(targets)
+        """The key that each was given, by its index. Keys follow the files, so that a document can be read in order."""
+        in_order = sorted((each for each in identities if each in self._in_new), key=self._file_order.__getitem__)
+        targets = Counter(self._in_new[each].passage for each in in_order)
+        indexes = list(targets)
         last = corpus.passages.aggregate(last=Max("id", default=0))["last"]
         rows = ((corpus.pk, targets[index] > 1, *self._passages[index]) for index in indexes)
         insert_rows(Passage, ("corpus_id", "shared", "text", "tags", "parse"), rows)

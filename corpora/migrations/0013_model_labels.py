@@ -4,20 +4,44 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('corpora', '0012_words_to_look_for'),
+        ("corpora", "0012_words_to_look_for"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='label',
-            name='source',
-            field=models.CharField(choices=[('import', 'Imported'), ('judged', 'Judged once'), ('agreed', 'Agreed'), ('adjudicated', 'Adjudicated'), ('bulk', 'Given in bulk'), ('model', 'Model-labelled')], default='import', help_text='It outlasts an undo, a merge or a release.', max_length=20),
+            model_name="label",
+            name="source",
+            field=models.CharField(
+                choices=[
+                    ("import", "Imported"),
+                    ("judged", "Judged once"),
+                    ("agreed", "Agreed"),
+                    ("adjudicated", "Adjudicated"),
+                    ("bulk", "Given in bulk"),
+                    ("model", "Model-labelled"),
+                ],
+                default="import",
+                help_text="It outlasts an undo, a merge or a release.",
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='revision',
-            name='source',
-            field=models.CharField(choices=[('import', 'Imported'), ('judged', 'Judged once'), ('agreed', 'Agreed'), ('adjudicated', 'Adjudicated'), ('bulk', 'Given in bulk'), ('model', 'Model-labelled'), ('undo', 'Undone'), ('senses', 'Sense list changed'), ('instances', 'Instance changed')], max_length=20),
+            model_name="revision",
+            name="source",
+            field=models.CharField(
+                choices=[
+                    ("import", "Imported"),
+                    ("judged", "Judged once"),
+                    ("agreed", "Agreed"),
+                    ("adjudicated", "Adjudicated"),
+                    ("bulk", "Given in bulk"),
+                    ("model", "Model-labelled"),
+                    ("undo", "Undone"),
+                    ("senses", "Sense list changed"),
+                    ("instances", "Instance changed"),
+                ],
+                max_length=20,
+            ),
         ),
     ]

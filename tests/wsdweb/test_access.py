@@ -50,6 +50,7 @@ RULES = [
         NOBODY,
         """
         /corpora/#/runs/ /corpora/#/gold/ /corpora/#/campaigns/ /instances/#/
+        /corpora/#/documents/ /instances/#/votes/
         /campaigns/#/judgements/ /campaigns/#/agreement/ /campaigns/#/flags/
         /runs/#/ /runs/#/reports/{name}/ /runs/#/instances/ /runs/#/instances/{instance_id}/reasons/
         /runs/#/suspects/ /runs/#/details/
@@ -65,7 +66,7 @@ RULES = [
     # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
     (VIEWERS, VIEWERS, "/runs/#/export/ /runs/#/predict/"),
     (NOBODY, VIEWERS, "~/runs/#/predict/"),
-    (VIEWERS, ADJUDICATORS, "/corpora/#/instances/"),
+    (VIEWERS, ADJUDICATORS, "/instances/#/document/ /corpora/#/instances/"),
     (
         VIEWERS,
         MANAGERS,

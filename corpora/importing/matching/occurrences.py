@@ -114,7 +114,8 @@ class Occurrences:
         drawn = set(heapq.nsmallest(sampling.per_word or len(hits), hits, key=lot))
         for name, hit in hits.items():
             if name in drawn:
-                yield InstanceRecord(word, name, _context(hit), document=hit.place.name, split="unlabelled")
+                context, document = _context(hit), hit.place.name
+                yield InstanceRecord(word, name, context, document=document, split="unlabelled", offset=hit.start)
 
 
 def _shared_folder(documents: Sequence[Document]) -> str:

@@ -1,5 +1,6 @@
 // The screen holds a few cards, so that the next shows at once. It says "Saved" only when the server has.
 
+import { keyOf } from "./keys.js";
 import { OTHER_USER, Outbox, stored } from "./outbox.js";
 import { SenseList } from "./senses.js";
 
@@ -199,12 +200,6 @@ const COMMANDS = {
   "?": () => $("help").showModal(),
   Enter: () => senses.confirm(),
 };
-
-// Keys work in any layout: a letter of another alphabet, or an AZERTY digit, counts as the key that it is on.
-function keyOf({ key, code, shiftKey }) {
-  if (key.length > 1 || /[a-z0-9?/ ]/i.test(key)) return key.length > 1 ? key : key.toLowerCase();
-  return code === "Slash" ? "/?"[Number(shiftKey)] : (/^(?:Key|Digit)(.)$/.exec(code)?.[1].toLowerCase() ?? key);
-}
 
 document.addEventListener("keydown", (event) => {
   if (screen.classList.contains("locked")) return;

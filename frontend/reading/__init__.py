@@ -1,0 +1,1 @@
+"""The document view: a text with its targets shaded by consensus, and the votes on each."""
