@@ -7,10 +7,10 @@ PORT ?= 8000
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml requirements.lock
+.venv/installed: pyproject.toml client/pyproject.toml requirements.lock
 	@test -n "$(PYTHON)" || { echo "wsdweb needs Python 3.11 or later. Name yours: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.lock -e .
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.lock -e . -e client
 	touch $@
 
 run: install
@@ -26,8 +26,9 @@ test-lower-bounds:
 	$(PYTHON) -m venv --clear $(OLDEST)
 	$(PYTHON) tests/lower_bounds.py > $(OLDEST)/pins.txt
 	$(OLDEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
-		-r $(OLDEST)/pins.txt -e . flask-cors "moto[s3]" pytest pytest-django
+		-r $(OLDEST)/pins.txt -e . -e client flask-cors "moto[s3]" pytest pytest-django
 	$(OLDEST)/bin/pytest tests/corpora/formats tests/corpora/text tests/ensemble/classifiers tests/ensemble/encoders \
+		tests/client/test_connection.py tests/client/test_frames.py \
 		tests/frontend/test_pages.py tests/wsdweb/test_broker.py tests/wsdweb/test_several_machines.py \
 		-k "not test_public_counts"
 	WSDWEB_DATA_DIR=$(OLDEST)/state $(OLDEST)/bin/wsdweb spectacular --validate --fail-on-warn --file /dev/null

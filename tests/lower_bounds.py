@@ -1,11 +1,13 @@
-"""Prints the dependencies, and those of the extra `s3`, each pinned to its lower bound."""
+"""Prints the dependencies, those of the extra `s3` and the client's, each pinned to its lower bound."""
 
 import sys
 import tomllib
 from pathlib import Path
 
-project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-for requirement in project["dependencies"] + project["optional-dependencies"]["s3"]:
+ROOT = Path(__file__).parents[1]
+project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+client = tomllib.loads((ROOT / "client" / "pyproject.toml").read_text())["project"]
+for requirement in project["dependencies"] + project["optional-dependencies"]["s3"] + client["dependencies"]:
     if ">=" not in requirement:
         sys.exit(f"{requirement} has no lower bound.")
     print(requirement.replace(">=", "=="))

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 
 from corpora.formats import instance_table, judgement_table, sense_list
 from corpora.formats.instance_table import as_before_export, lexelt_in, senses_in
 from corpora.formats.parts import model_columns, verdicts
-from corpora.formats.parts.errors import quote
+from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.names import key_spelling, split_named
 from corpora.formats.parts.tables import Fields, InputTable, Row
 from corpora.formats.records import AnswerLine
@@ -63,6 +64,15 @@ def model_table(source: Source) -> InputTable | None:
 def has_only_model_answers(source: Source) -> bool:
     table = model_table(source)
     return table is not None and not table.columns(_OTHERS)
+
+
+def first_ids_of_model(source: Source) -> set[str]:
+    """The ids in the first rows of a model's table; none if it is no such table, or cannot be read."""
+    try:
+        table = model_table(source)
+        return {row.name("id") for row in islice(table.rows({"id": _FIELDS["id"]}), 100)} if table else set()
+    except InputError:
+        return set()
 
 
 def _layout(source: Source, is_key: bool) -> tuple[InputTable, Fields] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from accounts.models import User
 from corpora.commands import CorpusCommand
 from corpora.formats.parts.archives import Unpacker, unpack_paths
-from corpora.formats.parts.registry import ROLES, Proposal, propose_all
+from corpora.formats.parts.registry import ROLES, Proposal
 from corpora.formats.parts.remembered_columns import with_remembered
 from corpora.formats.records import SPLITS
 from corpora.formats.source import Source
@@ -61,7 +61,7 @@ class ImportCommand(CorpusCommand):
         return Proposal(role, columns=columns)
 
     def _propose(self, sources: list[Source], adds_to: Corpus | None) -> Iterator[Proposal]:
-        proposals = propose_all(sources, "", bool(adds_to), adds_to.table_columns if adds_to else None)
+        proposals = uploads.proposals_for(sources, adds_to)
         for source, found in zip(sources, proposals, strict=True):
             self.stderr.write(f"{source.name}: {ROLES[found.role].lower()}. {found.problem or found.summary}")
             yield found

@@ -1,7 +1,7 @@
 """An upload's life: received with a role proposed for each file, confirmed, and imported by a job."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import PurePosixPath
@@ -24,7 +24,7 @@ from corpora.formats.records import SPLITS
 from corpora.formats.source import Source, check_encoding
 from corpora.importing.stages import LATER_ROLES, read_typed_words, source_of
 from corpora.importing.store import MAX_CORPUS_NAME, check_name
-from corpora.models import Corpus, Upload, UploadedFile
+from corpora.models import Corpus, Instance, Upload, UploadedFile
 from jobs import lifecycle
 from jobs.models import Job
 
@@ -43,12 +43,23 @@ def receive(
         for name, file in named:
             if not is_litter(name):
                 sources += [Source(*unpacked) for unpacked in unpacker.unpack(name, file)]
-        proposals = list(propose_all(sources, role, bool(adds_to), adds_to.table_columns if adds_to else None))
+        proposals = list(proposals_for(sources, adds_to, role))
     except InputError as error:
         raise ValidationError(str(error)) from error
     if not sources:
         raise ValidationError("Choose at least one file.")
     return create(owner, zip(sources, proposals, strict=True), adds_to, _proposed_name(sources))
+
+
+def proposals_for(sources: Sequence[Source], adds_to: Corpus | None, role: str = "") -> Iterator[Proposal]:
+    """A proposal for each file, in the light of the corpus that they are added to."""
+    if adds_to is None:
+        return propose_all(sources, role)
+
+    def has_ids(ids: set[str]) -> bool:
+        return ids == set(Instance.objects.filter(lexelt__corpus=adds_to, name__in=ids).values_list("name", flat=True))
+
+    return propose_all(sources, role, True, adds_to.table_columns, has_ids)
 
 
 def _proposed_name(sources: list[Source]) -> str:

@@ -3,13 +3,13 @@
 import importlib
 import pkgutil
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
 
 import corpora.formats
-from corpora.formats.answer_table import has_only_model_answers, model_table, note_on_unread
+from corpora.formats.answer_table import first_ids_of_model, has_only_model_answers, model_table, note_on_unread
 from corpora.formats.answers import read_answers
 from corpora.formats.contract import Format, ReadFile
 from corpora.formats.manifest import stated_roles
@@ -124,9 +124,16 @@ def _format_in_role(source: Source, role: str) -> Format:
 
 
 def propose_all(
-    sources: Sequence[Source], role: str = "", is_addition: bool = False, remembered: Mapping[str, str] | None = None
+    sources: Sequence[Source],
+    role: str = "",
+    is_addition: bool = False,
+    remembered: Mapping[str, str] | None = None,
+    has_ids: Callable[[set[str]], bool] | None = None,
 ) -> Iterator[Proposal]:
-    """A proposal for each file of an import. `remembered` are the columns last chosen for the corpus's tables."""
+    """A proposal for each file of an import.
+
+    `remembered` are the columns last chosen for the corpus's tables, and `has_ids` says if it has all of some ids.
+    """
     stated = {} if role else stated_roles(sources, ROLES)
     has_key = is_addition or any(_named(source, _KEY_NAMES) for source in sources)
     for source in sources:
@@ -134,6 +141,9 @@ def propose_all(
             yield Proposal(stated[source.name], summary="Part of the release")
             continue
         copy = replace(source)  # a source keeps its decoded text, so a copy is looked at and dropped
+        if has_ids and not role and source.name not in stated and _answers_stored_instances(copy, has_ids):
+            yield propose(copy, "answers")
+            continue
         if remembered and source.name not in stated and role in ("", *SPLITS):
             copy = with_remembered(copy, remembered)
         yield propose(copy, stated.get(source.name, role), has_key)
@@ -179,10 +189,19 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
     return replace(proposal, summary=_summary(contents))
 
 
-def _is_a_model_s(source: Source) -> bool:
+def _is_named_as_key(source: Source) -> bool:
     """A key may have confidences or reasons too, and is then known by its name."""
-    is_key = _has_word(PurePosixPath(source.name).name, _KEY_NAMES)
-    return not is_key and has_only_model_answers(source)
+    return _has_word(PurePosixPath(source.name).name, _KEY_NAMES)
+
+
+def _is_a_model_s(source: Source) -> bool:
+    return not _is_named_as_key(source) and has_only_model_answers(source)
+
+
+def _answers_stored_instances(source: Source, has_ids: Callable[[set[str]], bool]) -> bool:
+    """A model's table may keep its instances' contexts. Taken for instances, its senses would become their gold."""
+    ids = first_ids_of_model(source)
+    return bool(ids) and not _is_named_as_key(source) and has_ids(ids)
 
 
 def _wide(fields: Collection[str]) -> bool:

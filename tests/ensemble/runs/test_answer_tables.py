@@ -149,6 +149,13 @@ def test_a_table_of_answers_is_known_by_its_columns(name, text, role):
     assert propose(source(text, name)).role == role
 
 
+def test_a_model_s_table_of_stored_instances_is_answers_though_it_has_their_contexts(api, keyed):
+    table = ",lexelt,id,context,gold,sense,confidence\n0,w,w.0,the word here,['a'],b,0.6\n"
+    done = upload(api, {"mine.csv": table, "more.csv": "lexelt,id,context,sense,confidence\nw,w.9,a [[w]],a,1"}, keyed)
+    assert [file["role"] for file in done["files"]] == ["answers", "train"]
+    assert (exported(api, keyed)[0]["sense"], keyed.runs.get().scores["test"]) == ("b", 0)
+
+
 def test_a_key_says_which_columns_it_leaves():
     assert read_file(source(TABLE), "key").contents.notes == [
         "columns that were not read: “confidence, rationale, seconds”."
