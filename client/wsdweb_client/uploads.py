@@ -99,7 +99,7 @@ def send(
         api.delete(path)
         raise
     for file in done["files"]:
-        if file["role"] == "skip":
+        if file["role"] == "skip" and file["name"] in roles:  # an archive may well hold a README
             note(f"{file['name']} was left out: {file['problem'] or file['summary']}")
     for text in done["notes"]:
         note(text)

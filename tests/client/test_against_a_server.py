@@ -13,7 +13,7 @@ from tests.support import SAMPLE
 
 MANUAL = Path(__file__).parents[2] / "docs" / "client.md"
 FEW = {"members": ["naive_bayes", "cosine"], "combiners": ["em"], "consensus": "em"}
-pytestmark = pytest.mark.filterwarnings("ignore:The files state no language")
+pytestmark = pytest.mark.filterwarnings("ignore::wsdweb_client.ServerNote")
 
 
 @pytest.fixture(scope="module")
