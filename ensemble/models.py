@@ -43,6 +43,11 @@ class Run(models.Model):
     by_sentence = models.BooleanField(
         default=False, help_text="It reads a sentence once for all its targets, in its corpus and in new text."
     )
+    learnt_at = models.PositiveIntegerField(null=True, help_text="The revision of its own mapping, if it has one.")
+    learnt_with = models.CharField(max_length=64, default="", help_text="Of all else that the mapping depends on.")
+    basis = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="+", help_text="The run whose mapping and weights it keeps."
+    )
     final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -103,6 +108,19 @@ class TrainedWord(models.Model):
     class Meta:
         ordering = ["lexelt_id"]
         constraints = [models.UniqueConstraint(fields=["run", "lexelt"], name="word_trained_once")]
+
+
+class MappingPart(models.Model):
+    """A part of a run's mapping between contexts and definitions."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="mapping_parts")
+    fold = models.SmallIntegerField(help_text="That it was learnt from; -1 for the shipped part.")
+    path = models.TextField()
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["fold"]
+        constraints = [models.UniqueConstraint(fields=["run", "fold"], name="part_learnt_once")]
 
 
 class System(models.Model):
