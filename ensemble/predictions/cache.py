@@ -13,6 +13,8 @@ BUDGET = 256 << 20
 
 def _size(value: Any) -> int:
     parts = vars(value).values() if hasattr(value, "__dict__") else [value]
+    if isinstance(value, tuple):
+        parts = [*value]
     return min(BUDGET, sum(getattr(part, "nbytes", 1 << 12) for part in parts))
 
 

@@ -1,5 +1,6 @@
 """Lays stored answers side by side, as the senses that each instance could have and what every system says of them."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,7 +10,7 @@ import scipy
 from corpora.models import Sense
 from ensemble.learning.blending import Candidates
 from ensemble.models import PredictionBlock, System
-from ensemble.predictions import blocks
+from ensemble.predictions import arrays, blocks, cache
 from ensemble.predictions.arrays import Floats, Mask
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.results import Results
@@ -19,7 +20,7 @@ _ROW = 1 << 40  # packs a row and a sense's key into one integer
 
 def candidates_of(results: Results, systems: Sequence[System], rows: Mask, learnt_from: Mask) -> Candidates:
     """For those of the rows that any of the systems answered. No gold is read but that of the rows `learnt_from`."""
-    said = [_probabilities(results, system, rows) for system in systems]
+    said = [_remembered(results, system, rows) for system in systems]
     named = np.concatenate([pairs for pairs, _ in said])
     answered = np.unique(named // _ROW)
     labelled = answered[learnt_from[answered]].tolist()
@@ -39,6 +40,13 @@ def candidates_of(results: Results, systems: Sequence[System], rows: Mask, learn
         listed_first=np.isin(pairs % _ROW, firsts),
         gold=np.isin(pairs, gold),
     )
+
+
+def _remembered(results: Results, system: System, rows: Mask) -> tuple[Keys, Floats]:
+    """A key is checked afresh after each decision, and the answers are the same each time."""
+    wanted = hashlib.sha256(rows.tobytes()).digest()
+    key = ("probabilities", arrays.identity(results.corpus), system.pk, system.updated_at, wanted)
+    return cache.get_or_compute(key, lambda: _probabilities(results, system, rows))
 
 
 def _probabilities(results: Results, system: System, rows: Mask) -> tuple[Keys, Floats]:
