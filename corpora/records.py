@@ -8,7 +8,7 @@ from corpora.fields import fields_of
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.gold.history import as_of
 from corpora.gold.revisions import gold_of, sources_of
-from corpora.models import Corpus, Instance, Sense
+from corpora.models import Corpus, Instance, Revision, Sense
 
 
 def instances_at(corpus: Corpus, revision: int) -> Iterator[tuple[Instance, InstanceRecord]]:
@@ -32,6 +32,8 @@ def stored_words(corpus: Corpus) -> list[LexeltRecord]:
         senses[lexelt][name] = origin == Sense.Origin.INVENTORY
     instances = defaultdict(list)
     for instance, record in instances_at(corpus, corpus.revision):
+        if record.label_source == Revision.Source.MODEL:
+            record.senses, record.label_source = (), ""  # it gives way to any label that the files have
         instances[instance.lexelt_id].append(record)
     return [
         LexeltRecord(

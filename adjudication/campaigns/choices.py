@@ -9,7 +9,7 @@ from django.db.models import Min, QuerySet
 from adjudication.answers import named_only_by_systems, offered
 from adjudication.models import Campaign
 from corpora.gold.revisions import labels_at
-from corpora.models import SHARED_SENSES, Instance, Lexelt, Sense, prefetch_text
+from corpora.models import SHARED_SENSES, Instance, Lexelt, Revision, Sense, prefetch_text
 from corpora.split_policy import SHOWING_GOLD, only_in_test_key
 
 ASKING = (Campaign.State.OPEN, Campaign.State.PAUSED)
@@ -51,9 +51,10 @@ def blind_choices(campaign: Campaign, lexelt: Lexelt) -> list[Choice]:
 
 
 def pick_examples(lexelts: Collection[int], revision: int, avoided: Collection[int] | QuerySet[Any]) -> list[Any]:
-    """For each sense, its first instance outside the test split that is not among `avoided`."""
+    """For each sense, its first instance outside the test split that people labelled, and is not `avoided`."""
     labels = labels_at(revision).filter(sense__lexelt__in=lexelts).exclude(sense__name__in=SHARED_SENSES)
     usable = labels.filter(instance__excluded=False).filter(SHOWING_GOLD.where()).exclude(instance__in=avoided)
+    usable = usable.exclude(source=Revision.Source.MODEL)
     return list(usable.values_list("sense").annotate(Min("instance")))
 
 

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 
 from ensemble.evaluation.ranking import Verdict
 from ensemble.learning.blending import blend
-from ensemble.models import Run, System
+from ensemble.models import ENSEMBLE, LANGUAGE_MODEL, Run, System
 from ensemble.predictions import arrays, cache
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.candidates import candidates_of
@@ -24,10 +24,12 @@ def verdict_on_key(results: Results) -> Verdict:
     A training run's members have much in common, so they vote once, through their consensus's probabilities.
     """
     rows = results.scope("test") & results.labelled
-    is_trained = results.run.kind == Run.Kind.TRAINING
+    is_trained = results.run.trained_run is not None
     voters = [*results.answering(results.group("uploaded" if is_trained else "both"), rows).values()]
-    if is_trained:
+    if results.run.kind == Run.Kind.TRAINING:
         voters.append(results.consensus)
+    elif is_trained:
+        voters += results.answering({name: results.systems[name] for name in (ENSEMBLE, LANGUAGE_MODEL)}, rows).values()
     state = (arrays.identity(results.corpus), results.gold.version, results.run.revision, results.run.hides_test)
     key = ("verdict", state, *((system.pk, system.updated_at) for system in voters))
     return cache.get_or_compute(key, lambda: _weigh(results, voters, rows))

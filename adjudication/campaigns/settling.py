@@ -146,7 +146,7 @@ def _accepted_answer(campaign: Campaign, answers: list[Answer], known: _Gold, un
     if known.overtaken:
         # Judgements can confirm what someone else has decided meanwhile, but not overrule it.
         return answer if answer == known.now else None
-    had_label = known.source_before is not None
+    had_label = known.source_before not in (None, Revision.Source.MODEL)
     changes_need_review = (campaign.review_changes and had_label) or not unoffered.isdisjoint(known.before)
     if changes_need_review and answer != known.before:
         return None
@@ -164,7 +164,10 @@ def _gold_of(campaign: Campaign, items: Sequence[Item], merged: dict[int, int]) 
         before, now = sorted(restorer.senses(earlier)), sorted(restorer.senses(history))
         ours = _is_own(item, history, merged)
         source_before = earlier[-1].source if earlier[-1].is_label else None
-        golds[item.pk] = _Gold(before, source_before, now, history[-1].source, ours, not ours and now != before)
+        # A label that was accepted from a model is nobody's answer, so its coming or going overtakes nothing.
+        was = [] if source_before == Revision.Source.MODEL else before
+        has_changed = history[-1].source != Revision.Source.MODEL and now != was
+        golds[item.pk] = _Gold(before, source_before, now, history[-1].source, ours, has_changed and not ours)
     return golds
 
 

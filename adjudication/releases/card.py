@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 
 from adjudication.agreement import annotators
 from adjudication.agreement.counted import CountedJudgements
+from adjudication.judging.acceptance import acceptances, standing_labels
 from adjudication.models import Campaign, Origin
 from adjudication.releases.snapshot import ANOTHER_WORD, Snapshot
 from corpora.formats.records import LABEL_SOURCES, SPLITS
@@ -43,6 +44,7 @@ def card_lines(snapshot: Snapshot) -> Iterator[str]:
     yield f"- Made with wsdweb {version('wsdweb')}\n"
     yield from _counts(snapshot)
     yield from _choice(snapshot)
+    yield from _model_labels(snapshot)
     yield from _agreement(snapshot)
     yield _FILES.format(sources=", ".join(f"`{name}` ({label.lower()})" for name, label in LABEL_SOURCES.items()))
 
@@ -78,6 +80,17 @@ def _choice(snapshot: Snapshot) -> Iterator[str]:
     if changes := revisions.filter(source=Revision.Source.SENSES):
         yield "\n## Changes to the senses\n\n"
         yield from (f"- Revision {each.number}, {_plain(each.reason)}\n" for each in changes)
+
+
+def _model_labels(snapshot: Snapshot) -> Iterator[str]:
+    total = sum(count for (_, _, source), count in snapshot.counts.items() if source == Revision.Source.MODEL)
+    if not total:
+        return
+    yield "\n## Model-labelled instances\n\n"
+    yield f"Labels that are a model's answer, which no person has judged: {total:,}.\n\n"
+    for accepted in acceptances(snapshot.corpus).filter(number__lte=snapshot.release.revision).order_by("number"):
+        if standing := len(standing_labels(accepted, snapshot.release.revision)):
+            yield f"- {standing:,} from revision {accepted.number}. {_plain(accepted.reason)}\n"
 
 
 def _terms(campaign: Campaign, until: datetime) -> str:

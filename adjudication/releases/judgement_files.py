@@ -125,6 +125,7 @@ def _store(
 ) -> None:
     """A release says what gold is settled. Elsewhere, with no rule, it is what was adjudicated or nobody disputes."""
     sources = revisions.sources_of((item.instance_id for item in items), campaign.corpus.revision)
+    sources = {key: source for key, source in sources.items() if source != Revision.Source.MODEL}
     # Gold that people made, such as from another annotator's file, is not overwritten unseen.
     campaign.review_changes = any(source != Revision.Source.IMPORT for source in sources.values())
     campaign.save()

@@ -72,10 +72,10 @@ def add_to_corpus(
         for identity, instance in records.items()
         if instance.senses or instance.is_another_word
     }
-    gold, on_labels = new_gold(corpus, revision, given)
+    stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
+    gold, on_labels = new_gold(corpus, revision, given, stated)
     notes += on_labels
     if is_new or new or gold or changes:
-        stated = {keys[identity]: i.label_source for identity, i in records.items() if i.label_source in LABEL_SOURCES}
         made = add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated)
         amend(made, changes)
         notes += hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})

@@ -14,10 +14,16 @@ Gold = dict[int, list[int]]
 """Each instance's senses, all by key."""
 
 
-def new_gold(corpus: Corpus, revision: int, given: Mapping[int, list[int]]) -> tuple[Gold, list[str]]:
-    """The labels of instances that never had any, with notes on those that were changed or left out."""
+def new_gold(
+    corpus: Corpus, revision: int, given: Mapping[int, list[int]], stated: Mapping[int, str]
+) -> tuple[Gold, list[str]]:
+    """The labels of instances that never had any, with notes on those that were changed or left out.
+
+    A label that was accepted from a model gives way to a file's, unless the `stated` source of that is a model too.
+    """
     ever = set(Label.objects.filter(revision__corpus=corpus).values_list("instance", flat=True))
     ever -= {key for key in _awaiting_their_key(corpus) if given.get(key)}
+    ever -= {key for key in _labelled_only_by_models(corpus) if stated.get(key) != Revision.Source.MODEL}
     standing: set[int] = set()
     if ever:
         standing = set(labels_at(revision).filter(revision__corpus=corpus).values_list("instance", flat=True))
@@ -30,6 +36,14 @@ def new_gold(corpus: Corpus, revision: int, given: Mapping[int, list[int]]) -> t
         names = first_few([*Instance.objects.filter(pk__in=cleared[:4]).values_list("name", flat=True)], 3)
         notes.append(f"Labels not taken, as their instance's gold was cleared here: {len(cleared):,} ({names}).")
     return gold, notes
+
+
+def _labelled_only_by_models(corpus: Corpus) -> set[int]:
+    """Instances that have or had a model's label, and never a person's."""
+    labels = Label.objects.filter(revision__corpus=corpus)
+    by_people = labels.exclude(source=Revision.Source.MODEL).exclude(sense=None, source=Revision.Source.IMPORT)
+    by_models = labels.filter(source=Revision.Source.MODEL, instance__excluded=False)
+    return set(by_models.exclude(instance__in=by_people.values("instance")).values_list("instance", flat=True))
 
 
 def _awaiting_their_key(corpus: Corpus) -> set[int]:

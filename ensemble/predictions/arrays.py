@@ -142,9 +142,12 @@ def imported_gold(corpus: Corpus, after: int, until: int) -> Gold:
 
 
 def _gold(corpus: Corpus, version: Hashable, labels: Callable[[], QuerySet[Label]]) -> Gold:
+    """A label that was accepted from a model is left out, as a score against it would be the model's own opinion."""
+
     def load() -> Gold:
         senses = defaultdict(set)
-        for instance, sense in labels().filter(revision__corpus=corpus).values_list("instance", "sense"):
+        by_people = labels().filter(revision__corpus=corpus).exclude(source=Revision.Source.MODEL)
+        for instance, sense in by_people.values_list("instance", "sense"):
             senses[instance].add(sense)
         numbers: dict[tuple[int, ...], int] = {}
         rows = rows_of(corpus)
