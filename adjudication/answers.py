@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import key_spelling
 from corpora.gold.history import amend
-from corpora.models import SHARED_SENSES, Lexelt, Revision, Sense
+from corpora.models import SHARED_SENSES, Amendment, Lexelt, Revision, Sense
 from corpora.split_policy import only_in_test_key
 
 NOT_THIS_WORD = "NOT_THIS_WORD"
@@ -23,7 +23,8 @@ def offered(lexelt: Lexelt) -> QuerySet[Sense]:
 
 def named_only_by_systems(lexelt: Lexelt) -> QuerySet[Sense]:
     """The senses in uploaded answers that the corpus lacks. An adjudicator may choose one."""
-    return lexelt.senses.filter(origin=Sense.Origin.OUTSIDE).exclude(name__in=[*SHARED_SENSES, NOT_THIS_WORD])
+    never_listed = lexelt.senses.filter(~Exists(Amendment.objects.filter(sense=OuterRef("pk"))))  # nor taken back
+    return never_listed.filter(origin=Sense.Origin.OUTSIDE).exclude(name__in=[*SHARED_SENSES, NOT_THIS_WORD])
 
 
 def take_in(revision: Revision, senses: Iterable[Sense]) -> None:

@@ -26,6 +26,8 @@ class Decision(models.Model):
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="decisions")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+", help_text="Whose queue it came from.")
     undone_by = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    from_map = models.BooleanField(default=False, help_text="The instance was chosen on its word's map.")
+    new_sense = models.ForeignKey(Sense, models.SET_NULL, null=True, related_name="+", help_text="Named in that step.")
 
     class Meta:
         ordering = ["-id"]
@@ -45,11 +47,12 @@ class Origin(models.TextChoices):
     SENT_BACK = "sent_back", "Sent back"
     IMPORTED = "imported", "Imported"
     CHECK = "check", "Check item"
+    REPRESENTATIVE = "representative", "Representative of a cluster"
     LISTED = "listed", "From a list"
 
 
 ORDERS = Origin.choices[:3]
-BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.SUSPECT, Origin.LISTED)
+BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.REPRESENTATIVE, Origin.SUSPECT, Origin.LISTED)
 """A list is most likely made from some model's answers."""
 
 

@@ -315,3 +315,15 @@ class KeptReply(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="reply_kept_once")]
+
+
+class StoredMap(models.Model):
+    """A word's map as it was last drawn. It is empty until then, and can always be drawn again."""
+
+    lexelt = models.OneToOneField(Lexelt, models.CASCADE, related_name="map")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+", help_text="The last asked to draw it.")
+    uses_digest = models.CharField(max_length=64, default="", help_text="Of the encoder and the targets.")
+    glosses_digest = models.CharField(max_length=64, default="")
+    instances = models.BinaryField(default=b"", help_text="The keys of the drawing's rows.")
+    representatives = models.BinaryField(default=b"", help_text="The keys of those to label first, in order.")
+    drawing = models.BinaryField(default=b"", help_text="An `ensemble.clusters.word_map.WordMap`.")

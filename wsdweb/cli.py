@@ -19,6 +19,7 @@ usage: wsdweb COMMAND [options]
   export_predictions  write a run's predictions
   export_corpus       write a corpus's instances or gold
   export_folds        write a run's cross-validation folds
+  queue               list the instances to judge, in the order a campaign would ask
   suspects            list the gold labels, the likeliest to be wrong first
   import_judgements   add judgements that were made elsewhere
   export_judgements   write every judgement of a corpus

@@ -13,6 +13,7 @@ from ensemble.encoders import EncoderError
 from ensemble.inquiries import consensus, questions
 from ensemble.language_models.connection import EndpointError
 from ensemble.learning.config import ConfigError
+from ensemble.maps import drawing
 from ensemble.runs import additions, answer_files, combining, studies, training
 from jobs.kinds import JobKind, Stage
 
@@ -62,6 +63,7 @@ KINDS = {
             Stage("Fitting shared weights", training.share_weights, share=3),
             Stage("Combining and storing", training.combine_and_store, training.plan_storing, share=8),
             Stage("Scoring", training.record_scores),
+            Stage("Drawing maps", drawing.draw_maps, drawing.plan_after_training, share=5),
             Stage("Reordering campaigns", reordering.reorder_all, reordering.plan_reordering, share=0.5),
         ],
         user_errors=(ConfigError, EncoderError),
@@ -86,6 +88,15 @@ KINDS = {
             Stage("Summing up", studies.summarise),
         ],
         user_errors=(ConfigError, EncoderError),
+    ),
+    "mapping": JobKind(
+        [
+            Stage("Downloading", training.download, drawing.plan_download, share=20),
+            Stage("Encoding", drawing.encode_uses, drawing.plan_encoding, share=30),
+            Stage("Drawing maps", drawing.draw_maps, drawing.plan_drawing, share=3),
+            Stage("Reordering campaigns", reordering.reorder_after_mapping, reordering.plan_after_mapping, share=0.5),
+        ],
+        user_errors=(EncoderError,),
     ),
     "release": JobKind([Stage("Writing the archive", publishing.write_release)]),
 }

@@ -25,6 +25,7 @@ _INTERVAL = [Heading("95% from", "number"), Heading("to", "number")]
 _CHOSEN: dict[str, str] = {
     Origin.RANDOM: "drawn at random",
     Origin.LEAST_CONSENSUS: "chosen for least consensus",
+    Origin.REPRESENTATIVE: "chosen to represent their word's clusters",
     Origin.SUSPECT: "chosen as suspect gold",
     Origin.SENT_BACK: "sent back for another look",
     Origin.LISTED: "listed by a manager",
@@ -36,14 +37,16 @@ _MOST_CONFUSIONS = 20
 def basis(judgements: CountedJudgements) -> str:
     """Which judgements count and how their instances were chosen, without which no figure can be read."""
     chosen = ", ".join(f"{count:,} {_CHOSEN[origin]}" for origin, count in judgements.origins.most_common())
-    hard = judgements.origins.keys() - {Origin.RANDOM, Origin.IMPORTED}
+    hard = judgements.origins.keys() - {Origin.RANDOM, Origin.IMPORTED, Origin.REPRESENTATIVE}
     counted = COUNTED[judgements.counted]
     if judgements.word:
         counted += f" of {judgements.word}"
     if judgements.grain == "coarse":
         counted += ", each sense counted as its topmost parent"
     text = f"{counted}. Instances: {chosen}."
-    if hard:
+    if Origin.REPRESENTATIVE in judgements.origins:
+        text += " That is no random sample, so agreement on the corpus may be higher or lower."
+    elif hard:
         text += " Such instances are harder than most, so this understates agreement on the corpus."
     return text
 

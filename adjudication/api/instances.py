@@ -65,6 +65,11 @@ class TestSplitSerializer(serializers.Serializer[Any]):
     instances = serializers.DictField(child=serializers.IntegerField(), read_only=True, help_text="Counts by word.")
 
 
+def bulk_outcome(made: decisions.BulkLabels) -> dict[str, Any]:
+    counts = {"labelled": len(made.decisions), "replaced": made.plan.replaced, "excluded": made.plan.excluded}
+    return {**DecisionSerializer(made.decisions[0]).data, **counts}
+
+
 class BulkLabelView(APIView):
     @extend_schema(request=BulkLabelSerializer, responses={201: BulkOutcomeSerializer})
     def post(self, request: Request, id: int) -> Response:
@@ -74,8 +79,7 @@ class BulkLabelView(APIView):
         """
         corpus = corpus_for(request.user, id, Role.ADJUDICATOR)
         made = decisions.decide_in_bulk(user_of(request), corpus, **validated(BulkLabelSerializer, request))
-        counts = {"labelled": len(made.decisions), "replaced": made.plan.replaced, "excluded": made.plan.excluded}
-        return Response(DecisionSerializer(made.decisions[0]).data | counts, status.HTTP_201_CREATED)
+        return Response(bulk_outcome(made), status.HTTP_201_CREATED)
 
 
 class ExclusionView(APIView):

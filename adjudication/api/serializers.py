@@ -95,6 +95,7 @@ class PreviewSerializer(serializers.Serializer[Any]):
     words = serializers.IntegerField()
     undefined = names("The words none of whose senses has a definition.")
     in_random_order = serializers.IntegerField()
+    words_with_few_labels = serializers.IntegerField(help_text="Uses that represent their clusters come first.")
     for_everyone = serializers.IntegerField()
     checks = serializers.IntegerField()
     people = serializers.IntegerField(help_text="The team or, with none named, the corpus's annotators.")

@@ -10,7 +10,7 @@ from django.db import transaction
 from accounts.models import User
 from adjudication.access import everyone_in, possible_judges
 from adjudication.campaigns.choices import ASKING, pick_examples
-from adjudication.campaigns.selection import Selection
+from adjudication.campaigns.selection import Selection, takes_representatives
 from adjudication.campaigns.settling import settle
 from adjudication.models import BY_MODEL, Campaign, Flag, Item, Judgement, Origin
 from corpora.access import Role
@@ -18,7 +18,11 @@ from corpora.formats.parts.errors import quote
 from corpora.gold import revisions
 from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
 from corpora.split_policy import MODEL_ADVICE
+from ensemble.maps.drawing import request_maps
+from ensemble.maps.few_labels import words_to_represent
+from ensemble.maps.sources import encoder_of
 from ensemble.runs.launching import finished_runs
+from jobs.models import Job
 
 State = Campaign.State
 
@@ -36,14 +40,16 @@ class Preview:
     undefined: list[str]
     """The words none of whose senses has a definition to show."""
     in_random_order: int
+    words_with_few_labels: int
+    """Their uses that represent clusters come first. Until such a word's map is drawn, it counts as in random order."""
     for_everyone: int
     checks: int
     people: int
     judgements: int
 
 
-def _draft(corpus: Corpus, instances: Sequence[int], run: int | None = None, **settings: Any) -> Campaign:
-    """With no run named, it follows the latest, if there is one."""
+def draft(corpus: Corpus, instances: Sequence[int] = (), run: int | None = None, **settings: Any) -> Campaign:
+    """An unsaved campaign. With no run named, it follows the latest, if there is one."""
     campaign, runs = Campaign(corpus=corpus, **settings), finished_runs(corpus)
     campaign.run = runs.filter(pk=run).first() if run else runs.first()
     if run and not campaign.run:
@@ -81,7 +87,7 @@ def _team(campaign: Campaign, names: Sequence[str]) -> list[User]:
 
 def preview(corpus: Corpus, team: Sequence[str] = (), instances: Sequence[int] = (), **settings: Any) -> Preview:
     """What a campaign with these settings would ask, and how much work it would be. Nothing is stored."""
-    campaign = _draft(corpus, instances, **settings)
+    campaign = draft(corpus, instances, **settings)
     people = len(_team(campaign, team)) or corpus.memberships.filter(role=Role.ANNOTATOR).count()
     selection = Selection(campaign)
     rows = selection.listed(instances) if instances else selection.ranking()
@@ -95,6 +101,7 @@ def preview(corpus: Corpus, team: Sequence[str] = (), instances: Sequence[int] =
         words=len(words),
         undefined=[word.name for word in corpus.lexelts.exclude(pk__in=defined) if word.pk in words],
         in_random_order=sum(item.origin == Origin.RANDOM for item in asked),
+        words_with_few_labels=len(words & _words_to_map(campaign)),
         for_everyone=sum(item.everyone for item in asked),
         checks=len(items) - len(asked),
         people=people,
@@ -107,7 +114,7 @@ def start(
 ) -> Campaign:
     """Choose a campaign's instances, or take the listed ones, and open it."""
     with transaction.atomic():
-        campaign = _draft(revisions.lock(corpus.pk), instances, author=author, **settings)
+        campaign = draft(revisions.lock(corpus.pk), instances, author=author, **settings)
         people, selection = _team(campaign, team), Selection(campaign)
         ranked = selection.listed(instances) if instances else selection.ranking()
         rows = ranked[: campaign.budget]
@@ -116,7 +123,23 @@ def start(
         campaign.save()
         campaign.team.set(people)
         add_items(campaign, selection.first_items(rows))
+        request_maps_for(campaign)
     return campaign
+
+
+def request_maps_for(campaign: Campaign) -> list[Job]:
+    """Have the maps drawn that its order needs. Their job reorders the corpus's campaigns as it ends."""
+    words = _words_to_map(campaign)
+    return request_maps(campaign.corpus, words) if words else []
+
+
+def _words_to_map(campaign: Campaign) -> set[int]:
+    if not (takes_representatives(campaign) and encoder_of(campaign.corpus)):
+        return set()
+    words = words_to_represent(campaign.corpus)
+    if campaign.words:
+        words &= set(campaign.corpus.lexelts.filter(name__in=campaign.words).values_list("id", flat=True))
+    return words
 
 
 def _why_none_fits(selection: Selection) -> str:

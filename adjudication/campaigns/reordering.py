@@ -1,6 +1,6 @@
-"""The last stage of training, in which campaigns take up the new run's order."""
+"""The last stage of training and of mapping, in which campaigns take up the new order."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from copy import copy
 
 from django.db import transaction
@@ -10,6 +10,7 @@ from adjudication.campaigns import managing
 from adjudication.campaigns.selection import Selection, unavailable_to
 from adjudication.models import Campaign, Item, Lease, Origin
 from corpora.split_policy import MODEL_ADVICE
+from ensemble.maps.drawing import corpus_of
 from ensemble.models import Run
 from ensemble.runs.training import run_of
 from jobs.kinds import Assignment, Commit, Planned
@@ -32,11 +33,34 @@ def plan_reordering(job: Job) -> list[Planned]:
 
 
 def reorder_all(task: Assignment) -> Commit:
-    """The oldest campaign chooses first, and each later one from what the earlier ones leave or give up."""
-    run, plans = run_of(task.job), []
+    run = run_of(task.job)
+    return _reorder_each(lambda: _following(run), run)
+
+
+def _waiting_for_maps(job: Job) -> QuerySet[Campaign]:
+    """Those that have drawn uses at random for want of a map."""
+    drawn = Item.objects.filter(campaign=OuterRef("pk"), origin=Origin.RANDOM, state=Item.State.OPEN, everyone=False)
+    live = corpus_of(job).campaigns.filter(MODEL_ADVICE.where("split"), Exists(drawn), order=Origin.LEAST_CONSENSUS)
+    return live.exclude(state=Campaign.State.CLOSED)
+
+
+def plan_after_mapping(job: Job) -> list[Planned]:
+    return [Planned("Starting")] if _waiting_for_maps(job).exists() else []
+
+
+def reorder_after_mapping(task: Assignment) -> Commit:
+    return _reorder_each(lambda: _waiting_for_maps(task.job), None)
+
+
+def _reorder_each(campaigns: Callable[[], QuerySet[Campaign]], run: Run | None) -> Commit:
+    """The oldest campaign chooses first, and each later one from what the earlier ones leave or give up.
+
+    With no new `run`, each keeps its own.
+    """
+    plans = []
     released, claimed = set[int](), set[int]()
-    for campaign in _following(run).order_by("id"):
-        campaign.run = run
+    for campaign in campaigns().order_by("id"):
+        campaign.run = run or campaign.run
         selection = Selection(campaign)
         rows = selection.ranking(released, claimed)
         ranked = selection.items(rows[: campaign.budget and campaign.budget + campaign.checks])
@@ -49,9 +73,9 @@ def reorder_all(task: Assignment) -> Commit:
         plans.append((campaign, ranked))
 
     def commit() -> None:
-        still = set(_following(run).values_list("id", flat=True))
+        still = dict(campaigns().values_list("id", "run"))
         for campaign, ranked in plans:
-            if campaign.pk in still:
+            if campaign.pk in still and (run or still[campaign.pk] == campaign.run_id):
                 _reorder(campaign, ranked)
 
     return commit

@@ -13,9 +13,10 @@ from adjudication.campaigns.suspects import suspicion_of
 from adjudication.models import Campaign, Item, Lease, Origin
 from corpora.gold.revisions import reached_by
 from corpora.models import SHARED_SENSES, Revision, Sense
-from corpora.split_policy import LEARNING, MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
+from corpora.split_policy import MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
 from corpora.text.arrays import Floats
-from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, has_enough_gold, mixed_order
+from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, mixed_order
+from ensemble.maps.few_labels import representatives_first, turns_of, with_enough_gold
 from ensemble.predictions import arrays, fields
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
@@ -26,6 +27,18 @@ def doubt_of(results: Results, measure: str = LEAST_CONSENSUS) -> Floats:
     """For each row, how much the run doubts its answer."""
     final = results.column(results.consensus)
     return doubt(results.choices(results.group().values()), final.confidence, final.margin, measure)
+
+
+def worth_following(results: Results) -> Mask:
+    """The rows that a run's doubts may order: it answers them, and learned from enough of their word's gold."""
+    if results.run.kind != "training":
+        return results.learned
+    return results.learned & with_enough_gold(results.corpus, results.run.revision)
+
+
+def takes_representatives(campaign: Campaign) -> bool:
+    """Whether it asks first about uses that represent a word's clusters, while the word has few labels."""
+    return campaign.order == Origin.LEAST_CONSENSUS and MODEL_ADVICE.allows(campaign.split)
 
 
 def unavailable_to(campaign: Campaign, released: Collection[int] = ()) -> set[int]:
@@ -76,7 +89,8 @@ class Selection:
         if self.results and self._ranked[rows].any():
             measure = suspicion_of if self.campaign.order == Origin.SUSPECT else doubt_of
             worth = measure(self.results)
-        return rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]
+        order = rows[mixed_order(worth[rows], self._ranked[rows], self._chance[rows])]
+        return representatives_first(order, self._turns)
 
     def listed(self, instances: Sequence[int]) -> Keys:
         """The rows of those of these instances that it could ask about, in the order given."""
@@ -116,7 +130,7 @@ class Selection:
                 campaign=self.campaign,
                 instance_id=int(self.rows.instances[row]),
                 lexelt_id=int(self.rows.lexelts[row]),
-                origin=self.campaign.order if self._ranked[row] else Origin.RANDOM,
+                origin=self._origin(row),
                 position=position,
                 judgements_needed=self.campaign.judges,
                 seen=self.corpus.revision,
@@ -164,15 +178,19 @@ class Selection:
             return np.ones(len(self._chance), bool)
         if not self.results or self.campaign.order == Origin.RANDOM:
             return np.zeros(len(self._chance), bool)
-        if self.results.run.kind != "training" or self.campaign.order == Origin.SUSPECT:
-            return self.results.learned
-        learned = arrays.gold_at(self.corpus, self.results.run.revision).set_of
-        rows = (learned != NONE) & LEARNING.mask(self.rows.splits)
-        labels = defaultdict(list)
-        for lexelt, label in zip(self.rows.lexelts[rows].tolist(), learned[rows].tolist(), strict=True):
-            labels[lexelt].append(label)
-        ready = [lexelt for lexelt, own in labels.items() if has_enough_gold(own)]
-        return self.results.learned & np.isin(self.rows.lexelts, ready)
+        return self.results.learned if self.campaign.order == Origin.SUSPECT else worth_following(self.results)
+
+    @cached_property
+    def _turns(self) -> Floats:
+        """As `turns_of`, for the words that the run cannot rank yet."""
+        if not takes_representatives(self.campaign):
+            return np.full(len(self._chance), np.nan)
+        return np.where(self._ranked, np.nan, turns_of(self.corpus))
+
+    def _origin(self, row: int) -> str:
+        if self._ranked[row]:
+            return self.campaign.order
+        return Origin.REPRESENTATIVE if np.isfinite(self._turns[row]) else Origin.RANDOM
 
     def _known(self, chosen: Keys) -> Mask:
         """Instances of the chosen rows' words that would make fair checks: the consensus, if any, backs their gold."""

@@ -196,9 +196,10 @@ def _new(edit: Edit, name: str, values: dict[str, Any]) -> Sense:
     sense = known.get(key_spelling(name))
     if sense and (sense.origin != Sense.Origin.OUTSIDE or sense in edit.senses):
         raise ValidationError(f"{edit.lexelt.name} already has a sense {quote(sense.name)}.")
-    position = listed(edit.lexelt).count() + len(edit.senses)
-    if position >= MAX_SENSES_PER_WORD:
+    positions = list(listed(edit.lexelt).values_list("position", flat=True))
+    if len(positions) + len(edit.senses) >= MAX_SENSES_PER_WORD:
         raise ValidationError(f"A word has at most {MAX_SENSES_PER_WORD:,} senses.")
+    position = max(positions, default=-1) + 1 + len(edit.senses)  # one that was taken back may have left a gap
     sense = sense or edit.lexelt.senses.create(name=name, origin=Sense.Origin.OUTSIDE, position=position)
     given = {key: value for key, value in _checked(edit, values).items() if value}
     rank = next_rank(edit.lexelt) + len(edit.senses)

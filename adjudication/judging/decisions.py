@@ -13,6 +13,7 @@ from adjudication.answers import Inventory, check_comment, keys_of, take_in
 from adjudication.campaigns.retraining import retrain_when_due
 from adjudication.campaigns.settling import settle_anew, state_after
 from adjudication.judging.bulk import BulkPlan, plan_labels
+from adjudication.judging.new_senses import take_back_new_sense
 from adjudication.models import Campaign, Decision, Item, Origin
 from corpora.access import Role, require, role_in, visible_corpora
 from corpora.formats.parts.errors import counted
@@ -178,7 +179,8 @@ def _items_of(instances: Collection[int]) -> QuerySet[Item]:
 def undo(user: User, decision: Decision) -> int:
     """Restores the gold from before the decision's revision, which stays in the history. Gives how many it restored.
 
-    Of instances that were labelled in bulk, any that has been changed again keeps that change.
+    Of instances that were labelled in bulk, any that has been changed again keeps that change. A sense that was
+    named in the same step goes too.
     """
     corpus, revision = revisions.lock(decision.revision.corpus_id), decision.revision
     require(user, corpus, Role.ADJUDICATOR)
@@ -202,6 +204,7 @@ def undo(user: User, decision: Decision) -> int:
             item.state, item.revision, item.answer = Item.State.OPEN, None, None
             reopened.append(item)
     settle_anew(reopened)
+    take_back_new_sense(user, revision)
     return len(before)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adjudication.campaigns.selection import doubt_of
+from adjudication.campaigns.selection import doubt_of, worth_following
 from adjudication.campaigns.suspects import by_suspicion
 from adjudication.judging.decisions import standing
 from adjudication.models import ORDERS, Origin
@@ -11,6 +11,7 @@ from corpora.gold.revisions import reached_by
 from corpora.models import Revision
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, LIKELIEST_ERROR, highest_first
+from ensemble.maps.few_labels import representatives_first, turns_of
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.disagreements import select
 from ensemble.predictions.filters import Filters
@@ -21,7 +22,7 @@ QUEUE_ORDERS = [(ERRORS_FIRST, "Likeliest error"), *ORDERS[:2]]
 
 
 def waiting(results: Results, filters: Filters, order: str) -> Keys:
-    """The rows that nobody has decided.
+    """The rows that nobody has decided. Of a word with few labels, those that represent its clusters come first.
 
     An imported test split is left alone unless it is asked for. One that was set aside here never comes, as it is
     judged blind and no model may choose it.
@@ -39,4 +40,5 @@ def waiting(results: Results, filters: Filters, order: str) -> Keys:
         latest = Results(results.run, "latest")
         return by_suspicion(latest, rows[latest.labelled[rows]])
     measure = LIKELIEST_ERROR if order == ERRORS_FIRST else LEAST_CONSENSUS
-    return rows[highest_first(doubt_of(results, measure)[rows])]
+    turns = np.where(worth_following(results), np.nan, turns_of(results.corpus))
+    return representatives_first(rows[highest_first(doubt_of(results, measure)[rows])], turns)

@@ -76,7 +76,7 @@ def launch(
     if config.features == ("topic",) and not corpus.lexelts.filter(instances__topics__0__isnull=False).exists():
         raise ValidationError(f"{corpus.name} has no topics, so that leaves no feature to learn from.")
     require_encoders(config.encoders)
-    by_sentence = _is_densely_tagged(corpus, number)
+    by_sentence = is_densely_tagged(corpus, number)
     with lifecycle.starting("training", corpus.folder) as job:
         return corpus.runs.create(
             job=job,
@@ -88,7 +88,7 @@ def launch(
         )
 
 
-def _is_densely_tagged(corpus: Corpus, revision: int) -> bool:
+def is_densely_tagged(corpus: Corpus, revision: int) -> bool:
     """Whether a context has two targets or more on average, as in all-words text and in no lexical sample."""
     instances = Instance.objects.filter(lexelt__corpus=corpus, added__lte=revision).order_by()
     return instances.count() >= 2 * instances.values("passage", "start", "end").distinct().count()

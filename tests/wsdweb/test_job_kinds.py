@@ -19,7 +19,7 @@ STORED = {
     "answering": ["Answering the new instances", "Scoring the runs"],
     "training": [
         *("Downloading", "Encoding", "Training", "Fitting shared weights"),
-        *("Combining and storing", "Scoring", "Reordering campaigns"),
+        *("Combining and storing", "Scoring", "Drawing maps", "Reordering campaigns"),
     ],
     "combination": ["Combining", "Scoring"],
     "trial": ["Choosing the instances", "Asking the model"],
@@ -31,6 +31,7 @@ STORED = {
         "Reordering campaigns",
     ],
     "study": ["Retraining", "Summing up"],
+    "mapping": ["Downloading", "Encoding", "Drawing maps", "Reordering campaigns"],
     "release": ["Writing the archive"],
 }
 """To change one of these, write a migration that renumbers the stored jobs and units."""
