@@ -12,6 +12,6 @@ def renumber(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("ensemble", "0010_stored_map")]
+    dependencies = [("ensemble", "0011_stored_map")]
 
     operations = [migrations.RunPython(renumber, migrations.RunPython.noop)]

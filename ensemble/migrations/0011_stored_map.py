@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("corpora", "0013_model_labels"),
-        ("ensemble", "0009_inner_block"),
+        ("ensemble", "0010_mapping"),
         ("jobs", "0001_initial"),
     ]
 
