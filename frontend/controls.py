@@ -4,14 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.urls import reverse
+
 from corpora.fields import filter_menu, grouping_menu, split_filters
 from corpora.formats.records import SPLITS
 from corpora.models import Corpus
+from corpora.vocabulary import alphabetical, vocabulary_of
 from ensemble.evaluation.scorer import GRAINS
-from ensemble.predictions.filters import MEASURES, PARTS_OF_SPEECH
+from ensemble.predictions.filters import MEASURES, PARTS_OF_SPEECH, WORD_SORTS
 from ensemble.predictions.results import GROUPS, SPLIT_TITLES, Results
 from ensemble.runs.launching import finished_runs
-from frontend.word_menus import word_choices
+
+MOST_IN_MENU = 100
+"""With more words than this, their menu is a search."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,39 @@ class Control:
             self.choices.append((self.chosen, self.chosen))
 
 
+@dataclass(frozen=True)
+class WordSearch(Control):
+    source: str = ""
+    """Where the page asks for the words that match what is typed."""
+
+
+def word_choices(names: Iterable[str]) -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(names, key=alphabetical)]
+
+
+def word_control(
+    corpus: Corpus, chosen: str, names: list[str] | None = None, every: str = "All", source: str = ""
+) -> Control:
+    """Chooses among `names`, or all the corpus's words. `every` labels the choice of none, where there is one.
+
+    Without a `source` of its own, a search finds any of the corpus's words, so `names` need only go one past
+    what a menu holds.
+    """
+    offered = vocabulary_of(corpus).by_name if names is None else names
+    if len(offered) > MOST_IN_MENU:
+        return WordSearch("word", "Word", [("", every)], chosen, source or reverse("words", args=[corpus.pk]))
+    return Control("word", "Word", [("", every), *word_choices(offered)] if every else word_choices(offered), chosen)
+
+
 def controls(results: Results, names: Iterable[str], chosen: Mapping[str, Any], scores: bool) -> list[Control]:
     """The named menus, if they have anything to choose. A page of `scores` is always about one split."""
     found = []
     for name in names:
         if name == "field":
             found += field_controls(results.corpus, chosen.get(name) or "")
+            continue
+        if name == "word":
+            found.append(word_control(results.corpus, chosen.get(name) or ""))
             continue
         label, choices = _menu(results, name, scores)
         value = "" if chosen.get(name) is None else str(chosen[name])
@@ -76,10 +108,10 @@ def _menu(results: Results, name: str, scores: bool) -> tuple[str, dict[str, str
         case "beside":
             golds = {value: label for value, label in _revisions(results).items() if value}
             return "Beside", {"": "No other gold"} | (golds if len(golds) > 1 else {})
-        case "word":
-            return "Word", {"": "All"} | dict(word_choices(lexelt.name for lexelt in results.lexelts.values()))
+        case "sort":
+            return "Sort words by", dict(WORD_SORTS)
         case "pos":
-            used = {lexelt.pos for lexelt in results.lexelts.values()}
+            used = vocabulary_of(results.corpus).keys_by_pos
             return "Part of speech", {"": "All"} | {pos: label for pos, label in PARTS_OF_SPEECH.items() if pos in used}
         case "by":
             return "Group by", {"": "Default"} | grouping_menu(results.corpus)

@@ -20,6 +20,7 @@ from frontend.views import (
     systems,
     tagging,
     uploads,
+    words,
 )
 
 urlpatterns = [
@@ -41,6 +42,7 @@ urlpatterns = [
     path("uploads/<int:id>/<slug:action>/", uploads.act, name="upload-action"),
     path("corpora/<int:id>/", corpora.dashboard, name="corpus"),
     path("corpora/<int:id>/runs/", corpora.run_list, name="run-list"),
+    path("corpora/<int:id>/words/", words.suggestions, name="words"),
     path("corpora/<int:id>/instances/", concordance.concordance, name="concordance"),
     path("corpora/<int:id>/documents/", documents.documents, name="documents"),
     path("corpora/<int:id>/senses/", senses.inventory, name="senses"),

@@ -59,7 +59,7 @@ class CountedJudgements:
     ) -> None:
         """A release gives its time, and the instances that it has as `among`, whatever has been excluded since."""
         self.campaign, self.counted, self.word, self.grain = campaign, counted, word, grain
-        self.senses = Sense.objects.filter(lexelt__corpus=campaign.corpus_id).defer("examples").in_bulk()
+        self.senses = Sense.objects.filter(lexelt__in=campaign.items.values("lexelt")).defer("examples").in_bulk()
         self._names = {key: sense.name for key, sense in self.senses.items()}
         if grain == "coarse":
             maps = sense_maps(campaign.corpus, self.senses.values())

@@ -21,6 +21,7 @@ from corpora.gold.revisions import gold_of, history_of, resolve_revision
 from corpora.importing.store import delete_corpus, load_sample
 from corpora.models import Corpus, Instance, Invitation, Membership
 from corpora.parameters import parse
+from corpora.vocabulary import vocabulary_of
 
 
 class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Corpus]):
@@ -46,12 +47,13 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         """Load the small sample corpus."""
         return Response(shapes.CorpusSerializer(load_sample(user_of(request))).data, status.HTTP_201_CREATED)
 
-    @extend_schema(responses=shapes.WordSerializer(many=True))
+    @with_query([shapes.WordSearchSerializer], responses=shapes.WordSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def words(self, request: Request, pk: str) -> Response:
         """The lexelts, with their senses and counts."""
         corpus = self.get_object()
-        words = browse.summarise_words(corpus, self._page(corpus.lexelts.all()))
+        found = vocabulary_of(corpus).find(**parse(shapes.WordSearchSerializer, request.query_params))
+        words = browse.summarise_words(corpus, self._page(found))
         return self.get_paginated_response(shapes.WordSerializer(words, many=True).data)
 
     @with_query([shapes.SearchSerializer], responses=shapes.PassageSerializer(many=True))
@@ -106,7 +108,7 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         made = shapes.OpenInvitationSerializer(invitation).data
         return Response({**made, "link": public_address(path, request)}, status.HTTP_201_CREATED)
 
-    def _page(self, queryset: QuerySet[Any]) -> list[Any]:
+    def _page(self, queryset: Any) -> list[Any]:
         return list(self.paginate_queryset(queryset) or [])
 
 

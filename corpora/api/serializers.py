@@ -10,6 +10,7 @@ from corpora.exports import FORMATS
 from corpora.fields import FILTER_HELP, GROUPING_HELP
 from corpora.formats.parts.limits import MAX_OCCURRENCES, MAX_TYPED_WORDS_LENGTH
 from corpora.models import Corpus, Instance, Membership, Revision
+from corpora.vocabulary import WORD_ORDERS
 
 
 class CorpusSerializer(serializers.ModelSerializer[Corpus]):
@@ -39,6 +40,12 @@ class WordSerializer(serializers.Serializer[Any]):
     test = serializers.IntegerField()
     unlabelled = serializers.IntegerField()
     senses = SenseSerializer(many=True)
+
+
+class WordSearchSerializer(serializers.Serializer[Any]):
+    search = serializers.CharField(required=False, max_length=255, help_text="Part of a name, in any case and accents.")
+    pos = serializers.ChoiceField([*"nvar"], required=False)
+    sort = serializers.ChoiceField(list(WORD_ORDERS), required=False, help_text="Default: best match, or as imported.")
 
 
 class SenseNames(serializers.ListField):

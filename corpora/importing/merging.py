@@ -100,6 +100,8 @@ def _store_fields(corpus: Corpus, given: dict[int, dict[str, str]]) -> int:
 def _lexelts(corpus: Corpus, record: CorpusRecord) -> Words:
     known = {lexelt.name: lexelt for lexelt in corpus.lexelts.all()}
     words = [(known.get(w.name) or Lexelt(corpus=corpus, name=w.name, lemma=w.lemma), w) for w in record.lexelts]
+    if known and any(not lexelt.pk or (word.pos and not lexelt.pos) for lexelt, word in words):
+        mark_instances_changed(corpus.pk)  # the words are cached with them
     for lexelt, word in words:
         lexelt.pos, lexelt.left_out = lexelt.pos or word.pos, sorted(set(word.left_out))
         lexelt.forms = sorted({*map(form_of, word.forms), *_marked_forms(word)} - {*word.left_out})

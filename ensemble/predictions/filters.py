@@ -15,6 +15,7 @@ from ensemble.predictions.results import GROUPS
 
 PARTS_OF_SPEECH = {"n": "Nouns", "v": "Verbs", "a": "Adjectives", "r": "Adverbs"}
 OUTCOMES = ("right", "wrong", "unanswered")
+WORD_SORTS = {"recall": "Lowest recall", "errors": "Most errors", "size": "Most instances", "name": "Name"}
 MEASURES = {"raw": "Raw agreement", "kappa": "Cohen's κ", "errors": "Correlation of errors"}
 
 
@@ -35,6 +36,8 @@ class Filters:
     among: str = ""
     measure: str = "raw"
     run: int | None = None
+    sort: str = ""
+    page: int | None = None
     relation: str = ""
     outcome: str = ""
     other_outcome: str = ""
@@ -102,6 +105,8 @@ class ReportQuerySerializer(ScopeSerializer):
     beside = _text("A second revision, for the leaderboard to show side by side with the first.")
     measure = _choice(MEASURES, "For the agreement matrix.")
     run = _count("The run to compare with.")
+    sort = _choice(WORD_SORTS, "Of the words' scores. Default: recall.")
+    page = _count("Of a table of words, 100 to a page. Default: the whole table.")
 
 
 class FilterSerializer(ScopeSerializer):

@@ -9,10 +9,10 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.db.models import Q
 
-from corpora.gold.history import as_of
 from corpora.gold.revisions import resolve_revision
 from corpora.models import Lexelt, Sense
 from corpora.split_policy import EARLY_SCORES
+from corpora.vocabulary import senses_at, vocabulary_of, word_named
 from ensemble.evaluation.scorer import Score
 from ensemble.models import CONSENSUS, Ingredient, PredictionBlock, Run, System
 from ensemble.predictions import arrays, blocks, cache, fields, reach, variants
@@ -154,20 +154,16 @@ class Results:
     def consensus(self) -> System:
         return self.systems[CONSENSUS]
 
-    @cached_property
+    @property
     def lexelts(self) -> dict[int, Lexelt]:
-        return {lexelt.pk: lexelt for lexelt in self.corpus.lexelts.all()}
+        return vocabulary_of(self.corpus).by_key
 
     def lexelt(self, name: str) -> Lexelt:
-        for lexelt in self.lexelts.values():
-            if lexelt.name == name:
-                return lexelt
-        raise ValidationError(f"{self.corpus.name} has no word “{name}”.")
+        return word_named(self.corpus, name)
 
     @cached_property
     def senses(self) -> dict[int, Sense]:
-        senses = Sense.objects.filter(lexelt__corpus=self.corpus).defer("examples")
-        return {sense.pk: sense for sense in as_of(senses, self.corpus.pk, self.revision)}
+        return senses_at(self.corpus, self.revision)
 
     @cached_property
     def has_sense_map(self) -> bool:
@@ -275,7 +271,7 @@ class Results:
         if field:
             rows = rows & fields.matching(self.corpus, field)
         if pos:
-            rows = rows & np.isin(self.rows.lexelts, [key for key, lexelt in self.lexelts.items() if lexelt.pos == pos])
+            rows = rows & np.isin(self.rows.lexelts, vocabulary_of(self.corpus).keys_by_pos.get(pos, []))
         return rows
 
     @cached_property

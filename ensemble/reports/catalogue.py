@@ -31,7 +31,7 @@ REPORTS = {
     "agreement": Report(
         "Agreement", agreement.agreement, ("split", "measure", "among", "pos", "word", "revision", "field")
     ),
-    "words": Report("Words", words.by_word, ("system", *_SCORING, "pos")),
+    "words": Report("Words", words.by_word, ("system", *_SCORING, "pos", "sort")),
     "confusion": Report("Confusion", words.confusion, ("word", "system", "split", "revision", "field")),
     "senses": Report("Senses", fields.senses_by_field, ("word", "by", "system", "revision", "field")),
     "significance": Report("Significance", leaderboard.significance, ("among", *_SCORING, "pos", "word")),

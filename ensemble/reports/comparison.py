@@ -1,18 +1,22 @@
 """Two runs side by side."""
 
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ensemble.evaluation.significance import bootstrap_interval, holm, mcnemar
+from ensemble.evaluation.significance import bootstrap_interval, holm, mcnemar, mcnemar_p
 from ensemble.models import CONSENSUS, Run
-from ensemble.predictions.arrays import Mask
+from ensemble.predictions.arrays import Floats, Mask
+from ensemble.predictions.blocks import Keys
 from ensemble.reports.leaderboard import mark_for
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
+from ensemble.reports.word_rows import WordRows
 from ensemble.runs.launching import finished_runs
 
-Part = tuple[str, str, Mask, dict[str, str]]
+Part = tuple[str, str, Mask | Keys, dict[str, str]]
 """A row's label, its system, its instances, and the filter that finds them."""
 
 
@@ -31,16 +35,19 @@ def compare(scope: Scope) -> list[Table]:
     shared = [name for name in other.systems.values_list("name", flat=True) if name in results.systems]
     shared.sort(key=lambda name: name != CONSENSUS)
     systems: list[Part] = [(results.systems[name].label, name, scored, {}) for name in shared]
-    words: list[Part] = []
-    for key, lexelt in results.lexelts.items():
-        rows = scored & (results.rows.lexelts == key)
-        if rows.any():
-            words.append((lexelt.name, CONSENSUS, rows, {"word": lexelt.name}))
-    return [
-        _settings(scope, other),
-        _changes(scope, other, "systems", "System", systems),
-        _changes(scope, other, "words", "Word", words),
-    ]
+    return [_settings(scope, other), _changes(scope, other, "systems", "System", systems), _by_word(scope, other)]
+
+
+def _by_word(scope: Scope, other: Run) -> Table:
+    """The words with the most changed outcomes come first. A page's tests are corrected over all the words."""
+    results, words = scope.results, WordRows(scope)
+    before = results.credit(results.system(f"{CONSENSUS}@{other.pk}")).right
+    after = results.credit(results.consensus).right
+    fixed, broken = words.totals(after & ~before).astype(int), words.totals(before & ~after).astype(int)
+    corrected = holm(list(map(cache(mcnemar_p), fixed.tolist(), broken.tolist())))
+    page = scope.page_of(np.argsort(-(fixed + broken), kind="stable").tolist())
+    parts: list[Part] = [(words.names[at], CONSENSUS, words.of(at), {"word": words.names[at]}) for at in page]
+    return replace(_changes(scope, other, "words", "Word", parts, corrected[list(page)]), page=page)
 
 
 def _settings(scope: Scope, other: Run) -> Table:
@@ -71,7 +78,9 @@ def _settings(scope: Scope, other: Run) -> Table:
     return Table("settings", f"What changed from run {other.pk} to run {run.pk}", headings, rows, note)
 
 
-def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -> Table:
+def _changes(
+    scope: Scope, other: Run, key: str, noun: str, parts: list[Part], corrected_ps: Floats | None = None
+) -> Table:
     results, rows, tests = scope.results, [], []
     earlier = {name: results.system(f"{name}@{other.pk}") for name in {name for _, name, _, _ in parts}}
     for label, name, own, narrowing in parts:
@@ -92,7 +101,9 @@ def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -
                 Cell(test.only_second, scope.link(**pair, outcome="wrong", other_outcome="right")),
             ]
         )
-    for row, test, corrected in zip(rows, tests, holm([test.p for test in tests]), strict=True):
+    if corrected_ps is None:
+        corrected_ps = holm([test.p for test in tests])
+    for row, test, corrected in zip(rows, tests, corrected_ps, strict=True):
         row += [Cell(test.p), Cell(corrected, mark=mark_for(test.only_first - test.only_second, corrected))]
     headings = [
         Heading(noun),
@@ -103,7 +114,7 @@ def _changes(scope: Scope, other: Run, key: str, noun: str, parts: list[Part]) -
     ]
     note = (
         f"{scope.basis}{scope.note_on_optimism(other)} Both runs are scored against that gold. "
-        "Exact McNemar tests, Holm-corrected over the rows."
+        f"Exact McNemar tests, Holm-corrected over all the {key}."
     )
     title = "Recall of the systems that both have" if key == "systems" else "Recall of the consensus, by word"
     return Table(key, title, headings, rows, note, strong=(0,) if key == "systems" else ())

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from copy import copy
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.core.paginator import Page, Paginator
 
 from corpora.formats.parts.errors import first_few
 from corpora.models import Lexelt
@@ -14,7 +15,9 @@ from ensemble.predictions import reach
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.filters import PARTS_OF_SPEECH, Filters
 from ensemble.predictions.results import SPLIT_TITLES, Results
-from ensemble.reports.tables import query_string
+from ensemble.reports.tables import WORDS_A_PAGE, query_string
+
+T = TypeVar("T")
 
 
 class NothingToShow(ValidationError):
@@ -110,6 +113,11 @@ class Scope:
         scored = self.scored
         older = [system.label for system in systems if not self.results.asked_of(system)[scored].all()]
         return f"Scored only on the instances that they do not predate: {first_few(older)}." if older else ""
+
+    def page_of(self, words: list[T]) -> Page[T]:
+        """The words that a table has rows for. A download has them all, unless it asks for a page."""
+        is_paged = self.most or self.filters.page
+        return Paginator(words, WORDS_A_PAGE if is_paged else max(1, len(words))).get_page(self.filters.page)
 
     def note_on_cut(self, size: int, kept: str) -> str:
         """For a matrix of `size` that the page shows in part. `kept` says which, such as "best systems"."""

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import quote_plus
 
+from django.core.paginator import Page, Paginator
+
 from corpora.formats.parts.writers import csv_line
 
+WORDS_A_PAGE = 100
 _LAYOUTS = {"count": "{:,.0f}", "percent": "{:.1f}", "points": "{:+.1f}", "number": "{:.3f}"}
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -43,6 +46,8 @@ class Table:
     """How to draw these very numbers: a type, and which columns go where."""
     strong: tuple[int, ...] = ()
     """The rows to emphasise."""
+    page: Page[Any] | None = None
+    """Which part of a long list its rows are."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -115,3 +120,9 @@ def _parameter(name: str, value: Any) -> str:
 
 def query_string(parameters: dict[str, Any]) -> str:
     return "&".join(_parameter(name, value) for name, value in parameters.items() if value not in ("", None))
+
+
+def paged(table: Table, number: str | None) -> Table:
+    """One page of a table that has a row for each word."""
+    page = Paginator(table.rows, WORDS_A_PAGE).get_page(number)
+    return replace(table, rows=list(page), page=page)

@@ -1,15 +1,18 @@
 """Scores by part of speech and by word, and a word's confusions."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
+from corpora.vocabulary import alphabetical
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.reports.leaderboard import SCORE_HEADINGS, ranked, system_cells
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
+from ensemble.reports.word_rows import WordRows
 
 _FEW_SENSES = 20
 
@@ -20,7 +23,7 @@ def _parts_of_speech(scope: Scope) -> dict[str, Mask]:
 
 
 def by_word(scope: Scope) -> list[Table]:
-    """One system's scores by part of speech and by word, the hardest word first."""
+    """One system's scores by part of speech and by word, by default the hardest word first."""
     results, name = scope.results, scope.filters.system
     scope = scope.shared_with(results.system(name))
     label, parts = results.system(name).label, _parts_of_speech(scope)
@@ -34,20 +37,28 @@ def by_word(scope: Scope) -> list[Table]:
         chart = {"type": "intervals", "value": 2, "low": 3, "high": 4, "x": "Recall (%), with 95% interval"}
         return Table(key, f"{label}, by {noun}", headings, rows, scope.basis, chart)
 
-    scored, of_word = np.flatnonzero(scope.scored), results.rows.lexelts[scope.scored]
-    words = [
-        row(
-            Cell(lexelt.name, scope.link("reports/confusion/", system=name, word=lexelt.name)),
-            scored[of_word == lexelt.pk],
-            word=lexelt.name,
+    words = WordRows(scope)
+    page = scope.page_of(_in_order(scope, words))
+    listed = []
+    for place in page:
+        word = words.names[place]
+        listed.append(
+            row(Cell(word, scope.link("reports/confusion/", system=name, word=word)), words.of(place), word=word)
         )
-        for lexelt in map(results.lexelts.__getitem__, np.unique(of_word).tolist())
-    ]
-    tables = [table("words", "word", sorted(words, key=lambda cells: cells[2].value))]
+    tables = [replace(table("words", "word", listed), page=page)]
     if parts:
         summary = [row(Cell(PARTS_OF_SPEECH[pos]), np.flatnonzero(rows), pos=pos) for pos, rows in parts.items()]
         tables = [table("pos", "part of speech", summary), *tables, _systems_by_pos(scope, parts)]
     return tables
+
+
+def _in_order(scope: Scope, words: WordRows) -> list[int]:
+    """Of words that tie, the largest comes first: thousands have one instance, and a recall of 0 or 100."""
+    if scope.filters.sort == "name":
+        return sorted(range(len(words.names)), key=lambda place: alphabetical(words.names[place]))
+    earned = words.totals(scope.results.credit(scope.results.system(scope.filters.system)).earned)
+    keys = {"recall": earned / words.sizes, "errors": earned - words.sizes, "size": -words.sizes}
+    return list(np.lexsort((-words.sizes, keys[scope.filters.sort or "recall"])).tolist())
 
 
 def _systems_by_pos(scope: Scope, parts: dict[str, Mask]) -> Table:

@@ -3,14 +3,16 @@
 from typing import Any
 
 from django import forms
+from django.urls import reverse
 
 from adjudication.access import possible_judges
 from adjudication.campaigns.managing import CHANGEABLE
 from adjudication.models import ORDERS, Campaign, Origin
 from corpora.fields import filter_menu
 from corpora.models import Corpus
+from corpora.vocabulary import vocabulary_of
 from ensemble.runs.launching import finished_runs
-from frontend.word_menus import word_choices
+from frontend.controls import MOST_IN_MENU, word_choices
 
 _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
 _GROUPS = {
@@ -92,7 +94,10 @@ class PlanForm(SettingsForm):
         self._offer("field", [("", "All"), *filters.items()])
         if not filters:
             del self.fields["field"]
-        self._offer("words", word_choices(corpus.lexelts.values_list("name", flat=True)))
+        known = vocabulary_of(corpus).by_name
+        self.word_search = reverse("words", args=[corpus.pk]) if len(known) > MOST_IN_MENU else ""
+        ticked = [name for name in self["words"].value() or () if name in known]
+        self._offer("words", word_choices(set(ticked) if self.word_search else known))
 
     def settings(self) -> dict[str, Any]:
         given = super().settings()

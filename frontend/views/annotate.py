@@ -10,10 +10,12 @@ from adjudication.api.serializers import WordQuerySerializer
 from adjudication.judging.judgements import STANDING
 from adjudication.judging.progress import tally_of
 from corpora.api.base import user_of
+from corpora.api.serializers import WordSearchSerializer
 from corpora.parameters import parse
-from frontend.controls import Control
+from frontend.controls import word_control
 from frontend.screens.judging import JudgingScreen, RevisingScreen
 from frontend.views.shared import page_of
+from frontend.views.words import suggested
 
 
 @require_safe
@@ -43,6 +45,9 @@ def answers(request: HttpRequest, id: int) -> HttpResponse:
     campaign, user = access.assignment_for(request.user, id), user_of(request)
     own = access.visible_judgements(user).filter(item__campaign=campaign, user=user, status__in=STANDING)
     words = own.order_by("item__lexelt__name").values_list("item__lexelt__name", flat=True).distinct()
+    if "search" in request.GET:  # an annotator is shown no words but their own
+        search = parse(WordSearchSerializer, request.GET).get("search", "")
+        return suggested(campaign.corpus, search, among=set(words))
     word = parse(WordQuerySerializer, request.GET).get("word", "")
     page = page_of(request, (own.filter(item__lexelt__name=word) if word else own).reverse())
     senses = senses_in(judgement.answer for judgement in page)
@@ -50,6 +55,6 @@ def answers(request: HttpRequest, id: int) -> HttpResponse:
         "campaign": campaign,
         "page": page,
         "answers": [(judgement, [senses[key] for key in judgement.answer]) for judgement in page],
-        "controls": [Control("word", "Word", [("", "All"), *((name, name) for name in words)], word)],
+        "controls": [word_control(campaign.corpus, word, list(words), source=request.path)],
     }
     return render(request, "frontend/campaigns/answers.html", context)

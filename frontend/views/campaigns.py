@@ -27,11 +27,11 @@ from corpora import members
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.parameters import parse
+from ensemble.reports.tables import paged
 from ensemble.runs.launching import finished_runs
-from frontend.controls import Control
+from frontend.controls import MOST_IN_MENU, Control, word_control
 from frontend.forms.campaigns import PlanForm, SettingsForm
 from frontend.views.shared import corpus_page, is_htmx, page_of
-from frontend.word_menus import word_choices
 
 _LINKED_FILTERS = {
     "annotator": "by {}",
@@ -125,7 +125,7 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
 
 def _word_menu(campaign: Campaign, chosen: str) -> Control:
     names = campaign.corpus.lexelts.filter(pk__in=campaign.items.values("lexelt")).values_list("name", flat=True)
-    return Control("word", "Word", [("", "All"), *word_choices(names)], chosen)
+    return word_control(campaign.corpus, chosen, list(names[: MOST_IN_MENU + 1]))
 
 
 @require_safe
@@ -149,6 +149,7 @@ def judgements(request: HttpRequest, id: int) -> HttpResponse:
 def agreement(request: HttpRequest, id: int) -> HttpResponse:
     campaign, given = access.campaign_for(request.user, id), parse(AgreementQuerySerializer, request.GET)
     basis, tables = agreement_page(campaign, **given)
+    tables = [paged(table, request.GET.get("page")) if table.key == "words" else table for table in tables]
     menus = [
         Control("counted", "Counting", [*COUNTED.items()], given["counted"]),
         Control("grain", "Grain", [*GRAINS.items()], given["grain"]),

@@ -19,10 +19,10 @@ from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import gold_of, sources_of
 from corpora.models import SHARED_SENSES, Corpus, Instance, Revision
 from corpora.parameters import parse
-from frontend.controls import Control, field_controls, grouping_controls
+from corpora.vocabulary import vocabulary_of
+from frontend.controls import Control, field_controls, grouping_controls, word_control
 from frontend.groups import Groups
 from frontend.views.shared import corpus_page, page_of
-from frontend.word_menus import in_menu_order
 
 _SPLITS = {"train": "Training", "test": "Test", "unlabelled": "Unlabelled"}
 
@@ -39,9 +39,8 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         page, groups = page_of(request, found), Groups.of_query(corpus, filters, found)
     except ValidationError as error:
         page, groups, refusal = page_of(request, []), Groups(), " ".join(error.messages)
-    lexelts = in_menu_order(corpus.lexelts.all())
-    named = [lexelt for lexelt in lexelts if lexelt.name == filters.get("word")]
-    word = browse.summarise_words(corpus, named)[0] if named else None
+    named = vocabulary_of(corpus).by_name.get(filters.get("word", ""))
+    word = browse.summarise_words(corpus, [named])[0] if named else None
     gold = gold_of(page, corpus.revision)
     sources = sources_of((each.pk for each in page), corpus.revision)
     lines = [(each, gold.get(each.pk, []), LABEL_SOURCES.get(sources.get(each.pk, ""))) for each in page]
@@ -55,7 +54,7 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         page=page,
         lines=groups.heading(page, lines),
         groups=groups,
-        lexelts=lexelts,
+        word_control=word_control(corpus, filters.get("word", "")),
         word=word,
         filters=filters,
         refusal=refusal,

@@ -16,12 +16,16 @@ from adjudication.editing.splits import set_aside
 from corpora import browse
 from corpora.access import Role, corpus_for, visible_corpora, visible_uploads
 from corpora.api.base import user_of
+from corpora.api.serializers import WordSearchSerializer
 from corpora.gold.history import first_edit_of_test_key
 from corpora.importing.store import delete_corpus, load_sample
-from corpora.models import Corpus
+from corpora.models import Corpus, Lexelt
 from corpora.parameters import parse
+from corpora.vocabulary import WORD_ORDERS, vocabulary_of
+from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.predictions.late import predated_by
 from ensemble.runs import launching
+from frontend.controls import MOST_IN_MENU, Control
 from frontend.forms.corpora import LaunchForm
 from frontend.views.shared import corpus_page, page_of
 from jobs.models import Job
@@ -53,7 +57,8 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
             return redirect("run", launching.launch(corpus, user_of(request), **form.choices()).pk)
         except ValidationError as refusal:
             form.add_error(None, refusal)
-    page = page_of(request, corpus.lexelts.all(), 100)
+    search = parse(WordSearchSerializer, request.GET)
+    page = page_of(request, _words(corpus, search), MOST_IN_MENU)
     return corpus_page(
         request,
         "dashboard",
@@ -65,9 +70,30 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         without_gold=browse.count_without_gold(corpus),
         lacks_test=corpus.lexelts.exclude(instances__split="test").exists(),
         page=page,
+        search=search.get("search", ""),
+        controls=_word_filters(corpus, search),
         words=browse.summarise_words(corpus, list(page)),
         **_runs(corpus),
     )
+
+
+def _words(corpus: Corpus, search: dict[str, str]) -> list[Lexelt]:
+    """One page of words goes by name. Of thousands, the largest are the ones to see first."""
+    words = vocabulary_of(corpus)
+    usual = "size" if len(words.by_key) > MOST_IN_MENU else "name"
+    return words.find(**search if "search" in search else {"sort": usual} | search)
+
+
+def _word_filters(corpus: Corpus, search: dict[str, str]) -> list[Control]:
+    words = vocabulary_of(corpus)
+    if len(words.by_key) <= MOST_IN_MENU:
+        return []
+    parts = [(pos, label) for pos, label in PARTS_OF_SPEECH.items() if pos in words.keys_by_pos]
+    orders = [("", "Best match" if "search" in search else WORD_ORDERS["size"]), ("name", WORD_ORDERS["name"])]
+    return [
+        Control("pos", "Part of speech", [("", "All"), *parts], search.get("pos", "")),
+        Control("sort", "Sort by", orders, search.get("sort", "")),
+    ]
 
 
 @require_safe

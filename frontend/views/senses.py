@@ -16,8 +16,9 @@ from corpora.access import Role, corpus_for, require, visible_senses
 from corpora.api.base import user_of
 from corpora.models import SHARED_SENSES, Lexelt, Sense
 from corpora.parameters import parse
+from corpora.vocabulary import vocabulary_of
+from frontend.controls import word_control
 from frontend.views.shared import corpus_page
-from frontend.word_menus import in_menu_order
 
 
 def inventory(request: HttpRequest, id: int) -> HttpResponse:
@@ -27,8 +28,8 @@ def inventory(request: HttpRequest, id: int) -> HttpResponse:
         given = parse(shapes.NewSenseSerializer, request.POST)
         lexelt = get_object_or_404(corpus.lexelts, pk=given.pop("word"))
         return _done(request, senses.add(user_of(request), lexelt, **given))
-    lexelts, wanted = list(corpus.lexelts.all()), request.GET.get("word")
-    chosen = next((lexelt for lexelt in lexelts if not wanted or lexelt.name == wanted), None)
+    wanted = request.GET.get("word")
+    chosen = vocabulary_of(corpus).by_name.get(wanted) if wanted else corpus.lexelts.first()
     if chosen is None:
         raise Http404
     counts, parents = browse.summarise_words(corpus, [chosen])[0].senses, senses.parents_in(chosen)
@@ -37,7 +38,7 @@ def inventory(request: HttpRequest, id: int) -> HttpResponse:
         request,
         "senses",
         corpus,
-        lexelts=in_menu_order(lexelts),
+        word_control=word_control(corpus, chosen.name, every=""),
         lexelt=chosen,
         rows=[(count.sense, count.train + count.test, parents.get(count.sense.name, "")) for count in own],
         unassignables=senses.unassignables(chosen, corpus.revision).count(),

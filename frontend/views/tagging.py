@@ -15,13 +15,14 @@ from corpora.api.base import status_of, user_of
 from corpora.importing import uploads
 from corpora.models import Sense
 from corpora.text.context import Context
+from corpora.vocabulary import alphabetical
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.runs import additions
 from ensemble.runs.launching import run_for
 from ensemble.runs.predictors import require_models
 from ensemble.runs.tagging import Tag, Tagging, tag_text
+from frontend.controls import MOST_IN_MENU, word_control
 from frontend.views.shared import run_page
-from frontend.word_menus import alphabetical
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,12 @@ def predict(request: HttpRequest, id: int) -> HttpResponse:
     run = run_for(request.user, id)
     require_models(run)
     text, word = request.POST.get("text", "").replace("\r\n", "\n"), request.POST.get("word", "")
-    words = sorted(run.words.values_list("lexelt__name", flat=True), key=alphabetical)
-    context: dict[str, Any] = {"text": text, "word": word, "words": words}
+    words = sorted(run.words.values_list("lexelt__name", flat=True)[: MOST_IN_MENU + 1], key=alphabetical)
+    context: dict[str, Any] = {
+        "text": text,
+        "words": words,
+        "word_control": word_control(run.corpus, word, words, "Any"),
+    }
     if request.method == "POST":
         try:
             spend("predict", request.user.pk, "texts to tag")

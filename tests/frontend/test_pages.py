@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from corpora import vocabulary
 from corpora.models import Instance
 from corpora.text.context import Context
 from ensemble.learning.config import PRESETS, make_config
@@ -63,6 +64,8 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(api, browser, run, us
         counts = []
         for path in pages(of):
             cache.forget_all()
+            vocabulary._vocabulary.cache_clear()
+            vocabulary._senses.cache_clear()
             with CaptureQueriesContext(connection) as made:
                 assert browser.get(path).status_code == 200, path
             counts.append(len(made))

@@ -49,7 +49,7 @@ RULES = [
         VIEWERS,
         NOBODY,
         """
-        /corpora/#/runs/ /corpora/#/gold/ /corpora/#/campaigns/ /instances/#/
+        /corpora/#/runs/ /corpora/#/words/ /corpora/#/gold/ /corpora/#/campaigns/ /instances/#/
         /corpora/#/documents/ /instances/#/votes/
         /campaigns/#/judgements/ /campaigns/#/agreement/ /campaigns/#/flags/
         /runs/#/ /runs/#/reports/{name}/ /runs/#/instances/ /runs/#/instances/{instance_id}/reasons/

@@ -5,12 +5,14 @@
 
 const FILTERS = "form[data-live], form:not([method], [action], [data-export])";
 
-on("change", "form[data-live] :is(select, [type=checkbox], [type=number])", (field) => {
+function applyFilter(field) {
   const dependent = field.form.elements[field.dataset.clears];
   if (dependent) dependent.disabled = true; // which leaves it out of the request
   field.form.requestSubmit();
   if (dependent) dependent.disabled = false;
-});
+}
+
+on("change", "form[data-live] :is(select, [type=checkbox], [type=number])", applyFilter);
 
 // After Back, a browser would show the choice that led away from the page, beside the results of the earlier one.
 for (const form of document.querySelectorAll(FILTERS)) form.autocomplete = "off";
