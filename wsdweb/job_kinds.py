@@ -89,12 +89,12 @@ KINDS = {
         ],
         user_errors=(ConfigError, EncoderError),
     ),
-    "mapping": JobKind(
+    "maps": JobKind(
         [
             Stage("Downloading", training.download, drawing.plan_download, share=20),
             Stage("Encoding", drawing.encode_uses, drawing.plan_encoding, share=30),
             Stage("Drawing maps", drawing.draw_maps, drawing.plan_drawing, share=3),
-            Stage("Reordering campaigns", reordering.reorder_after_mapping, reordering.plan_after_mapping, share=0.5),
+            Stage("Reordering campaigns", reordering.reorder_after_maps, reordering.plan_after_maps, share=0.5),
         ],
         user_errors=(EncoderError,),
     ),

@@ -1,4 +1,4 @@
-"""The last stage of training and of mapping, in which campaigns take up the new order."""
+"""The last stage of training and of drawing maps, in which campaigns take up the new order."""
 
 from collections.abc import Callable, Set
 from copy import copy
@@ -44,11 +44,11 @@ def _waiting_for_maps(job: Job) -> QuerySet[Campaign]:
     return live.exclude(state=Campaign.State.CLOSED)
 
 
-def plan_after_mapping(job: Job) -> list[Planned]:
+def plan_after_maps(job: Job) -> list[Planned]:
     return [Planned("Starting")] if _waiting_for_maps(job).exists() else []
 
 
-def reorder_after_mapping(task: Assignment) -> Commit:
+def reorder_after_maps(task: Assignment) -> Commit:
     return _reorder_each(lambda: _waiting_for_maps(task.job), None)
 
 

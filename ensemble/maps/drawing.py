@@ -44,7 +44,7 @@ def request_maps(corpus: Corpus, lexelts: Collection[int]) -> list[Job]:
     under_way = {lexelt: job for lexelt, job in busy if lexelt in lexelts}
     jobs = list(Job.objects.filter(pk__in=set(under_way.values())))
     if wanted := outdated(corpus, set(lexelts) - under_way.keys()):
-        with lifecycle.starting("mapping", corpus.folder) as job:
+        with lifecycle.starting("maps", corpus.folder) as job:
             _store([StoredMap(lexelt_id=lexelt, job=job) for lexelt in wanted], ["job"])
         jobs.append(job)
     return jobs

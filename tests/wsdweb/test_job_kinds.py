@@ -31,7 +31,7 @@ STORED = {
         "Reordering campaigns",
     ],
     "study": ["Retraining", "Summing up"],
-    "mapping": ["Downloading", "Encoding", "Drawing maps", "Reordering campaigns"],
+    "maps": ["Downloading", "Encoding", "Drawing maps", "Reordering campaigns"],
     "release": ["Writing the archive"],
 }
 """To change one of these, write a migration that renumbers the stored jobs and units."""

@@ -43,7 +43,7 @@ def test_a_campaign_with_no_run_takes_each_word_s_representatives_once_their_map
     assert "4 chosen to represent their word's clusters. That is no random sample" in basis(CountedJudgements(campaign))
     assert _swayed_by_a_model(corpus) == set(campaign.items.values_list("instance", flat=True))
     start(api, corpus, budget=4)
-    assert Job.objects.filter(kind="mapping").count() == 1
+    assert Job.objects.filter(kind="maps").count() == 1
 
 
 @pytest.mark.parametrize("given", [{"order": "random"}, {"split": "test"}])
