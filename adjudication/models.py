@@ -81,6 +81,7 @@ class Campaign(models.Model):
     split = models.CharField(max_length=10, choices=Instance.Split, blank=True, help_text="Empty: all but the test.")
     field = models.CharField(max_length=320, blank=True, help_text="Only the instances of a field, such as genre=news.")
     order = models.CharField(max_length=20, choices=Origin, default=Origin.LEAST_CONSENSUS)
+    reading_order = models.BooleanField(default=False, help_text="Judged a document at a time, instead of by word.")
     budget = models.PositiveIntegerField(null=True, blank=True, help_text="The most instances.", **_within(1, 10**7))
     judges = models.PositiveSmallIntegerField(default=2, help_text="How many judge each instance.", **_within(1, 20))
     overlap = models.FloatField(default=0, help_text="The share that everyone judges.", **_within(0, 1))

@@ -12,7 +12,7 @@ from adjudication.models import MAX_COMMENT_LENGTH, ORDERS, Campaign, Item, Orig
 from adjudication.releases.exports import FORMATS
 from corpora.api.base import KeyField
 from corpora.api.serializers import PassageSerializer, SenseNames
-from corpora.fields import FILTER_HELP
+from corpora.fields import FILTER_HELP, GROUPING_HELP
 from ensemble.api.serializers import CaseSerializer
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 
@@ -23,6 +23,7 @@ SETTINGS = [
     "split",
     "field",
     "order",
+    "reading_order",
     "budget",
     "judges",
     "overlap",
@@ -42,6 +43,17 @@ class ProgressSerializer(serializers.Serializer[Any]):
     states = serializers.DictField(child=serializers.IntegerField())
     judgements = serializers.IntegerField()
     flags = serializers.IntegerField(help_text="Those that are not resolved.")
+
+
+class GroupingSerializer(serializers.Serializer[Any]):
+    by = serializers.CharField(max_length=300, help_text=GROUPING_HELP)
+
+
+class GroupProgressSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField()  # type: ignore[assignment]
+    field = serializers.CharField(help_text="The group's filter.")
+    instances = serializers.IntegerField()
+    states = serializers.DictField(child=serializers.IntegerField())
 
 
 class WorkDoneSerializer(serializers.Serializer[Any]):
@@ -153,6 +165,7 @@ class WordQuerySerializer(serializers.Serializer[Any]):
 
 class SuspectQuerySerializer(WordQuerySerializer):
     split = serializers.ChoiceField(["train", "test"], required=False, help_text="Default: train, if there is one.")
+    by = serializers.CharField(required=False, max_length=300, help_text=GROUPING_HELP)
 
 
 class SuspectSerializer(PassageSerializer):

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef
 from adjudication.campaigns.settling import ALWAYS_ONE_MORE
 from adjudication.campaigns.suspects import suspicion_of
 from adjudication.models import Campaign, Item, Lease, Origin
+from corpora.documents import reading_places
 from corpora.gold.revisions import reached_by
 from corpora.models import SHARED_SENSES, Revision, Sense
 from corpora.split_policy import MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
@@ -117,7 +118,8 @@ class Selection:
         for row, check in zip(known.tolist(), self.items(known), strict=True):
             check.origin, check.everyone, check.judgements_needed = Origin.CHECK, True, ALWAYS_ONE_MORE
             check.answer = list(self.gold.senses(row))
-            check.position = int(random.choice(places[check.lexelt_id]))
+            if not self.campaign.reading_order:
+                check.position = int(random.choice(places[check.lexelt_id]))
             items.append(check)
         # Keys are given in this order, and must not tell the check items from the others.
         return [items[place] for place in random.permutation(len(items)).tolist()]
@@ -125,7 +127,7 @@ class Selection:
     def items(self, rows: Keys) -> list[Item]:
         """An unsaved item for each row, in that order, with the run's suggestion where it may have one."""
         results, items = self.results, []
-        for position, row in enumerate(rows.tolist()):
+        for position, row in zip(self._positions(rows), rows.tolist(), strict=True):
             item = Item(
                 campaign=self.campaign,
                 instance_id=int(self.rows.instances[row]),
@@ -140,6 +142,16 @@ class Selection:
                 item.suggestion_id, item.confidence = int(final.best[row]), float(final.confidence[row])
             items.append(item)
         return items
+
+    def _positions(self, rows: Keys) -> Sequence[int]:
+        """In reading order, each is a place in the whole corpus, so that items which join later fall into line."""
+        if not self.campaign.reading_order:
+            return range(len(rows))
+        return [self._reading_places[key] for key in self.rows.instances[rows].tolist()]
+
+    @cached_property
+    def _reading_places(self) -> dict[int, int]:
+        return reading_places(self.corpus)
 
     def _candidates(self) -> Mask:
         campaign, splits = self.campaign, self.rows.splits

@@ -92,7 +92,17 @@ def _update(leases: list[Lease], **values: object) -> None:
 
 
 def _next_items(campaign: Campaign, user: User, last: Lease | None, now: datetime, count: int) -> list[Item]:
-    def preferences() -> Iterator[QuerySet[Item]]:
+    def in_reading_order() -> Iterator[QuerySet[Item]]:
+        free = _free_for(campaign, user, now)
+        if last:
+            yield free.filter(instance__document=last.item.instance.document, position__gt=last.item.position)[:count]
+        if campaign.judges > 1:
+            yield free.filter(everyone=False, judgements_needed__lt=campaign.judges)[:1]
+        being_read = _live(now).filter(campaign=campaign).exclude(user=user).values("item__instance__document")
+        yield free.exclude(instance__document__in=being_read)[:1]
+        yield free[:1]
+
+    def by_word() -> Iterator[QuerySet[Item]]:
         free = _free_for(campaign, user, now)
         if last and last.streak < STREAK:
             yield free.filter(lexelt=last.item.lexelt_id)[: min(count, STREAK - last.streak)]
@@ -102,7 +112,7 @@ def _next_items(campaign: Campaign, user: User, last: Lease | None, now: datetim
         yield free.exclude(lexelt__in=words_in_use)[:1]
         yield free[:1]
 
-    for preferred in preferences():
+    for preferred in in_reading_order() if campaign.reading_order else by_word():
         if items := list(preferred):
             return items
     return []

@@ -10,17 +10,15 @@ from accounts.models import User
 from adjudication.access import everyone_in
 from adjudication.judging.leases import wanted_from
 from adjudication.models import IS_LIVE, Campaign, Flag, Item, Judgement, Lease, Origin
+from corpora.fields import group_in_query, groups
 
 MOST_COUNTED = 500
 
 
 @dataclass(frozen=True)
-class Progress:
+class _States:
     states: dict[str, int]
     """The number of items in each, check items aside."""
-    judgements: int
-    flags: int
-    """Those that are not resolved."""
 
     @property
     def instances(self) -> int:
@@ -29,6 +27,20 @@ class Progress:
     @property
     def settled(self) -> int:
         return self.instances - self.states[Item.State.OPEN] - self.states[Item.State.CONFLICT]
+
+
+@dataclass(frozen=True)
+class Progress(_States):
+    judgements: int
+    flags: int
+    """Those that are not resolved."""
+
+
+@dataclass(frozen=True)
+class GroupProgress(_States):
+    label: str
+    field: str
+    """The group's filter."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +60,7 @@ class Work:
 
 
 def progress_of(campaigns: Sequence[Campaign]) -> dict[int, Progress]:
-    items = Item.objects.filter(IS_LIVE, campaign__in=campaigns).exclude(origin=Origin.CHECK).order_by()
+    items = _counted(campaigns)
     states = {(key, state): n for key, state, n in items.values_list("campaign", "state").annotate(Count("id"))}
     judgements = _count_by_campaign(Judgement.objects.filter(status=Judgement.Status.CURRENT), campaigns)
     flags = _count_by_campaign(Flag.objects.filter(resolved=False), campaigns)
@@ -57,6 +69,21 @@ def progress_of(campaigns: Sequence[Campaign]) -> dict[int, Progress]:
         counts = {state: states.get((campaign.pk, state), 0) for state in Item.State.values}
         progress[campaign.pk] = Progress(counts, judgements.get(campaign.pk, 0), flags.get(campaign.pk, 0))
     return progress
+
+
+def progress_by(campaign: Campaign, by: str) -> list[GroupProgress]:
+    """For each group of a field, such as `genre` or `year/10`, that the campaign has instances of."""
+    items = _counted([campaign]).annotate(group=group_in_query(campaign.corpus, by, "instance"))
+    sizes = {(group, state): n for group, state, n in items.values_list("group", "state").annotate(Count("id"))}
+    found = (
+        GroupProgress({state: sizes.get((place, state), 0) for state in Item.State.values}, label, written)
+        for place, (written, label) in enumerate(groups(campaign.corpus, by).items())
+    )
+    return [group for group in found if group.instances]
+
+
+def _counted(campaigns: Sequence[Campaign]) -> QuerySet[Item]:
+    return Item.objects.filter(IS_LIVE, campaign__in=campaigns).exclude(origin=Origin.CHECK).order_by()
 
 
 def _count_by_campaign(rows: QuerySet[Judgement] | QuerySet[Flag], campaigns: Sequence[Campaign]) -> dict[int, int]:

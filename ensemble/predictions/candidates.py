@@ -53,7 +53,7 @@ def _probabilities(results: Results, system: System, rows: Mask) -> tuple[Keys, 
     """The pairs to which the system gave any probability, and how much."""
     column = results.column(system)
     own_rows, senses, values = column.rows, column.senses, column.weights
-    if system.run_id is not None and len(own_rows):  # its answers are only the top of its distributions
+    if system.has_distribution:  # its answers may be only the top of those
         parts = [(own_rows[:0], senses[:0], values[:0])]
         wanted = set(results.rows.lexelts[rows].tolist())
         for _, block in blocks.read(PredictionBlock.objects.filter(system=system)):

@@ -16,7 +16,7 @@ from frontend.controls import MOST_IN_MENU, word_choices
 
 _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
 _GROUPS = {
-    "instances": ("run", "split", "field", "budget"),
+    "instances": ("run", "split", "field", "budget", "reading_order"),
     "people": ("judges", "overlap", "checks"),
     "terms": ("team", "rule", "review_changes"),
     "shown": ("name", "guidelines", "suggestions"),
@@ -67,9 +67,11 @@ class PlanForm(SettingsForm):
 
     class Meta(SettingsForm.Meta):
         fields = [*SettingsForm.Meta.fields, "budget", "judges", "checks", "rule", "review_changes", "seed"]
+        fields += ["reading_order"]
         labels = SettingsForm.Meta.labels | {
             "judges": "People for each instance",
             "checks": "Check items",
+            "reading_order": "In reading order",
             "rule": "An answer becomes gold when",
             "review_changes": "Only an adjudicator may change existing gold",
         }

@@ -37,7 +37,8 @@ def options_for(corpus: Corpus, instance: Instance, run: Run | None) -> list[Opt
     for choice in choices_for(instance.lexelt, corpus.revision, instance, advised=bool(run)):
         key = choice.sense.pk or 0  # U and P have none until they are first used
         probability = said.probabilities.get(key, 0)
-        options.append(Option(choice, probability, said.voters[key], key == said.consensus, choice.sense in gold))
+        voters = sorted(said.voters[key])
+        options.append(Option(choice, probability, voters, key == said.consensus, choice.sense in gold))
     return options
 
 

@@ -20,7 +20,7 @@ from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain, run_under_way
 from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.judgements import resolve as resolve_flag
-from adjudication.judging.progress import progress_of, work_by_person
+from adjudication.judging.progress import progress_by, progress_of, work_by_person
 from adjudication.models import Campaign, Item
 from adjudication.releases.judgement_files import import_uploaded, summary_of
 from corpora import members
@@ -29,7 +29,7 @@ from corpora.api.base import user_of
 from corpora.parameters import parse
 from ensemble.reports.tables import paged
 from ensemble.runs.launching import finished_runs
-from frontend.controls import MOST_IN_MENU, Control, word_control
+from frontend.controls import MOST_IN_MENU, Control, grouping_controls, word_control
 from frontend.forms.campaigns import PlanForm, SettingsForm
 from frontend.views.shared import corpus_page, is_htmx, page_of
 
@@ -98,12 +98,15 @@ def overview(request: HttpRequest, id: int) -> HttpResponse:
         managing.change(campaign, **form.settings())
         messages.success(request, "Saved.")
         return redirect("campaign", id)
+    by = request.GET.get("by", "")
     context = {
         "form": form,
         "team": team,
         "link": link,
         "states": Item.State.choices,
         "people": work_by_person(campaign),
+        "controls": grouping_controls(campaign.corpus, by),
+        "groups": progress_by(campaign, by) if by else [],
     }
     return campaign_page(request, "overview", campaign, training=run_under_way(campaign), **context)
 
