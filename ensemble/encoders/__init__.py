@@ -6,7 +6,14 @@ SMALL_ENGLISH = "Xenova/all-MiniLM-L6-v2"
 SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LARGE_ENGLISH = "FacebookAI/roberta-large"
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
-PRESET_ENCODERS = (SMALL_ENGLISH, SMALL_MULTILINGUAL, LARGE_ENGLISH, MULTILINGUAL)
+PINNED_COMMITS = {
+    SMALL_ENGLISH: "751bff37182d3f1213fa05d7196b954e230abad9",
+    SMALL_MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    LARGE_ENGLISH: "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    MULTILINGUAL: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+}
+"""The presets' models on the hub, so that every worker has the same weights, whenever it fetched them."""
+PRESET_ENCODERS = tuple(PINNED_COMMITS)
 MOST_ENCODERS = 3
 """In one run, and loaded at one time."""
 

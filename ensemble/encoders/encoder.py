@@ -19,12 +19,13 @@ from ensemble.encoders.weights import Weights
 from ensemble.encoders.windows import Window
 
 MOST_PIECES = 128
-_SAMPLE = Window(
+SAMPLE = Window(
     "“Nobody knew,” said Mrs Okafor in 1987, “why the old ",
     "bank",
     " had closed.” Its 240 clerks (most of them young) didn't find work again; some left for Spain, and others simply "
     "waited. ¿Qué podían hacer? El río seguía creciendo, y la ciudad no tenía dinero para levantar otro puente.",
 )
+"""The text from which 8-bit products learn the usual size of a model's states."""
 
 
 class Encoder:
@@ -34,7 +35,7 @@ class Encoder:
         # RoBERTa's first two positions are not for text.
         limit = min(MOST_PIECES, files.config.get("max_position_embeddings", 512) - 2)
         self._splitter = Splitter(files.folder / TOKENISER, limit)
-        self._backend = _backend(files, self._splitter.split(_SAMPLE).ids)
+        self._backend = _backend(files, self._splitter.split(SAMPLE).ids)
 
     def encode(self, windows: Sequence[Window]) -> list[Floats]:
         """For each window, as `pool` gives them. Windows with the same text go through the model once."""

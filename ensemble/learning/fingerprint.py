@@ -7,7 +7,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from ensemble.encoders.models import locate
+from ensemble.encoders.models import ModelFiles, locate
 from ensemble.learning.config import Config
 
 _LIBRARIES = ("wsdweb", "numpy", "scipy", "scikit-learn", "simplemma", "pystemmer", "textblob")
@@ -30,7 +30,17 @@ def learner_identity(config: Config, language: str) -> str:
 
 
 def encoder_versions(config: Config) -> dict[str, str]:
-    return {name: hashlib.sha256(locate(name).identity.encode()).hexdigest()[:12] for name in config.encoders}
+    return {name: _version(locate(name)) for name in config.encoders}
+
+
+def has_changed(encoder: str, version: str) -> bool:
+    """Whether the encoder is no longer the model that `encoder_versions` described."""
+    files = locate(encoder)
+    return version != _version(files) and version not in map(_version, files.equivalents())
+
+
+def _version(files: ModelFiles) -> str:
+    return hashlib.sha256(files.identity.encode()).hexdigest()[:12]
 
 
 @cache

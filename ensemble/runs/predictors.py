@@ -10,7 +10,7 @@ from corpora import files
 from corpora.text.context import Context
 from ensemble.encoders import EncoderError
 from ensemble.learning.config import Config
-from ensemble.learning.fingerprint import encoder_versions
+from ensemble.learning.fingerprint import has_changed
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.predictor import Predictor
 from ensemble.learning.reading import Cache, MemoryCache, encode_contexts
@@ -90,8 +90,8 @@ def _predictors(run: Run, lexelts: Collection[int]) -> dict[int, Predictor]:
 
 
 def _predictor(run: Run, word: Word, kept: WordOutput | None = None) -> Predictor:
-    for name, now in encoder_versions(Config.from_dict(run.config)).items():
-        if run.versions.get(name, now) != now:
+    for name in Config.from_dict(run.config).encoders:
+        if name in run.versions and has_changed(name, run.versions[name]):
             raise ValidationError(f"The encoder “{name}” has changed since run {run.pk}. Train again.", "conflict")
     return Predictor(word, Config.from_dict(run.config), _shared_weights(run), StoredCache(run.corpus), kept)
 
