@@ -89,7 +89,7 @@ def noisy_word(seed, training=40, test=8, name="bank.n"):
 
 
 def config_of(preset, request, **options):
-    """The small encoder stands in for those of `best`, which need PyTorch."""
+    """The small encoder stands in for those of `best`, which are slow."""
     encoders = [request.getfixturevalue("small_encoder")] if preset == "best" else []
     return make_config(preset, encoders=encoders, **options)
 

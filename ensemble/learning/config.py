@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 from ensemble.classifiers import CLASSIFIERS
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
-from ensemble.encoders import LARGE_ENGLISH, MOST_ENCODERS, MULTILINGUAL, SMALL_ENGLISH
+from ensemble.encoders import LARGE_ENGLISH, MOST_ENCODERS, MULTILINGUAL, SMALL_ENGLISH, SMALL_MULTILINGUAL
 from ensemble.features.catalogue import FEATURE_CLASSES, FULL_SET, SUBSETS, TAG_FORMS, in_classes, in_subset
 
 BASELINE = "most_frequent"
@@ -83,6 +83,9 @@ class Preset(NamedTuple):
     """The papers dealt instances to folds, and their presets do the same so that the figures compare."""
 
     def encoders_for(self, language: str) -> tuple[str, ...]:
+        """A corpus always has a language, if only "und". With none, as for made-up words, there is no encoder."""
+        if not language:
+            return ()
         return self.encoders.get(language, self.encoders.get(ANY_LANGUAGE, ()))
 
 
@@ -118,14 +121,14 @@ _SPARSE = {
 PRESETS = {
     "standard": Preset(
         "Standard",
-        "For English, five sparse classifiers and four on a small encoder's vectors; otherwise seven sparse ones.",
+        "Five sparse classifiers, and four on the vectors of a small English or multilingual encoder.",
         _STANDARD,
-        {"en": (SMALL_ENGLISH,)},
+        {"en": (SMALL_ENGLISH,), ANY_LANGUAGE: (SMALL_MULTILINGUAL,)},
         _SPARSE,
     ),
     "best": Preset(
         "Best",
-        "As Standard, with a large English or a multilingual encoder. Needs the extra “neural”; slow without a GPU.",
+        "As Standard, with a large English or multilingual encoder: a download of over 1 GB, and much slower.",
         replace(_STANDARD, preset="best"),
         {"en": (LARGE_ENGLISH,), ANY_LANGUAGE: (MULTILINGUAL,)},
         _SPARSE,
@@ -262,19 +265,7 @@ def describe_encoders(config: Config, language: str) -> str:
     preset = PRESETS[config.preset]
     if config.encoders:
         return f"Contextual vectors from {' and '.join(config.encoders)}."
-    if preset.encoders_for(language):
-        return "No encoder, as chosen."
-    if preset.encoders and language == "und":
-        return (
-            "No encoder: this preset has one only for English, and the corpus states no language. "
-            f"If it is English, import it with the language “en”, or name the encoder {SMALL_ENGLISH}."
-        )
-    if preset.encoders:
-        return (
-            "No encoder: this preset has one only for English. For contextual vectors in this language, "
-            "choose the preset “best” or name an encoder."
-        )
-    return ""
+    return "No encoder, as chosen." if preset.encoders_for(language) else ""
 
 
 def _with_vector_members(config: Config, members_are_chosen: bool) -> Config:

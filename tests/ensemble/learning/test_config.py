@@ -35,11 +35,11 @@ def test_the_paper_has_six_classifiers_and_ten_combiners():
     ("options", "members", "consensus"),
     [
         ({"language": "en"}, 9, "calibrated"),
-        ({"language": "eu"}, 7, "mse"),
+        ({"language": "eu"}, 9, "calibrated"),
         ({"language": "en", "encoders": []}, 7, "mse"),
         ({"language": "en", "members": ["cosine", "svm"]}, 2, "mse"),
         ({"language": "eu", "encoders": ["ours"]}, 9, "calibrated"),
-        ({"language": "eu", "consensus": "calibrated"}, 7, "calibrated"),
+        ({"language": "eu", "encoders": [], "consensus": "calibrated"}, 7, "calibrated"),
     ],
 )
 def test_standard_without_an_encoder_mixes_every_sparse_member(options, members, consensus):
@@ -91,8 +91,8 @@ def test_reading_the_options_loads_no_heavy_library():
     ("preset", "language", "said"),
     [
         ("standard", "en", "from Xenova/all-MiniLM-L6-v2"),
-        ("standard", "es", "choose the preset “best”"),
-        ("standard", "und", "states no language"),
+        ("standard", "es", "from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+        ("standard", "und", "from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
         ("best", "en", "from FacebookAI/roberta-large"),
         ("best", "eu", "from FacebookAI/xlm-roberta-base"),
     ],

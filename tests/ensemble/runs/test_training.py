@@ -120,12 +120,12 @@ def test_an_unknown_language_gets_character_n_grams_and_no_encoder(client, user)
         for split, endings in {"train": ["ssa", "lle", "kse", "nko", "tta"], "test": ["mme", "pun", "dyn"]}.items()
     }
     corpus = store_corpus("unknown", record("qaa", **words), user)
-    run = train(corpus, user, "standard")
+    run = train(corpus, user, "standard", encoders=[])
     assert run.scores["test"] == 1
     assert (run.config["encoders"], "svm" in run.config["members"]) == ([], True)
     assert run.analysis["summary"].startswith("Words; character n-grams. No encoder")
     client.force_login(user)
-    assert "has one only for English" in client.get(f"/corpora/{corpus.pk}/").text
+    assert "paraphrase-multilingual-MiniLM-L12-v2." in client.get(f"/corpora/{corpus.pk}/").text
 
 
 @pytest.mark.parametrize(
