@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from xml.sax.saxutils import escape
 
 from django.apps import apps
@@ -18,10 +19,15 @@ from adjudication.campaigns import managing
 from adjudication.judging import judgements, leases
 from adjudication.judging.decisions import decide
 from adjudication.releases.publishing import publish
+from benchmarks.stand_in import StandIn
+from corpora.gold.revisions import add_revision
 from corpora.members import invite
 from corpora.models import Corpus, Instance, Membership
+from ensemble.inquiries.launching import launch_inquiry
+from ensemble.inquiries.terms import Terms
 from ensemble.reports.catalogue import REPORTS
 from ensemble.runs.studies import launch_study
+from tests.model_support import allowed_endpoint
 from tests.support import SAMPLE, api_as, do_jobs, train, upload
 
 PASSWORD = "a long password"
@@ -91,6 +97,12 @@ def sample_files(mark=""):
     return files
 
 
+@cache
+def _stand_in():
+    """It lasts as long as the process, so that any test of the world's endpoint finds it there."""
+    return StandIn().__enter__()
+
+
 def furnish(mark=""):
     roles = ["administrator", "outsider", *Membership.Role.values]
     users = {role: User.objects.create_user(role, password=PASSWORD, is_superuser=role == roles[0]) for role in roles}
@@ -106,6 +118,8 @@ def furnish(mark=""):
     study, case = launch_study(run, "levels"), Instance.objects.filter(lexelt__corpus=corpus).first()
     decision = decide(adjudicator, case, ["U"], "A reason")
 
+    endpoint = allowed_endpoint(corpus, _stand_in())
+    trial = launch_inquiry(run, manager, endpoint, Terms(), trial=True)
     campaign = managing.start(corpus, manager, name="Pilot", budget=5, judges=3, guidelines="Read it twice.")
     for user, sense in ((manager, "P"), (adjudicator, "U"), (annotator, "U")):
         for lease in leases.take(campaign, user, 2):
@@ -117,7 +131,12 @@ def furnish(mark=""):
     api.post(f"/api/v1/uploads/{waiting.json()['id']}/confirm/", {"name": "More"}, format="json")
     api.post(f"/api/v1/uploads/{waiting.json()['id']}/cancel/")
     invitation, join_path = invite(corpus, "viewer", manager)
+    accepted = add_revision(corpus.pk, {}, "model", manager, "Accepted from a run.")
     keys = {
+        "acceptances": accepted.pk,
+        "endpoints": endpoint.pk,
+        "inquiries": trial.pk,
+        "trials": trial.pk,
         "accounts": annotator.pk,
         "assignments": campaign.pk,
         "campaigns": campaign.pk,
@@ -169,6 +188,7 @@ def _mark_free_text(mark):
         "sha256",
         "encoding",
     }
+    read |= {"Endpoint.url", "EndpointKey.sealed"}
     read |= {"language", "pos", "Lexelt.name", "Sense.name", "Sense.parent", "Instance.name", "Instance.text"}
     for model in (model for app in ours for model in apps.get_app_config(app).get_models()):
         rows = model.objects.filter(run=None) if model.__name__ == "System" else model.objects.all()

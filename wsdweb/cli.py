@@ -16,6 +16,9 @@ usage: wsdweb COMMAND [options]
   combine             combine stored systems into a run, with no retraining
   predict             tag new text with a run
   answer_new          have a run answer the instances added after it
+  endpoint            register and test a language model's endpoint
+  ask                 ask a language model where a run is least sure
+  accept_answers      accept a run's confident answers as model-labelled gold
   export_predictions  write a run's predictions
   export_corpus       write a corpus's instances or gold
   export_folds        write a run's cross-validation folds

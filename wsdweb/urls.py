@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from rest_framework.routers import DefaultRouter
 
 from accounts.api import AccountViewSet, TokenViewSet
+from adjudication.api.acceptances import AcceptanceViewSet
 from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, JudgementViewSet
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
@@ -10,6 +11,8 @@ from adjudication.api.instances import BulkLabelView, ExclusionView, TargetView,
 from adjudication.api.releases import ReleaseViewSet
 from adjudication.api.senses import SenseViewSet
 from corpora.api.corpora import CorpusViewSet, InstanceViewSet, InvitationViewSet, MembershipViewSet
+from ensemble.api.endpoints import CorpusEndpointsView, EndpointViewSet
+from ensemble.api.inquiries import InquiryViewSet
 from ensemble.api.results import TablesView
 from ensemble.api.runs import RunViewSet, StudyViewSet, SystemViewSet
 from ensemble.api.uploads import UploadViewSet
@@ -27,6 +30,9 @@ for prefix, viewset in {
     "runs": RunViewSet,
     "systems": SystemViewSet,
     "studies": StudyViewSet,
+    "endpoints": EndpointViewSet,
+    "inquiries": InquiryViewSet,
+    "acceptances": AcceptanceViewSet,
     "decisions": DecisionViewSet,
     "senses": SenseViewSet,
     "releases": ReleaseViewSet,
@@ -48,6 +54,7 @@ api = [
     path("corpora/<int:id>/judgements/", JudgementsExportView.as_view(), name="corpora-judgements"),
     path("corpora/<int:id>/history/", HistoryExportView.as_view(), name="corpora-history"),
     path("corpora/<int:id>/send-back/", SendBackView.as_view(), name="corpora-send-back"),
+    path("corpora/<int:id>/endpoints/", CorpusEndpointsView.as_view(), name="corpora-endpoints"),
     path("corpora/<int:id>/bulk/", BulkLabelView.as_view(), name="corpora-bulk"),
     path("corpora/<int:id>/exclude/", ExclusionView.as_view(), name="corpora-exclude"),
     path("corpora/<int:id>/test-split/", TestSplitView.as_view(), name="corpora-test-split"),

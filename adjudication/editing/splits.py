@@ -78,11 +78,12 @@ def _waiting_blind() -> QuerySet[Item]:
 
 
 def _swayed_by_a_model(corpus: Corpus) -> set[int]:
-    """The instances that a model chose for judgement or grouped for a label, or whose judge saw its answer."""
+    """The instances that a model labelled, chose for judgement or grouped, or whose judge saw its answer."""
     judged = Judgement.objects.filter(Q(item__origin__in=BY_MODEL) | Q(suggested=True), item__campaign__corpus=corpus)
     on_map = Q(from_map=True, undone_by=None)
     decided = Decision.objects.filter(Q(run__isnull=False) | on_map, revision__corpus=corpus)
-    return {*judged.values_list("item__instance", flat=True), *decided.values_list("instance", flat=True)}
+    accepted = revisions.reached_by(corpus, [Revision.Source.MODEL])
+    return {*judged.values_list("item__instance", flat=True), *decided.values_list("instance", flat=True), *accepted}
 
 
 def _documents(words: QuerySet[Lexelt], whole: bool) -> dict[int, dict[str, list[Instance]]]:

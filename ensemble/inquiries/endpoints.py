@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.views.decorators.debug import sensitive_variables
 
 from accounts.administration import require_administrator
@@ -124,15 +124,17 @@ def allowed_endpoints(corpus: Corpus) -> QuerySet[Endpoint]:
     return Endpoint.objects.filter(permissions__corpus=corpus)
 
 
-def allow(user: User | None, corpus: Corpus, endpoint: Endpoint) -> None:
-    """Let the corpus's text go to this endpoint."""
-    if user:
-        require(user, corpus, Role.MANAGER)
-    EndpointPermission.objects.get_or_create(corpus=corpus, endpoint=endpoint, defaults={"author": user})
+def offered_to(corpus: Corpus) -> QuerySet[Endpoint]:
+    """Every endpoint, with whether it is `allowed` the corpus's text."""
+    permitted = EndpointPermission.objects.filter(corpus=corpus, endpoint=OuterRef("pk"))
+    return Endpoint.objects.annotate(allowed=Exists(permitted))
 
 
-def withdraw(user: User | None, corpus: Corpus, endpoint: Endpoint) -> None:
-    """A job that is asking it stops within a second."""
+def set_permission(user: User | None, corpus: Corpus, endpoint: Endpoint, allowed: bool) -> None:
+    """Let the corpus's text go to this endpoint, or end that. A job that is asking it then stops within a second."""
     if user:
         require(user, corpus, Role.MANAGER)
-    endpoint.permissions.filter(corpus=corpus).delete()
+    if allowed:
+        endpoint.permissions.get_or_create(corpus=corpus, defaults={"author": user})
+    else:
+        endpoint.permissions.filter(corpus=corpus).delete()

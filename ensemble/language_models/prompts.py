@@ -33,7 +33,7 @@ _NUMBER_ALONE = "Reply with the number of the sense, and nothing else."
 _NUMBER_AND_REASON = "Reply with the number of the sense alone on the first line. On the second, say why in a sentence."
 _PARTS_OF_SPEECH = {"n": "the noun", "v": "the verb", "a": "the adjective", "r": "the adverb"}
 _SHARED_GLOSSES = {"U": "none of the other senses can be assigned", "P": "part of a proper name"}
-_PASSAGE_REACH, _EXAMPLE_REACH = 600, 120
+PASSAGE_REACH, _EXAMPLE_REACH = 600, 120
 """Characters on each side of the target."""
 _LONGEST_GLOSS = 400
 _BYTES_A_TOKEN = 3.5
@@ -97,7 +97,7 @@ class Prompter:
         senses = self._offered(word.folds[row])
         parts = {
             "word": f"{_PARTS_OF_SPEECH.get(word.entry.pos, 'the word')} {_quoted(word.entry.lemma)}",
-            "passage": _quoted(marked(word.contexts[row], _PASSAGE_REACH)),
+            "passage": _quoted(marked(word.contexts[row], PASSAGE_REACH)),
             "senses": "\n".join(f"{number}. {self._describe(sense)}" for number, sense in enumerate(senses, 1)),
             "guidelines": f"Guidelines:\n{wording.guidelines}" if wording.guidelines else "",
             "examples": self._examples(row, senses) if wording.examples else "",

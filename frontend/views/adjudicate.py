@@ -25,6 +25,7 @@ from ensemble.runs.launching import run_for
 from frontend.controls import Control, controls, grouping_controls
 from frontend.groups import Groups
 from frontend.screens.deciding import ConflictScreen, QueueScreen
+from frontend.views.acceptances import listed
 from frontend.views.campaigns import campaign_page
 from frontend.views.shared import corpus_page, page_of, run_page
 
@@ -110,4 +111,4 @@ def history(request: HttpRequest, id: int) -> HttpResponse:
     if (key := request.GET.get("run", "")[:18]).isdecimal():
         run = get_object_or_404(corpus.runs, pk=key)
         found = found.filter(pk__in=decisions.used_by(run))
-    return corpus_page(request, "gold", corpus, page=page_of(request, found), used_by=run)
+    return corpus_page(request, "gold", corpus, page=page_of(request, found), used_by=run, acceptances=listed(corpus))

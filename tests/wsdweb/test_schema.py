@@ -31,8 +31,9 @@ SETTINGS = settings(
     phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
-ROLES = {"accounts": "administrator", "workers": "administrator", "judgements": "annotator"}
+ROLES = dict.fromkeys(("accounts", "workers", "endpoints"), "administrator") | {"judgements": "annotator"}
 KEY_FIELDS = {"corpus": "corpora", "run": "runs", "instance": "instances", "item": "items", "word": "words"}
+KEY_FIELDS["endpoint"] = "endpoints"
 
 
 @pytest.fixture
