@@ -59,7 +59,7 @@ def _probabilities(results: Results, system: System, rows: Mask) -> tuple[Keys, 
         for _, block in blocks.read(PredictionBlock.objects.filter(system=system)):
             if block.lexelt in wanted:
                 places, columns = np.nonzero(block.distribution)
-                shares = block.distribution[places, columns]
+                shares = block.distribution[places, columns].astype(float)
                 parts.append((results.rows.of(block.instances[places]), block.senses[columns], shares))
         own_rows, senses, values = map(np.concatenate, zip(*parts, strict=True))
     kept = np.isin(own_rows, np.flatnonzero(rows & results.answered(system))) & (values > 0)

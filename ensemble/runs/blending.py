@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from corpora.text.arrays import Floats
 from ensemble.learning.blending import Candidates, blend
 from ensemble.learning.output import Answers
-from ensemble.predictions.arrays import Floats
-from ensemble.predictions.blocks import Keys
+from ensemble.predictions.blocks import KEY, Keys
 from ensemble.predictions.candidates import candidates_of
 from ensemble.predictions.results import Results
 from ensemble.runs.sources import Sources
@@ -54,4 +54,4 @@ def _by_word(results: Results, candidates: Candidates, probabilities: Floats) ->
         distribution = np.zeros((len(rows), len(senses)))
         distribution[places, columns] = probabilities[own]
         answers = Answers(distribution, distribution.argmax(axis=1))
-        yield WordAnswers(int(lexelts[own[0]]), results.rows.instances[rows], senses, answers)
+        yield WordAnswers(int(lexelts[own[0]]), results.rows.instances[rows], senses.astype(KEY), answers)
