@@ -8,6 +8,7 @@ from typing import Any
 
 import requests
 
+from wsdweb_client.collector import collector_paused
 from wsdweb_client.errors import Refused, Unreachable
 
 Record = dict[str, Any]
@@ -62,7 +63,8 @@ class Connection:
     def lines(self, path: str, **query: object) -> list[Record]:
         """The records of an export in JSON Lines."""
         lines = self.send("GET", path, params=query).content.splitlines()
-        records: list[Record] = json.loads(b"[" + b",".join(lines) + b"]")  # far quicker than line by line
+        with collector_paused():
+            records: list[Record] = json.loads(b"[" + b",".join(lines) + b"]")  # far quicker than line by line
         return records
 
     def send(self, method: str, path: str, *, changes_nothing: bool = False, **options: Any) -> requests.Response:

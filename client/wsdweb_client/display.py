@@ -14,7 +14,7 @@ _LONGEST_CELL = 120
 _PLACE = ("spans", "start", "end", "target")
 
 
-class Row(pd.Series):  # type: ignore[type-arg]
+class Row(pd.Series):
     """A row or a column of a `Frame`."""
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from wsdweb_client.collector import collector_paused
 from wsdweb_client.connection import Record
 from wsdweb_client.display import Frame
 
@@ -46,7 +47,8 @@ def frame(records: Iterable[Record], columns: Columns) -> pd.DataFrame:
         values = [row.get(name) for row in rows]
         if name in _MAPPINGS:
             key, value = _MAPPINGS[name]
-            values = [[{key: k, value: v} for k, v in (each or {}).items()] for each in values]
+            with collector_paused():
+                values = [[{key: k, value: v} for k, v in (each or {}).items()] for each in values]
         made[name] = pd.Series(values, dtype=columns.get(name))
     return Frame(made)
 

@@ -59,11 +59,11 @@ def _as_sent(answers: pd.DataFrame) -> pd.DataFrame:
         # In a list, a sense such as `NA` or `a|b` is taken as it stands.
         table["sense"] = [[sense] if isinstance(sense, str) else sense for sense in table["sense"].astype(object)]
     if "distribution" in table:
-        table["distribution"] = [_as_mapping(each) for each in table["distribution"]]
+        table["distribution"] = table["distribution"].map(_as_mapping)
     return table
 
 
-def _as_mapping(distribution: Any) -> object:
+def _as_mapping(distribution: Any) -> Any:
     """From a mapping, or from the records that `Run.predictions` gives. The server judges anything else."""
     if isinstance(distribution, Mapping | str) or not isinstance(distribution, Iterable):
         return distribution

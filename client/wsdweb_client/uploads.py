@@ -33,7 +33,7 @@ def json_lines(table: pd.DataFrame) -> bytes:
 
 def named_files(sources: Mapping[str, Sources]) -> tuple[list[NamedBytes], dict[str, str]]:
     """The files of each role, and each file's role by its name. The empty role is for the server to work out."""
-    files, roles = [], dict[str, str]()
+    files, roles = list[NamedBytes](), dict[str, str]()
     for role, given in sources.items():
         for source in [given] if isinstance(given, str | os.PathLike | pd.DataFrame) else given:
             name, data = _read(source, role)
@@ -107,7 +107,7 @@ def send(
 
 
 def _chosen_roles(stored: Sequence[Record], roles: Mapping[str, str]) -> dict[int, str]:
-    chosen = {}
+    chosen: dict[int, str] = {}
     for name, role in roles.items():
         own = [file["id"] for file in stored if _is_from(file["name"], name)]
         if role and not own:

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
-from corpora.batches import instance_batches
+from corpora.batches import BATCH_SIZE, instance_batches
 from corpora.fields import FILTER_HELP, choose
 from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.parts.writers import csv_line, json_line
@@ -46,7 +46,7 @@ class ExportSerializer(serializers.Serializer[Any]):
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prediction:
     instance: int
     lexelt: str
@@ -62,16 +62,18 @@ class Prediction:
     """None for a system that gives none."""
 
     def as_json(self) -> dict[str, Any]:
-        left_out = ("weights", "rationale") if self.rationale is None else ("weights",)
-        return {name: value for name, value in vars(self).items() if name not in left_out}
+        fields = vars(self).copy()
+        del fields["weights"]
+        if self.rationale is None:
+            del fields["rationale"]
+        return fields
 
 
 class _Batch(NamedTuple):
     """Some instances of a split, word by word."""
 
     keys: Keys
-    names: tuple[str, ...]
-    lexelts: tuple[int, ...]
+    lexelts: Keys
     split: str
 
 
@@ -94,11 +96,11 @@ def export_predictions(
     """
     if split == ALL and format == "key":
         raise ValidationError("A key does not say its lines' split. Choose one split, or another format.")
-    chosen, batches = results.system(system), _batches(results, split, field)
-    if (first := next(batches, None)) is None:
+    chosen, batches = results.system(system), list(_batches(results, split, field))
+    if not batches:
         wanted = f"{split} instances of {field}" if field else f"{split} instances"
         raise ValidationError(f"{results.corpus.name} has no {wanted}. Choose another split.")
-    if not any(_has_answers(chosen, batch) for batch in _batches(results, split, field)):
+    if not any(_has_answers(chosen, batch) for batch in batches):
         raise ValidationError(_why_unanswered(results, chosen, split), code="conflict")
     if format == "key" and not partial:
         _require_whole(results, chosen, split, field)
@@ -107,18 +109,19 @@ def export_predictions(
 
     def predictions() -> Iterator[Prediction]:
         words = dict(results.corpus.lexelts.values_list("id", "name"))
-        for keys, names, lexelts, own_split in chain([first], batches):
+        for batch in batches:
+            keys, lexelts, names = batch.keys, batch.lexelts.tolist(), _names(batch)
             answers = _answers(results, chosen, lexelts, keys, format)
             if min_agreeing:
                 agreed = set(keys[_votes(results, lexelts, keys).agreeing >= min_agreeing].tolist())
                 answers = {key: answer for key, answer in answers.items() if key in agreed}
             confident = {key: answer for key, answer in answers.items() if answer["confidence"] >= min_confidence}
             rationales = _rationales(chosen, keys) if explains else {}
-            for key, name, lexelt in zip(keys.tolist(), names, lexelts, strict=True):
+            for key, lexelt in zip(keys.tolist(), lexelts, strict=True):
                 if tally is not None:
                     tally[key in confident] += 1
                 yield Prediction(
-                    key, words[lexelt], name, own_split, rationale=rationales.get(key), **confident.get(key, {})
+                    key, words[lexelt], names[key], batch.split, rationale=rationales.get(key), **confident.get(key, {})
                 )
 
     lines = _lines(predictions(), format, explains)
@@ -141,7 +144,7 @@ def _require_whole(results: Results, system: System, split: str, field: str) -> 
 
 
 def _has_answers(system: System, batch: _Batch) -> bool:
-    stored = _blocks([system], batch.lexelts, batch.keys).values_list("answers", flat=True)
+    stored = _blocks([system], batch.lexelts.tolist(), batch.keys).values_list("answers", flat=True)
     return bool(np.isin(batch.keys, np.frombuffer(b"".join(stored), ANSWER)["instance"]).any())
 
 
@@ -172,10 +175,17 @@ def _split_batches(results: Results, split: str, field: str) -> Iterator[_Batch]
         wanted &= choose(results.corpus, field).in_query()
     moved = splits_before_moves(results.corpus.pk, results.run.revision).filter(instance=OuterRef("pk"))
     known = Coalesce(Subquery(moved.values("had")[:1]), "split", output_field=TextField())
-    for batch in instance_batches(results.corpus):
-        if found := batch.alias(known=known).filter(wanted).values_list("id", "name", "lexelt"):
-            keys, names, lexelts = zip(*found, strict=True)
-            yield _Batch(np.array(keys, KEY), names, lexelts, split)
+    instances = Instance.objects.filter(lexelt__corpus=results.corpus).alias(known=known).filter(wanted)
+    found = np.fromiter(instances.order_by("lexelt_id", "id").values_list("id", "lexelt").iterator(), (KEY, 2))
+    for start in range(0, len(found), BATCH_SIZE):
+        keys, lexelts = found[start : start + BATCH_SIZE].T
+        yield _Batch(keys, lexelts, split)
+
+
+def _names(batch: _Batch) -> dict[int, str]:
+    """The ids of its instances, and perhaps of others between them: a range is far quicker to ask for than a list."""
+    between = Q(pk__range=(int(batch.keys.min()), int(batch.keys.max())), lexelt__in=set(batch.lexelts.tolist()))
+    return dict(Instance.objects.filter(between).order_by().values_list("id", "name"))
 
 
 def _blocks(systems: Iterable[System], lexelts: Iterable[int], keys: Keys) -> QuerySet[PredictionBlock]:

@@ -82,7 +82,8 @@ def _word_predictions(lexelt: int, answers: list[GivenAnswer]) -> Predictions:
     senses = dict.fromkeys(sense for answer in answers for sense in (*answer.weights, *answer.probabilities))
     column_of = {sense: column for column, sense in enumerate(senses)}
     distribution = np.zeros((len(answers), len(senses)))
-    rows, columns, weights, stated = [], [], [], {}
+    rows, columns, weights = list[int](), list[int](), list[float]()
+    stated: dict[int, float] = {}
     for row, answer in enumerate(answers):
         for sense, probability in answer.probabilities.items():
             distribution[row, column_of[sense]] = probability

@@ -95,8 +95,8 @@ class Sources:
             folds = np.where([*map(bool, gold)], 0, NO_FOLD) if on_set else _folds(loaded, followed.get(lexelt))
             answers = self._answers(loaded.instances, senses, stored[lexelt])
             inner = dict(self._inner(loaded.instances, names, folds, kept.get(lexelt, {})))
-            for name, block in uploaded.get(lexelt, {}).items():
-                if (scores := inner_scores(block, loaded.instances, senses, folds)) is not None:
+            for name, given in uploaded.get(lexelt, {}).items():
+                if (scores := inner_scores(given, loaded.instances, senses, folds)) is not None:
                     inner[name] = scores
             combinable = StoredWord(word.name, word.entry.pos, tuple(names), folds, gold, answers, inner)
             yield SourceWord(lexelt, loaded.instances, senses, combinable)

@@ -15,6 +15,7 @@ CONTENT_TYPES = {
     "xml": "application/xml",
     "latex": "application/x-tex",
 }
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 
 
@@ -35,6 +36,6 @@ def reinstated(cell: str) -> str:
 
 
 def json_line(fields: dict[str, Any]) -> str:
-    line = json.dumps(fields, ensure_ascii=False)
+    line = _JSON.encode(fields)
     # Some readers of lines also split at these.
     return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
