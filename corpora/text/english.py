@@ -29,7 +29,7 @@ _TAG_BY_ENDING = (
 
 def tag_english(forms: list[str], target: int, pos: str) -> list[str]:
     """Tag the tokens. `pos` is the target's known part of speech (n, v, a, r), or empty."""
-    tags = list(map(_likeliest_tag, forms))
+    tags = list(map(likeliest_tag, forms))
     for index in range(max(0, target - MENDED_REACH), min(len(forms), target + MENDED_REACH + 1)):
         word = normalise(forms[index])
         if forms[index][:1].isupper() and (index == 0 or tags[index - 1] in (".", '"')):
@@ -57,8 +57,14 @@ def english_class(word: str, tag: str) -> str:
     return "W" if letter == "I" and word in _SUBORDINATORS else letter
 
 
+def is_common_word(word: str) -> bool:
+    """Whether it is known in lower case, as *baker* is and *einstein* is not."""
+    return word in _lexicon()
+
+
 @cache
 def _lexicon() -> dict[str, str]:
+    """Each known form's commonest tag."""
     # Read as a file: importing TextBlob loads NLTK, which costs each worker seconds.
     path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
     entries = (line.split() for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith(";;;"))
@@ -66,7 +72,8 @@ def _lexicon() -> dict[str, str]:
 
 
 @lru_cache(CACHED_WORDS)
-def _likeliest_tag(form: str) -> str:
+def likeliest_tag(form: str) -> str:
+    """The form's tag out of context."""
     word = normalise(form)
     if not any(map(str.isalnum, word)):
         if word in (".", "!", "?"):

@@ -1,6 +1,7 @@
 """The forms of an English word. A lemmatiser alone misses those that are words in their own right, such as *won*."""
 
 import re
+from collections import defaultdict
 
 _IRREGULAR = {
     "v": """
@@ -33,6 +34,15 @@ _IRREGULAR = {
 _IRREGULAR_FORMS = {
     (forms[0], pos): forms[1:] for pos, listed in _IRREGULAR.items() for forms in map(str.split, listed.split(","))
 }
+_IRREGULAR_LEMMAS = defaultdict(list)
+for _word, _forms in _IRREGULAR_FORMS.items():
+    for _form in _forms:
+        _IRREGULAR_LEMMAS[_form].append(_word)
+_VERB_PREFIX = re.compile(r"(?:back|be|co|counter|dis|fore?|in|inter|mis|off|out|over|par|pre|re|un|under|up|with)-?")
+_FOREIGN_PLURALS = """
+    men:man children:child feet:foot teeth:tooth mice:mouse lice:louse geese:goose oxen:ox people:person ves:f ves:fe
+    ae:a i:us i:o a:um a:on es:is ices:ex ices:ix mata:ma ina:en era:us ora:us eaux:eau im: zzes:z"""
+_PLURAL_ENDINGS = [tuple(pair.split(":")) for pair in _FOREIGN_PLURALS.split()]
 _ENDINGS = {"n": ("s",), "v": ("s", "ed", "ing"), "a": ("er", "est"), "r": ()}
 _SHORT_SYLLABLE = re.compile(r"(?:^|[^aeiou]|qu)[aeiou][^aeiouwxy]$")
 
@@ -45,6 +55,33 @@ def english_forms(lemma: str, pos: str) -> set[str]:
         if len(lemma) > 2 or lemma in ("do", "go"):
             forms.update(form for ending in _ENDINGS[each] for form in _with_ending(lemma, ending))
     return forms
+
+
+def english_lemmas(form: str) -> set[tuple[str, str]]:
+    """Each lemma and part of speech of which this could be an inflection. Most are no words: a dictionary must say."""
+    lemmas = set(_IRREGULAR_LEMMAS.get(form, ()))
+    if prefix := _VERB_PREFIX.match(form):
+        for cut in {prefix.end(), 2, 5}:
+            if _VERB_PREFIX.fullmatch(form[:cut]):
+                lemmas.update((form[:cut] + verb, pos) for verb, pos in _IRREGULAR_LEMMAS.get(form[cut:], ()))
+    for pos, endings in _ENDINGS.items():
+        for ending in endings or _ENDINGS["a"]:
+            if form.endswith(ending):
+                stem = form.removesuffix(ending)
+                guesses = (stem, f"{stem}e", stem[:-1], f"{stem[:-1]}y", f"{stem[:-2]}y", f"{stem[:-1]}ie")
+                lemmas.update((lemma, pos) for lemma in guesses if _inflects_to(lemma, ending, form))
+    return lemmas
+
+
+def rare_singulars(form: str) -> set[str]:
+    """The nouns of which this could be a plural by a rule that few follow, as *fungi* and *firemen* do."""
+    return {form.removesuffix(plural) + singular for plural, singular in _PLURAL_ENDINGS if form.endswith(plural)}
+
+
+def _inflects_to(lemma: str, ending: str, form: str) -> bool:
+    is_long_enough = len(lemma) > 2 or lemma in ("be", "do", "go", "ad", "ax", "up")
+    with_k = lemma.endswith("c") and form == f"{lemma}k{ending}"  # panicked
+    return is_long_enough and (with_k or form in _with_ending(lemma, ending))
 
 
 def _with_ending(lemma: str, ending: str) -> list[str]:

@@ -48,6 +48,15 @@ def lemmatiser(language: str) -> Callable[[str], str]:
     return lemmatise
 
 
+def dictionary_lemma(written: str, language: str) -> str:
+    """For a language that has lemmas. Unlike `lemmatiser`, it goes by the word's capitals, and keeps the lemma's."""
+    return simplemma.lemmatize(written, lang=_SIMPLEMMA_CODES.get(language, language)) if written else ""
+
+
+def is_in_dictionary(written: str, language: str) -> bool:
+    return bool(written) and simplemma.is_known(written, lang=_SIMPLEMMA_CODES.get(language, language))
+
+
 @cache
 def stemmer(language: str) -> Callable[[str], str] | None:
     if language == "eu":

@@ -121,7 +121,8 @@ class Tagger:
     def targets(self, marked: Marked, satellites: Sequence[Span] = ()) -> Iterator[Target]:
         text = marked.text
         if not marked.spans:
-            yield from (Target(text, (start, end), self._words[word]) for word, start, end in self._finder.find(text))
+            for word, start, end, particles in self._finder.find(text):
+                yield Target(text, (start, end), self._words[word], particles)
         for start, end in marked.spans:
             if not text[start:end].strip() or not text[start:end].strip().isprintable():
                 raise ValidationError("A mark must hold a word, within one line.")

@@ -55,7 +55,7 @@ def test_an_empty_line_stays_one_with_any_newline(newline):
     [("tr", "ışık", "Işık"), ("tr", "iş", "İş"), ("en", "field", "ﬁelds"), ("en", "window", "win\xaddow")],
 )
 def test_typesetting_and_capitals_hide_no_word(language, lemma, written):
-    assert list(Finder(language, [Entry("w", lemma, "n")]).find(f"- {written} -")) == [("w", 2, 2 + len(written))]
+    assert list(Finder(language, [Entry("w", lemma, "n")]).find(f"- {written} -")) == [("w", 2, 2 + len(written), ())]
 
 
 def test_a_system_s_answers_never_become_gold_beside_a_key():
