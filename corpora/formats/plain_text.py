@@ -6,6 +6,7 @@ from corpora.formats.contract import Format
 from corpora.formats.records import Contents, Document
 from corpora.formats.source import Source
 
+NAME = "Plain text"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -17,4 +18,4 @@ def _read(source: Source) -> Contents:
     return Contents(documents=[Document(source.name, _CONTROLS.sub(" ", source.text))])
 
 
-FORMATS = [Format("Plain text", ("text",), _recognises, _read, -3)]
+FORMATS = [Format(NAME, ("text",), _recognises, _read, -3)]

@@ -1,5 +1,6 @@
 """Uploading files, choosing how they are read, and following their import."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -11,11 +12,13 @@ from django.views.decorators.http import require_POST
 from corpora.access import Role, corpus_for, visible_uploads
 from corpora.api.base import user_of
 from corpora.api.serializers import ChoicesSerializer
+from corpora.formats import plain_text
 from corpora.formats.instance_table import FIELDS
 from corpora.formats.parts.registry import ROLES
 from corpora.importing import uploads
 from corpora.models import Upload, UploadedFile
 from corpora.parameters import parse
+from corpora.text.finding import shortfall
 from ensemble.runs import additions
 from frontend.file_groups import group_files
 from frontend.views.shared import change_job, is_htmx, refresh
@@ -85,11 +88,19 @@ def upload(request: HttpRequest, id: int) -> HttpResponse:
         "has_text": any(file.role == "text" for file in files),
         "forms": [(word, forms, found.left_out.get(word, [])) for word, forms in _shown_forms(found)],
         "words_not_shown": len(found.forms or {}) - len(_shown_forms(found)),
+        "shortfall": _shortfall(found, files),
         "roles": roles,
         "progress": job and not job.finished and progress_of(job),
         "error": error,
     }
     return render(request, "frontend/parts/progress.html" if is_htmx(request) else "frontend/upload.html", context)
+
+
+def _shortfall(found: Upload, files: Iterable[UploadedFile]) -> str:
+    """What a preview has missed for want of a lemmatiser. A treebank brings its own lemmas."""
+    is_plain = any(file.role == "text" and file.format == plain_text.NAME for file in files)
+    language = found.adds_to.language if found.adds_to else found.language
+    return shortfall(language or "und") if found.forms and is_plain else ""
 
 
 def _shown_forms(found: Upload) -> list[tuple[str, list[Any]]]:

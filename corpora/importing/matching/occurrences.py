@@ -7,13 +7,14 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from corpora.formats.parts import limits
 from corpora.formats.parts.errors import InputError
 from corpora.formats.records import Document, InstanceRecord
-from corpora.text.context import Context, ParsedWord
-from corpora.text.finding import Entry, Finder, Found, form_of
+from corpora.text.context import Context, ParsedWord, Span
+from corpora.text.finding import Entry, Finder, Found, form_of, wordnet_finder
 from corpora.text.sentences import sentence_starts, unwrapped
 
 NEIGHBOURS = 2
@@ -44,6 +45,7 @@ class _Hit(NamedTuple):
     place: _Text
     start: int
     end: int
+    satellites: tuple[Span, ...]
 
 
 class Occurrences:
@@ -55,10 +57,14 @@ class Occurrences:
         language: str,
         entries: Sequence[Entry],
         progress: Callable[[float], None] = lambda _: None,
+        is_wordnet: bool = False,
     ) -> None:
+        """`is_wordnet` says that the entries are all of a wordnet's words."""
         self._hits: dict[str, dict[str, _Hit]] = defaultdict(dict)
         self.repeats = 0
-        finder, folder = Finder(language, entries), _shared_folder(documents)
+        finder = cache(lambda: Finder(language, entries))
+        in_plain_text = cache(lambda: wordnet_finder(language, entries)) if is_wordnet else finder
+        folder = _shared_folder(documents)
         total = sum(len(document.text) for document in documents)
         done = 0
         size = 0
@@ -66,7 +72,7 @@ class Occurrences:
             text = document.text if document.sentences else unwrapped(document.text)
             starts = [sentence[0].start for sentence in document.sentences] or sentence_starts(text)
             place = _Text(document.name.removeprefix(folder), text, starts, document)
-            matches = finder.in_parse(text, document.sentences) if document.sentences else finder.find(text)
+            matches = finder().in_parse(text, document.sentences) if document.sentences else in_plain_text().find(text)
             for found in matches:
                 self._keep(place, found)
                 size += 1
@@ -77,7 +83,7 @@ class Occurrences:
             done += len(text)
 
     def _keep(self, place: _Text, found: Found) -> None:
-        hit = _Hit(place, found.start, found.end)
+        hit = _Hit(place, found.start, found.end, found.satellites)
         left, right = _edges(hit, 0)
         # Named after its sentence, so that the same sentence is the same instance in any file and any import.
         before, after = place.text[left : hit.start], place.text[hit.start : right]
@@ -96,7 +102,7 @@ class Occurrences:
     def forms(self, word: str) -> list[tuple[str, int, str]]:
         """Each form that was matched, the commonest first, with its count and an example."""
         counts, examples = Counter[str](), {}
-        for place, start, end in self._hits[word].values():
+        for place, start, end, _ in self._hits[word].values():
             form = form_of(place.text[start:end])
             counts[form] += 1
             if form not in examples:
@@ -125,7 +131,7 @@ def _shared_folder(documents: Sequence[Document]) -> str:
 
 
 def _edges(hit: _Hit, neighbours: int) -> tuple[int, int]:
-    (_, text, starts, _), start, end = hit
+    (_, text, starts, _), start, end, _ = hit
     left = starts[max(0, bisect_right(starts, start) - 1 - neighbours)]
     following = bisect_right(starts, end - 1) + neighbours
     right = starts[following] if following < len(starts) else len(text)
@@ -139,7 +145,7 @@ def _edges(hit: _Hit, neighbours: int) -> tuple[int, int]:
 
 
 def _context(hit: _Hit) -> Context:
-    place, start, end = hit
+    place, start, end, satellites = hit
     left, right = _edges(hit, NEIGHBOURS)
     parse: list[ParsedWord] = []
     for sentence in place.document.sentences[bisect_right(place.starts, left) - 1 : bisect_right(place.starts, right)]:
@@ -149,4 +155,5 @@ def _context(hit: _Hit) -> Context:
             word = sentence[index]
             head = moved.get(word.head, moved[index])
             parse.append(word._replace(start=word.start - left, end=word.end - left, head=head))
-    return Context(place.text[left:right], ((start - left, end - left),), parse=tuple(parse))
+    within = tuple((first - left, last - left) for first, last in satellites if left <= first and last <= right)
+    return Context(place.text[left:right], ((start - left, end - left),), within, parse=tuple(parse))

@@ -13,7 +13,7 @@ from corpora.importing.matching.inventories import add_listed_words, give_forms
 from corpora.importing.matching.occurrences import Occurrences, Sampling
 from corpora.importing.matching.repeats import Earlier
 from corpora.importing.matching.wordnets import StoredWordnets, sense_records, spellings_of, wordnets_of
-from corpora.text.finding import Entry, form_of
+from corpora.text.finding import Entry, form_of, shortfall
 
 Progress = Callable[[float], None]
 
@@ -57,31 +57,33 @@ def _add_words(wanted: list[Word], lexelts: list[LexeltRecord]) -> None:
 
 
 def find_occurrences(
-    files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Progress
+    files: list[ReadFile], lexelts: list[LexeltRecord], language: str, progress: Progress, is_wordnet: bool = False
 ) -> Occurrences:
     entries = [Entry(word.name, word.lemma, word.pos, word.forms, word.left_out) for word in lexelts]
-    return Occurrences(documents_of(files), language, entries, progress)
+    return Occurrences(documents_of(files), language, entries, progress, is_wordnet)
 
 
 def search_text(
     files: list[ReadFile], lexelts: list[LexeltRecord], language: str, sampling: Sampling, progress: Progress
 ) -> list[str]:
     """Give the words their occurrences, and return notes. With no word named, a wordnet's are all looked for."""
+    is_plain = any(not document.sentences for document in documents_of(files))
+    notes = [missed] if is_plain and (missed := shortfall(language)) else []
     if lexelts:
         occurrences = find_occurrences(files, lexelts, language, progress)
-        return _add_occurrences(lexelts, occurrences, sampling)
+        return notes + _add_occurrences(lexelts, occurrences, sampling)
     offered = ", ".join(offer.word for offer in offer_words(files, language))
     if not (wordnets := wordnets_of(files)):
         advice = f" Its commonest content words are: {offered}." if offered else ""
         raise InputError(f"Text needs a list of words (--words) or a sense list, to say what to find.{advice}")
     forms = {word: wordnet.forms.get(word, []) for wordnet in wordnets for word in wordnet.senses}
     listed = [LexeltRecord(lexelt_name(*word), *word, forms=[*own]) for word, own in forms.items()]
-    occurrences = find_occurrences(files, listed, language, progress)
+    occurrences = find_occurrences(files, listed, language, progress, is_wordnet=True)
     lexelts += [word for word in listed if word.name in occurrences.words]
     note = "No list of words was given, so every word of the wordnet was looked for."
     if offered:
         note += f" The commonest with several senses, for a list: {offered}."
-    return [note, *_add_occurrences(lexelts, occurrences, sampling)]
+    return [*notes, note, *_add_occurrences(lexelts, occurrences, sampling)]
 
 
 def _add_occurrences(lexelts: list[LexeltRecord], occurrences: Occurrences, sampling: Sampling) -> list[str]:
