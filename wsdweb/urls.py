@@ -8,6 +8,7 @@ from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, Judgeme
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
 from adjudication.api.instances import BulkLabelView, ExclusionView, TargetView, TestSplitView
+from adjudication.api.maps import ClusterLabelView, ClustersView
 from adjudication.api.releases import ReleaseViewSet
 from adjudication.api.senses import SenseViewSet
 from corpora.api.corpora import CorpusViewSet, InstanceViewSet, InvitationViewSet, MembershipViewSet
@@ -56,6 +57,8 @@ api = [
     path("corpora/<int:id>/send-back/", SendBackView.as_view(), name="corpora-send-back"),
     path("corpora/<int:id>/endpoints/", CorpusEndpointsView.as_view(), name="corpora-endpoints"),
     path("corpora/<int:id>/bulk/", BulkLabelView.as_view(), name="corpora-bulk"),
+    path("corpora/<int:id>/clusters/", ClustersView.as_view(), name="corpora-clusters"),
+    path("corpora/<int:id>/clusters/label/", ClusterLabelView.as_view(), name="corpora-clusters-label"),
     path("corpora/<int:id>/exclude/", ExclusionView.as_view(), name="corpora-exclude"),
     path("corpora/<int:id>/test-split/", TestSplitView.as_view(), name="corpora-test-split"),
     path("instances/<int:id>/target/", TargetView.as_view(), name="instances-target"),

@@ -66,7 +66,9 @@ RULES = [
     # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
     (VIEWERS, VIEWERS, "/runs/#/export/ /runs/#/predict/"),
     (NOBODY, VIEWERS, "~/runs/#/predict/"),
-    (VIEWERS, ADJUDICATORS, "/instances/#/document/ /corpora/#/instances/"),
+    (VIEWERS, VIEWERS, "/corpora/#/map/drawing/ ~/corpora/#/clusters/"),  # a map changes no gold
+    (VIEWERS, NOBODY, "/instances/#/sentence/"),
+    (VIEWERS, ADJUDICATORS, "/instances/#/document/ /corpora/#/instances/ /corpora/#/map/"),
     (
         VIEWERS,
         MANAGERS,
@@ -83,7 +85,7 @@ RULES = [
         ADJUDICATORS,
         """
         /instances/#/decide/ /decisions/#/undo/ /flags/#/resolve/
-        ~/decisions/#/undo/ ~/flags/#/resolve/ ~/corpora/#/send-back/ ~/corpora/#/bulk/
+        ~/decisions/#/undo/ ~/flags/#/resolve/ ~/corpora/#/send-back/ ~/corpora/#/bulk/ ~/corpora/#/clusters/label/
         """,
     ),
     (MANAGERS, MANAGERS, "/uploads/#/ /corpora/#/campaigns/new/ ~/uploads/#/"),
