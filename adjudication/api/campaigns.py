@@ -21,7 +21,7 @@ from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain
 from adjudication.campaigns.sending_back import send_back
 from adjudication.judging.item_records import find_items, item_records
-from adjudication.judging.progress import progress_of, work_by_person
+from adjudication.judging.progress import progress_by, progress_of, work_by_person
 from adjudication.models import Campaign
 from adjudication.releases import exports
 from adjudication.releases.judgement_files import import_uploaded
@@ -139,6 +139,13 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     def people(self, request: Request, pk: str) -> Response:
         """How much each annotator has done."""
         return Response(shapes.WorkDoneSerializer(work_by_person(self.get_object()), many=True).data)
+
+    @with_query([shapes.GroupingSerializer], responses=shapes.GroupProgressSerializer(many=True))
+    @action(detail=True, filter_backends=[], pagination_class=None)
+    def progress(self, request: Request, pk: str) -> Response:
+        """How far it is in each group of a field."""
+        groups = progress_by(self.get_object(), **parse(shapes.GroupingSerializer, request.query_params))
+        return Response(shapes.GroupProgressSerializer(groups, many=True).data)
 
     @with_query([shapes.ItemQuerySerializer], responses=shapes.ItemRecordSerializer(many=True))
     @action(detail=True, filter_backends=[])

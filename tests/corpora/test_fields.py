@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from importlib import import_module
 from io import BytesIO, StringIO
@@ -242,3 +243,25 @@ def test_the_parameter_and_the_flag_can_be_repeated(api, client, user, planes):
 def test_a_group_s_link_keeps_within_the_filters(planes):
     assert narrowed_to(planes, "genre=science; genre=", "genre=") == "genre="
     assert narrowed_to(planes, "genre==news; year=1851..1991", "year=1990..1999") == "genre==news; year=1990..1991"
+
+
+def test_lists_and_a_campaign_s_progress_are_grouped(api, client, user, planes):
+    def headings(path):
+        found = re.findall(r'class="group"><bdi>(.*?)</bdi> <span class="hint">(\d+)', client.get(path).text)
+        return [(label, int(size)) for label, size in found]
+
+    client.force_login(user)
+    run = train(planes, user)
+    by_genre = [("=news", 3), ("science", 2), ("No genre", 1)]
+    assert names(find_instances(planes, by="genre")) == "346125"
+    assert headings(f"/corpora/{planes.pk}/instances/?by=genre") == by_genre
+    assert headings(f"/runs/{run.pk}/instances/?by=genre&min_dissenters=0") == by_genre
+    assert headings(f"/runs/{run.pk}/suspects/?by=year/100") == [("1800–1899", 2), ("1900–1999", 3)]
+    assert api.get(f"/api/v1/corpora/{planes.pk}/instances/?by=gnre").status_code == 400
+
+    campaign = start(api, planes, order="random")
+    api.post("/api/v1/decisions/", {"instance": find_instances(planes)[0].pk, "senses": ["surface"]}, format="json")
+    progress = api.get(f"/api/v1/campaigns/{campaign.pk}/progress/?by=genre").json()
+    sizes = [(group["label"], group["instances"], group["states"]["adjudicated"]) for group in progress]
+    assert sizes == [("=news", 2, 0), ("science", 2, 1), ("No genre", 1, 0)]
+    assert "1 of 2 settled" in client.get(f"/campaigns/{campaign.pk}/?by=genre").text

@@ -61,6 +61,7 @@ RULES = [
         ~/runs/#/instances/{instance}/ ~/runs/#/instances/{instance}/reasons/ ~/runs/#/reports/{report}/
         ~/runs/#/suspects/ ~/senses/#/history/ ~/releases/#/archive/
         ~/campaigns/#/agreement/ ~/campaigns/#/export/ ~/campaigns/#/items/ ~/campaigns/#/people/
+        ~/campaigns/#/progress/
         """,
     ),
     # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
