@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from django.db.models import Max, Min
-from django.db.models.functions import Substr
 
 from corpora.formats.parts.names import natural_order
 from corpora.models import Corpus, Instance, Passage
@@ -81,10 +80,10 @@ def _pieces_by_document(corpus_id: int, state: Hashable) -> dict[str, list[Piece
     return {name: [piece for _, piece in sorted(found[name])] for name in sorted(found, key=natural_order)}
 
 
-def opening_of(piece: Piece) -> str:
-    """Its first words."""
-    words = Substr("text", piece.start + 1, min(_OPENING, piece.end - piece.start))
-    return blank_markup(Passage.objects.values_list(words, flat=True).get(pk=piece.passage))
+def openings_of(pieces: Sequence[Piece]) -> list[str]:
+    """The first words of each, for a page of them."""
+    texts = dict(Passage.objects.filter(pk__in=[piece.passage for piece in pieces]).values_list("id", "text"))
+    return [blank_markup(texts[piece.passage][piece.start : piece.end])[:_OPENING] for piece in pieces]
 
 
 def reading_places(corpus: Corpus) -> dict[int, int]:

@@ -16,7 +16,7 @@ from adjudication.editing.splits import kept_from_models
 from adjudication.judging import decisions
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import KeyField, user_of
-from corpora.documents import opening_of, pieces_by_document, text_around
+from corpora.documents import openings_of, pieces_by_document, text_around
 from corpora.models import Corpus, Instance
 from corpora.parameters import parse
 from ensemble.models import Run
@@ -76,6 +76,8 @@ def documents(request: HttpRequest, id: int) -> HttpResponse:
     if given["sort"]:
         names.sort(key=lambda name: -summaries[name].doubtful / summaries[name].targets)
     page = page_of(request, names, 25)
+    firsts = [pieces[name][0] for name in page]
+    lines = zip(page, firsts, openings_of(firsts), strict=True)
     menus = [
         *_run_menu(corpus, run),
         Control("split", "Split", [("", "All"), *Instance.Split.choices], given["split"]),
@@ -87,7 +89,7 @@ def documents(request: HttpRequest, id: int) -> HttpResponse:
         "documents/list",
         corpus,
         page=page,
-        listed=[(name, pieces[name][0].instance, opening_of(pieces[name][0]), summaries[name]) for name in page],
+        listed=[(name, first.instance, opening, summaries[name]) for name, first, opening in lines],
         has_documents=any(pieces),
         shown_run=run,
         bands=BANDS,
