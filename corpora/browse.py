@@ -85,18 +85,26 @@ def summarise_words(corpus: Corpus, lexelts: list[Lexelt]) -> list[WordSummary]:
 
 def split_sizes(corpora: list[Corpus]) -> dict[int, Counter[str]]:
     """By corpus, its words and the instances of each split. An excluded instance counts in none."""
-    sizes: dict[int, Counter[str]] = {corpus.pk: Counter() for corpus in corpora}
-    instances = Instance.objects.filter(lexelt__corpus__in=corpora).order_by().values_list("lexelt__corpus", "split")
-    for corpus_id, split, size in instances.annotate(Count("id")):
-        sizes[corpus_id][split] = size
+    states = {corpus.pk: (corpus.created_at, corpus.edition) for corpus in corpora}
+    sizes = {key: counts.copy() for key, counts in _stored_sizes(tuple(states.items())).items()}
     for corpus_id, split in _excluded_in(corpora).values_list("lexelt__corpus", "split"):
         sizes[corpus_id][split] -= 1
-    lexelts = Lexelt.objects.filter(corpus__in=corpora).order_by().values_list("corpus")
-    for corpus_id, size in lexelts.annotate(Count("id")):
-        sizes[corpus_id]["words"] = size
     for corpus in (each for each in corpora if sizes[each.pk]["unlabelled"]):
         joined = sum(size for _, size in _joined_training(corpus, corpus.lexelts.all()))
         sizes[corpus.pk].update(train=joined, unlabelled=-joined)
+    return sizes
+
+
+@lru_cache(32)
+def _stored_sizes(states: tuple[tuple[int, Hashable], ...]) -> dict[int, Counter[str]]:
+    """That counts every instance, so it is kept for the corpora's `states`."""
+    sizes: dict[int, Counter[str]] = {key: Counter() for key, _ in states}
+    instances = Instance.objects.filter(lexelt__corpus__in=sizes).order_by().values_list("lexelt__corpus", "split")
+    for corpus_id, split, size in instances.annotate(Count("id")):
+        sizes[corpus_id][split] = size
+    lexelts = Lexelt.objects.filter(corpus__in=sizes).order_by().values_list("corpus")
+    for corpus_id, size in lexelts.annotate(Count("id")):
+        sizes[corpus_id]["words"] = size
     return sizes
 
 
@@ -186,9 +194,14 @@ def find_instances(
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
         lookup, wording = ("icontains", search) if search.isascii() else ("iregex", re.escape(search))
         has_it = Q((f"wording__{lookup}", wording))
-        if not word:  # most of a corpus is ruled out a passage at a time; a word has fewer contexts than that
-            has_it = Q(passage__in=corpus.passages.filter(Q((f"text__{lookup}", wording)))) & has_it
-        found = found.alias(wording=CONTEXT_TEXT).filter(has_it | Q(name=search))
+        if word:
+            found = found.alias(wording=CONTEXT_TEXT).filter(has_it | Q(name=search))
+        else:  # most of a corpus is ruled out a passage at a time; a word has fewer contexts than that
+            keys = Instance.objects.order_by().values("id")
+            within = keys.filter(passage__in=corpus.passages.filter(Q((f"text__{lookup}", wording))))
+            found = found.filter(
+                pk__in=within.alias(wording=CONTEXT_TEXT).filter(has_it).union(keys.filter(name=search))
+            )
     order = {"left": ["before"], "right": ["after"], "form": ["form", "after"]}.get(sort, [])
     if by:
         found, order = found.annotate(group=group_in_query(corpus, by)), ["group", *order]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy
+import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 NO_ANSWER = -1
@@ -47,8 +48,10 @@ def pairwise_agreement(choices: ArrayLike, words: ArrayLike) -> Agreement:
     senses, word_of = np.asarray(choices, dtype=np.int32), np.asarray(words)
     if senses.ndim != 2 or senses.shape[1:] != word_of.shape:
         raise ValueError("Agreement needs a row of choices for each system, and a word for each column.")
-    shared, chance = np.zeros((2, len(senses), len(senses)))
-    for word_senses in _split_by_word(senses, word_of):
+    word_of = np.unique(word_of, return_inverse=True)[1]
+    is_partial = _in_partly_answered_words(senses, word_of)
+    shared, chance = _in_whole_words(senses[:, ~is_partial], word_of[~is_partial])
+    for word_senses in _split_by_word(senses[:, is_partial], word_of[is_partial]):
         word_shared, word_chance = _shared_and_chance(word_senses)
         shared += word_shared
         chance += word_chance
@@ -90,8 +93,39 @@ def maximum_linkage(similarity: ArrayLike) -> Dendrogram:
 def _split_by_word(senses: NDArray[np.int32], words: NDArray[Any]) -> Iterator[NDArray[np.int32]]:
     order = np.argsort(words, kind="stable")
     _, starts = np.unique(words[order], return_index=True)
-    for instances in np.split(order, starts[1:]):
-        yield senses.take(instances, axis=1)
+    yield from np.split(senses[:, order], starts[1:], axis=1)
+
+
+def _in_partly_answered_words(senses: NDArray[np.int32], words: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """The instances of words that some system answered only in part."""
+    sizes = np.bincount(words)
+    is_partial = np.zeros(len(sizes), bool)
+    for own in senses:
+        answers = np.bincount(words[own != NO_ANSWER], minlength=len(sizes))
+        is_partial |= (answers > 0) & (answers < sizes)
+    return is_partial[words]
+
+
+def _in_whole_words(senses: NDArray[np.int32], words: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """`_shared_and_chance`, summed over thousands of words at once, where each system answered all of a word or none.
+
+    Then n[s, a, b] is how often a chose s, whichever b is, and the sum is a product of sparse matrices.
+    """
+    answered = senses != NO_ANSWER
+    size, span = len(senses), int(senses.max(initial=0)) + 1
+    # Each system's counts by word and sense, which are packed into one number.
+    tallies = [
+        np.unique((words * span + own)[has], return_counts=True) for own, has in zip(senses, answered, strict=True)
+    ]
+    packed, columns = np.unique(np.concatenate([[], *(pairs for pairs, _ in tallies)]).astype(int), return_inverse=True)
+    systems = np.repeat(np.arange(size), [len(pairs) for pairs, _ in tallies])
+    uses = np.concatenate([[], *(uses for _, uses in tallies)])
+    counts = scipy.sparse.csr_array((uses, (systems, columns)), shape=(size, len(packed)))
+    shares = scipy.sparse.csr_array(
+        (uses / np.bincount(words)[packed // span][columns], (systems, columns)), counts.shape
+    )
+    flags = answered.astype(np.float64)
+    return flags @ flags.T, (shares @ counts.T).toarray()
 
 
 def _shared_and_chance(senses: NDArray[np.int32]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

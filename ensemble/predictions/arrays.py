@@ -82,7 +82,11 @@ class Credits:
 
     def of(self, gold_sets: Keys, senses: Keys) -> Floats:
         wanted = gold_sets * _PAIR + senses
-        found = np.searchsorted(self.pairs, wanted)
+        # Most sets credit one sense, which is then their first pair. Searching for the rest is far slower.
+        starts = np.searchsorted(self.pairs, np.arange(gold_sets.max(initial=0) + 2) * _PAIR)
+        found = starts[gold_sets]
+        several = np.flatnonzero(np.diff(starts)[gold_sets] > 1)
+        found[several] = np.searchsorted(self.pairs, wanted[several])
         return np.where(self.pairs[found] == wanted, self.values[found], 0.0)
 
 

@@ -41,7 +41,8 @@ class Credit:
         return self.earned[rows][self.asked[rows]]
 
     def score(self, rows: Mask | Keys) -> Score:
-        earned, attempted = self.earned_on(rows), self.attempted[rows][self.asked[rows]]
+        asked = np.flatnonzero(rows & self.asked) if rows.dtype == bool else rows[self.asked[rows]]
+        earned, attempted = self.earned[asked], self.attempted[asked]
         return Score(float(earned.sum()), float(attempted.sum()), len(earned))
 
 

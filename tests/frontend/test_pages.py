@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from corpora import vocabulary
+from corpora import browse, vocabulary
 from corpora.models import Instance
 from corpora.text.context import Context
 from ensemble.learning.config import PRESETS, make_config
@@ -65,6 +65,7 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(api, browser, run, us
         for path in pages(of):
             cache.forget_all()
             vocabulary._vocabulary.cache_clear()
+            browse._stored_sizes.cache_clear()
             vocabulary._senses.cache_clear()
             with CaptureQueriesContext(connection) as made:
                 assert browser.get(path).status_code == 200, path
