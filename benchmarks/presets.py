@@ -2,11 +2,12 @@
 
 python -m benchmarks.presets [--presets NAME…] [--corpora FOLDER…] [--keep FOLDER]
 
-`best` needs the extra `neural`. With --keep, a second call finds the corpora and their vectors there.
+With --keep, a second call finds the corpora and their vectors there.
 """
 
 import argparse
 import json
+import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -53,6 +54,12 @@ def measure(installed: Deployment, run: dict[str, Any]) -> Iterator[tuple[str, l
         yield split, [*cells, f"{mcnemar(right, rival).p:.1g}"]
 
 
+def _processor_seconds() -> float:
+    """Of the commands that have ended, with their workers."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Accuracy and calibration of the presets on the public corpora.")
     parser.add_argument("--presets", nargs="+", default=["paper", "standard", "best"])
@@ -65,12 +72,13 @@ def main() -> None:
                 installed.run("import_corpus", corpus, *import_flags(corpus))
             for preset in given.presets:
                 label = f"{CORPORA[corpus]}, `{preset}`"
+                before = _processor_seconds()
                 cost = cost_of(installed, "wsdweb", "train", corpus, "--preset", preset, "--json")
-                rows["cost"].append((label, cost.cells))
+                rows["cost"].append((label, [*cost.cells, f"{_processor_seconds() - before:.0f}"]))
                 for split, cells in measure(installed, json.loads(installed.log.read_text().splitlines()[-1])):
                     rows[split].append((label, cells))
     print_machine()
-    print_table("`train`", ["Seconds", "Largest process (MB)"], rows["cost"])
+    print_table("`train`", ["Seconds", "Largest process (MB)", "CPU seconds"], rows["cost"])
     for split, title in SPLITS.items():
         print_table(f"Fine-grained accuracy, {title}", COLUMNS, rows[split])
 
