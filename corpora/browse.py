@@ -194,14 +194,9 @@ def find_instances(
         # SQLite's LIKE ignores case only in ASCII, and is the faster where that is enough.
         lookup, wording = ("icontains", search) if search.isascii() else ("iregex", re.escape(search))
         has_it = Q((f"wording__{lookup}", wording))
-        if word:
-            found = found.alias(wording=CONTEXT_TEXT).filter(has_it | Q(name=search))
-        else:  # most of a corpus is ruled out a passage at a time; a word has fewer contexts than that
-            keys = Instance.objects.order_by().values("id")
-            within = keys.filter(passage__in=corpus.passages.filter(Q((f"text__{lookup}", wording))))
-            found = found.filter(
-                pk__in=within.alias(wording=CONTEXT_TEXT).filter(has_it).union(keys.filter(name=search))
-            )
+        if not word:  # most of a corpus is ruled out a passage at a time; a word has fewer contexts than that
+            has_it = Q(passage__in=corpus.passages.filter(Q((f"text__{lookup}", wording)))) & has_it
+        found = found.alias(wording=CONTEXT_TEXT).filter(has_it | Q(name=search))
     order = {"left": ["before"], "right": ["after"], "form": ["form", "after"]}.get(sort, [])
     if by:
         found, order = found.annotate(group=group_in_query(corpus, by)), ["group", *order]
