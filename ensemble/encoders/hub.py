@@ -10,6 +10,7 @@ from ensemble.encoders import PINNED_COMMITS, EncoderError
 
 LAUNCH_SECONDS, DOWNLOAD_SECONDS = 4, 60
 """How long the hub has to answer. Someone is waiting for a launch, but not for a job."""
+_TRIES = 3
 
 
 class Listing(NamedTuple):
@@ -43,7 +44,7 @@ def list_model(name: str, seconds: int) -> Listing:
 def fetch(name: str, file: str, commit: str | None = None, progress: Callable[[float], None] | None = None) -> Path:
     """Download a file of a commit: by default the pinned one, or else the latest. It is cached whole or not at all.
 
-    The hub's client resumes a cut download, and gives up after five tries in a row that bring nothing.
+    The hub's client resumes a cut download: by itself in later versions, and in earlier ones when it is asked again.
     """
     from huggingface_hub import hf_hub_download
 
@@ -58,21 +59,25 @@ def fetch(name: str, file: str, commit: str | None = None, progress: Callable[[f
             raise
 
     revision = commit or PINNED_COMMITS.get(name)
-    try:
-        found = hf_hub_download(name, file, revision=revision, etag_timeout=DOWNLOAD_SECONDS, tqdm_class=_bar(report))
-    except Exception as error:
-        if interruptions:
-            raise interruptions[0] from None
-        raise EncoderError(f"The encoder “{name}” was not downloaded: {_failure(name, file, error)}") from error
-    return Path(found)
+    for _ in range(_TRIES):
+        try:
+            bar = _bar(report)
+            return Path(hf_hub_download(name, file, revision=revision, etag_timeout=DOWNLOAD_SECONDS, tqdm_class=bar))
+        except Exception as error:
+            if interruptions:
+                raise interruptions[0] from None
+            if reason := _refusal(name, error) or _disk_fault(file, error):
+                raise EncoderError(f"The encoder “{name}” was not downloaded: {reason}") from error
+    raise EncoderError(
+        f"The encoder “{name}” was not downloaded: the connection was cut while fetching {file}. "
+        "Try again; the files that came whole are kept."
+    )
 
 
-def _failure(name: str, file: str, error: Exception) -> str:
-    if refusal := _refusal(name, error):
-        return refusal
+def _disk_fault(file: str, error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror and not isinstance(error, ConnectionError):
         return f"{file} can't be written ({error.strerror}). Make room, or set HF_HOME to another folder."
-    return f"the connection was cut while fetching {file}. Try again; the files that came whole are kept."
+    return ""
 
 
 def _refusal(name: str, error: BaseException) -> str:
