@@ -20,7 +20,6 @@ from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.maps.drawing import request_maps
 from ensemble.maps.few_labels import words_to_represent
-from ensemble.maps.sources import encoder_of
 from ensemble.runs.launching import finished_runs
 from jobs.models import Job
 
@@ -134,7 +133,7 @@ def request_maps_for(campaign: Campaign) -> list[Job]:
 
 
 def _words_to_map(campaign: Campaign) -> set[int]:
-    if not (takes_representatives(campaign) and encoder_of(campaign.corpus)):
+    if not takes_representatives(campaign):
         return set()
     words = words_to_represent(campaign.corpus)
     if campaign.words:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count
 
@@ -38,8 +37,6 @@ _USES_A_DRAWING = 1000
 def request_maps(corpus: Corpus, lexelts: Collection[int]) -> list[Job]:
     """Have these words' maps drawn, unless they are up to date. Gives the jobs that are drawing any of them."""
     corpus = revisions.lock(corpus.pk)
-    if not encoder_of(corpus):
-        raise ValidationError(f"There is no default encoder for the language “{corpus.language}”, so no map.")
     busy = StoredMap.objects.filter(lexelt__corpus=corpus, job__state__in=Job.ACTIVE).values_list("lexelt", "job")
     under_way = {lexelt: job for lexelt, job in busy if lexelt in lexelts}
     jobs = list(Job.objects.filter(pk__in=set(under_way.values())))

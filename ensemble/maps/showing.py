@@ -14,7 +14,7 @@ from corpora.models import Corpus, Instance, Lexelt, Sense, prefetch_text
 from corpora.text.arrays import Bools, Floats, Ints
 from ensemble.clusters.missing_senses import fit_no_sense
 from ensemble.clusters.word_map import WordMap
-from ensemble.maps.sources import Source, encoder_of, listed_senses, sources_of
+from ensemble.maps.sources import Source, listed_senses, sources_of
 from ensemble.models import StoredMap
 from ensemble.predictions.blocks import KEY
 from jobs.models import Job
@@ -25,7 +25,7 @@ STATES = {
     "missing": "It has not been drawn since the word's uses last changed.",
     "drawing": "A job is drawing it.",
     "failed": "Its job failed or was cancelled.",
-    "none": "The word has no use to map, or its language has no encoder.",
+    "none": "The word has no use to map.",
 }
 
 
@@ -173,12 +173,9 @@ def word_named(corpus: Corpus, name: str) -> Lexelt:
 
 def map_of(lexelt: Lexelt) -> MapStatus:
     """The word's map, or why there is none. A map of other uses is never shown: some may be test instances by now."""
-    corpus = lexelt.corpus
-    source = sources_of(corpus, [lexelt.pk]).get(lexelt.pk)
+    source = sources_of(lexelt.corpus, [lexelt.pk]).get(lexelt.pk)
     if source is None:
         return MapStatus("none", [f"{lexelt.name} has no use to map. Test and excluded instances are on no map."])
-    if not encoder_of(corpus):
-        return MapStatus("none", [f"There is no default encoder for the language “{corpus.language}”, so no map."])
     stored = StoredMap.objects.filter(lexelt=lexelt).select_related("job").first()
     job = stored.job if stored else None
     if stored and stored.uses_digest == source.uses_digest:

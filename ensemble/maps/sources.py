@@ -28,8 +28,8 @@ class Source:
 
 
 def encoder_of(corpus: Corpus) -> str:
-    """The default preset's, so that maps and runs share their vectors. Empty if the language has none."""
-    return next(iter(PRESETS[DEFAULT_PRESET].encoders_for(corpus.language)), "")
+    """The default preset's, so that maps and runs share their vectors."""
+    return PRESETS[DEFAULT_PRESET].encoders_for(corpus.language)[0]
 
 
 def mappable() -> QuerySet[Instance]:

@@ -86,7 +86,7 @@ def test_what_a_model_chose_is_dropped_when_it_is_set_aside_for_testing(api, run
 def test_with_no_map_each_word_goes_at_random_until_a_run_has_enough_of_its_gold(
     api, user, django_capture_on_commit_callbacks, monkeypatch
 ):
-    monkeypatch.setattr("adjudication.campaigns.managing.encoder_of", lambda corpus: "")
+    monkeypatch.setattr("adjudication.campaigns.managing.request_maps", lambda *_: [])
     contexts = ["the river <head>word</head> flows", "my money <head>word</head> pays"]
     cases = [instance(n, context=f"{contexts[n % 2]} {n}") for n in range(40)]
     corpus = corpus_of(user, unlabelled=lexelt("bank.n", *cases) + lexelt("plant.n", *cases))
