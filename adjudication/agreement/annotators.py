@@ -1,18 +1,22 @@
 """How far a campaign's annotators agree: in all, by word, in pairs, and with the classifiers."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import combinations
 
 import numpy as np
 
 from adjudication.agreement.counted import COUNTED, Answer, CountedJudgements
-from adjudication.models import Origin
+from adjudication.models import Campaign, Origin
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.evaluation.agreement import NO_ANSWER, maximum_linkage, pairwise_agreement
 from ensemble.evaluation.annotators import RESAMPLES
+from ensemble.models import LANGUAGE_MODEL, System
+from ensemble.predictions import arrays
 from ensemble.predictions.results import Results
 from ensemble.reports.tables import Cell, Heading, Table
+from jobs.models import Job
 
 MEASURES = {
     "observed": "Observed agreement",
@@ -110,13 +114,9 @@ def matrix(judgements: CountedJudgements) -> Table:
     answers = [[judgements.answers[item].get(name) for item in items] for name in judgements.annotators]
     labels, people = [*judgements.annotators], len(judgements.annotators)
     run = judgements.campaign.run
-    if run and MODEL_ADVICE.allows(judgements.campaign.split):
-        results = Results(run)
-        rows = results.rows.of([judgements.instances[item] for item in items])
-        for system in [*results.group().values(), results.consensus]:
-            best = results.column(system).best[rows].tolist()
-            answers.append([None if sense == NO_ANSWER else judgements.answer([sense]) for sense in best])
-            labels.append(system.label)
+    for label, best in _systems_answers(judgements.campaign, [judgements.instances[item] for item in items]):
+        answers.append([None if sense == NO_ANSWER else judgements.answer([sense]) for sense in best])
+        labels.append(label)
     codes: dict[Answer | None, int] = {None: NO_ANSWER}
     choices = [[codes.setdefault(answer, len(codes)) for answer in own] for own in answers]
     raw = pairwise_agreement(choices, [word.lexelt.pk for word in judgements.words for _ in word.items]).raw
@@ -140,6 +140,27 @@ def matrix(judgements: CountedJudgements) -> Table:
         note += f" The classifiers are those of run {run.pk}, never trained on the instance."
     headings = [Heading("Who"), *(Heading(labels[index], "percent") for index in tree.order)]
     return Table("matrix", title, headings, table, note, chart)
+
+
+def latest_model(campaign: Campaign) -> System | None:
+    """The language model that was last asked about the campaign's corpus."""
+    finished = campaign.corpus.systems.filter(name=LANGUAGE_MODEL, run__job__state=Job.State.FINISHED)
+    return finished.order_by("-id").first()
+
+
+def _systems_answers(campaign: Campaign, instances: list[int]) -> Iterator[tuple[str, list[int]]]:
+    """The label and senses of each system of the campaign's run, and of a language model that was asked since."""
+    if not MODEL_ADVICE.allows(campaign.split):
+        return
+    rows, shown = arrays.rows_of(campaign.corpus).of(instances), []
+    if campaign.run:
+        results = Results(campaign.run)
+        shown = [*results.group().values(), results.consensus]
+        yield from ((system.label, results.column(system).best[rows].tolist()) for system in shown)
+    if (model := latest_model(campaign)) and model not in shown:
+        best = arrays.columns_of(campaign.corpus, [model])[model.pk].best[rows]
+        if (best != NO_ANSWER).any():
+            yield f"{model.label} (run {model.run_id})", best.tolist()
 
 
 def confusions(judgements: CountedJudgements) -> Table:

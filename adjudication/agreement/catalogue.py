@@ -34,7 +34,8 @@ def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) 
     judged = Judgement.objects.filter(item__campaign=campaign).values_list("status").order_by("status")
     # A judgement is only ever added or given another status, and senses and instances change by a revision.
     state = (*judged.annotate(Count("id"), Max("id")), campaign.run_id, campaign.corpus.revision)
-    key = ("agreement", campaign.pk, campaign.created_at, state, measure, *sorted(counting.items()))
+    model = annotators.latest_model(campaign)
+    key = ("agreement", campaign.pk, campaign.created_at, state, model and model.pk, measure, *sorted(counting.items()))
     return get_or_compute(key, lambda: _page(CountedJudgements(campaign, **counting), measure))
 
 
@@ -63,6 +64,6 @@ def _tables(judgements: CountedJudgements, measure: str) -> list[Table]:
         ]
     else:
         tables = [people.annotators(judgements)]
-        if judgements.words and judgements.campaign.run:
+        if judgements.words and (judgements.campaign.run or annotators.latest_model(judgements.campaign)):
             tables.append(annotators.matrix(judgements))
     return [table for table in tables if table.rows]

@@ -1,8 +1,10 @@
 """Registering and testing endpoints, which is for administrators, and allowing one for a corpus, for its managers."""
 
+import math
 import re
 import time
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -62,6 +64,8 @@ def save_endpoint(user: User | None, endpoint: Endpoint, key: str | None = None,
         raise ValidationError("A key has only ASCII letters, digits and signs, with no space inside it.")
     if key is None and endpoint.has_key and endpoint.url != url:
         raise ValidationError("The stored key is never sent to another address. Enter the key again, or remove it.")
+    if math.isnan(endpoint.timeout):
+        raise ValidationError("The time-out is a number of seconds.")
     try:
         endpoint.full_clean()
     except ValidationError as error:
@@ -78,7 +82,7 @@ def _base_url(written: str) -> str:
     """The message never repeats what was written, as that may hold a key."""
     try:
         parts = urlsplit(written.strip())
-        is_sound = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        is_sound = parts.scheme in ("http", "https") and parts.port != 0 and _is_host(parts.hostname or "")
     except ValueError:
         is_sound = False
     if not is_sound or not re.fullmatch(r"[!-~]+", written.strip()):
@@ -86,6 +90,13 @@ def _base_url(written: str) -> str:
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise ValidationError("An address has no password, ? or #, as managers can read it. The key has its own field.")
     return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions")).geturl()
+
+
+def _is_host(name: str) -> bool:
+    """Raises ValueError for a numeric address that is out of range. Django's own check refuses names with no dot."""
+    if ":" in name or re.fullmatch(r"[0-9.]+", name):
+        return bool(ip_address(name))
+    return bool(re.fullmatch(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", name))
 
 
 @sensitive_variables()

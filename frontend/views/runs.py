@@ -50,7 +50,7 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
             value = "yes" if value else "no"
         values = value if isinstance(value, list) else [value]
         text = ", ".join(labels.get(str(each), str(each)) for each in values)
-        return options[name].label if name in options else name.capitalize(), text or "none"
+        return options[name].label if name in options else name.replace("_", " ").capitalize(), text or "none"
 
     settings = [describe(name, value) for name, value in found.config.items()]
     return run_page(request, "run_details", found, settings=settings, progress=progress_of(found.job))

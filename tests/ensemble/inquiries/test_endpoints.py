@@ -37,6 +37,7 @@ def test_an_administrator_registers_and_tests_an_endpoint_from_the_page(client, 
     [
         *({"url": url} for url in ("", "localhost:80/v1", "file:///v1", "http://[", "http://localhost:x/")),
         *({"url": url} for url in (f"http://me:{KEY}@localhost/v1", f"http://localhost/v1?key={KEY}")),
+        *({"url": "http://a..b/v1"}, {"url": "http://127.0.0.999/v1"}, {"timeout": "nan"}),
         *({"key": f"{KEY}\nX: y"}, {"concurrency": 0}, {"timeout": 9999}, {"name": "x" * 101}),
     ],
 )

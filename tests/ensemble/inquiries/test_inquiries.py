@@ -89,6 +89,9 @@ def test_it_is_a_system_like_any_other(api, client, user, run, server, endpoint)
     assert {"tiny", annotator.username} <= {row[0].value for row in tables["matrix"].rows}
     assert [row[0].value for row in tables["annotators"].rows] == [annotator.username]
     assert retrain(campaign, user).config == run.config
+    campaign.run = None  # as for judgements that were imported
+    [matrix] = [table for table in agreement_tables(campaign) if table.key == "matrix"]
+    assert {row[0].value for row in matrix.rows} == {f"tiny (run {new.pk})", annotator.username}
 
 
 def test_a_retrain_or_a_larger_share_pays_for_nothing_twice(run, user, server, endpoint):
