@@ -39,6 +39,10 @@ class Combiner(ABC):
     def learns(self) -> bool:
         return bool(self.estimators) or self.reads_held_out
 
+    @property
+    def reads_inventory(self) -> bool:
+        return any(estimator.reads_inventory for estimator in self.estimators)
+
     @abstractmethod
     def combine(self, panel: Panel, lessons: Lessons) -> Floats:
         """(m, S) distributions; zeros where every member abstains."""

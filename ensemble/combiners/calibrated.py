@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpora.text.arrays import Bools, Floats, Ints
+from corpora.text.arrays import Bools, Floats
 from ensemble.combiners.base import Combiner, Lessons
+from ensemble.combiners.conditional_logit import Likelihood
 from ensemble.combiners.panel import HeldOut, Panel, normalised
 from ensemble.combiners.weights import Estimator
 
@@ -15,14 +16,12 @@ MOST_INSTANCES = 1000
 SENSE_TRAITS = 2
 SHARPENING = 1.04
 """The members that answer had a fold more to learn from than those that θ was fitted on. Set by cross-validation."""
-MOST_DOUBT = 0.4
 
 
 def traits(panel: Panel) -> Floats:
     """(m, S, 2K + SENSE_TRAITS) what is known of each sense for each instance."""
     probabilities = panel.probabilities.transpose(1, 2, 0)
-    of_sense = np.stack([np.log1p(panel.frequencies), panel.frequencies == 0], axis=1)
-    of_sense = np.broadcast_to(of_sense, (len(probabilities), *of_sense.shape))
+    of_sense = np.stack([np.log1p(panel.seen), panel.seen == 0], axis=2)
     return np.concatenate([np.log1p(probabilities / FLOOR), probabilities, of_sense], axis=2)
 
 
@@ -49,66 +48,23 @@ class ConditionalLogit(Estimator):
 
     def tally(self, held_out: HeldOut) -> Floats:
         """A row for each candidate: whether it is its instance's first, whether it is right, and its traits."""
-        some = slice(None, None, max(1, -(-len(held_out.gold) // MOST_INSTANCES)))
-        panel = Panel(held_out.panel.members, held_out.panel.scores[:, some], held_out.panel.frequencies)
+        held_out = held_out.at_most(MOST_INSTANCES)
+        panel = held_out.panel
         kept = candidates(panel)
         kept &= (kept.sum(axis=1, keepdims=True) > 1) | overruled(panel).any(axis=1, keepdims=True)
         first = kept.cumsum(axis=1) == 1
-        return np.column_stack([first[kept], held_out.gold[some][kept], traits(panel)[kept]]).astype(np.float32)
+        return np.column_stack([first[kept], held_out.gold[kept], traits(panel)[kept]]).astype(np.float32)
 
     def solve(self, tally: Floats) -> Floats:
         members = (tally.shape[1] - 2 - SENSE_TRAITS) // 2
         usual = np.concatenate([np.full(members, 1 / members), np.zeros(members + SENSE_TRAITS)])
         if not len(tally):
             return np.append(usual, 0)
-        likelihood = Likelihood(tally, usual, self.stiffness)
-        lone = likelihood.right[likelihood.starts[likelihood.sizes == 1]]
-        doubt = min(MOST_DOUBT, (1 - lone).sum() / (len(lone) + 1))
-        return np.append(SHARPENING * likelihood.maximise(), doubt)
+        likelihood = Likelihood(tally[:, 0], tally[:, 1], tally[:, 2:], usual, self.stiffness)
+        return np.append(SHARPENING * likelihood.maximise(), likelihood.doubt())
 
     def by_member(self, weights: Floats) -> Floats:
         return weights[: (len(weights) - 1 - SENSE_TRAITS) // 2]
-
-
-class Likelihood:
-    """Of a conditional logit, from a tally as `ConditionalLogit` makes it, with a prior around the `usual` weights."""
-
-    def __init__(self, tally: Floats, usual: Floats, stiffness: float) -> None:
-        self.starts: Ints = np.flatnonzero(tally[:, 0])
-        self.sizes = np.diff(self.starts, append=len(tally))
-        self.right, self.traits = tally[:, 1].astype(float), tally[:, 2:].astype(float)
-        self.usual, self.stiffness = usual, stiffness
-
-    def maximise(self) -> Floats:
-        """Newton's method, with the curvature of the convex part, and a step halved until it gains."""
-        weights = self.usual
-        loss, probabilities, wanted = self._at(weights)
-        for _ in range(50):
-            slope = self.traits.T @ (probabilities - wanted) + self.stiffness * (weights - self.usual)
-            weighted = self.traits * probabilities[:, None]
-            means = np.add.reduceat(weighted, self.starts)
-            curvature = weighted.T @ self.traits - means.T @ means + self.stiffness * np.eye(len(weights))
-            step = np.linalg.solve(curvature, slope)
-            if step @ slope < 1e-3:
-                break
-            while (trial := self._at(weights - step))[0] > loss:
-                step /= 2
-            weights, (loss, probabilities, wanted) = weights - step, trial
-        return weights
-
-    def _at(self, weights: Floats) -> tuple[float, Floats, Floats]:
-        """The loss, each candidate's probability, and what that would be if the gold were known."""
-        scores = self.traits @ weights
-        scores -= np.maximum.reduceat(scores, self.starts).repeat(self.sizes)
-        probabilities = np.exp(np.maximum(scores, -500))
-        probabilities /= np.add.reduceat(probabilities, self.starts).repeat(self.sizes)
-        earned = np.add.reduceat(probabilities * self.right, self.starts)
-        # Where no candidate is right, the honest answer would have been to favour none.
-        lost = (earned == 0).repeat(self.sizes)
-        even = lost / self.sizes.repeat(self.sizes)
-        wanted = probabilities * self.right / np.where(lost, 1, earned.repeat(self.sizes)) + even
-        loss = -np.log(earned[earned > 0]).sum() - even @ np.log(probabilities)
-        return float(loss + self.stiffness * ((weights - self.usual) ** 2).sum() / 2), probabilities, wanted
 
 
 class Calibrated(Combiner):

@@ -1,6 +1,6 @@
 """The members' answers, in the forms that combiners read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,17 @@ class Panel:
     """(K, m, S) log probabilities; all minus infinity where a member abstains."""
     frequencies: Floats
     """(S,) each sense's count in training, for breaking ties."""
+    listed: Bools | None = None
+    """(S,) the senses that the inventory offers for any context. Columns are in its order."""
+    withheld: Floats | None = None
+    """(m, S) for held-out answers, the part of `frequencies` that each instance's models were not shown."""
+
+    @cached_property
+    def seen(self) -> Floats:
+        """(m, S) each sense's count in the training of the models that answered each instance."""
+        if self.withheld is None:
+            return np.broadcast_to(self.frequencies, self.scores.shape[1:])
+        return np.asarray((self.frequencies - self.withheld).round(6).clip(min=0))
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -42,10 +53,15 @@ class Panel:
         """Whether there is anything to combine: more than one sense occurs in training or in an answer."""
         return bool(np.count_nonzero(np.isfinite(self.scores).any(axis=(0, 1)) | (self.frequencies > 0)) > 1)
 
+    @property
+    def has_choice(self) -> bool:
+        """Whether it is contested, or the inventory offers more than the one sense that training has shown."""
+        return self.is_contested or bool(self.listed is not None and self.listed.sum() > 1)
+
     def of(self, members: tuple[str, ...]) -> "Panel":
         """Only these members' answers."""
         scores = self.scores[[self.members.index(name) for name in members]]
-        return Panel(members, np.ascontiguousarray(scores), self.frequencies)
+        return replace(self, members=members, scores=np.ascontiguousarray(scores))
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,14 @@ class HeldOut:
     gold: Bools
     """(m, S)"""
 
+    def at_most(self, size: int) -> "HeldOut":
+        """Evenly spaced instances."""
+        if len(self.gold) <= size:
+            return self
+        some = slice(None, None, -(-len(self.gold) // size))
+        withheld = None if self.panel.withheld is None else self.panel.withheld[some]
+        return HeldOut(replace(self.panel, scores=self.panel.scores[:, some], withheld=withheld), self.gold[some])
+
 
 def choose(distributions: Floats, frequencies: Floats) -> Ints:
     """The best sense on the last axis. A tie goes to the more frequent sense, then the first; all zeros abstain."""
@@ -64,6 +88,11 @@ def choose(distributions: Floats, frequencies: Floats) -> Ints:
     top = distributions.max(axis=-1, keepdims=True)
     best = np.where(distributions >= top - _TIE, frequencies.round(6), -1).argmax(axis=-1)
     return np.where(top[..., 0] > 0, best, ABSTAINS)
+
+
+def by_place(listed: Bools) -> Floats:
+    """(S,) 1 / the place of each listed sense among them, which is Zipf's law, and zero for the others."""
+    return np.asarray(listed / np.maximum(listed.cumsum(), 1))
 
 
 def one_hot(senses: Ints, sense_count: int) -> Floats:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import isqrt
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -26,6 +26,12 @@ class Estimator(ABC):
     label: str
     by_level: ClassVar[bool] = True
     """It is fitted for each word and part of speech too, rather than only over everything."""
+    reads_inventory: ClassVar[bool] = False
+    """Its combiner may choose a listed sense that no member offers, so it has work where they all agree."""
+
+    def for_members(self, members: tuple[str, ...]) -> Self:
+        """The estimator for these members, if it matters which they are."""
+        return self
 
     @abstractmethod
     def tally(self, held_out: HeldOut) -> Floats:
@@ -38,6 +44,10 @@ class Estimator(ABC):
     def by_member(self, weights: Floats) -> Floats:
         """(K,) what a report shows of the weights."""
         return weights
+
+    def reported(self, weights: Floats) -> dict[str, Floats]:
+        """A report's rows, by the number of labels that each is for. As a rule there is one, for any number."""
+        return {"": self.by_member(weights)}
 
 
 class LeastSquares(Estimator):

@@ -1,10 +1,11 @@
 """Turns the members' scores into every system's answers. A run and the tagging of new text both come through here."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
-from corpora.text.arrays import Bools
+from corpora.text.arrays import Floats
 from ensemble.combiners import COMBINERS
 from ensemble.combiners.base import Lessons
 from ensemble.combiners.panel import ABSTAINS, HeldOut, Panel, choose
@@ -29,7 +30,7 @@ def answer_word(output: WordOutput, shared: Shared, recipe: Recipe) -> dict[str,
             held_out = scope.held_out(recipe.members) if recipe.reads_held_out else None
             return lessons_for(output, scope.number, shared, recipe, held_out)
 
-        part = answer_panel(scope.panel(), lessons, recipe, output.ordinary[scope.columns])
+        part = answer_panel(scope.panel(), lessons, recipe)
         chosen = np.array([part[name].best for name in names])
         distributions[:, scope.rows[:, None], scope.columns] = [part[name].distribution for name in names]
         best[:, scope.rows] = np.where(chosen == ABSTAINS, ABSTAINS, scope.columns[chosen])
@@ -43,26 +44,33 @@ def lessons_for(
     return Lessons(weights, held_out, recipe.tie_break)
 
 
-def answer_panel(panel: Panel, lessons: Callable[[], Lessons], recipe: Recipe, ordinary: Bools) -> dict[str, Answers]:
+def answer_panel(panel: Panel, lessons: Callable[[], Lessons], recipe: Recipe) -> dict[str, Answers]:
     """As `answer_word`, for one scope. `lessons` is called only if there is anything to combine."""
     answers = dict(zip(panel.members, map(Answers, panel.probabilities, panel.best), strict=True))
     reserve = [answers[name] for name in recipe.reserve]
     combined = panel.of(recipe.members)
-    if combined.is_contested:
-        learnt = lessons()
-        for name in recipe.combiners:
-            distribution = COMBINERS[name].combine(combined, learnt)
-            answers[name] = _or_else(Answers(distribution, choose(distribution, panel.frequencies)), reserve)
-    else:
-        distribution = np.isfinite(combined.scores).any(axis=0).astype(float)
-        unanimous = _or_else(Answers(distribution, choose(distribution, panel.frequencies)), reserve)
-        answers |= dict.fromkeys(recipe.combiners, unanimous)
+    lessons = cache(lessons)
+
+    @cache
+    def unanimous() -> Answers:
+        return _answers_from(np.isfinite(combined.scores).any(axis=0).astype(float), panel, reserve)
+
+    for name in recipe.combiners:
+        combiner = COMBINERS[name]
+        if combined.has_choice if combiner.reads_inventory else combined.is_contested:
+            answers[name] = _answers_from(combiner.combine(combined, lessons()), panel, reserve)
+        else:
+            answers[name] = unanimous()
     if recipe.consensus:
-        answers[CONSENSUS] = with_room_for_unseen(answers[recipe.consensus], panel.frequencies, ordinary)
+        answers[CONSENSUS] = answers[recipe.consensus]
+        if panel.listed is not None and not COMBINERS[recipe.consensus].reads_inventory:
+            answers[CONSENSUS] = with_room_for_unseen(answers[CONSENSUS], panel.frequencies, panel.listed)
     return answers
 
 
-def _or_else(answers: Answers, reserve: list[Answers]) -> Answers:
+def _answers_from(distribution: Floats, panel: Panel, reserve: list[Answers]) -> Answers:
+    """The best sense of each distribution or, where there is none, the answer of the first in reserve that has one."""
+    answers = Answers(distribution, choose(distribution, panel.frequencies))
     for other in reserve:
         silent = answers.best == ABSTAINS
         if silent.any():

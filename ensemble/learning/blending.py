@@ -12,7 +12,8 @@ import numpy as np
 import scipy
 
 from corpora.text.arrays import Bools, Floats, Ints
-from ensemble.combiners.calibrated import FLOOR, Likelihood
+from ensemble.combiners.calibrated import FLOOR
+from ensemble.combiners.conditional_logit import Likelihood
 from ensemble.combiners.weights import least_on_simplex
 
 _RIDGE = 0.1
@@ -145,5 +146,4 @@ def _coefficients(candidates: Candidates, traits: Floats) -> Floats:
         return usual
     kept = np.isin(candidates.instances, labelled[:: -(-len(labelled) // _MOST_LABELS)])
     opens = np.diff(candidates.instances[kept], prepend=-1) != 0
-    tally = np.column_stack([opens, candidates.gold[kept], traits[kept]])
-    return Likelihood(tally, usual, _STIFFNESS).maximise()
+    return Likelihood(opens, candidates.gold[kept], traits[kept], usual, _STIFFNESS).maximise()

@@ -12,7 +12,7 @@ import numpy as np
 
 from corpora.text.arrays import Bools, Floats, Ints, nested, pack_flat, part_of, unpack_flat
 from ensemble.classifiers.base import Learnt
-from ensemble.combiners.panel import HeldOut, Panel, normalised
+from ensemble.combiners.panel import HeldOut, Panel, normalised, one_hot
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 
 FINAL = FOLDS
@@ -108,10 +108,12 @@ class Scope:
         self.columns: Ints = np.flatnonzero(output.offered | gold.any(axis=0))
         self._gold = gold[:, self.columns]
         self.frequencies: Floats = normalised(self._gold.astype(float)).sum(axis=0)
+        self.listed: Bools = output.ordinary[self.columns]
 
     def panel(self) -> Panel:
         """Every member's answers for the scope's instances."""
-        return Panel(self._output.members, self._output.scores[:, self.rows][:, :, self.columns], self.frequencies)
+        scores = self._output.scores[:, self.rows][:, :, self.columns]
+        return Panel(self._output.members, scores, self.frequencies, self.listed)
 
     def held_out(self, members: tuple[str, ...]) -> HeldOut:
         """What a combiner may learn from when it answers this scope."""
@@ -121,5 +123,7 @@ class Scope:
         else:
             labelled = output.sorted_folds[output.sorted_folds != NO_FOLD]
             scores = output.inner_scores[self.number][:, labelled != self.number]
-        panel = Panel(output.members, scores[:, :, self.columns], self.frequencies)
+        in_fold = one_hot(output.folds[self._training_rows], FOLDS)
+        withheld = in_fold @ (in_fold.T @ normalised(self._gold.astype(float)))
+        panel = Panel(output.members, scores[:, :, self.columns], self.frequencies, self.listed, withheld)
         return HeldOut(panel.of(members), self._gold)

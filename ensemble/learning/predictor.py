@@ -10,6 +10,7 @@ from ensemble.evaluation.folds import NO_FOLD
 from ensemble.learning.answering import answer_panel, lessons_for
 from ensemble.learning.config import Config, describe_systems
 from ensemble.learning.dataset import Dataset, WordTargets
+from ensemble.learning.mapping.parts import GlossMapping
 from ensemble.learning.members.panel import Members
 from ensemble.learning.members.per_word import restore_models
 from ensemble.learning.output import FINAL, Answers, Scope, WordOutput
@@ -18,6 +19,10 @@ from ensemble.learning.reading import Cache, MemoryCache, read_words
 from ensemble.learning.unseen import ordinary_senses
 from ensemble.learning.weighing import Recipe, Shared
 from ensemble.learning.word import Word
+
+_BYTES_A_WORD = 50_000
+_BYTES_A_LABEL = {False: 10_000, True: 80_000}
+"""Roughly what a predictor holds, by whether its members read sparse features."""
 
 
 class Predictor:
@@ -28,14 +33,21 @@ class Predictor:
     """
 
     def __init__(
-        self, word: Word, config: Config, shared: Shared, cache: Cache, kept: WordOutput | None = None
+        self,
+        word: Word,
+        config: Config,
+        shared: Shared,
+        cache: Cache,
+        kept: WordOutput | None = None,
+        mapping: GlossMapping | None = None,
     ) -> None:
         """`kept` is the run's output for the word. Without it the models are fitted again."""
         self._config, self._recipe = config, Recipe.of(config)
         self.word = _labelled_part(word)
-        dataset = Dataset.of([self.word], config, cache)
+        dataset = Dataset.of([self.word], config, cache, mapping)
         labelled = dataset.words[word.name]
-        self.senses, self.size = labelled.senses, len(labelled.gold)
+        self.senses = labelled.senses
+        self.memory = _BYTES_A_WORD + len(labelled.gold) * _BYTES_A_LABEL[config.reads_features]
         self._frequencies = labelled.frequencies
         self._ordinary = ordinary_senses(word.entry, self.senses)
         if kept:
@@ -57,8 +69,8 @@ class Predictor:
         name = self.word.name
         targets = {name: WordTargets(reading, np.arange(len(contexts)))}
         scores = self._members.scores(targets, {name: self.senses})[name]
-        panel = Panel(self._config.panel, scores, self._frequencies)
-        answers = answer_panel(panel, lambda: self._lessons, self._recipe, self._ordinary)
+        panel = Panel(self._config.panel, scores, self._frequencies, self._ordinary)
+        answers = answer_panel(panel, lambda: self._lessons, self._recipe)
         return {system.name: answers[system.name] for system in describe_systems(self._config)}
 
 

@@ -15,6 +15,9 @@ from ensemble.learning.config import Config
 from ensemble.learning.output import FINAL, SCOPES, Scope, WordOutput
 from ensemble.learning.word import Entry
 
+ENOUGH_TO_WEIGH = 20_000
+"""Instances. Weights that are for all words need no more."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -37,7 +40,8 @@ class Recipe:
 
     @cached_property
     def estimators(self) -> list[Estimator]:
-        return list(dict.fromkeys(estimator for name in self.combiners for estimator in COMBINERS[name].estimators))
+        wanted = dict.fromkeys(estimator for name in self.combiners for estimator in COMBINERS[name].estimators)
+        return [estimator.for_members(self.members) for estimator in wanted]
 
     @property
     def learns(self) -> bool:
@@ -46,6 +50,11 @@ class Recipe:
     @property
     def reads_held_out(self) -> bool:
         return any(COMBINERS[name].reads_held_out for name in self.combiners)
+
+    @property
+    def learns_for_each_word(self) -> bool:
+        """Otherwise its weights are for all words, and a sample of them will do."""
+        return self.reads_held_out or any(estimator.by_level for estimator in self.estimators)
 
 
 @dataclass(frozen=True)
@@ -79,16 +88,25 @@ class Shared:
 
     def report(self) -> list[dict[str, Any]]:
         """The weights that answer new instances, for each combiner that has one set of its own."""
-        owners = {name: COMBINERS[name].estimators for name in self.combiners}
+        owners = {name: [each.name for each in COMBINERS[name].estimators] for name in self.combiners}
         rows = []
         for estimator in Recipe(self.members, self.combiners).estimators if self.weights else ():
-            users = [name for name, used in owners.items() if estimator in used]
+            users = [name for name, used in owners.items() if estimator.name in used]
             for combiner in [name for name in users if len(owners[name]) == 1] or [f"{users[0]} ({estimator.name})"]:
                 for (level, scope), weights in zip(self.groups, self.weights[estimator.name][:, FINAL], strict=False):
-                    values = estimator.by_member(weights).round(4).tolist()
-                    by_member = dict(zip(self.members, values, strict=True))
-                    rows.append({"combiner": combiner, "level": level, "scope": scope, "weights": by_member})
+                    rows += self._rows(combiner, level, scope, estimator.reported(weights))
         return rows
+
+    def _rows(self, combiner: str, level: str, scope: str, by_labels: dict[str, Floats]) -> list[dict[str, Any]]:
+        return [
+            {
+                "combiner": combiner,
+                "level": "labels" if labels else level,
+                "scope": labels or scope,
+                "weights": dict(zip(self.members, weights.round(4).tolist(), strict=True)),
+            }
+            for labels, weights in by_labels.items()
+        ]
 
     def to_bytes(self) -> bytes:
         return pack({"members": self.members, "combiners": self.combiners, "groups": self.groups}, self.weights)
@@ -97,6 +115,11 @@ class Shared:
     def from_bytes(cls, data: bytes) -> Self:
         header, weights = unpack(data)
         return cls(tuple(header["members"]), tuple(header["combiners"]), tuple(map(tuple, header["groups"])), weights)
+
+
+def sampling_step(corpus_size: int) -> int:
+    """One word in so many teaches. It is a power of two, so that it stays the same as the corpus grows."""
+    return 1 << max(0, (corpus_size // ENOUGH_TO_WEIGH).bit_length() - 1)
 
 
 def weigh_word(output: WordOutput, recipe: Recipe) -> WordOutput:
@@ -108,14 +131,13 @@ def weigh_word(output: WordOutput, recipe: Recipe) -> WordOutput:
     in_use = output.scopes_in_use()
     stands_for = [scope if scope in in_use else FINAL for scope in SCOPES]
     held_out = {scope: Scope(output, scope).held_out(recipe.members) for scope in set(stands_for)}
-    contested = {scope: each for scope, each in held_out.items() if len(each.gold) and each.panel.is_contested}
-    if not contested:
-        return output
 
     tallies: dict[str, Floats] = {}
     weights: dict[str, Floats] = {}
     for estimator in estimators:
-        found = {scope: estimator.tally(each) for scope, each in contested.items()}
+        found = {scope: estimator.tally(each) for scope, each in held_out.items() if _teaches(each, estimator)}
+        if not found:
+            continue
         marked = [_in_scope(found[other], scope) for scope, other in enumerate(stands_for) if other in found]
         tallies[estimator.name] = np.vstack(marked)
         weights[estimator.name] = np.empty(0)
@@ -124,6 +146,11 @@ def weigh_word(output: WordOutput, recipe: Recipe) -> WordOutput:
             solved = {scope: estimator.solve(tally) for scope, tally in found.items()}
             weights[estimator.name] = np.array([solved.get(scope, uniform) for scope in stands_for])
     return replace(output, tallies=tallies, weights=weights)
+
+
+def _teaches(held_out: HeldOut, estimator: Estimator) -> bool:
+    panel = held_out.panel
+    return bool(len(held_out.gold)) and (panel.has_choice if estimator.reads_inventory else panel.is_contested)
 
 
 def _in_scope(tally: Floats, scope: int) -> Floats:
@@ -144,7 +171,8 @@ def share_weights(outputs: Iterable[WordOutput], recipe: Recipe) -> Shared:
     for estimator in recipe.estimators:
         if estimator.by_level:
             rows = [_solve_pool(estimator, pool, recipe.members) for pool in pools.values()]
-            rows += [own[estimator.name] for *_, own in weighed]
+            uniform = np.full((len(SCOPES), len(recipe.members)), 1 / len(recipe.members))
+            rows += [own.get(estimator.name, uniform) for *_, own in weighed]
         else:
             rows = [_solve_pool(estimator, pools["all", ""], recipe.members)]
         weights[estimator.name] = np.array(rows)
@@ -155,7 +183,7 @@ def _solve_pool(estimator: Estimator, pool: list[dict[str, Floats]], members: tu
     """(scopes, members) from the tallies of any number of words."""
     nothing = HeldOut(Panel(members, np.empty((len(members), 0, 1)), np.zeros(1)), np.empty((0, 1), bool))
     no_rows = _in_scope(estimator.tally(nothing), FINAL)[:0]
-    tally = np.vstack([no_rows, *(tallies[estimator.name] for tallies in pool)])
+    tally = np.vstack([no_rows, *(tallies[estimator.name] for tallies in pool if estimator.name in tallies)])
     by_scope = [tally[tally[:, 0] == scope, 1:] for scope in SCOPES]
     if estimator.by_level:
         uniform = np.full(len(members), 1 / len(members))

@@ -22,6 +22,8 @@ def weights(scope: Scope) -> list[Table]:
 
 def _table(scope: Scope, combiner: str, rows: list[dict[str, Any]]) -> Table:
     def title(level: str, name: str) -> Cell:
+        if level == "labels":
+            return Cell({"0": "Words with no label", "1": "Words with 1 label"}.get(name, f"Words with {name} labels"))
         text = {"all": "All words", "pos": PARTS_OF_SPEECH.get(name, "No part of speech"), "word": name}[level]
         if learn_on:
             return Cell(text)

@@ -73,7 +73,8 @@ def test_member_order_changes_nothing_and_only_a_silent_panel_abstains(name):
     def combine(order):
         members = tuple(MEMBERS[index] for index in order)
         held_out = HeldOut(panel_of(says[order, :40], members), gold)
-        weights = {each.name: each.solve(each.tally(held_out)) for each in COMBINERS[name].estimators}
+        estimators = [each.for_members(members) for each in COMBINERS[name].estimators]
+        weights = {each.name: each.solve(each.tally(held_out)) for each in estimators}
         return COMBINERS[name].combine(panel_of(says[order, 40:], members), Lessons(weights, held_out))
 
     assert np.allclose(combine([0, 1, 2]), combine([2, 0, 1]))
