@@ -32,8 +32,23 @@ def _read_english(source: Source) -> Contents:
         gloss = re.search(r'gloss="(.*)"', entry["rest"])
         if not lexelt or not gloss:
             raise source.error("expected a <sense> with a gloss, inside a <lexelt>", source.line_at(entry.start()))
-        contents.senses.append(SenseRecord(*split_lexelt(lexelt), entry["id"], *split_gloss(unescape(gloss[1]))))
+        lemma, pos = split_lexelt(lexelt)
+        definition, examples = split_gloss(_without_brackets(unescape(gloss[1])))
+        if synonyms := _synonyms(entry["rest"], lemma):
+            definition = f"{', '.join(synonyms)}: {definition}"
+        contents.senses.append(SenseRecord(lemma, pos, entry["id"], definition, examples))
     return contents
+
+
+def _without_brackets(gloss: str) -> str:
+    """The glosses that came from WordNet are wholly in brackets."""
+    return gloss[1:-1] if gloss.startswith("(") and gloss.endswith(")") else gloss
+
+
+def _synonyms(attributes: str, lemma: str) -> list[str]:
+    synset = re.search(r'synset="([^"]*)"', attributes)
+    words = unescape(synset[1]).split() if synset else []
+    return [word.replace("_", " ") for word in words if word.lower() != lemma.lower()]
 
 
 def _read_spanish(source: Source) -> Contents:
