@@ -1,8 +1,8 @@
-"""The confidence and accuracy of `standard`'s consensus when each word has few labels and a full inventory.
+"""The accuracy and calibration of `standard`'s consensus when each word has a sense list and few labels, or none.
 
-python -m benchmarks.few_labels [CORPUS…]
+python -m benchmarks.few_labels [CORPUS…] [--split train|test]
 
-Only training data is read: a seeded draw gives the labels, and other instances are asked about.
+A seeded draw from the training data gives the labels. Other training instances are asked about, or the test split.
 """
 
 import argparse
@@ -10,44 +10,53 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.kept import DiskCache
 from benchmarks.measure import print_table
 from benchmarks.standing import Standing, having
 from benchmarks.words import KeyedWord, load_words, split
+from ensemble.evaluation.calibration import expected_calibration_error, reliability_bins
 from ensemble.learning.config import make_config
 from ensemble.learning.pipeline import run_in_memory
-from ensemble.learning.reading import MemoryCache
 
-LABELS = (1, 2, 3, 5, 10, 15)
-ASKED = 30
+LABELS = (0, 1, 3, 10)
 CORPORA = {"senseval2-spanish": "es", "senseval2-basque": "eu", "senseval3-english": "en"}
 
 
-def with_labels(word: KeyedWord, labels: int, language: str) -> KeyedWord:
-    rows = np.random.default_rng(0).permutation([row for row, gold in enumerate(word.gold) if gold])
-    rows = rows[: max(LABELS) + ASKED]
-    return replace(
-        word,
-        entry=replace(word.entry, language=language, inventory=word.senses),
-        ids=tuple(word.ids[row] for row in rows),
-        contexts=tuple(word.contexts[row] for row in rows),
-        gold=tuple(word.gold[row] if place < labels else () for place, row in enumerate(rows)),
-        key=tuple(word.gold[row] if place >= max(LABELS) else () for place, row in enumerate(rows)),
-        documents=tuple(word.documents[row] for row in rows),
+def with_labels(
+    word: KeyedWord, labels: int, language: str, seed: int = 0, test: bool = False, most_asked: int | None = None
+) -> KeyedWord:
+    """The word with so many labels, and a key for the rest of its training instances, or else for its test split."""
+    shuffled = np.random.default_rng(seed).permutation([row for row, gold in enumerate(word.gold) if gold]).tolist()
+    given = shuffled[:labels]
+    asked = [row for row, key in enumerate(word.key) if key] if test else shuffled[labels:][:most_asked]
+    # The Basque task's dictionary is not among the files, so the senses of its labels stand in for a list.
+    entry = replace(word.entry, language=language, inventory=word.entry.inventory or word.senses)
+    return KeyedWord(
+        entry,
+        ids=tuple(word.ids[row] for row in given) + tuple(f"test:{word.ids[row]}" for row in asked),
+        contexts=tuple(word.contexts[row] for row in given + asked),
+        gold=tuple(word.gold[row] for row in given) + ((),) * len(asked),
+        key=((),) * len(given) + tuple(word.gold[row] or word.key[row] for row in asked),
+        documents=tuple(word.documents[row] for row in given + asked),
     )
 
 
-def measure(corpus: str) -> list[str]:
-    whole, config, cache = load_words(corpus), make_config("standard", language=CORPORA[corpus]), MemoryCache()
+def measure(corpus: str, test: bool) -> list[str]:
+    whole, config, cache = load_words(corpus), make_config("standard", language=CORPORA[corpus]), DiskCache()
     cells = []
     for labels in LABELS:
-        words = split([with_labels(word, labels, CORPORA[corpus]) for word in whole], config)
+        words = split([with_labels(word, labels, CORPORA[corpus], test=test) for word in whole], config)
         standing, asked = Standing.of(words, run_in_memory(words, config, cache), config.members), having(words, "key")
-        cells.append(f"{100 * np.nanmean(standing.confidence[asked]):.0f}, {100 * standing.right[asked].mean():.0f}")
+        confidence, right = np.nan_to_num(standing.confidence[asked]), standing.right[asked]
+        error = expected_calibration_error(reliability_bins(confidence, right))
+        cells.append(f"{100 * right.mean():.1f} ({error:.3f})")
     return cells
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Confidence and accuracy when each word has few labels.")
+    parser = argparse.ArgumentParser(description="Accuracy and calibration when each word has few labels.")
     parser.add_argument("corpora", nargs="*", metavar="CORPUS", default=list(CORPORA), help=", ".join(CORPORA))
-    rows = [(corpus, measure(corpus)) for corpus in parser.parse_args().corpora]
-    print_table("Mean confidence and accuracy in percent, by labels a word", list(map(str, LABELS)), rows)
+    parser.add_argument("--split", choices=["train", "test"], default="train", help="where the questions come from")
+    given = parser.parse_args()
+    rows = [(corpus, measure(corpus, given.split == "test")) for corpus in given.corpora]
+    print_table("Accuracy in percent and calibration error, by labels a word", list(map(str, LABELS)), rows)

@@ -83,7 +83,7 @@ class Simulation:
             word = self._dataset.words[name]
             shown = known[word.targets.rows]
             hidden = replace(word, gold=word.gold & shown[:, None], folds=np.where(shown, word.folds, NO_FOLD))
-            [output] = cross_validate(Dataset({name: hidden}), self.config, inner=False)
+            [output] = cross_validate(replace(self._dataset, words={name: hidden}), self.config, inner=False)
             self._outputs[key] = weigh_word(output, Recipe.of(self.config))
         return self._outputs[key]
 

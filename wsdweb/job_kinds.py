@@ -14,7 +14,7 @@ from ensemble.inquiries import consensus, questions
 from ensemble.language_models.connection import EndpointError
 from ensemble.learning.config import ConfigError
 from ensemble.maps import drawing
-from ensemble.runs import additions, answer_files, combining, studies, training
+from ensemble.runs import additions, answer_files, combining, mappings, studies, training
 from jobs.kinds import JobKind, Stage
 
 _IMPORTERS: dict[str, importing.Importer] = {
@@ -52,6 +52,9 @@ KINDS = {
         [
             Stage("Downloading", training.download, training.plan_downloads, share=20),
             Stage("Encoding", training.encode_instances, training.plan_encoding, share=120),
+            Stage("Choosing the mapping", mappings.choose, mappings.plan_choice, share=0.5),
+            Stage("Encoding definitions", mappings.collect_examples, mappings.plan_examples, share=120),
+            Stage("Learning the mapping", mappings.learn_fold, mappings.plan_parts, share=10),
             Stage(
                 "Training",
                 training.train_batch,

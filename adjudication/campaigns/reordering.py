@@ -12,7 +12,7 @@ from adjudication.models import Campaign, Item, Lease, Origin
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.maps.drawing import corpus_of
 from ensemble.models import Run
-from ensemble.runs.training import run_of
+from ensemble.runs.launching import run_of
 from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
 

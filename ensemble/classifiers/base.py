@@ -48,6 +48,8 @@ class Classifier(ABC):
     """Whether the bagging option applies to it."""
     needs_vectors: ClassVar[bool] = False
     """It reads contextual vectors, so the run must have an encoder. Feature subsets don't apply to it."""
+    reads_features: ClassVar[bool] = True
+    """It reads the sparse features. A run in which none does never analyses its text."""
     reads_glosses: ClassVar[bool] = False
     """Its training set has the glosses, and with them senses of no instance. It may have no instance at all."""
     defaults: ClassVar[Mapping[str, float]] = {}
@@ -123,6 +125,7 @@ class VectorClassifier(Classifier):
     """A classifier of contextual vectors, whose evidence is precedents rather than features."""
 
     needs_vectors = True
+    reads_features = False
 
     def explain(self, query: Query, sense: int) -> list[Clue]:
         return []

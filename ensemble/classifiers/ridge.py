@@ -79,6 +79,7 @@ class JointRidge(Ridge, AdditiveClassifier):
     name = "joint_ridge"
     label = "Kernel ridge with sparse features"
     position = 130
+    reads_features = True
     defaults = {**Ridge.defaults, "sparse": 0.7, "ridge": 0.1}
 
     @cached_property

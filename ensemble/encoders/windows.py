@@ -11,6 +11,8 @@ from corpora.text.sentences import sentence_of
 
 REACH = 16
 """Words read on each side of the target."""
+_MOST_SYNONYMS = 4
+_MOST_HYPERNYMS = 2
 _CHARACTERS_A_WORD = 30
 """Bounds the work on a long text, and the window in scripts without spaces."""
 # Some corpora join the words of a phrase with underscores.
@@ -50,17 +52,29 @@ def window_to_encode(context: Context) -> Window:
     return Window(_plain(text[first:start]).lstrip(), _plain(text[start:end]), _plain(text[end:last]).rstrip())
 
 
-def gloss_windows(lemma: str, definition: str, examples: Sequence[str]) -> list[Window]:
-    """A sense's definition and examples as uses of the word: "bank: sloping land", "they sat on the bank"."""
+def gloss_windows(
+    lemma: str, definition: str, examples: Sequence[str], synonyms: Sequence[str] = (), hypernyms: Sequence[str] = ()
+) -> list[Window]:
+    """A sense's definition and examples as uses of the word: "bank, shore: sloping land (slope)", "on the bank"."""
+    lemma = lemma.replace("_", " ")
+    others = [synonym for synonym in synonyms if synonym.lower() != lemma.lower()]
+    heading = ", ".join([lemma, *others[:_MOST_SYNONYMS]])
+    above = f" ({', '.join(hypernyms[:_MOST_HYPERNYMS])})" if hypernyms else ""
+    windows = []
+    if (definition := definition.strip()).strip("()") or others:
+        windows.append(_under_heading(lemma, f"{heading}: {definition}{above}"))
     # An ending may replace the lemma's last letters.
     form = re.compile(rf"\b{re.escape(lemma[: max(3, len(lemma) - 2)])}\w*", re.IGNORECASE)
-    windows = []
-    for text, found in [(definition, None), *((example, form.search(example)) for example in examples)]:
-        if found:
-            windows.append(window_of(Context(text, (found.span(),))))
-        elif text := text.strip(" \n()"):
-            windows.append(window_of(Context(f"{lemma}: {text}", ((0, len(lemma)),)), 2 * REACH))
+    for example in examples:
+        if found := form.search(example):
+            windows.append(window_of(Context(example, (found.span(),))))
+        elif example := example.strip(" \n()"):
+            windows.append(_under_heading(lemma, f"{lemma}: {example}"))
     return windows
+
+
+def _under_heading(lemma: str, text: str) -> Window:
+    return window_of(Context(text, ((0, len(lemma)),)), 3 * REACH)
 
 
 def _plain(text: str) -> str:

@@ -40,6 +40,12 @@ class Features:
     vectors: Vectors = ()
     """Empty in a run without encoders."""
 
+    @classmethod
+    def of_vectors(cls, vectors: Vectors, size: int) -> Features:
+        """For classifiers that read nothing else."""
+        matrix = from_cells(np.empty(0), np.empty(0, np.int32), np.zeros(size + 1, np.int32), 0)
+        return cls(matrix, np.empty(0, np.uint64), np.empty(0, int), vectors)
+
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 

@@ -14,11 +14,20 @@ BASELINE = "most_frequent"
 CONSENSUS = "consensus"
 DEFAULT_PRESET = "standard"
 ANY_LANGUAGE = "*"
-VECTOR_MEMBERS = ("neighbours", "ridge", "joint_ridge", "gloss")
+DEFINITIONS = "definitions"
+VECTOR_MEMBERS = ("neighbours", "ridge", "joint_ridge", "gloss", DEFINITIONS)
 """What an encoder adds to a preset."""
+ALL_WORDS = 1000
+ALL_WORDS_MEMBERS = ("neighbours", "ridge", "gloss", DEFINITIONS)
+"""For a corpus of ALL_WORDS words or more. On SemCor the sparse members add half a point, for several times the time
+and more memory than a process that tags running text can have."""
 FROM_THE_INVENTORY = {"lesk": "Lesk", "first_sense": "First sense"}
 """The members that need no labels, in the order in which they are heard when the others abstain."""
-MEMBER_LABELS = {**{name: kind.label for name, kind in CLASSIFIERS.items()}, **FROM_THE_INVENTORY}
+MEMBER_LABELS = {
+    **{name: kind.label for name, kind in CLASSIFIERS.items()},
+    DEFINITIONS: "Definitions",
+    **FROM_THE_INVENTORY,
+}
 
 
 class ConfigError(ValueError):
@@ -54,12 +63,26 @@ class Config:
     @property
     def reserve(self) -> tuple[str, ...]:
         """The members that every combiner turns to where all the combined ones abstain."""
-        return tuple(FROM_THE_INVENTORY) if self.lesk else ()
+        if not self.lesk:
+            return ()
+        # Lesk would never be heard beside `definitions`, and would have the text analysed for itself alone.
+        is_idle = DEFINITIONS in self.combined and not self.reads_features
+        return ("first_sense",) if is_idle else tuple(FROM_THE_INVENTORY)
+
+    @property
+    def reads_features(self) -> bool:
+        """Whether any of its members reads more than contextual vectors."""
+        return any(CLASSIFIERS[name].reads_features for name in self.members if name in CLASSIFIERS)
 
     @property
     def panel(self) -> tuple[str, ...]:
         """Every system that answers by itself, rather than from others' answers."""
         return tuple(dict.fromkeys((BASELINE, *self.members, *self.reserve)))
+
+    @property
+    def reads_definitions(self) -> bool:
+        """Whether it can answer a word that has no label."""
+        return not {"gloss", "lesk", DEFINITIONS}.isdisjoint(self.panel)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
@@ -108,8 +131,8 @@ class SystemSpec(NamedTuple):
 _STANDARD = Config(
     "standard",
     members=("naive_bayes", "bayes_ratio", "cosine", "decision_list", "svm"),
-    combiners=("average", "rank", "vote", "calibrated"),
-    consensus="calibrated",
+    combiners=("average", "rank", "vote", "adaptive"),
+    consensus="adaptive",
 )
 # Sparse members are much alike, and in cross-validation a mixture of them all beats `calibrated` by about 0.4 points.
 _SPARSE = {
@@ -121,7 +144,7 @@ _SPARSE = {
 PRESETS = {
     "standard": Preset(
         "Standard",
-        "Five sparse classifiers, and four on the vectors of a small English or multilingual encoder.",
+        "Five sparse classifiers, and five on the vectors of a small English or multilingual encoder.",
         _STANDARD,
         {"en": (SMALL_ENGLISH,), ANY_LANGUAGE: (SMALL_MULTILINGUAL,)},
         _SPARSE,
@@ -198,8 +221,10 @@ OPTIONS = (
 )
 
 
-def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, language: str = "", **overrides: Any) -> Config:
-    """A preset for a corpus in this language, with some options changed. None keeps the preset's value."""
+def make_config(
+    preset: str = DEFAULT_PRESET, seed: int = 0, language: str = "", words: int = 0, **overrides: Any
+) -> Config:
+    """A preset for a corpus of so many words in this language, with some options changed. None changes nothing."""
     if preset not in PRESETS:
         raise ConfigError(f"There is no preset “{preset}”. Choose from: {', '.join(PRESETS)}.")
     if isinstance(seed, bool) or not isinstance(seed, int) or seed < 0:
@@ -211,8 +236,10 @@ def make_config(preset: str = DEFAULT_PRESET, seed: int = 0, language: str = "",
     usual = PRESETS[preset]
     config = replace(usual.config, seed=seed, **{"encoders": usual.encoders_for(language), **chosen})
     config = _with_vector_members(config, "members" in chosen)
+    if words >= ALL_WORDS and config.encoders and usual.encoders and "members" not in chosen:
+        config = replace(config, members=ALL_WORDS_MEMBERS)
     if chosen.get("encoders") and not config.encoders:
-        readers = ", ".join(f"“{CLASSIFIERS[name].label}”" for name in VECTOR_MEMBERS)
+        readers = ", ".join(f"“{MEMBER_LABELS[name]}”" for name in VECTOR_MEMBERS)
         raise ConfigError(f"No chosen classifier reads the encoder. Leave it out, or choose one of {readers}.")
     if not config.encoders:
         config = replace(config, **{**usual.sparse, **chosen, "encoders": ()})
@@ -271,11 +298,15 @@ def describe_encoders(config: Config, language: str) -> str:
 def _with_vector_members(config: Config, members_are_chosen: bool) -> Config:
     """Encoders and the members that read them come together or not at all."""
     if config.encoders and not members_are_chosen:
-        return replace(config, members=tuple(name for name in CLASSIFIERS if name in config.members + VECTOR_MEMBERS))
-    readers = [kind.label for name, kind in CLASSIFIERS.items() if kind.needs_vectors and name in config.members]
+        return replace(config, members=tuple(name for name in MEMBER_LABELS if name in config.members + VECTOR_MEMBERS))
+    readers = [MEMBER_LABELS[name] for name in config.members if _needs_vectors(name)]
     if readers and not config.encoders:
         raise ConfigError(f"“{readers[0]}” needs an encoder, and this run has none. Name one, or leave it out.")
     return config if readers else replace(config, encoders=())
+
+
+def _needs_vectors(member: str) -> bool:
+    return member == DEFINITIONS or (member in CLASSIFIERS and CLASSIFIERS[member].needs_vectors)
 
 
 def _checked(option: Option, value: Any) -> Any:

@@ -12,6 +12,8 @@ from corpora.text.context import Context
 from ensemble.combiners.panel import normalised
 from ensemble.evaluation.folds import NO_FOLD
 from ensemble.learning.config import Config
+from ensemble.learning.mapping.parts import SHIPPED, GlossMapping
+from ensemble.learning.mapping.shipped import shipped_parts
 from ensemble.learning.reading import Cache, Reading, read_words
 from ensemble.learning.word import Entry, Word, gold_matrix
 
@@ -93,10 +95,15 @@ class Dataset:
     """Targets of any words, with their inventory and their labels."""
 
     words: Mapping[str, LabelledWord]
+    mapping: GlossMapping = field(default_factory=GlossMapping)
+    """What the labels of all the corpus's words taught, which may be more words than these."""
 
     @classmethod
-    def of(cls, words: Collection[Word], config: Config, cache: Cache) -> Self:
-        """A word's targets are put in order of id, so that not even rounding depends on the order they came in."""
+    def of(cls, words: Collection[Word], config: Config, cache: Cache, mapping: GlossMapping | None = None) -> Self:
+        """A word's targets are put in order of id, so that not even rounding depends on the order they came in.
+
+        The mapping is by default the shipped one.
+        """
         labelled = {}
         readings = read_words([(word.entry, word.contexts) for word in words], config, cache)
         for word, reading in zip(words, readings, strict=True):
@@ -105,7 +112,10 @@ class Dataset:
             gold = gold_matrix(word.gold, senses)[order]
             folds = np.array(word.folds, int)[order]
             labelled[word.name] = LabelledWord(WordTargets(reading, order), senses, gold, folds)
-        return cls(labelled)
+        return cls(labelled, mapping or GlossMapping({SHIPPED: shipped_parts(config)}))
+
+    def only(self, names: Iterable[str]) -> "Dataset":
+        return Dataset({name: self.words[name] for name in names}, self.mapping)
 
     def training(self, names: Iterable[str], without: Collection[int] = ()) -> "Dataset":
         """The labelled uses of these words, less those in some folds."""
@@ -116,4 +126,4 @@ class Dataset:
             for fold in without:
                 kept &= word.folds != fold
             chosen[name] = word.take(kept)
-        return Dataset(chosen)
+        return Dataset(chosen, self.mapping.without(without))

@@ -13,9 +13,11 @@ from ensemble.classifiers.cosine import Cosine
 from ensemble.combiners.panel import ABSTAINS, Panel, choose
 from ensemble.encoders.windows import window_of
 from ensemble.features.catalogue import TEMPLATES, in_classes
+from ensemble.features.counts import Query
 from ensemble.features.extract import occurrences
-from ensemble.learning.config import Config
+from ensemble.learning.config import DEFINITIONS, Config
 from ensemble.learning.dataset import Dataset, WordTargets
+from ensemble.learning.mapping.parts import GlossMapping
 from ensemble.learning.members.panel import Members
 from ensemble.learning.members.per_word import models_for, restore_models
 from ensemble.learning.members.word_models import TrainingSet, WordModels
@@ -27,6 +29,7 @@ SIMILAR_INSTANCES = 5
 QUOTED_WORDS = 6
 """On each side of a precedent's target."""
 _FROM_THE_INVENTORY = {
+    DEFINITIONS: "The context is most like this sense's definition, examples and synonyms.",
     "lesk": "This sense's definition and examples share the most with the context, or it is listed first.",
     "first_sense": "The inventory lists this sense first.",
 }
@@ -61,22 +64,30 @@ class Explanation:
     """The word's index and the cosine of the nearest instances that the models were trained on, nearest first."""
 
 
-def explain(word: Word, config: Config, index: int, cache: Cache, kept: WordOutput | None = None) -> Explanation:
+def explain(
+    word: Word,
+    config: Config,
+    index: int,
+    cache: Cache,
+    kept: WordOutput | None = None,
+    mapping: GlossMapping | None = None,
+) -> Explanation:
     """Explain the members' answers for the word's instance at `index`. `word` must have the gold that the run read.
 
     `kept` is the run's output for the word. Without it the models are fitted again, which gives the same ones.
     """
-    dataset = Dataset.of([word], config, cache)
+    dataset = Dataset.of([word], config, cache, mapping)
     training = dataset.training([word.name], without=[word.folds[index]])
     labelled = training.words[word.name]
-    if kept:
+    # A large corpus keeps only the models that answer new text.
+    if kept and (kept.models_of(word.folds[index]) or not kept.models):
         restore_models(labelled, config, kept.models_of(word.folds[index]))
     target = WordTargets(labelled.targets.reading, np.array([index]))
     scores = Members(config).fit(training).scores({word.name: target}, {word.name: labelled.senses})[word.name]
     panel = Panel(config.panel, scores, labelled.frequencies).of(config.members)
 
     models = models_for(labelled, config)
-    described = _describe_features(target.reading.analysis, config, index)
+    described = _describe_features(target.reading.analysis, config, index) if config.reads_features else {}
     reasons = {}
     for name, answer in zip(config.members, panel.best[:, 0].tolist(), strict=True):
         if answer == ABSTAINS:
@@ -149,8 +160,11 @@ def _similar(models: WordModels, target: WordTargets) -> Iterator[tuple[int, flo
         return
     features, entry = target.reading.features, target.entry
     training = TrainingSet.of(features.take(models.rows), models.labels).training
-    space = Cosine(constants_for(Cosine.name, entry.language, entry.pos)).fit(training)
-    own = space.unit_vectors(features.take(target.rows)).toarray()[0]
-    cosines = space.unit_vectors(training.features) @ own
+    asked = features.take(target.rows)
+    if models.config.reads_features:
+        space = Cosine(constants_for(Cosine.name, entry.language, entry.pos)).fit(training)
+        cosines = space.unit_vectors(training.features) @ space.unit_vectors(asked).toarray()[0]
+    else:
+        cosines = Query(training, asked).cosines[0]
     for nearest in np.argsort(-cosines, kind="stable")[:SIMILAR_INSTANCES]:
         yield int(models.rows[nearest]), float(cosines[nearest])

@@ -1,30 +1,47 @@
 """A run's three stages. The first and last take any batch of words, so batches can be shared among processes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from corpora.text.arrays import Bools, Floats, nested
 from ensemble.classifiers.base import Learnt
-from ensemble.evaluation.folds import FOLDS, NO_FOLD
+from ensemble.evaluation.folds import FOLDS, NO_FOLD, shuffled_place
 from ensemble.learning.answering import answer_word
 from ensemble.learning.config import Config, describe_systems
 from ensemble.learning.dataset import Dataset
+from ensemble.learning.mapping.parts import GlossMapping
 from ensemble.learning.members.panel import Members
 from ensemble.learning.members.per_word import models_for
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.reading import Cache, MemoryCache
 from ensemble.learning.unseen import ordinary_senses
-from ensemble.learning.weighing import Recipe, Shared, share_weights, weigh_word
+from ensemble.learning.weighing import Recipe, Shared, sampling_step, share_weights, weigh_word
 from ensemble.learning.word import Word
 
+ALL_FOLDS = (*range(FOLDS), NO_FOLD)
 
-def train_words(words: Sequence[Word], config: Config, cache: Cache) -> list[WordOutput]:
-    """Stage one: every member's answers, and the combiners' weights for each word alone."""
+
+def train_words(
+    words: Sequence[Word], config: Config, cache: Cache, mapping: GlossMapping | None = None, corpus_size: int = 0
+) -> list[WordOutput]:
+    """Stage one: every member's answers, and the combiners' weights for each word alone.
+
+    `corpus_size` is the number of the corpus's training instances. If that is large, a sample of its words teaches
+    the combiners, and a word keeps only the models that answer new text. That saves most of the time and the room.
+    """
     recipe = Recipe.of(config)
-    outputs = cross_validate(Dataset.of(words, config, cache), config, inner=recipe.learns, keep=True)
-    return [weigh_word(output, recipe) for output in outputs]
+    dataset = Dataset.of(words, config, cache, mapping)
+    step = 1 if recipe.learns_for_each_word else sampling_step(corpus_size)
+    kept = ALL_FOLDS if step == 1 else (NO_FOLD,)
+    teaching = [name for name in dataset.words if shuffled_place(name, config.seed) % step == 0]
+    others = sorted(dataset.words.keys() - set(teaching))
+    outputs = cross_validate(dataset.only(teaching), config, inner=recipe.learns, keep=kept)
+    outputs = [weigh_word(output, recipe) for output in outputs]
+    outputs += cross_validate(dataset.only(others), config, inner=False, keep=kept)
+    by_name = {output.name: output for output in outputs}
+    return [by_name[word.name] for word in words]
 
 
 def fit_shared(outputs: Iterable[WordOutput], config: Config) -> Shared:
@@ -38,21 +55,23 @@ def combine_word(output: WordOutput, shared: Shared, config: Config) -> dict[str
     return {system.name: answers[system.name] for system in describe_systems(config)}
 
 
-def run_in_memory(words: Sequence[Word], config: Config, cache: Cache | None = None) -> dict[str, dict[str, Answers]]:
+def run_in_memory(
+    words: Sequence[Word], config: Config, cache: Cache | None = None, mapping: GlossMapping | None = None
+) -> dict[str, dict[str, Answers]]:
     """All three stages in this process. The answers are by word and system, with `Word.senses` as their columns."""
     cache = MemoryCache() if cache is None else cache
-    outputs = [output for word in words for output in train_words([word], config, cache)]
+    outputs = [output for word in words for output in train_words([word], config, cache, mapping)]
     shared = fit_shared(outputs, config)
     return {output.name: combine_word(output, shared, config) for output in outputs}
 
 
 def cross_validate(
-    dataset: Dataset, config: Config, inner: bool, training: Dataset | None = None, keep: bool = False
+    dataset: Dataset, config: Config, inner: bool, training: Dataset | None = None, keep: Collection[int] = ()
 ) -> list[WordOutput]:
     """The members' answers: each fold's from the other four, and the rest from all five.
 
     `inner` adds the answers that combiners learn from. `training` is a part of the dataset to train on instead.
-    `keep` adds the models, which explain these answers and tag new text.
+    `keep` adds the models that answered these folds, which explain their answers and tag new text.
     """
     validation = _Validation(dataset, training or dataset, config)
     scores = validation.outer_scores(keep)
@@ -90,20 +109,20 @@ class _Validation:
         self.models: dict[str, Learnt] = {name: {} for name in dataset.words}
         self._folds = {name: set(word.folds.tolist()) for name, word in dataset.words.items()}
 
-    def outer_scores(self, keep: bool) -> dict[str, Floats]:
+    def outer_scores(self, keep: Collection[int]) -> dict[str, Floats]:
         """By word, (K, n, S)."""
         size = len(self._members.members)
         scores: dict[str, Floats] = {
             name: np.full((size, *word.gold.shape), -np.inf, np.float32) for name, word in self._words.items()
         }
-        for fold in (*range(FOLDS), NO_FOLD):
+        for fold in ALL_FOLDS:
             asked = {name: word.folds == fold for name, word in self._words.items() if fold in self._folds[name]}
             # New text may bring any word, though the corpus has no instance of it outside training.
-            wanted = self._words if keep and fold == NO_FOLD else asked
+            wanted = self._words if fold == NO_FOLD and fold in keep else asked
             labelled = self._training.training(wanted, without=[fold])
             for name, answers in self._answer(asked, labelled).items():
                 scores[name][:, asked[name]] = answers
-            if keep:
+            if fold in keep:
                 for name, word in labelled.words.items():
                     self.models[name] |= nested(str(fold), models_for(word, self._config).learnt())
         return scores

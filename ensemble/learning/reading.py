@@ -80,9 +80,14 @@ class Reading:
         return analysis
 
     @cached_property
+    def vectors(self) -> Vectors:
+        return tuple(each[: len(self.contexts)] for each in self._encoded())
+
+    @cached_property
     def features(self) -> Features:
-        vectors = tuple(each[: len(self.contexts)] for each in self._encoded())
-        return replace(extract(self.analysis, in_classes(self._config.features)), vectors=vectors)
+        if not self._config.reads_features:
+            return Features.of_vectors(self.vectors, len(self.contexts))
+        return replace(extract(self.analysis, in_classes(self._config.features)), vectors=self.vectors)
 
     def subset(self, name: str) -> Features:
         if name not in self._subsets:
@@ -101,10 +106,10 @@ class Reading:
         return self._finder.find(senses)
 
     def glosses(self, senses: Sequence[str]) -> Glosses | None:
-        """The encoded definitions and examples of these senses, if there are any."""
+        """The encoded definitions and examples of these senses, if two or more have any."""
         columns = {sense: column for column, sense in enumerate(senses)}
         rows = [row for row, (sense, _) in enumerate(self.gloss_windows) if sense in columns]
-        if not rows:
+        if len({self.gloss_windows[row][0] for row in rows}) < 2:
             return None
         owners, windows = zip(*(self.gloss_windows[row] for row in rows), strict=True)
         return Glosses(
@@ -115,9 +120,15 @@ class Reading:
 
     @cached_property
     def gloss_windows(self) -> list[tuple[str, Window]]:
-        """Each text that describes a sense, with that sense. None in a run without encoders."""
-        glosses = self.entry.glosses if self._config.encoders else {}
-        return [(sense, window) for sense in glosses for window in gloss_windows(self.entry.lemma, *glosses[sense])]
+        """Each text that describes a sense, with that sense. None without an encoder, or a choice of glosses."""
+        entry = self.entry
+        if not self._config.encoders or len(entry.glosses) < 2:
+            return []
+        return [
+            (sense, window)
+            for sense, gloss in entry.glosses.items()
+            for window in gloss_windows(entry.lemma, *gloss, *entry.relatives.get(sense, ()))
+        ]
 
     def _analyse(self) -> Analysis:
         analyser = analyser_for(self.entry.language, self._config)
@@ -142,20 +153,24 @@ def read_words(
     Contexts that are only asked about need no vectors of glosses.
     """
 
+    # A word with one listed sense has a use for vectors only if its labels have others.
+    together = tuple(place for place, (entry, _) in enumerate(words) if len(entry.inventory) != 1)
+
     @cache
-    def encode_all() -> list[Vectors]:
+    def encode_all(places: tuple[int, ...]) -> dict[int, Vectors]:
         if not config.encoders:
-            return [()] * len(readings)
-        windows = [list(map(window_to_encode, each.contexts)) for each in readings]
+            return dict.fromkeys(places, ())
+        windows = [list(map(window_to_encode, readings[place].contexts)) for place in places]
         if with_glosses:
-            for own, reading in zip(windows, readings, strict=True):
-                own += [window for _, window in reading.gloss_windows]
+            for own, place in zip(windows, places, strict=True):
+                own += [window for _, window in readings[place].gloss_windows]
         vectors = encode(list(chain.from_iterable(windows)), config, kept)
-        bounds = pairwise(accumulate(map(len, windows), initial=0))
-        return [tuple(each[start:end] for each in vectors) for start, end in bounds]
+        bounds = zip(places, pairwise(accumulate(map(len, windows), initial=0)), strict=True)
+        return {place: tuple(each[start:end] for each in vectors) for place, (start, end) in bounds}
 
     def vectors_of(place: int) -> Callable[[], Vectors]:
-        return lambda: encode_all()[place]
+        group = (place,) if len(words[place][0].inventory) == 1 else together
+        return lambda: encode_all(group)[place]
 
     readings = [Reading(*word, config, kept, vectors_of(place)) for place, word in enumerate(words)]
     return readings
@@ -179,6 +194,8 @@ def describe_analysis(
 
     `tagged`: the file came with tags. `parse` is that of an instance that came parsed, which only spaCy overrides.
     """
+    if not config.reads_features:
+        return {"summary": describe_encoders(config, language), "missing": []}
     parts = analyser_for(language, config).describe(tagged)
     notes = [describe_encoders(config, language)]
     if parse and not config.spacy_model:

@@ -22,9 +22,7 @@ from ensemble.learning.config import MEMBER_LABELS, Config
 from ensemble.learning.dataset import Dataset, WordTargets
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.pipeline import cross_validate
-from ensemble.learning.reading import Cache
 from ensemble.learning.weighing import Recipe, share_weights, weigh_word
-from ensemble.learning.word import Word
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ Scored = tuple[Cell, Ints]
 
 class Study(ABC):
     @abstractmethod
-    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
+    def run_words(self, dataset: Dataset, config: Config) -> list[bytes]:
         """Each word's part. Instances outside training are ignored."""
 
     @abstractmethod
@@ -73,8 +71,8 @@ class Study(ABC):
 class FeatureAblation(Study):
     """Table 2. Rows: "All features", then only and without each class that the corpus has. Columns: the members."""
 
-    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
-        return [self._run_word(Dataset.of([word], config, cache), config) for word in words]
+    def run_words(self, dataset: Dataset, config: Config) -> list[bytes]:
+        return [self._run_word(dataset.only([name]), config) for name in dataset.words]
 
     def _run_word(self, dataset: Dataset, config: Config) -> bytes:
         [word] = dataset.words.values()
@@ -83,7 +81,8 @@ class FeatureAblation(Study):
 
         def answers(classes: Sequence[str]) -> dict[str, Answers]:
             targets = WordTargets(reading.with_only(classes), word.targets.rows)
-            [output] = cross_validate(Dataset({word.entry.name: replace(word, targets=targets)}), config, inner=False)
+            narrowed = replace(dataset, words={word.entry.name: replace(word, targets=targets)})
+            [output] = cross_validate(narrowed, config, inner=False)
             return answer_word(output, share_weights([], members_alone), members_alone)
 
         rows = {"All features": answers(config.features)}
@@ -122,8 +121,8 @@ class WeightLevels(Study):
 
     ROWS: ClassVar = {"interpolated": "Interpolated", "word": "Word", "pos": "Part of speech", "all": "All"}
 
-    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
-        outputs = cross_validate(Dataset.of(words, config, cache), config, inner=True)
+    def run_words(self, dataset: Dataset, config: Config) -> list[bytes]:
+        outputs = cross_validate(dataset, config, inner=True)
         return [replace(weigh_word(output, self._recipe(config)), inner_scores=None).to_bytes() for output in outputs]
 
     def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
@@ -153,10 +152,9 @@ class MemberContribution(Study):
 
     PERCENTAGES = (10, 20, 40, 60, 80)
 
-    def run_words(self, words: Sequence[Word], config: Config, cache: Cache) -> list[bytes]:
-        dataset = Dataset.of(words, config, cache)
+    def run_words(self, dataset: Dataset, config: Config) -> list[bytes]:
         inner = COMBINERS[config.consensus].learns
-        parts: list[dict[str, Ints]] = [{} for _ in words]
+        parts: list[dict[str, Ints]] = [{} for _ in dataset.words]
         for percent in self.PERCENTAGES:
             sample = self._sample(dataset, percent / 100 * FOLDS / (FOLDS - 1), config.seed)
             for part, output in zip(parts, cross_validate(dataset, config, inner, sample), strict=True):
@@ -170,7 +168,7 @@ class MemberContribution(Study):
         for name, word in dataset.words.items():
             places = np.random.default_rng(seed).permutation(len(word.folds))
             sampled[name] = word.take(places < share * len(places))
-        return Dataset(sampled)
+        return replace(dataset, words=sampled)
 
     def summarise(self, parts: Sequence[bytes], config: Config) -> dict[Cell, Ints]:
         rows = {"All members": config.members}

@@ -10,6 +10,8 @@ from corpora.text.context import Context
 
 Glosses = Mapping[str, tuple[str, tuple[str, ...]]]
 """By sense, its definition and examples."""
+Relatives = Mapping[str, tuple[tuple[str, ...], tuple[str, ...]]]
+"""By sense, its synonyms and the words for its hypernyms."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Entry:
     inventory: tuple[str, ...] = ()
     """The senses that the inventory lists, in its own order."""
     glosses: Glosses = field(default_factory=dict)
+    relatives: Relatives = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

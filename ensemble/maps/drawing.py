@@ -18,9 +18,8 @@ from ensemble.maps.few_labels import words_to_represent
 from ensemble.maps.sources import Source, encoder_of, in_parts, mappable, outdated, sources_of
 from ensemble.models import StoredMap
 from ensemble.predictions.blocks import KEY
-from ensemble.runs.launching import is_densely_tagged
+from ensemble.runs.launching import is_densely_tagged, run_of
 from ensemble.runs.stored_cache import StoredCache
-from ensemble.runs.training import run_of
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job

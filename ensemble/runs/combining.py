@@ -25,9 +25,8 @@ from ensemble.predictions.arrays import NONE
 from ensemble.predictions.blocks import BlockWriter
 from ensemble.predictions.results import Results
 from ensemble.runs.blending import BLEND, BLEND_LABEL, WordAnswers, blend_sources
-from ensemble.runs.launching import finished_runs
+from ensemble.runs.launching import finished_runs, run_of
 from ensemble.runs.sources import Sources, SourceWord
-from ensemble.runs.training import run_of
 from ensemble.runs.words import plan_batches
 from jobs import lifecycle
 from jobs.kinds import Assignment, Commit

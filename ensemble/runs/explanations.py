@@ -14,6 +14,7 @@ from ensemble.predictions import blocks
 from ensemble.predictions.arrays import NONE
 from ensemble.predictions.results import Results
 from ensemble.runs import outputs
+from ensemble.runs.mappings import mapping_of
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import load_trained
 
@@ -94,9 +95,12 @@ def reasons_for(results: Results, instance: Instance) -> Reasons:
         )
     index = int(np.searchsorted(keys, instance.pk))
     kept = outputs.with_models(run, [instance.lexelt_id]).get(instance.lexelt_id)
-    found = explain(word, Config.from_dict(run.config), index, StoredCache(run.corpus, keeps_analyses=False), kept)
+    cache = StoredCache(run.corpus, keeps_analyses=False)
+    found = explain(word, Config.from_dict(run.config), index, cache, kept, mapping_of(run))
     members = []
     for name, reason in found.members.items():
+        if name not in results.systems:
+            continue  # it had nothing to read in this corpus
         sense = results.senses.get(int(results.column(results.systems[name]).best[row]))
         if reason.sense == (sense.name if sense else None):
             members.append(

@@ -12,10 +12,10 @@ from accounts.models import User
 from corpora import files
 from corpora.access import Role, require, visible_corpora
 from corpora.gold.revisions import labels_at, resolve_revision
-from corpora.models import Corpus, Instance
+from corpora.models import Corpus, Instance, Sense
 from corpora.split_policy import LEARNING
 from ensemble.encoders.models import why_unavailable
-from ensemble.learning.config import ConfigError, make_config
+from ensemble.learning.config import Config, ConfigError, make_config
 from ensemble.models import Run, System
 from ensemble.runs.allowed_models import require_allowed
 from jobs import lifecycle
@@ -37,12 +37,34 @@ def run_for(user: Any, run_id: int, needed: str = Role.VIEWER) -> Run:
     return run
 
 
+def run_of(job: Job) -> Run:
+    return Run.objects.select_related("corpus").defer("weights").get(job=job)
+
+
 def finished_runs(corpus: Corpus) -> QuerySet[Run]:
     return corpus.runs.filter(job__state=Job.State.FINISHED).select_related("job").defer("weights")
 
 
-def can_train(corpus: Corpus, revision: int) -> bool:
+def has_labels(corpus: Corpus, revision: int) -> bool:
     return labels_at(revision).filter(LEARNING.where(), revision__corpus=corpus).exists()
+
+
+def can_train(corpus: Corpus, revision: int) -> bool:
+    """A run needs labels or definitions."""
+    listed = Sense.objects.filter(lexelt__corpus=corpus, origin=Sense.Origin.INVENTORY, retired=False)
+    return has_labels(corpus, revision) or listed.exclude(definition="", examples=[]).exists()
+
+
+def _require_something_to_learn(corpus: Corpus, revision: int, config: Config) -> None:
+    if not can_train(corpus, revision):
+        raise ValidationError(
+            f"{corpus.name} has no labelled training instance to learn from, and no definitions. Add a sense list, "
+            "or label some instances. Systems' answer files can still be uploaded, scored and combined."
+        )
+    if not config.reads_definitions and not has_labels(corpus, revision):
+        raise ValidationError(
+            f"{corpus.name} has no labelled training instance, and none of the chosen classifiers reads definitions."
+        )
 
 
 def require_encoders(names: Iterable[str]) -> None:
@@ -65,14 +87,10 @@ def launch(
     if author:
         require_allowed(corpus, options)
     try:
-        config = make_config(preset, seed, corpus.language, **options)
+        config = make_config(preset, seed, corpus.language, corpus.lexelts.count(), **options)
     except ConfigError as error:
         raise ValidationError(str(error)) from error
-    if not can_train(corpus, number):
-        raise ValidationError(
-            f"{corpus.name} has no labelled training instance to learn from. "
-            "Systems' answer files can still be uploaded, scored and combined."
-        )
+    _require_something_to_learn(corpus, number, config)
     if config.features == ("topic",) and not corpus.lexelts.filter(instances__topics__0__isnull=False).exists():
         raise ValidationError(f"{corpus.name} has no topics, so that leaves no feature to learn from.")
     require_encoders(config.encoders)

@@ -11,12 +11,14 @@ from django.db.models import Count, Max, Q
 
 from corpora.gold.history import as_of
 from corpora.gold.revisions import labels_at
+from corpora.inventories import inventories_of
 from corpora.models import Amendment, Instance, Lexelt, Sense
 from ensemble.learning.config import Config
 from ensemble.learning.fingerprint import learner_identity
+from ensemble.learning.weighing import sampling_step
 from ensemble.models import Run, TrainedWord
 from ensemble.runs import outputs
-from ensemble.runs.words import folds_of_documents
+from ensemble.runs.words import folds_of_documents, training_size
 
 _OF_A_SENSE = attrgetter("pk", "name", "origin", "rank", "retired", "definition", "examples")
 
@@ -27,7 +29,11 @@ def fingerprints(run: Run, lexelts: Collection[int]) -> dict[int, str]:
     for lexelt, *values in _facts(run, lexelts):
         facts[lexelt].append(values)
     learner = learner_identity(Config.from_dict(run.config), run.corpus.language)
-    common = ascii((learner, run.by_sentence, folds_of_documents(run))).encode()
+    mapping = list(run.mapping_parts.values_list("fold", "digest"))
+    wordnets = [inventory.digest for inventory in inventories_of(run.corpus_id)]
+    sampling = sampling_step(training_size(run))
+    facts_of_run = (learner, run.by_sentence, folds_of_documents(run), mapping, wordnets, sampling)
+    common = hashlib.sha256(ascii(facts_of_run).encode()).digest()
     return {lexelt: hashlib.sha256(common + ascii(own).encode()).hexdigest() for lexelt, own in facts.items()}
 
 

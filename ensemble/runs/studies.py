@@ -12,6 +12,7 @@ from ensemble.learning.config import Config
 from ensemble.models import Run, Study
 from ensemble.predictions import variants
 from ensemble.predictions.results import require_finished
+from ensemble.runs.mappings import mapping_of
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import as_keys, load_words, plan_batches, sense_keys
 from jobs import lifecycle
@@ -51,12 +52,14 @@ def plan_study(job: Job) -> list[Planned]:
 
 
 def study_batch(task: Assignment) -> Commit:
+    from ensemble.learning.dataset import Dataset
     from ensemble.learning.studies import STUDIES
 
     study, lexelts = _study_of(task.job), task.payload["lexelts"]
     loaded, keys = load_words(study.run, lexelts), sense_keys(lexelts)
     config = Config.from_dict(study.run.config)
-    parts = STUDIES[study.kind].run_words([each.word for each in loaded], config, StoredCache(study.run.corpus))
+    words, cache = [each.word for each in loaded], StoredCache(study.run.corpus)
+    parts = STUDIES[study.kind].run_words(Dataset.of(words, config, cache, mapping_of(study.run)), config)
     arrays: dict[str, Ints] = {}
     for each, part in zip(loaded, parts, strict=True):
         arrays[f"part {each.lexelt}"] = np.frombuffer(part, np.uint8)

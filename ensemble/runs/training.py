@@ -1,6 +1,6 @@
 """The training job: encoding, the members by batches of words, the weights that words share, then combining."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import copy
 from typing import Any
 
@@ -9,28 +9,26 @@ from django.db.models import Min, Sum
 
 from corpora import files
 from ensemble.encoders import models
-from ensemble.learning.config import Config, describe_systems
+from ensemble.learning.config import DEFINITIONS, Config, describe_systems
 from ensemble.learning.fingerprint import encoder_versions, library_versions
 from ensemble.learning.output import WordOutput
 from ensemble.learning.weighing import Shared
 from ensemble.models import PredictionBlock, Run, TrainedWord
 from ensemble.predictions.blocks import FOLD, KEY, BlockWriter
 from ensemble.predictions.results import SPLIT_TITLES, Results
-from ensemble.runs import outputs
+from ensemble.runs import basis, outputs
 from ensemble.runs.encoding import encode_passages, plan_passages
+from ensemble.runs.launching import run_of
+from ensemble.runs.mappings import describe_mapping, mapping_of, uses_shipped_mapping
 from ensemble.runs.reuse import earlier_words, fingerprints
 from ensemble.runs.stored_cache import StoredCache
-from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys
+from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys, training_size
 from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
 
 # The learning pipeline is imported inside the stages: it is slow to load, and must not be loaded before a fork.
 
 _INSTANCES_A_TRANSACTION = 1500
-
-
-def run_of(job: Job) -> Run:
-    return Run.objects.select_related("corpus").defer("weights").get(job=job)
 
 
 def plan_downloads(job: Job) -> list[Planned]:
@@ -82,7 +80,8 @@ def _train(run: Run, lexelts: set[int]) -> Iterator[tuple[TrainedWord, bytes]]:
     from ensemble.learning.pipeline import train_words
 
     loaded = load_words(run, lexelts)
-    trained = train_words([each.word for each in loaded], Config.from_dict(run.config), StoredCache(run.corpus))
+    words, config = [each.word for each in loaded], Config.from_dict(run.config)
+    trained = train_words(words, config, StoredCache(run.corpus), mapping_of(run), training_size(run))
     for each, output in zip(loaded, trained, strict=True):
         word = TrainedWord(
             lexelt_id=each.lexelt,
@@ -107,14 +106,18 @@ def share_weights(task: Assignment) -> Commit:
             heard.update(output.members[place] for place in np.flatnonzero(np.isfinite(output.scores).any(axis=(1, 2))))
             yield output
 
-    shared = fit_shared(read_outputs(), config)
-    run.analysis = _describe_run(run, config)
+    if run.basis:
+        shared = Shared.from_bytes(files.load(run.basis.shared_path))
+        heard.update(run.basis.systems.values_list("name", flat=True))
+    else:
+        shared = fit_shared(read_outputs(), config)
+    run.analysis = _describe_run(run, config, heard)
     run.weights = shared.report()
     run.optimistic = False  # an older run that is retried has all its words trained again
     run.versions = library_versions(config) | encoder_versions(config)
     run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
-    # A corpus with no definitions has no use for a row of Lesk's.
-    silent = set(config.reserve) - set(config.members) - heard
+    # A corpus with no definitions has no use for the rows of the members that read them.
+    silent = {DEFINITIONS, *set(config.reserve).difference(config.members)} - heard
     systems = [spec for spec in describe_systems(config) if spec.name not in silent]
 
     def commit() -> None:
@@ -127,7 +130,7 @@ def share_weights(task: Assignment) -> Commit:
     return commit
 
 
-def _describe_run(run: Run, config: Config) -> dict[str, Any]:
+def _describe_run(run: Run, config: Config, heard: Collection[str]) -> dict[str, Any]:
     """What the run read, how it drew its folds, and how many labels it left out."""
     from ensemble.learning.reading import describe_analysis
 
@@ -142,13 +145,16 @@ def _describe_run(run: Run, config: Config) -> dict[str, Any]:
     )
     left_out = run.words.aggregate(total=Sum("left_out", default=0))["total"]
     sentences = [analysis["summary"]]
+    if DEFINITIONS in heard:
+        sentences.append(describe_mapping(run))
     if folds_of_documents(run):
         sentences.append("Each document is in one fold.")
     if left_out:
         sentences.append(
             f"Labelled instances not trained on, as the test split has their sentence or their document: {left_out:,}."
         )
-    return {**analysis, "summary": " ".join(sentences), "left_out": left_out}
+    borrowed = DEFINITIONS in heard and uses_shipped_mapping(run)
+    return {**analysis, "summary": " ".join(sentences), "left_out": left_out, "shipped_mapping": borrowed}
 
 
 def plan_storing(job: Job) -> list[Planned]:
@@ -175,6 +181,8 @@ def combine_and_store(task: Assignment) -> Commit:
     shared = Shared.from_bytes(files.load(run.shared_path))
     systems = dict(run.systems.values_list("name", "id"))
     words = list(run.words.filter(path__in=task.payload["paths"]))
+    copied = basis.unchanged(run, words)
+    words = [word for word in words if word.lexelt_id not in copied]
     keys = sense_keys([word.lexelt_id for word in words])
     writer = BlockWriter()
     for word, data in outputs.read(words):
@@ -183,7 +191,12 @@ def combine_and_store(task: Assignment) -> Commit:
         senses = as_keys(output.senses, keys[word.lexelt_id])
         by_system = {key: answers[name] for name, key in systems.items()}
         writer.add(word.lexelt_id, np.frombuffer(word.instances, KEY), senses, by_system)
-    return writer.store
+
+    def commit() -> None:
+        basis.copy_answers(run, copied)
+        writer.store()
+
+    return commit
 
 
 def record_scores(task: Assignment) -> Commit:

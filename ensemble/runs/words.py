@@ -12,12 +12,13 @@ from django.db.models import Count, Q
 from corpora.gold.history import as_of, splits_before_moves
 from corpora.gold.revisions import labels_at
 from corpora.gold.withheld import in_test_documents
+from corpora.inventories import ListedSense, listed_senses
 from corpora.models import Instance, Lexelt, Sense
 from corpora.split_policy import LEARNING
 from ensemble.evaluation.folds import NO_FOLD, deal, document_folds
 from ensemble.learning.config import DEFAULT_PRESET, PRESETS
 from ensemble.learning.splitting import in_folds, with_folds
-from ensemble.learning.word import Entry, Word
+from ensemble.learning.word import Entry, Relatives, Word
 from ensemble.models import Run
 from ensemble.predictions.blocks import KEY, Keys, folds_by_instance
 from jobs.kinds import Planned
@@ -116,6 +117,13 @@ def folds_of_documents(run: Run) -> dict[str, int]:
     return document_folds({(word, document): size for word, document, size in sizes}, run.config.get("seed", 0))
 
 
+@cached(LRUCache(4), key=lambda run: (run.pk, run.created_at), lock=threading.Lock())
+def training_size(run: Run) -> int:
+    """The instances that the run's corpus had in its training split."""
+    instances = Instance.objects.filter(lexelt__corpus=run.corpus_id, added__lte=run.revision)
+    return instances.filter(split=Instance.Split.TRAIN).count()
+
+
 def _instances(run: Run, chosen: Q) -> dict[int, list[Instance]]:
     by_word = defaultdict(list)
     found = Instance.objects.filter(chosen).defer("form", "before", "after").prefetch_related("passage")
@@ -137,10 +145,14 @@ def _without_folds(run: Run, lexelts: Collection[int], instances: dict[int, list
         if sense_key in names:
             gold[instance].append(names[sense_key])
 
-    for lexelt in Lexelt.objects.filter(pk__in=lexelts).only("name", "lemma", "pos"):
+    words = list(Lexelt.objects.filter(pk__in=lexelts).only("name", "lemma", "pos"))
+    with_choice = [(word.lemma, word.pos) for word in words if len(senses[word.pk]) > 1]
+    listed = listed_senses(run.corpus_id, with_choice) if run.config.get("encoders") else {}
+    for lexelt in words:
         own = [each for each in instances[lexelt.pk] if not each.excluded]
         training = tuple(tuple(gold[each.pk]) if LEARNING.allows(each.split) else () for each in own)
         entry = _entry(lexelt, run.corpus.language, senses[lexelt.pk], set().union(*training))
+        entry = replace(entry, relatives=_relatives(listed.get((lexelt.lemma, lexelt.pos), ())))
         word = Word(entry, tuple(map(_id, own)), tuple(map(run.context_of, own)), training)
         yield LoadedWord(lexelt.pk, np.array([each.pk for each in own], KEY), word)
 
@@ -156,6 +168,26 @@ def _entry(lexelt: Lexelt, language: str, senses: Sequence[Sense], labelled: set
         if sense.name in known and (sense.definition or sense.examples)
     }
     return Entry(lexelt.name, lexelt.lemma, lexelt.pos, language, inventory, glosses)
+
+
+def listed_entries(run: Run, words: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Entry]:
+    """By lemma and part of speech, those of the words that the corpus's wordnets have."""
+    entries = {}
+    for (lemma, pos), senses in listed_senses(run.corpus_id, words).items():
+        glosses = {
+            sense.key: (sense.definition, sense.examples) for sense in senses if sense.definition or sense.examples
+        }
+        inventory = tuple(sense.key for sense in senses)
+        name = f"{lemma}.{pos}"
+        entries[lemma, pos] = Entry(name, lemma, pos, run.corpus.language, inventory, glosses, _relatives(senses))
+    return entries
+
+
+def _relatives(senses: Iterable[ListedSense]) -> Relatives:
+    return {
+        sense.key: (sense.synonyms, tuple(lemma for above in sense.hypernyms for lemma in above.lemmas[:2]))
+        for sense in senses
+    }
 
 
 def _id(instance: Instance) -> str:

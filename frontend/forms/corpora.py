@@ -55,10 +55,11 @@ class LaunchForm(forms.Form):
 
     def __init__(self, corpus: Corpus, data: Any = None) -> None:
         self.language = corpus.language
+        self.words = corpus.lexelts.count()
         preset = (data or {}).get("options_of")
         if preset not in PRESETS:
             preset = DEFAULT_PRESET
-        usual = make_config(preset, language=self.language).to_dict()
+        usual = make_config(preset, language=self.language, words=self.words).to_dict()
         super().__init__(data, initial=usual | {"options_of": preset, "revision": "latest"}, label_suffix="")
         self.fields |= {option.name: _field(option) for option in OPTIONS}
         self.fields[
@@ -70,7 +71,7 @@ class LaunchForm(forms.Form):
         """Each with the encoders that it gives this corpus's language, and the values that it fills in."""
         found = []
         for name, preset in PRESETS.items():
-            config = make_config(name, language=self.language)
+            config = make_config(name, language=self.language, words=self.words)
             usual = config.to_dict()
             values = {option.name: self.fields[option.name].prepare_value(usual[option.name]) for option in OPTIONS}
             found.append((name, preset, describe_encoders(config, self.language), values))

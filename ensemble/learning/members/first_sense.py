@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from corpora.text.arrays import Floats
-from ensemble.combiners.panel import logarithm, normalised
+from ensemble.combiners.panel import by_place, logarithm, normalised
 from ensemble.features.collocations import names_a_phrase
 from ensemble.learning.dataset import Dataset, Targets
 from ensemble.learning.members.base import Distribution, Member
@@ -43,8 +43,7 @@ class MostFrequent(Member):
 def _by_place(entry: Entry) -> Floats:
     """A phrase's sense is no guess for the bare word, so it takes no place unless there is no other."""
     ordinary = np.array([not names_a_phrase(sense, entry.lemma) for sense in entry.inventory])
-    counted = ordinary if ordinary.any() else ~ordinary
-    return np.asarray(counted / np.maximum(counted.cumsum(), 1))
+    return by_place(ordinary if ordinary.any() else ~ordinary)
 
 
 def _same_for_all(senses: tuple[str, ...], weights: Floats, size: int) -> Distribution:

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from corpora.text.arrays import Floats
-from ensemble.learning.config import BASELINE, Config
+from ensemble.learning.config import BASELINE, DEFINITIONS, Config
 from ensemble.learning.dataset import Dataset, Targets
 from ensemble.learning.members.base import Member
+from ensemble.learning.members.definitions import Definitions
 from ensemble.learning.members.first_sense import FirstSense, MostFrequent
 from ensemble.learning.members.lesk import Lesk
 from ensemble.learning.members.per_word import PerWord
@@ -23,9 +24,7 @@ class Members:
     """The K systems of `Config.panel`."""
 
     def __init__(self, config: Config) -> None:
-        self.members = [
-            _NOT_CLASSIFIERS[name]() if name in _NOT_CLASSIFIERS else PerWord(name, config) for name in config.panel
-        ]
+        self.members = [_member(name, config) for name in config.panel]
 
     def fit(self, labelled: Dataset) -> Self:
         for member in self.members:
@@ -43,6 +42,12 @@ class Members:
                 for name, answer in member.predict_proba(part).items():
                     scores[name][index, rows][:, _columns(answer.senses, senses[name])] = answer.scores
         return scores
+
+
+def _member(name: str, config: Config) -> Member:
+    if name == DEFINITIONS:
+        return Definitions(config)
+    return _NOT_CLASSIFIERS[name]() if name in _NOT_CLASSIFIERS else PerWord(name, config)
 
 
 def _in_parts(targets: Targets) -> Iterator[tuple[slice, Targets]]:

@@ -171,13 +171,13 @@ class Question:
     def without_a_model(self) -> Floats:
         """(m, S) the one sense that training has, if any, unless a phrase calls for another."""
         scores = np.where(self._models.frequencies > 0, 0.0, -np.inf)
-        return _restricted(scores[None].repeat(len(self._rows), axis=0), self.allowed)
+        return restricted(scores[None].repeat(len(self._rows), axis=0), self.allowed)
 
     def scores(self, voter: Voter) -> Floats:
         """(m, S)"""
         scores = np.full(self.allowed.shape, -np.inf)
         scores[:, voter.trained_on.senses] = voter.model.score(self.query(voter)) if voter.model else 0
-        return _restricted(scores, self.allowed)
+        return restricted(scores, self.allowed)
 
     def query(self, voter: Voter) -> Query:
         trained_on = voter.trained_on
@@ -208,7 +208,7 @@ def _found_in(targets: WordTargets, senses: tuple[str, ...]) -> list[Collocation
     return [each.at(targets.rows) for each in targets.reading.collocations(senses)]
 
 
-def _restricted(scores: Floats, allowed: Bools) -> Floats:
+def restricted(scores: Floats, allowed: Bools) -> Floats:
     """Log probabilities over the allowed senses."""
     kept = np.where(allowed, scores, -np.inf)
     none_left = ~np.isfinite(kept).any(axis=1, keepdims=True)

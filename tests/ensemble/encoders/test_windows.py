@@ -21,11 +21,16 @@ def test_a_script_without_spaces_is_cut_by_characters():
 
 
 def test_a_definition_and_its_examples_become_uses_of_the_word():
-    assert gloss_windows("argue", "(to quarrel)", ["They were arguing again", "no such word", " "]) == [
+    assert gloss_windows("argue", "to quarrel", ["They were arguing again", "no such word", " "]) == [
         Window("", "argue", ": to quarrel"),
         Window("They were ", "arguing", " again"),
         Window("", "argue", ": no such word"),
     ]
+
+
+def test_a_definition_is_read_with_its_synonyms_and_hypernyms():
+    found = gloss_windows("give_up", "(law) to stop", [], ["Give up", "quit"], ["cease", "end", "halt"])
+    assert found == [Window("", "give up", ", quit: (law) to stop (cease, end)")]
 
 
 def test_targets_that_share_a_passage_read_one_text_for_each_sentence():

@@ -34,11 +34,14 @@ def test_the_paper_has_six_classifiers_and_ten_combiners():
 @pytest.mark.parametrize(
     ("options", "members", "consensus"),
     [
-        ({"language": "en"}, 9, "calibrated"),
-        ({"language": "eu"}, 9, "calibrated"),
+        ({"language": "en"}, 10, "adaptive"),
+        ({"language": "eu"}, 10, "adaptive"),
+        ({"language": "en", "words": 1000}, 4, "adaptive"),
+        ({"language": "en", "words": 1000, "members": ["svm", "ridge"]}, 2, "adaptive"),
+        ({"language": "en", "words": 1000, "encoders": []}, 7, "mse"),
         ({"language": "en", "encoders": []}, 7, "mse"),
         ({"language": "en", "members": ["cosine", "svm"]}, 2, "mse"),
-        ({"language": "eu", "encoders": ["ours"]}, 9, "calibrated"),
+        ({"language": "eu", "encoders": ["ours"]}, 10, "adaptive"),
         ({"language": "eu", "encoders": [], "consensus": "calibrated"}, 7, "calibrated"),
     ],
 )

@@ -16,7 +16,7 @@ def test_explanations_are_of_the_stored_answers_and_never_cite_the_instances_own
     for index in range(0, 48, 5):
         explanation = explain(word, config, index, cache)
         assert {name: reason.sense for name, reason in explanation.members.items()} == {
-            name: word.senses[stored[name].best[index]] for name in config.members
+            name: (*word.senses, None)[stored[name].best[index]] for name in config.members
         }
         assert all(reason.evidence or reason.note for reason in explanation.members.values())
         assert all(folds[other] not in (-1, folds[index]) for other, _ in explanation.similar)

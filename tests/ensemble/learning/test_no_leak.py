@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from ensemble.learning.config import PRESETS
+from ensemble.learning.dataset import Dataset
+from ensemble.learning.mapping.training import learn_mapping
 from ensemble.learning.pipeline import run_in_memory
 from ensemble.learning.reading import MemoryCache
 from ensemble.learning.splitting import with_folds
@@ -39,7 +41,8 @@ def predictions(words, config, cache):
     """By word, row and system: the answer, and each sense's probability."""
     words = [with_folds(word, config.seed) for word in words]
     found = {}
-    for word, by_system in zip(words, run_in_memory(words, config, cache).values(), strict=True):
+    mapping = learn_mapping(Dataset.of(words, config, cache)) if config.encoders else None
+    for word, by_system in zip(words, run_in_memory(words, config, cache, mapping).values(), strict=True):
         for system, answers in by_system.items():
             for row, (best, shares) in enumerate(zip(answers.best, answers.distribution, strict=True)):
                 distribution = {word.senses[column]: shares[column] for column in np.flatnonzero(shares)}

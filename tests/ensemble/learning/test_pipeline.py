@@ -45,7 +45,7 @@ def take(word, rows):
 
 def answering(config, by_system):
     """These words have no inventory for the reserve to read."""
-    return [answers for name, answers in by_system.items() if name not in config.reserve]
+    return [answers for name, answers in by_system.items() if name not in (*config.reserve, "definitions")]
 
 
 def right(word, answers):

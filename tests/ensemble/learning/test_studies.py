@@ -3,6 +3,7 @@
 import pytest
 
 from ensemble.learning.config import make_config
+from ensemble.learning.dataset import Dataset
 from ensemble.learning.pipeline import run_in_memory
 from ensemble.learning.reading import MemoryCache
 from ensemble.learning.studies import STUDIES
@@ -12,7 +13,7 @@ WORDS = [noisy_word(0), noisy_word(1, name="bank.v"), word_of([("an unlabelled <
 
 
 def table(study, config):
-    parts = STUDIES[study].run_words(WORDS, config, MemoryCache())
+    parts = STUDIES[study].run_words(Dataset.of(WORDS, config, MemoryCache()), config)
     return {(cell.row, cell.column): cell for cell in STUDIES[study].summarise(parts, config)}
 
 

@@ -73,6 +73,6 @@ def test_a_guess_is_not_suggested_and_makes_no_label_suspect(api, user, corpus, 
 def test_with_an_encoder_new_text_gets_the_stored_answer_of_the_glosses(corpus, user, small_encoder):
     run, case = train(corpus, user, "standard"), Instance.objects.get(split="unlabelled")
     results, (tag,) = Results(run), tag_text(run, case.text).tags
-    assert [name for name, _ in tag.votes] == ["gloss"]
+    assert [name for name, _ in tag.votes] == ["gloss", "definitions"]
     stored = results.column(results.consensus).confidence[results.rows.of(case.pk)]
     assert (tag.sense.name, tag.confidence) == ("machine", pytest.approx(stored, abs=2e-6))
