@@ -81,11 +81,12 @@ class Credits:
     values: Floats
 
     def of(self, gold_sets: Keys, senses: Keys) -> Floats:
+        gold_sets, senses = np.broadcast_arrays(gold_sets, senses)
         wanted = gold_sets * _PAIR + senses
         # Most sets credit one sense, which is then their first pair. Searching for the rest is far slower.
         starts = np.searchsorted(self.pairs, np.arange(gold_sets.max(initial=0) + 2) * _PAIR)
         found = starts[gold_sets]
-        several = np.flatnonzero(np.diff(starts)[gold_sets] > 1)
+        several = np.diff(starts)[gold_sets] > 1
         found[several] = np.searchsorted(self.pairs, wanted[several])
         return np.where(self.pairs[found] == wanted, self.values[found], 0.0)
 

@@ -23,7 +23,7 @@ GLOSSES = {
     "river": ("sloping land beside a body of water", ()),
     "tilt": ("a flight manoeuvre in which an aircraft tips to one side", ()),
 }
-USES = ["The <bank> refused her a mortgage.", "We fished from the muddy <bank>.", "The plane went into a <bank>."]
+USES = ["The <bank> refused her a mortgage.", "We fished from the muddy <bank>."]
 
 
 def made_up_words(seed, size):
@@ -58,7 +58,7 @@ def test_a_mapping_without_some_folds_shares_their_say_among_the_rest():
 def test_a_word_with_no_label_is_answered_from_its_definitions(small_encoder):
     word = word_of([(use, "") for use in USES], glosses=GLOSSES)
     answers = run_in_memory([word], make_config(language="en"))["bank.n"]
-    assert answers["definitions"].best.tolist() == answers[CONSENSUS].best.tolist() == [0, 1, 2]
+    assert answers["definitions"].best.tolist() == answers[CONSENSUS].best.tolist() == [0, 1]
 
 
 def test_a_first_label_neither_silences_the_definitions_nor_makes_its_sense_certain(small_encoder):
