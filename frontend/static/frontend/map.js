@@ -125,6 +125,12 @@ function offerNaming(menu) {
 on("change", "#chosen [name=senses]", offerNaming);
 onShow("#chosen [name=senses]", offerNaming);
 
+// Someone who clears this page is about to pick single lines, and does not mean those that they haven't seen.
+
+on("change", "#chosen [data-tick-page]", ({ checked, form }) => {
+  if (!checked && form.elements.others) form.elements.others.checked = false;
+});
+
 // A double click sends a form once.
 
 on("submit", "form[data-once]", (form, event) => {
