@@ -25,7 +25,7 @@ def recall(title: str, corpus: CorpusRecord) -> None:
     total, missed = 0, Counter[str]()
     for word in corpus.lexelts:
         for context in (instance.context for instance in word.instances):
-            found = set(finder.find(context.text))
+            found = {(hit.word, hit.start, hit.end) for hit in finder.find(context.text)}
             total += len(context.spans)
             missed.update(context.text[a:b].lower() for a, b in context.spans if (word.name, a, b) not in found)
     print(f"\n{title}: found {total - missed.total():,} of {total:,} marked targets: {1 - missed.total() / total:.2%}.")

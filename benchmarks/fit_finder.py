@@ -156,7 +156,7 @@ def fit(matrix: sparse.csr_array, firsts: list[int], right: list[bool]) -> Float
 
 
 def main(hold_out: bool) -> None:
-    choices, held = Choices(Lexicon(wordnet_entries())), []
+    choices, held = Choices(Lexicon(wordnet_entries())), list[bool]()
     with tarfile.open(DATA / "semcor/semcor3.0.tar.gz") as archive:
         texts = list(documents(archive))
         licence = archive.extractfile("semcor3.0/LICENSE")

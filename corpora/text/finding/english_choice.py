@@ -7,6 +7,7 @@ SemCor, whose notice is in their file, and `python -m benchmarks.fit_finder` lea
 import gzip
 from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 from corpora.text.english import BE, DO, HAVE, is_common_word
@@ -17,6 +18,7 @@ WEIGHTS = Path(__file__).with_name("english_weights.tsv.gz")
 NO_TARGET = "x"
 """In place of a part of speech: a function word, an auxiliary or a person's name."""
 
+_OWN = ""
 _NEGATIONS = ("not", "n't")
 _SOMETIMES_FUNCTION_WORDS = BE | HAVE | DO | {"going", "got", "more", "most", "order", "other", "such", "used"}
 _ADVERBS_SKIPPED = 3
@@ -42,14 +44,18 @@ def choose(sentence: Sentence, index: int, options: Sequence[Candidate | None], 
     """`before` is the part of speech that was chosen for the token before."""
     if len(options) == 1:
         return options[0]
-    weight = _weights().get
+    weights = _weights()
     around = context_features(sentence, index, before)
-    by_pos = {pos: sum(weight(f"{pos} {it}", 0) for it in around) for pos in set(map(pos_of, options))}
+    by_pos = {pos: _total(weights[pos], around) for pos in set(map(pos_of, options))}
 
     def score(option: Candidate | None) -> int:
-        return by_pos[pos_of(option)] + sum(weight(it, 0) for it in own_features(sentence, index, option))
+        return by_pos[pos_of(option)] + _total(weights[_OWN], own_features(sentence, index, option))
 
     return max(options, key=score)
+
+
+def _total(weights: dict[str, int], features: list[str]) -> int:
+    return sum(map(weights.get, features, repeat(0)))
 
 
 def pos_of(option: Candidate | None) -> str:
@@ -139,7 +145,15 @@ def _shape(sentence: Sentence, index: int) -> str:
 
 
 @cache
-def _weights() -> dict[str, int]:
-    lines = gzip.decompress(WEIGHTS.read_bytes()).decode().split("\n")
-    pairs = (line.split("\t") for line in lines if "\t" in line and not line.startswith("#"))
-    return {feature: int(weight) for feature, weight in pairs}
+def _weights() -> dict[str, dict[str, int]]:
+    """Those of the context's features by part of speech, and those of the entries' own under `_OWN`."""
+    weights: dict[str, dict[str, int]] = {pos: {} for pos in (*"nvar", NO_TARGET, _OWN)}
+    for line in gzip.decompress(WEIGHTS.read_bytes()).decode().split("\n"):
+        if not line.startswith("#"):
+            name, weight = line.split("\t")
+            pos, _, feature = name.partition(" ")
+            if pos in weights:
+                weights[pos][feature] = int(weight)
+            else:
+                weights[_OWN][name] = int(weight)
+    return weights

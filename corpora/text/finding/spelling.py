@@ -30,7 +30,8 @@ _OPTIONAL_MARKS = regex.compile(
 
 def words_pattern(spaced_word: str = SPACED_WORD) -> regex.Pattern[str]:
     """In a script without spaces each letter is a word here, and a segmenter has the last say."""
-    return regex.compile(f"{spaced_word}|{UNSPACED_LETTER}", regex.VERSION1)
+    plain = "[A-Za-z]++(?=[ ,.])"  # the common case, first for speed
+    return regex.compile(f"{plain}|{spaced_word}|{UNSPACED_LETTER}", regex.VERSION1)
 
 
 def as_typed(written: str) -> str:

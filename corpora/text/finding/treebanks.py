@@ -10,7 +10,7 @@ _PARTICLES = ("compound:prt", "prt", "svp")
 
 
 def word_of(parsed: ParsedWord, language: Language) -> Word:
-    form, readings = language.read(parsed.form)
+    form, readings, _ = language.read(parsed.form)
     barred = all_but(_BY_UNIVERSAL_TAG.get(parsed.universal_tag, "")) if parsed.universal_tag else ""
     if parsed.lemma:
         readings = frozenset(map(Reading, _lemmas(parsed, language)))

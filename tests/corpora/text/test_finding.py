@@ -1,8 +1,10 @@
 import pytest
 
+from corpora.formats.parts.registry import read_file
+from corpora.importing.matching.assemble import assemble
 from corpora.text.finding import Entry, Finder, shortfall
 from corpora.text.finding.languages import korean, thai
-from tests.support import record
+from tests.support import record, source
 
 
 @pytest.fixture(autouse=True)
@@ -149,7 +151,8 @@ def test_an_import_says_what_it_will_miss_and_what_to_install():
     assert shortfall("de") == shortfall("zh") == ""
     assert "pip install pythainlp" in shortfall("th")
     assert "“forms”" in shortfall("ja")
-    notes = record(
-        "ko", inventory="lemma,pos,sense\n배,n,ship\n", text="1\t배\t배\tNOUN\t_\t_\t0\troot\t_\t_\n\n"
-    ).notes
-    assert not any("kiwipiepy" in note for note in notes)
+    senses = read_file(source("lemma,pos,sense\n배,n,ship\n"), "inventory")
+    plain = read_file(source("배가 온다.", "a.txt"), "text")
+    parsed = read_file(source("1\t배\t배\tNOUN\t_\t_\t0\troot\t_\t_\n\n", "a.conllu"), "text")
+    assert "pip install kiwipiepy" in assemble([senses, plain], "ko").notes[0]
+    assert not assemble([senses, parsed], "ko").notes

@@ -28,7 +28,7 @@ class Arabic(Language):
             return set()
         # A word that the dictionary has as a lemma keeps its first letter: بعد is not ب and عد.
         is_lemma = is_in_dictionary(written, "ar") and dictionary_lemma(written, "ar") == written
-        readings = set()
+        readings = set[Reading]()
         for host, barred in [(written, "")] if is_lemma else _without_proclitics(written):
             for stem in _without_pronoun(host):
                 readings.update(Reading(self.fold(base), barred + more) for base, more in _lemmas(stem))

@@ -1,7 +1,7 @@
 """How the words of any language are read: by a lemmatiser's dictionary, failing that by a stemmer, or as they stand."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from corpora.text.context import Span
@@ -42,6 +42,10 @@ class Word(NamedTuple):
     """The parts of speech that it cannot have where it stands."""
 
 
+_new_word: Callable[[tuple[object, ...]], Word] = partial(tuple.__new__, Word)
+"""A third of the time of `Word(...)`, which a text's every word would call."""
+
+
 class Parted(NamedTuple):
     """A particle that stands apart from its verb."""
 
@@ -80,11 +84,12 @@ class Language:
     def words(self, text: str, start: int, end: int) -> list[Word]:
         """Those of a line, in order. Of words that start together, the longer comes first."""
         read = self.read
-        return [Word(*found.span(), *read(found[0])) for found in self.pattern.finditer(text, start, end)]
+        return [_new_word(found.span() + read(found[0])) for found in self.pattern.finditer(text, start, end)]
 
-    def _read(self, written: str) -> tuple[str, frozenset[Reading]]:
+    def _read(self, written: str) -> tuple[str, frozenset[Reading], str]:
+        """A `Word`'s last three fields."""
         form = self.fold(written)
-        return form, frozenset([Reading(form), *self.inflects(unmarked(written))])
+        return form, frozenset([Reading(form), *self.inflects(unmarked(written))]), ""
 
     def inflects(self, written: str) -> set[Reading]:
         """The lemmas of which this could be another form."""
