@@ -215,6 +215,11 @@ class TextSerializer(serializers.Serializer[Any]):
     satellites = serializers.ListField(
         child=_span(), default=list, max_length=10, help_text="The other words of that target's phrase, as spans."
     )
+    all_words = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Every word of the corpus's wordnet, or only the run's own. Default: all, for an all-words corpus.",
+    )
 
     def validate_span(self, span: list[int]) -> tuple[int, ...]:
         return tuple(span)
@@ -226,6 +231,9 @@ class TextSerializer(serializers.Serializer[Any]):
 class TagSerializer(serializers.Serializer[Any]):
     form = serializers.CharField(source="target.form")
     span = _span(source="target.span", help_text="[start, end] in code points, into the text without its marks.")
+    satellites = serializers.ListField(
+        source="target.satellites", child=_span(), help_text="The other words of its phrase, as “off” in “took it off”."
+    )
     lexelt = serializers.CharField(source="target.word.name", allow_null=True)
     sense = _sense("sense")
     definition = serializers.CharField(source="sense.gloss", allow_null=True)

@@ -1,6 +1,6 @@
 import sys
 import tempfile
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -24,13 +24,18 @@ from jobs.commands import usable_cores
 
 
 class Command(RunCommand, ImportCommand):
-    help = "Tag the run's words in a text, or only those marked as [[word]]. Prints a line of JSON for each."
+    help = "Tag the words of a text, or only those marked as [[word]]. Prints a line of JSON for each."
     needs_models = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="default: standard input")
         parser.add_argument("--word", default="", metavar="LEXELT", help="only this word, such as bank.n")
+        parser.add_argument(
+            "--all-words",
+            action=BooleanOptionalAction,
+            help="every word of the corpus's wordnet, or only the run's own; default: all, for an all-words corpus",
+        )
         parser.add_argument("--lines", action="store_true", help="each line is a text of its own")
         parser.add_argument("--encoding", default="", metavar="NAME", help="default: detected")
         parser.add_argument("--add", action="store_true", help="store what is found as unlabelled instances instead")
@@ -40,6 +45,8 @@ class Command(RunCommand, ImportCommand):
         if options["add"]:
             if word or lines:
                 raise CommandError("--add reads running text for every word, so --word and --lines do not apply.")
+            if options["all_words"]:
+                raise CommandError("--add stores only the corpus's own words, so --all-words does not apply.")
             self._add(run, file, encoding)
             return
         source = (
@@ -47,7 +54,7 @@ class Command(RunCommand, ImportCommand):
             if file == "-"
             else Source.from_path(file, encoding)
         )
-        tagger, count = Tagger(run, word), 0
+        tagger, count = Tagger(run, word, options["all_words"]), 0
         found = _targets(tagger, source.decoded, lines)
         while batch := list(islice(found, MOST_TARGETS)):
             tags = TagSerializer(tagger.tag([target for _, target in batch]), many=True).data
