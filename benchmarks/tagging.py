@@ -86,6 +86,8 @@ def measure(name: str, texts: Sequence[Text]) -> None:
     from ensemble.runs.tagging import tag_text
 
     run = Command().run(name, None)
+    if not run.config.get("encoders"):
+        raise SystemExit(f"Run {run.pk} has no encoder to compare with. Train it with `standard`.")
 
     def tag(text: str) -> list[Answer]:
         answers = []
