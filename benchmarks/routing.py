@@ -35,7 +35,7 @@ def replay_of_esc(installed: Deployment, corpus: str) -> Callable[[Received], Re
     for line in installed.run("export_corpus", corpus, "--split", "test", "--format", "jsonl").stdout.splitlines():
         record = json.loads(line)
         context = Context(record["context"], tuple(map(tuple, record["spans"])))
-        answers[marked(context, PASSAGE_REACH)] = published[record["id"]]
+        answers[marked(context, PASSAGE_REACH)] = published.get(record["id"])  # it left some unanswered
 
     def reply(request: Received) -> Response:
         sense = answers[request.passage]

@@ -173,6 +173,7 @@ def ask_once(connection: Connection, prompt: Prompt) -> Reply:
         result = connection.send(prompt)
         if isinstance(result, Reply):
             return result
+        cause = result.cause
         if result.wait != 0:
             break
-    raise EndpointError(result.cause)
+    raise EndpointError(cause)

@@ -19,8 +19,9 @@ from ensemble.evaluation.folds import NO_FOLD
 
 ENSEMBLE_FLOOR = 0.01
 MODEL_FLOOR = 0.001
-FULL_TRUST = 3.0
-"""b + c without labels, for a model that never seems to answer at random."""
+FULL_TRUST = (0.6, 0.9, 0.9)
+"""a, b and c without labels, for a model that never seems to answer at random. Fitted to ESC on semeval2007."""
+NO_TRUST = (1.0, 0.0, 0.0)
 _STIFFNESS = np.array([4.0, 0.5, 0.5])
 """How firmly a, b and c are held to their values without labels."""
 _BENEFIT_OF_THE_DOUBT = 3
@@ -75,8 +76,8 @@ def without_labels(cases: Sequence[Case]) -> Weights:
     lifts = np.array([len(case.model) * case.ensemble @ case.model for case in cases if case.ensemble.any()])
     shares = np.linspace(0.001, 0.999, 200)
     likelihoods = [np.log1p(share * (lifts - 1)).sum() + _BENEFIT_OF_THE_DOUBT * np.log(share) for share in shares]
-    trust = FULL_TRUST * float(shares[np.argmax(likelihoods)])
-    return Weights(1.0, trust / 2, trust / 2)
+    trust = float(shares[np.argmax(likelihoods)])
+    return Weights(*(trust * full + (1 - trust) * none for full, none in zip(FULL_TRUST, NO_TRUST, strict=True)))
 
 
 def fit(cases: Sequence[Case], start: Weights) -> Weights:

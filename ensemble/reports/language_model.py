@@ -3,11 +3,11 @@
 import numpy as np
 from django.db.models import Count
 
+from corpora.text.arrays import Ints
 from ensemble.language_models import routing
 from ensemble.language_models.replies import OUTCOMES
 from ensemble.models import ENSEMBLE, LANGUAGE_MODEL, Inquiry
 from ensemble.predictions.arrays import Mask
-from ensemble.predictions.blocks import Keys
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 
@@ -36,7 +36,7 @@ def _by_share(scope: Scope, inquiry: Inquiry) -> Table:
     alone, by_model, together = (results.credit(system).earned for system in (ensemble, model, results.consensus))
     size, before = int(scored.sum()), alone[scored].sum()
 
-    def row(first: Keys) -> list[Cell]:
+    def row(first: Ints) -> list[Cell]:
         gain = (together[first] - alone[first]).sum()
         overall = [Cell(100 * len(first) / size), Cell(100 * (before + gain) / size), Cell(100 * gain / size)]
         if not len(first):

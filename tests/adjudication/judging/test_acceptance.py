@@ -14,8 +14,8 @@ from adjudication.judging.decisions import decide
 from adjudication.releases.card import card_lines
 from adjudication.releases.publishing import publish
 from adjudication.releases.snapshot import Snapshot
-from corpora.gold.revisions import gold_of, sources_of
-from corpora.models import Corpus, Instance
+from corpora.gold.revisions import add_revision, gold_of, sources_of
+from corpora.models import Corpus, Instance, Sense
 from ensemble.predictions.results import Results
 from tests.recordings import recorded
 from tests.support import corpus_of, instance, lexelt, load_word, member, streamed, train, upload
@@ -109,14 +109,22 @@ def test_undoing_spares_what_people_have_labelled_since(api, client, user, train
     [offer, *_] = client.get(f"/runs/{trained.pk}/accept/").context["offers"][::-1]
     client.post(f"/runs/{trained.pk}/accept/", {"min_confidence": 0.5, "precision": offer.precision})
     decide(user, Instance.objects.get(name="u0"), ["b"])
-    upload(api, {"late.key": "word.n u1 a\n"}, Corpus.objects.get(), roles={"late.key": "key"})
     [(accepted, standing)] = client.get(f"/corpora/{trained.corpus_id}/gold/").context["acceptances"]
-    assert standing == 18
+    assert standing == 19
     client.post(f"/acceptances/{accepted.pk}/undo/")
     gold = gold_of(Instance.objects.filter(name__startswith="u"), Corpus.objects.get().revision)
-    assert (sources("u"), [senses[0].name for senses in gold.values()]) == (["adjudicated", "import"], ["b", "a"])
-    assert accept_all(user, trained).labels.count() == 18
+    assert (sources("u"), [senses[0].name for senses in gold.values()]) == (["adjudicated"], ["b"])
+    assert accept_all(user, trained).labels.count() == 19
     assert api.post(f"/api/v1/acceptances/{accepted.pk}/undo/").status_code == 409
+
+
+def test_an_imported_key_replaces_a_model_s_label(api, user):
+    corpus = corpus_of(user, train=lexelt("word.n", *uses("t", 2, labelled=True), *uses("u", 2)))
+    guess = Sense.objects.get(name="a").pk
+    add_revision(corpus.pk, {each.pk: [guess] for each in Instance.objects.filter(name__startswith="u")}, "model", user)
+    upload(api, {"late.key": "word.n u1 b\n"}, corpus, roles={"late.key": "key"})
+    gold = gold_of(Instance.objects.filter(name__startswith="u"), Corpus.objects.get().revision)
+    assert (sources("u"), [senses[0].name for senses in gold.values()]) == (["import", "model"], ["a", "b"])
 
 
 def test_the_command_shows_accepts_and_undoes(trained):

@@ -94,6 +94,17 @@ def test_it_is_a_system_like_any_other(api, client, user, run, server, endpoint)
     assert {row[0].value for row in matrix.rows} == {f"tiny (run {new.pk})", annotator.username}
 
 
+def test_with_no_labels_it_is_weighed_all_the_same_and_feeds_the_queue(api, user, server):
+    uses = [instance(f"u{n}", context=f"{cue} {n} <head>bank</head>") for n, cue in enumerate(["loans", "the"] * 5)]
+    senses = "lemma,pos,sense,definition\nbank,n,money,a firm that gives loans\nbank,n,river,land by water\n"
+    corpus = corpus_of(user, unlabelled=lexelt("bank.n", *uses), inventory=senses)
+    server.reply = lambda _: completion("2")
+    new = ask(train(corpus, user), allowed_endpoint(corpus, server)).run
+    assert "It answered 4 and abstained on 0. Its weight, estimated without labels" in new.analysis["summary"]
+    assert dict(report(api, new)["outcomes"])["Answered"] == 4
+    assert api.get(f"/api/v1/runs/{new.pk}/queue/").json()["count"] == 10
+
+
 def test_a_retrain_or_a_larger_share_pays_for_nothing_twice(run, user, server, endpoint):
     trial = ask(run, endpoint, trial=True, sample=20)
     first = ask(run, endpoint, sample=20)

@@ -29,7 +29,10 @@ def test_a_good_model_is_followed_and_a_random_one_is_not(skill, least_gain, lab
     alone = np.argmax([case.ensemble for case in cases], axis=1) == truths
     together = np.argmax(pooled, axis=1) == truths
     assert together.mean() - alone.mean() > least_gain
-    assert np.max(pooled, axis=1).mean() == pytest.approx(together.mean(), abs=0.07)
+    excess = np.max(pooled, axis=1).mean() - together.mean()
+    assert excess < 0.07
+    if labelled:  # otherwise it allows for errors that both make, which this model does not
+        assert excess > -0.07
 
 
 def test_a_fold_s_labels_do_not_sway_its_own_answers():
