@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpora.text.arrays import Floats, Ints
+from corpora.text.arrays import Bools, Floats, Ints
 
 MOST_DOUBT = 0.4
 
@@ -10,7 +10,9 @@ MOST_DOUBT = 0.4
 class Likelihood:
     """Σ_d log P(any gold sense | d) - stiffness · |θ - usual|² / 2."""
 
-    def __init__(self, first: Floats, right: Floats, traits: Floats, usual: Floats, stiffness: Floats | float) -> None:
+    def __init__(
+        self, first: Floats | Bools, right: Floats | Bools, traits: Floats, usual: Floats, stiffness: Floats | float
+    ) -> None:
         """Each row is a candidate: whether it is its instance's first, whether it is right, and its traits."""
         self.starts: Ints = np.flatnonzero(first)
         self.sizes = np.diff(self.starts, append=len(first))

@@ -64,7 +64,7 @@ class _Embeddings:
         states = states + self._positions[:length]
         states -= states.mean(axis=2, keepdims=True)
         states /= np.sqrt(np.square(states).mean(axis=2, keepdims=True) + self._epsilon)
-        given = {STATES: states * self._scale + self._shift}
+        given: dict[str, Floats] = {STATES: states * self._scale + self._shift}
         if self._biases is not None:
             given[POSITION_BIAS] = self._biases[_distance_buckets(length)].transpose(2, 0, 1)[None].copy()
         return given

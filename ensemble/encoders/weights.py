@@ -14,7 +14,7 @@ import numpy as np
 
 from corpora.text.arrays import Floats
 
-_TYPES = {"F64": np.dtype("<f8"), "F32": np.dtype("<f4"), "F16": np.dtype("<f2"), "BF16": np.dtype("<u2")}
+_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _LONGEST_HEADER = 100_000_000
 """The format's own limit, in bytes."""
 
@@ -35,7 +35,7 @@ class Tensor:
     def rows(self, numbers: list[int]) -> Floats:
         if max(numbers) >= self.shape[0]:
             raise ValueError("its tokeniser has more pieces than it has embeddings.")
-        size = self.shape[1] * _TYPES[self.type].itemsize
+        size = self.shape[1] * np.dtype(_TYPES[self.type]).itemsize
         found = {}
         with self.file.open("rb", buffering=0) as file:
             for number in set(numbers):

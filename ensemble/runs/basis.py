@@ -52,7 +52,7 @@ def unchanged(run: Run, words: Collection[TrainedWord]) -> set[int]:
 
 def copy_answers(run: Run, lexelts: Collection[int]) -> None:
     """Give the run's systems what those of its basis answered for these words, without reading it."""
-    if not lexelts:
+    if not lexelts or run.basis_id is None:
         return
     # The lock keeps the basis from being deleted meanwhile. If it is gone, the unit fails and can be retried.
     basis = Run.objects.select_for_update().only("id").get(pk=run.basis_id)

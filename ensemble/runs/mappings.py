@@ -127,8 +127,8 @@ def learn_fold(task: Assignment) -> Commit:
     run, fold = run_of(task.job), task.payload["fold"]
     collected = task.job.units.filter(state=Unit.State.DONE, result__has_key="examples").order_by("id")
     found: dict[int, list[examples.Example]] = {}
-    for result in collected.values_list("result", flat=True):
-        for file in result["examples"]:
+    for listed in collected.values_list("result__examples", flat=True):
+        for file in listed:
             if file["fold"] == fold:
                 found.setdefault(file["encoder"], []).extend(examples.from_bytes(files.load(file["path"])))
     given = _read(run).by_fold.get(SHIPPED, {})

@@ -60,7 +60,7 @@ def _examples_of(word: LabelledWord) -> Iterator[tuple[tuple[int, int], Example]
 
 
 def to_bytes(examples: Sequence[Example]) -> bytes:
-    arrays = {}
+    arrays: dict[str, Floats] = {}
     for number, example in enumerate(examples):
         arrays |= nested(str(number), example._asdict())
     return pack_flat({"size": len(examples)}, arrays)
