@@ -16,7 +16,7 @@ from corpora.inventories import inventories_of
 from corpora.models import Sense
 from corpora.text.context import Context
 from corpora.vocabulary import alphabetical
-from ensemble.classifiers import CLASSIFIERS
+from ensemble.learning.config import MEMBER_LABELS
 from ensemble.runs import additions
 from ensemble.runs.launching import run_for
 from ensemble.runs.predictors import require_models
@@ -66,7 +66,7 @@ def _shown(tagging: Tagging) -> list[_Shown]:
     for tag in tagging.tags:
         camps: dict[str, tuple[Sense, list[str]]] = {}
         for member, sense in tag.votes:
-            camps.setdefault(sense.name, (sense, []))[1].append(CLASSIFIERS[member].label)
+            camps.setdefault(sense.name, (sense, []))[1].append(MEMBER_LABELS[member])
         passage, (start, end) = tag.target.context(), tag.target.span
         shown.append(
             _Shown(tag, tagging.text[position:start], passage, sorted(camps.values(), key=lambda c: -len(c[1])))
