@@ -25,7 +25,9 @@ class Gloss(VectorClassifier):
 
     def fit(self, training: Training) -> Self:
         super().fit(training)
-        sums, counts = training.labels.T @ training.points, training.sense_counts
+        # Only this classifier has the training set with glosses, and it has no further use for all the points.
+        points = training.space.points(training.features.vectors) if training.glosses else training.points
+        sums, counts = training.labels.T @ points, training.sense_counts
         if glosses := training.glosses:
             self.gloss_points = training.space.points(glosses.vectors)
             weights = self.constants["gloss"] * one_hot(glosses.senses, len(sums))

@@ -21,7 +21,7 @@ from ensemble.learning.weighing import Recipe, Shared
 from ensemble.learning.word import Word
 
 _BYTES_A_WORD = 50_000
-_BYTES_A_LABEL = {False: 10_000, True: 80_000}
+_BYTES_A_LABEL = {False: 11_000, True: 80_000}
 """Roughly what a predictor holds, by whether its members read sparse features."""
 
 
