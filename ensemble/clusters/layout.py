@@ -1,7 +1,7 @@
 """Places a word's uses on a plane, each near those that are used alike.
 
-The forces are UMAP's (McInnes, Healy and Melville, 2018), applied to all points at once. scikit-learn's t-SNE gives a
-like picture, but takes over ten times as long.
+The forces are UMAP's (McInnes, Healy and Melville, 2018), applied to all points at once. umap-learn would bring Numba
+and its compilation with it.
 """
 
 import numpy as np

@@ -67,7 +67,7 @@ class WordMap:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         header, arrays = unpack_flat(data)
-        return cls(**header, **arrays)
+        return cls(telling=header["telling"], defined=header["defined"], **arrays)
 
 
 def draw_map(entry: Entry, windows: Sequence[Window], encode: Encode) -> WordMap:
