@@ -2,7 +2,10 @@
 
 import json
 import re
+import socket
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from types import TracebackType
@@ -74,8 +77,10 @@ class Connection:
             "top_logprobs": _ALTERNATIVES,
         }
         self.has_replied = False
+        self._this_thread = threading.local()
+        hooks: dict[str, list[Any]] = {"request": [self._set_headers], "response": [self._read_in_time]}
         # A redirect would take the text to an address that nobody allowed.
-        http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [self._set_headers]})
+        http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks=hooks)
         self._client = openai.OpenAI(
             base_url=address.url, api_key="unused", timeout=address.timeout, max_retries=0, http_client=http
         )
@@ -93,11 +98,26 @@ class Connection:
         if self._address.key:
             request.headers["Authorization"] = f"Bearer {self._address.key}"
 
+    def _read_in_time(self, response: Any) -> None:
+        """The library's time-out starts again with each byte, and a busy service may send blanks for minutes."""
+        line = response.extensions["network_stream"].get_extra_info("socket")
+        alarm = threading.Timer(self._seconds_left(), _hang_up, [line])
+        alarm.start()
+        try:
+            response.read()
+        finally:
+            alarm.cancel()
+
+    def _seconds_left(self) -> float:
+        deadline: float = self._this_thread.deadline
+        return deadline - time.monotonic()
+
     def send(self, prompt: Prompt) -> Reply | Setback:
         """Make exactly one request. Raises `EndpointError` for a wrong key, model or address."""
         import openai
 
         request = {"model": self._address.model, "messages": [{"role": "user", "content": prompt.text}]}
+        self._this_thread.deadline = time.monotonic() + self._address.timeout
         try:
             # As text, since servers depart from the library's types in many small ways.
             body = self._client.post("/chat/completions", body=request | self._options, cast_to=str)
@@ -105,21 +125,26 @@ class Connection:
             refusal = error.response
         except openai.APIConnectionError as error:
             cause = type(error.__cause__).__name__
-            if isinstance(error, openai.APITimeoutError) and cause != "ConnectTimeout":
-                # The server may well have read the prompt, and charge for it.
-                late = Reading(Outcome.TIMED_OUT, f"No reply within {self._address.timeout:g} seconds.")
-                return Reply(late, prompt.tokens)
+            is_late = isinstance(error, openai.APITimeoutError) or self._seconds_left() <= 0
+            if is_late and cause not in ("ConnectTimeout", "ConnectError"):
+                return self._timed_out(prompt)
             detail = self._quote(str(error.__cause__ or error))
             return Setback(f"The endpoint cannot be reached: {detail}", is_general=True)
         else:
             return self._read(body, prompt)
         return self._refused(refusal.status_code, refusal.headers, refusal.text)
 
+    def _timed_out(self, prompt: Prompt) -> Reply:
+        """The server may well have read the prompt, and charge for it."""
+        return Reply(Reading(Outcome.TIMED_OUT, f"No reply within {self._address.timeout:g} seconds."), prompt.tokens)
+
     def _read(self, body: str, prompt: Prompt) -> Reply | Setback:
         try:
             completion = json.loads(body, object_hook=self._without_key)
             reading = read_reply(completion, prompt.senses)
         except (ValueError, RecursionError, NotACompletion):
+            if self._seconds_left() <= 0:  # a body of no stated length just ends where we hung up
+                return self._timed_out(prompt)
             return Setback("The reply is not a chat completion. Does the address end where the API starts, as in /v1?")
         self.has_replied = True
         usage = completion.get("usage")
@@ -177,6 +202,11 @@ class Connection:
 
     def _quote(self, text: str) -> str:
         return storable(" ".join(self._hide_key(text).split()))[:_LONGEST_CAUSE]
+
+
+def _hang_up(line: socket.socket) -> None:
+    with suppress(OSError):  # it has closed meanwhile
+        line.shutdown(socket.SHUT_RDWR)
 
 
 def _message_in(body: str) -> str:

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from contextlib import suppress
 from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler
 from itertools import count
 
 import pytest
@@ -133,6 +135,26 @@ def test_a_server_that_keeps_failing_stops_the_work(server, status, cause):
     server.reply = lambda _: error(status, "Broken.")
     with pytest.raises(EndpointError, match=cause):
         ask(server, 50)
+
+
+@pytest.mark.parametrize("length", [b"Content-Length: 1000\r\n", b""])
+def test_the_time_out_is_for_the_whole_reply(server, length):
+    finished = threading.Event()
+
+    class Dripping(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            with suppress(ConnectionError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\n" + length + b"\r\n")
+                for _ in range(200):
+                    self.wfile.write(b" ")
+                    time.sleep(0.05)
+                finished.set()
+
+    server.RequestHandlerClass = Dripping
+    readings, cost, _ = ask(server, timeout=0.5)
+    assert (readings["0"].outcome, cost.requests) == ("timed_out", 1)
+    assert not finished.is_set()
 
 
 def test_a_dropped_connection_is_tried_again(server):
