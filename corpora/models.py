@@ -336,6 +336,7 @@ class Upload(models.Model):
     seed = models.PositiveIntegerField(default=0)
     forms = models.JSONField(null=True, help_text="By word, the forms that a preview matched: form, count, example.")
     left_out = models.JSONField(default=dict, help_text="By word, the forms that are not that word.")
+    replace = models.BooleanField(default=False, help_text="Answers replace the uploaded system of the same name.")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+", help_text="Where the files went.")
     notes = models.JSONField(default=list)

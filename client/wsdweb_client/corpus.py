@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from wsdweb_client import frames, jobs, systems, uploads
+from wsdweb_client import endpoints, frames, jobs, systems, uploads
 from wsdweb_client.campaign import Campaign
 from wsdweb_client.connection import Connection, Record
 from wsdweb_client.errors import WsdwebError, note
@@ -90,6 +90,11 @@ class Corpus:
         if (system := systems.find_uploaded(self._api, self.id, name)) is None:
             raise WsdwebError(f"{self.name} has no uploaded system {name!r}.")
         return int(system["id"])
+
+    def allow(self, endpoint: str, allowed: bool = True) -> None:
+        """Let its text go to a language model's endpoint, which an administrator has registered, or withdraw that."""
+        key = endpoints.key_of(self._api, self.id, endpoint)
+        self._api.post(f"{self._path}endpoints/", endpoint=key, allowed=allowed)
 
     def runs(self) -> pd.DataFrame:
         """The runs, newest first, with the consensus's recall on `train` and `test`."""

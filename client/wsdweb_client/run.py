@@ -4,7 +4,7 @@ from typing import Self
 
 import pandas as pd
 
-from wsdweb_client import frames, jobs, members, systems
+from wsdweb_client import endpoints, frames, jobs, members, systems
 from wsdweb_client.connection import Connection, Record, given
 from wsdweb_client.errors import note
 
@@ -103,10 +103,38 @@ class Run:
         systems.check_name(name)
         if not replace and systems.find_uploaded(self._api, corpus, name):
             raise ValueError(f"The corpus already has a system {name!r}. Choose another name, or pass replace=True.")
-        answers = members.cross_validate(model, self.wait().dataset(), per_word, inner, self._api.progress)
+        dataset = self.wait().dataset()
+        if dataset["fold"].isna().all():
+            advice = "Upload its answers with `corpus.add_system`, and combine them with `corpus.combine`."
+            raise ValueError(f"Run {self.id} had no labels, so there is nothing to fit a model on. {advice}")
+        answers = members.cross_validate(model, dataset, per_word, inner, self._api.progress)
         added = systems.upload(self._api, corpus, name, answers, replace)
         joined = self._api.post(f"{self._path}join/", systems=[added["id"]], combiner=combiner)
         return Run(self._api, joined).wait()
+
+    def estimate(self, endpoint: str, **options: object) -> Record:
+        """The requests and tokens that `ask` would take, and an `example` of the prompts. Nothing is sent there."""
+        found: Record = self._api.post("inquiries/estimate/", **self._inquiry(endpoint, options))
+        return found
+
+    def ask(self, endpoint: str, *, wait: bool = True, **options: object) -> "Run":
+        """Ask a language model where this run is least sure, and return a new run that weighs its answers in.
+
+        `endpoint` is the name of one that the corpus allows: see `Corpus.allow`.
+        """
+        if "trial" in options:
+            raise ValueError("A trial makes no run. Start one from the run's page, or give a small `max_requests`.")
+        inquiry = self._api.post("inquiries/", **self._inquiry(endpoint, options))
+        run = Run(self._api, self._api.get(f"runs/{inquiry['run']}/"))
+        if not wait:
+            return run
+        run.wait()
+        if self._api.get(f"inquiries/{inquiry['id']}/")["capped"]:
+            note(f"The cap stopped run {run.id} before it had asked about every chosen instance.")
+        return run
+
+    def _inquiry(self, endpoint: str, options: Record) -> Record:
+        return {"run": self.id, "endpoint": endpoints.key_of(self._api, self.details["corpus"], endpoint), **options}
 
     def retrain(self, wait: bool = True) -> "Run":
         """A new run with this one's configuration and the latest gold."""

@@ -32,15 +32,10 @@ def upload(api: Connection, corpus: int, name: str, answers: pd.DataFrame, repla
     """Store the answers as the system `name`, and return the server's record of it."""
     check_name(name)
     table = _as_sent(answers)
-
-    def delete_old() -> None:
-        if replace and (old := find_uploaded(api, corpus, name)):
-            api.delete(f"systems/{old['id']}/")
-
     # The server drops a split from the end of a file's name, so one is put there for it to drop.
     split = str(table["split"].iloc[0]) if "split" in table else "test"
     file = f"{name}.{split if split in ('train', 'unlabelled') else 'test'}.jsonl"
-    uploads.send(api, [(file, uploads.json_lines(table))], {file: "answers"}, corpus, delete_old)
+    uploads.send(api, [(file, uploads.json_lines(table))], {file: "answers"}, corpus, replace=replace)
     stored = find_uploaded(api, corpus, name)
     assert stored
     return stored

@@ -3,7 +3,7 @@
 import io
 import os
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -79,7 +79,6 @@ def send(
     files: Sequence[NamedBytes],
     roles: Mapping[str, str],
     corpus: int | None = None,
-    once_readable: Callable[[], None] = lambda: None,
     **choices: object,
 ) -> Record:
     """Upload, confirm and wait. The server's notes become warnings, and a refused upload is not left behind."""
@@ -92,7 +91,6 @@ def send(
         if columns := choices.pop("columns", None):
             choices["columns"] = {file["id"]: columns for file in upload["files"] if _has_columns(file, columns)}
         _require_readable([file for file in upload["files"] if chosen.get(file["id"], file["role"]) == "answers"])
-        once_readable()
         api.post(f"{path}confirm/", roles=chosen, **choices)
         done = jobs.wait(api, path, "Import")
     except (Refused, JobFailed, ValueError):

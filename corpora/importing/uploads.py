@@ -115,6 +115,8 @@ class Choices:
     """Zero for all."""
     seed: int | None = None
     left_out: Mapping[str, Sequence[str]] | None = None
+    replace: bool | None = None
+    """Whether answers replace the uploaded system of the same name."""
 
 
 def is_imported(upload: Upload) -> bool:
@@ -189,7 +191,7 @@ def _choose(upload: Upload, choices: Choices) -> None:
         upload.words = _words(choices.words)
     if choices.per_word is not None:
         upload.per_word = choices.per_word or None
-    for name in ("seed", "left_out"):
+    for name in ("seed", "left_out", "replace"):
         if getattr(choices, name) is not None:
             setattr(upload, name, getattr(choices, name))
     if upload.job:

@@ -67,6 +67,9 @@ class ConfirmationSerializer(ChoicesSerializer):
         required=False,
         help_text="By word, the forms in the text that are not that word.",
     )
+    replace = serializers.BooleanField(
+        required=False, help_text="Answers replace the uploaded system of the same name, which a failed import keeps."
+    )
     run = KeyField(required=False, help_text="A finished run of the corpus, to answer the instances that are added.")
 
 

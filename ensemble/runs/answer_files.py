@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from django.core.exceptions import ValidationError
+
 from corpora.formats.answer_table import note_on_unread
 from corpora.formats.answers import Matcher, read_answers
 from corpora.formats.parts.errors import InputError, quote
@@ -23,6 +25,7 @@ from ensemble.models import System
 from ensemble.predictions.given import GivenAnswer, are_stored, store_answers
 from ensemble.predictions.inner import InnerAnswer, store_inner
 from ensemble.runs.combining import vote_if_untrained
+from ensemble.runs.launching import delete_uploaded
 from jobs.kinds import Assignment
 
 Place = tuple[int, int, str]
@@ -59,6 +62,8 @@ def import_answers(upload: Upload, sources: list[Source], task: Assignment) -> C
 
     def store() -> list[str]:
         lock(corpus.pk)  # another import may be adding the same senses or systems
+        if upload.replace:
+            _delete_replaced(corpus, read)
         senses = _sense_keys(corpus, read)
         notes = [note for file in read for note in _store(corpus, file, senses)]
         vote_if_untrained(corpus, upload.owner)
@@ -154,6 +159,16 @@ class _Reader:
             cause = f"its name says {chosen}, but its lines are those of the {fittest} instances; rename it"
             raise source.error(cause, lines[0].line)
         return by_split[chosen]
+
+
+def _delete_replaced(corpus: Corpus, read: list[AnswerFile]) -> None:
+    """In the transaction that stores the new answers, so that a failure loses nothing."""
+    for file in read:
+        if old := corpus.systems.filter(run=None, name=system_name(file.name)).first():
+            try:
+                delete_uploaded(old)
+            except ValidationError as error:
+                raise InputError(f"{quote(old.name)} cannot be replaced. {error.message}", file.name) from error
 
 
 def _senses_named(line: AnswerLine) -> list[str]:

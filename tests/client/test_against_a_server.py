@@ -9,6 +9,7 @@ import pytest
 from wsdweb_client import Client, JobFailed, Refused, ServerNote
 
 from benchmarks.deployment import deployment
+from benchmarks.stand_in import StandIn
 from tests.support import SAMPLE
 
 MANUAL = Path(__file__).parents[2] / "docs" / "client.md"
@@ -150,12 +151,51 @@ def test_a_model_that_only_memorises_gains_nothing_and_can_be_replaced(wsd):
     assert joined.details["scores"] == run.details["scores"]
     with pytest.raises(ValueError, match="already has a system"):
         run.add_member("memory", Memoriser())
-    with pytest.raises(Refused, match=f"must be deleted first: {joined.id}"):
+    with pytest.raises(JobFailed, match=f"must be deleted first: {joined.id}"):
         run.add_member("memory", Memoriser(), replace=True)
     joined.delete()
     assert (
         "a little high" in run.add_member("memory", Memoriser, inner=False, replace=True).details["analysis"]["summary"]
     )
+
+
+def test_a_system_is_replaced_only_by_answers_that_are_stored(wsd):
+    table = small_frame()
+    corpus = wsd.create_corpus("replacing", train=table[:24], test=table[24:])
+    run, test = corpus.train("paper", **FEW), corpus.instances("test")
+    corpus.add_system("mine", test.assign(sense="NA"))
+    with pytest.raises(JobFailed, match="none of its senses"):
+        corpus.add_system("mine", test.assign(sense="foreign"), replace=True)
+    assert set(run.predictions("mine", "test")["sense"]) == {"NA"}
+    corpus.add_system("mine", test.assign(sense="1.10"), replace=True)
+    assert set(run.predictions("mine", "test")["sense"]) == {"1.10"}
+
+
+def test_a_model_cannot_join_a_run_that_had_no_labels(wsd):
+    senses = pd.DataFrame({"lexelt": "bank.n", "sense": ["1.10", "2"], "definition": ["river mud", "money loan"]})
+    corpus = wsd.create_corpus("no labels", unlabelled=small_frame().drop(columns="senses"), inventory=senses)
+    run = corpus.train("paper")
+    with pytest.raises(ValueError, match="had no labels"):
+        run.add_member("memory", Memoriser())
+    assert corpus.systems(role="uploaded").empty
+
+
+def test_a_language_model_is_asked_once_it_is_allowed(wsd):
+    table = small_frame()
+    corpus = wsd.create_corpus("asking", train=table[:24], test=table[24:])
+    run = corpus.train("paper", **FEW)
+    with StandIn() as model:
+        wsd.api.post("endpoints/", name="local", url=model.url, model="tiny")
+        with pytest.raises(Refused, match="registered: local"):
+            corpus.allow("locl")
+        with pytest.raises(Refused, match="No manager has allowed"):
+            run.ask("local")
+        assert run.estimate("local", share=0.5, sample=0)["requests"] == 3
+        assert not model.received
+        corpus.allow("local")
+        with pytest.warns(ServerNote, match="The cap stopped"):
+            asked = run.ask("local", share=0.5, sample=0, max_requests=2)
+    assert asked.predictions("language_model", "test")["sense"].count() == len(model.received) == 2
 
 
 def test_refusals_and_failures_have_the_server_s_words_and_leave_nothing(server, wsd, tmp_path):
