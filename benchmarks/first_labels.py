@@ -45,7 +45,8 @@ class Trial:
 
     def chosen(self, count: int) -> list[Ints]:
         """The rows that the queue would ask about first."""
-        source, rows = VectorSource(self.config.encoders[0], self._cache), []
+        source = VectorSource(self.config.encoders[0], self._cache)
+        rows: list[Ints] = []
         for word, pool in zip(self.words, self._pools, strict=True):
             vectors = (source.vectors([window_to_encode(word.contexts[row]) for row in pool]),)
             rows.append(pool[representatives(Space(vectors).points(vectors).astype(np.float32))[:count]])

@@ -109,7 +109,7 @@ def _count(word: KeyedWord, source: VectorSource) -> Counter[str]:
     return counts
 
 
-def _flags(word_map: WordMap, senses: np.ndarray, gone: str) -> dict[str, np.ndarray]:  # type: ignore[type-arg]
+def _flags(word_map: WordMap, senses: np.ndarray, gone: str) -> dict[str, np.ndarray]:
     """From the other senses' definitions alone, and from a few of their labels alone."""
     none, flags = np.zeros(0, int), {}
     if defined := set(word_map.defined) - {gone}:

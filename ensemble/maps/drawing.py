@@ -121,7 +121,8 @@ def _store(maps: list[StoredMap], fields: list[str]) -> None:
 
 
 def _sources_for(job: Job) -> dict[int, Source]:
-    return sources_of(corpus_of(job), StoredMap.objects.filter(job=job).values_list("lexelt", flat=True))
+    lexelts = StoredMap.objects.filter(job=job).values_list("lexelt", flat=True)
+    return sources_of(corpus_of(job), list(lexelts))
 
 
 def _batches(sources: Mapping[int, Source], by_sentence: bool) -> Iterator[Planned]:

@@ -151,7 +151,7 @@ def _label(request: HttpRequest, lexelt: Lexelt, shown: ShownMap | None) -> str:
         raise ValidationError("The map has been drawn again since you looked, so nothing was labelled.", "conflict")
     keys: list[Any] = posted.getlist("instances")
     if "others" in posted and (choice := _choice(shown, request.GET)):
-        on_page = page_of(request, choice["rows"].tolist()).object_list
+        on_page = list(page_of(request, choice["rows"].tolist()))
         keys += shown.instances[np.setdiff1d(choice["rows"], on_page)].tolist()
     if not keys:
         raise ValidationError("Tick at least one line first.")
