@@ -65,6 +65,7 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         corpus,
         form=form,
         sizes=browse.split_sizes([corpus])[corpus.pk],
+        labelled=launching.has_labels(corpus, corpus.revision),
         trainable=launching.can_train(corpus, corpus.revision),
         excluded=browse.count_excluded(corpus),
         without_gold=browse.count_without_gold(corpus),
