@@ -1,5 +1,6 @@
 """The `wsdweb` program."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -45,6 +46,8 @@ _LEAVE_THE_SCHEMA = {
 
 def main() -> None:
     environment.prepare()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # an export is the same in every locale
     try:
         _dispatch(sys.argv[1] if len(sys.argv) > 1 else "--help", sys.argv[2:])
         sys.stdout.flush()

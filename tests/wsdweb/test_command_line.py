@@ -28,6 +28,13 @@ def test_the_loop_from_the_command_line(installed, tmp_path):
     assert len(installed.run("export_folds", "mine").stdout.splitlines()) == 241
 
 
+def test_output_is_utf_8_in_any_locale(installed, tmp_path):
+    (tmp_path / "rows.csv").write_text("lexelt,sense,context\nbank.n,a,Zoë’s [[bank]]\n", encoding="utf-8")
+    installed.environment |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    installed.run("import_corpus", "mine", "--train", tmp_path / "rows.csv", "--language", "en")
+    assert "Zoë’s" in installed.run("export_corpus", "mine", "--format", "csv").stdout
+
+
 def test_bad_input_gets_a_plain_message_and_nothing_on_standard_output(installed, tmp_path):
     (tmp_path / "cut.xml").write_bytes((SAMPLE / "train.xml").read_bytes()[:3000])
     for arguments, message in (
