@@ -34,12 +34,12 @@ class Corpus:
 
     def instances(self, split: str | None = None, limit: int | None = None, **filters: object) -> pd.DataFrame:
         """The instances with their latest gold. `context[start:end]` is the target."""
-        return frames.frame(self._api.pages(f"{self._path}instances/", limit, split=split, **filters), frames.INSTANCES)
+        return frames.frame(self._api.pages(f"{self._path}instances/", limit, split=split, **filters), frames.LISTED)
 
     def instance(self, instance: object) -> "pd.Series[Any]":
         """One instance, by its key or any row that has it."""
         found = self._api.get(f"instances/{frames.instance_key(instance)}/")
-        return frames.frame([found], frames.INSTANCES).iloc[0].drop("history")
+        return frames.frame([found], frames.LISTED).iloc[0].drop("history")
 
     def senses(self) -> pd.DataFrame:
         """Each word's senses, with their definitions and their counts in each split."""

@@ -18,6 +18,7 @@ _ANSWER = {"sense": TEXT, "confidence": NUMBER}
 
 CORPORA = {"id": WHOLE, "name": TEXT, "language": TEXT, "revision": WHOLE}
 INSTANCES = _NAMES | _TARGET | {"gold": LIST}
+LISTED = INSTANCES | {"label_source": TEXT}
 DATASET = INSTANCES | {"document": TEXT, "candidates": LIST, "fold": "Int64"}
 SENSES = {"lexelt": TEXT, "sense": TEXT, "definition": TEXT, "examples": LIST, "parent": TEXT, "retired": FLAG}
 SYSTEMS = {"id": WHOLE, "run": "Int64", "name": TEXT, "label": TEXT, "role": TEXT}

@@ -11,7 +11,7 @@ from wsdweb_client.errors import note
 
 _SAID = ("sense", "confidence", "distribution", "rationale", "inner")
 _SENT = ("lexelt", "id", "split", *_SAID)
-_OUR_OWN = {*frames.DATASET, *frames.PREDICTIONS, *frames.CASES, *frames.SUSPECTS}
+_OUR_OWN = {*frames.LISTED, *frames.DATASET, *frames.PREDICTIONS, *frames.CASES, *frames.SUSPECTS}
 """The columns that came from the server, and say nothing of the system."""
 _LONGEST_NAME = 150
 

@@ -17,7 +17,7 @@ from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
 from corpora.exports import download, export_corpus, require_content, splits_share_ids
-from corpora.gold.revisions import gold_of, history_of, resolve_revision
+from corpora.gold.revisions import gold_of, history_of, resolve_revision, sources_of
 from corpora.importing.store import delete_corpus, load_sample
 from corpora.models import Corpus, Instance, Invitation, Membership
 from corpora.parameters import parse
@@ -56,15 +56,19 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         words = browse.summarise_words(corpus, self._page(found))
         return self.get_paginated_response(shapes.WordSerializer(words, many=True).data)
 
-    @with_query([shapes.SearchSerializer], responses=shapes.PassageSerializer(many=True))
+    @with_query([shapes.SearchSerializer], responses=shapes.ListedInstanceSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def instances(self, request: Request, pk: str) -> Response:
         """Search the instances."""
         corpus = self.get_object()
         page = self._page(browse.find_instances(corpus, **parse(shapes.SearchSerializer, request.query_params)))
         gold = gold_of(page, corpus.revision)
-        passages = [{"instance": instance, "gold": gold.get(instance.pk, [])} for instance in page]
-        return self.get_paginated_response(shapes.PassageSerializer(passages, many=True).data)
+        sources = sources_of((instance.pk for instance in page), corpus.revision)
+        passages = [
+            {"instance": instance, "gold": gold.get(instance.pk, []), "label_source": sources.get(instance.pk, "")}
+            for instance in page
+        ]
+        return self.get_paginated_response(shapes.ListedInstanceSerializer(passages, many=True).data)
 
     @extend_schema(responses=shapes.RevisionSerializer(many=True))
     @action(detail=True, filter_backends=[])
@@ -122,7 +126,8 @@ class InstanceViewSet(viewsets.GenericViewSet[Instance]):
         instance = instance_for(request.user, pk)
         history = history_of(instance)
         found = {"instance": instance, "gold": history[0].senses if history else [], "history": history}
-        return Response(shapes.InstanceSerializer(found).data)
+        sources = sources_of([instance.pk], instance.lexelt.corpus.revision)
+        return Response(shapes.InstanceSerializer(found | {"label_source": sources.get(instance.pk, "")}).data)
 
 
 class MembershipViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Membership]):

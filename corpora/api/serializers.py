@@ -88,7 +88,11 @@ class ChangeSerializer(serializers.Serializer[Any]):
     senses = SenseNames()
 
 
-class InstanceSerializer(PassageSerializer):
+class ListedInstanceSerializer(PassageSerializer):
+    label_source = serializers.CharField(help_text="How its gold was reached: `model` if no person gave it.")
+
+
+class InstanceSerializer(ListedInstanceSerializer):
     document = serializers.CharField(source="instance.document")
     excluded = serializers.BooleanField(source="instance.excluded")
     field_values = serializers.SerializerMethodField(help_text="What else its file says of it, by name.")

@@ -66,6 +66,15 @@ def test_a_manager_accepts_only_having_seen_the_measured_precision(api, trained)
 def test_they_are_marked_in_exports_and_the_card(api, user, trained):
     accept_all(user, trained)
     assert streamed(api.get(f"/api/v1/corpora/{trained.corpus_id}/export/?format=csv")).count(",model,") == 20
+    listed = api.get(f"/api/v1/corpora/{trained.corpus_id}/instances/").json()["results"]
+    assert {row["id"][0]: row["label_source"] for row in listed} == {
+        "t": "import",
+        "o": "import",
+        "u": "model",
+        "x": "",
+    }
+    accepted = next(row["instance"] for row in listed if row["id"] == "u0")
+    assert api.get(f"/api/v1/instances/{accepted}/").json()["label_source"] == "model"
     card = "".join(card_lines(Snapshot(publish(user, Corpus.objects.get(), "v1", "CC0"))))
     assert "which no person has judged: 20." in card
     assert "20 from revision 2. Accepted from the consensus of run" in card
