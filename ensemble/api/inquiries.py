@@ -77,6 +77,7 @@ class EstimateSerializer(serializers.Serializer[Any]):
     output_tokens = serializers.IntegerField()
     exceeds_cap = serializers.BooleanField()
     example = serializers.CharField(help_text="One of the prompts.")
+    warning = serializers.CharField(help_text="Empty, unless the prompts would say too little.")
 
 
 class InquiryFilter(django_filters.FilterSet):  # type: ignore[misc]

@@ -12,6 +12,7 @@ from accounts.models import User
 from corpora.access import visible_corpora
 from corpora.gold.history import splits_before_moves
 from corpora.gold.revisions import lock
+from corpora.models import Sense
 from ensemble.inquiries import kept_replies
 from ensemble.inquiries.endpoints import allowed_endpoints
 from ensemble.inquiries.keys import why_unreadable
@@ -38,6 +39,7 @@ class Estimate:
     exceeds_cap: bool
     example: str
     """One of the prompts, as it would be sent."""
+    warning: str
 
     @property
     def tokens(self) -> int:
@@ -48,7 +50,9 @@ class Estimate:
             f"Least sure instances: {self.routed:,}. Labelled sample: {self.sample:,}. "
             f"That takes about {self.requests:,} requests and {self.tokens:,} tokens."
         )
-        return f"{text} The cap would stop it early." if self.exceeds_cap else text
+        if self.exceeds_cap:
+            text += " The cap would stop it early."
+        return f"{text} {self.warning}".strip()
 
 
 def visible_inquiries(user: Any) -> QuerySet[Inquiry]:
@@ -87,7 +91,16 @@ def estimate(run: Run, endpoint: Endpoint, terms: Terms) -> Estimate:
         output_tokens=received,
         exceeds_cap=not terms.cap.allows(requests, sent + received),
         example=next((prompt.text for prompt in prompts.values()), ""),
+        warning=_warn_of_bare_senses(run, terms),
     )
+
+
+def _warn_of_bare_senses(run: Run, terms: Terms) -> str:
+    """A model that sees only ids such as `art%1:06:00::` is paid to guess."""
+    described = Sense.objects.filter(lexelt__corpus=run.corpus_id).exclude(definition="", examples=[])
+    if terms.examples or terms.guidelines or described.exists():
+        return ""
+    return "No sense has a definition, so the model would see only their ids. Add a sense list, or labelled examples."
 
 
 def launch_inquiry(run: Run, author: User | None, endpoint: Endpoint, terms: Terms, trial: bool = False) -> Inquiry:

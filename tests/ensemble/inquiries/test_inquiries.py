@@ -11,7 +11,7 @@ from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain
 from adjudication.judging import judgements, leases
 from benchmarks.stand_in import completion, error
-from corpora.models import Instance
+from corpora.models import Instance, Sense
 from ensemble.inquiries.endpoints import set_permission
 from ensemble.inquiries.launching import launch_inquiry
 from ensemble.inquiries.terms import Terms
@@ -227,6 +227,18 @@ def test_the_pages_estimate_try_and_ask(client, user, run, server, endpoint):
     assert server.received[0].prompt.startswith("Be brief.\nDecide")
     assert "Be brief." in client.get(path).text
     assert client.post(path, given).url == f"/runs/{Inquiry.objects.first().run_id}/"
+
+
+def test_the_estimate_warns_where_the_model_would_see_only_ids(api, run, endpoint):
+    def warning(**terms):
+        given = {"run": run.pk, "endpoint": endpoint.pk, **terms}
+        return api.post("/api/v1/inquiries/estimate/", given).json()["warning"]
+
+    Sense.objects.update(definition="Something")
+    assert not warning()
+    Sense.objects.update(definition="", examples=[])
+    assert "only their ids" in warning()
+    assert not warning(examples=2)
 
 
 def test_a_run_goes_with_its_trials_and_a_corpus_with_its_replies(api, run, endpoint):
