@@ -54,6 +54,8 @@ class Lexicon:
         """The words and multiwords that the tokens from this one on could be."""
         found = []
         for base, size in self._paths(sentence, first):
+            if size > 1 and sentence.words[first + size : first + size + 1] == ["n't"]:
+                continue  # "dogs don't" has no "dog do"
             for entry in self.entries(base.key):
                 if base.pos in ("", entry.pos) or not entry.pos:
                     found.append(Candidate(entry, key_of(entry.lemma), size, base.how))

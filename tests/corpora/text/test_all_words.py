@@ -7,6 +7,7 @@ WORDS = """
     play.n play.v see.v saw.n saw.v read.v open.v open.a dog.n dog.v hat.n take.v take_off.v off.r off.a shelf.n
     attorney.n general.n general.a attorney_general.n new.a york.n new_york.n u.s..n e-mail.n cafe.n fungus.n
     overtake.v panic.v happy.a baker.n einstein.n meet.v well-known.a nonprofit.a stock.n fall.n fall.v bank.n bank.v
+    dog_do.n
 """
 ENTRIES = [Entry(word, *word.rsplit(".", 1)) for word in WORDS.split()]
 FINDER = AllWordsFinder([*ENTRIES, Entry("forsake.v", "forsake", "v", ["forsook"])])
@@ -20,6 +21,7 @@ FINDER = AllWordsFinder([*ENTRIES, Entry("forsake.v", "forsake", "v", ["forsook"
         ("I can't open the can, but he will have read the will.", "open.v can.n read.v will.n"),
         ("They have 3 dogs. Did you see it? It is not happy.", "have.v dog.n see.v be.v happy.a"),
         ("She is going to play.", "play.v"),
+        ("DOGS DON'T PLAY WITH HATS. Dogs don't play.", "dog.n play.v hat.n dog.n play.v"),
         ("The attorneys general of New York", "attorney_general.n new_york.n"),
         ("The U.S. e‑mails, cafés and fungi", "u.s..n e-mail.n cafe.n fungus.n"),
         ("a well known non-profit bank", "well-known.a nonprofit.a bank.n"),
