@@ -6,7 +6,7 @@ would read them back into arrays. So a row holds the arrays of one system for up
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
@@ -19,6 +19,7 @@ from ensemble.learning.output import Answers
 from ensemble.models import PredictionBlock, System
 
 BLOCK_SIZE = 1000
+_BYTES_AT_ONCE = 1 << 20
 KEY = np.dtype("<i8")
 FOLD = np.dtype("i1")
 PROBABILITY = np.dtype("<f4")
@@ -137,3 +138,42 @@ def read(blocks: QuerySet[PredictionBlock]) -> Iterator[tuple[int, Predictions]]
     """Each block's system and content, in the corpus's order."""
     for block in blocks.order_by("lexelt", "first"):
         yield block.system_id, Predictions.from_block(block)
+
+
+class Cells(NamedTuple):
+    """Probabilities that a system gave, with the keys of each one's instance and sense."""
+
+    instances: Keys
+    senses: Keys
+    probabilities: NDArray[np.float64]
+
+
+def cells(system: System) -> Iterator[Cells]:
+    """All of a system's probabilities above zero, in parts. For many small words it is far faster than `read`."""
+    waiting, size = [], 0
+    for block in system.blocks.values_list("instances", "senses", "distribution").iterator():
+        waiting.append(block)
+        size += len(block[-1])
+        if size >= _BYTES_AT_ONCE:
+            yield _cells(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield _cells(waiting)
+
+
+def _cells(stored: list[tuple[Any, Any, Any]]) -> Cells:
+    instances, senses, distributions = zip(*stored, strict=True)
+    heights = np.array([*map(len, instances)]) // KEY.itemsize
+    widths = np.array([*map(len, senses)]) // KEY.itemsize
+    # For each instance: how many senses it has, and where those and its probabilities start in the joined arrays.
+    lengths = np.repeat(widths, heights)
+    first_sense = np.repeat(np.cumsum(widths) - widths, heights)
+    first_cell = np.cumsum(lengths) - lengths
+    probabilities = np.frombuffer(b"".join(distributions), PROBABILITY)
+    places = np.flatnonzero(probabilities)
+    owners = np.repeat(np.arange(len(lengths)), lengths)[places]
+    return Cells(
+        np.frombuffer(b"".join(instances), KEY)[owners],
+        np.frombuffer(b"".join(senses), KEY)[first_sense[owners] + places - first_cell[owners]],
+        probabilities[places].astype(float),
+    )

@@ -9,7 +9,7 @@ import scipy
 
 from corpora.models import Sense
 from ensemble.learning.blending import Candidates
-from ensemble.models import PredictionBlock, System
+from ensemble.models import System
 from ensemble.predictions import arrays, blocks, cache
 from ensemble.predictions.arrays import Floats, Mask
 from ensemble.predictions.blocks import Keys
@@ -55,12 +55,10 @@ def _probabilities(results: Results, system: System, rows: Mask) -> tuple[Keys, 
     own_rows, senses, values = column.rows, column.senses, column.weights
     if system.has_distribution:  # its answers may be only the top of those
         parts = [(own_rows[:0], senses[:0], values[:0])]
-        wanted = set(results.rows.lexelts[rows].tolist())
-        for _, block in blocks.read(PredictionBlock.objects.filter(system=system)):
-            if block.lexelt in wanted:
-                places, columns = np.nonzero(block.distribution)
-                shares = block.distribution[places, columns].astype(float)
-                parts.append((results.rows.of(block.instances[places]), block.senses[columns], shares))
+        for cells in blocks.cells(system):
+            places = results.rows.of(cells.instances)
+            wanted = rows[places]
+            parts.append((places[wanted], cells.senses[wanted], cells.probabilities[wanted]))
         own_rows, senses, values = map(np.concatenate, zip(*parts, strict=True))
     kept = np.isin(own_rows, np.flatnonzero(rows & results.answered(system))) & (values > 0)
     return own_rows[kept] * _ROW + senses[kept], values[kept]

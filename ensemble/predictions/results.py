@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from corpora.models import Lexelt, Sense
 from corpora.split_policy import EARLY_SCORES
 from corpora.vocabulary import senses_at, vocabulary_of, word_named
 from ensemble.evaluation.scorer import Score
-from ensemble.models import CONSENSUS, Ingredient, PredictionBlock, Run, System
+from ensemble.models import CONSENSUS, Ingredient, Run, System
 from ensemble.predictions import arrays, blocks, cache, fields, reach, variants
 from ensemble.predictions.arrays import NONE, Column, Floats, Gold, Mask
 from ensemble.predictions.blocks import Keys
@@ -335,17 +335,18 @@ class Results:
     def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
         """By system key and row: the probability that it gave to the gold senses."""
         state = (self.gold.version, self.run.revision, self.run.hides_test, self.corpus.edition)
-        keys = {system.pk: ("gold probability", system.pk, system.updated_at, state) for system in systems}
-        found = {system: cache.recall(key) for system, key in keys.items()}
-        fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
-        gold = self.gold
-        table = arrays.credits_against(self.corpus, gold, "fine", lambda: self.senses)
-        layouts: dict[tuple[bytes, bytes], tuple[Keys, Floats]] = {}
-        for system, block in blocks.read(PredictionBlock.objects.filter(system__in=fresh)):
-            layout = block.instances.tobytes(), block.senses.tobytes()
-            if layout not in layouts:  # a run's systems all have the same
-                rows = self.rows.of(block.instances)
-                layouts[layout] = rows, table.of(gold.set_of[rows, None], block.senses)
-            rows, is_gold = layouts[layout]
-            fresh[system][rows] = (block.distribution * is_gold).sum(axis=1)
-        return found | {system: cache.keep(keys[system], values) for system, values in fresh.items()}
+        return {
+            system.pk: cache.get_or_compute(
+                ("gold probability", system.pk, system.updated_at, state), partial(self._gold_probability, system)
+            )
+            for system in systems
+        }
+
+    def _gold_probability(self, system: System) -> Floats:
+        table = arrays.credits_against(self.corpus, self.gold, "fine", lambda: self.senses)
+        total = np.zeros(len(self.labelled))
+        for cells in blocks.cells(system):
+            rows = self.rows.of(cells.instances)
+            is_gold = table.of(self.gold.set_of[rows], cells.senses)
+            total += np.bincount(rows, cells.probabilities * is_gold, len(total))
+        return total
