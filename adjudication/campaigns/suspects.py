@@ -1,8 +1,8 @@
 """Labelled instances, by how strongly the held-out consensus, or on the test split all systems, contradict them."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -54,14 +54,15 @@ def _label_probability(results: Results) -> Floats:
 
 def suspicion_of(results: Results) -> Floats:
     """For each row, how suspect its label is. It means nothing where there is no gold."""
-    learned, sets = results.in_split("train") & results.labelled, results.gold.sets
-    uses, lexelts = Counter[int](), results.rows.lexelts
-    for number, count in Counter(results.gold.set_of[learned].tolist()).items():
-        uses.update(dict.fromkeys(sets[number], count))
-    of_senses = np.array([results.senses[key].lexelt_id for key in uses], int)
+    learned, gold, lexelts = results.in_split("train") & results.labelled, results.gold, results.rows.lexelts
+    # Each gold set's senses in turn, with the set that each is of.
+    owners = np.repeat(np.arange(len(gold.sets)), np.fromiter(map(len, gold.sets), int))
+    keys, places = np.unique(np.fromiter(chain.from_iterable(gold.sets), int), return_inverse=True)
+    uses = np.bincount(places, np.bincount(gold.set_of[learned], minlength=len(gold.sets))[owners])
+    of_senses = np.array([results.senses[key].lexelt_id for key in keys[uses > 0].tolist()], int)
     senses = np.bincount(of_senses, minlength=lexelts.max(initial=0) + 1)
     sizes = np.bincount(lexelts[learned], minlength=len(senses))
-    alone = np.isin(results.gold.set_of, [n for n, own in enumerate(sets) if all(uses[key] < 2 for key in own)])
+    alone = results.labelled & ~np.isin(gold.set_of, owners[uses[places] > 1])
     confidence = np.where(results.learned, results.column(results.consensus).confidence, np.nan)
     unseen = alone / np.maximum(sizes[lexelts], 1)
     return suspicion(_label_probability(results), confidence, senses[lexelts], unseen)
