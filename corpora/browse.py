@@ -13,7 +13,7 @@ from corpora.fields import choose, group_in_query
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold.revisions import labels_at
 from corpora.models import CONTEXT_TEXT, Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense, prefetch_text
-from corpora.text.neighbours import expressions
+from corpora.text.neighbours import expressions, fixed_pieces
 
 SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
 ORDERS = {"left": "Left neighbour", "right": "Right neighbour", "form": "Target's form"}
@@ -174,8 +174,10 @@ def find_instances(
     A `split` has no excluded instances, unless the `source` asks for those. `by` lists them a group at a time, each
     with the place of its `group`.
     """
-    wanted = {"lexelt__name": word, "lexelt__pos": pos, **_matching(pattern)}
+    wanted = {"lexelt__name": word, "lexelt__pos": pos}
     found = Instance.objects.filter(lexelt__corpus=corpus, **{name: value for name, value in wanted.items() if value})
+    if pattern := pattern.strip():
+        found = found.filter(*_matching(pattern))
     if split:
         joined = Q(_had_gold_when_excluded() if source == "excluded" else _has_gold(corpus), split="unlabelled")
         found = found.filter(excluded=source == "excluded")
@@ -203,9 +205,11 @@ def find_instances(
     return found.select_related("lexelt").prefetch_related(prefetch_text()).order_by(*order, "id")
 
 
-def _matching(pattern: str) -> dict[str, str]:
+def _matching(pattern: str) -> list[Q]:
+    """The quick conditions come first, as SQLite tries them in order and calls Python for each expression."""
     try:
-        parts = expressions(pattern.strip())._asdict() if pattern.strip() else {}
+        pieces, parts = fixed_pieces(pattern)._asdict(), expressions(pattern)._asdict()
     except ValueError as error:
         raise ValidationError(str(error)) from error
-    return {f"{field}__regex": expression for field, expression in parts.items() if expression != "^"}
+    quick = [Q((f"{field}__contains", piece)) for field, piece in pieces.items() if piece]
+    return quick + [Q((f"{field}__regex", expression)) for field, expression in parts.items() if expression != "^"]

@@ -44,12 +44,27 @@ def _joined(words: list[str]) -> str:
 
 def expressions(pattern: str) -> Neighbours:
     """A pattern such as `the * [bank*] of|on` as a regular expression for each part. Raises ValueError."""
+    return Neighbours(*("^" + "".join(map(_word, words)) for words in _parts(pattern)))
+
+
+def fixed_pieces(pattern: str) -> Neighbours:
+    """For each part, the longest text that every match holds. It rules most out faster than an expression does."""
+
+    def longest(words: list[str]) -> str:
+        pieces = [piece for word in words if "|" not in word for piece in normalise(word).split("*")]
+        return max(pieces, key=len, default="")
+
+    return Neighbours(*map(longest, _parts(pattern)))
+
+
+def _parts(pattern: str) -> tuple[list[str], list[str], list[str]]:
+    """A pattern's words, in the order of `Neighbours`."""
     if not (parts := re.fullmatch(r"([^\[\]]*)\[([^\[\]]*)\]([^\[\]]*)", pattern)):
         raise ValueError("Put the target in square brackets, as in “river [*]” or “the * [banks] of|on”.")
     before, form, after = (part.split() for part in parts.groups())
     if max(len(before), len(after)) > WORDS:
         raise ValueError(f"A pattern has at most {WORDS} words on each side of the target.")
-    return Neighbours(*("^" + "".join(map(_word, words)) for words in (before[::-1], form, after)))
+    return before[::-1], form, after
 
 
 def _word(written: str) -> str:

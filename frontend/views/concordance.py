@@ -2,6 +2,8 @@
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.core.paginator import Page
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -36,7 +38,7 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         return redirect(request.get_full_path())
     try:
         found = browse.find_instances(corpus, **filters)
-        page, groups = page_of(request, found), Groups.of_query(corpus, filters, found)
+        page, groups = _page(request, found, filters), Groups.of_query(corpus, filters, found)
     except ValidationError as error:
         page, groups, refusal = page_of(request, []), Groups(), " ".join(error.messages)
     named = vocabulary_of(corpus).by_name.get(filters.get("word", ""))
@@ -63,6 +65,15 @@ def concordance(request: HttpRequest, id: int) -> HttpResponse:
         most=decisions.MOST_IN_BULK,
         undoable=last if last and last.revision.source == Revision.Source.BULK else None,
     )
+
+
+def _page(request: HttpRequest, found: QuerySet[Instance], filters: dict[str, str]) -> Page[Instance]:
+    if not filters.get("search") and not filters.get("pattern"):
+        return page_of(request, found)
+    # A search reads the whole corpus, so it is made once for both the count and the page.
+    page = page_of(request, list(found.values_list("pk", flat=True)))
+    page.object_list = found.filter(pk__in=page.object_list)
+    return page
 
 
 def _controls(corpus: Corpus, filters: dict[str, str], word: browse.WordSummary | None) -> list[Control]:

@@ -115,6 +115,7 @@ def test_the_concordance_sorts_by_neighbours_and_filters_by_pattern(api, user):
     assert found(sort="right", source="import") == "01"
     assert (found(source="none"), found(source="bulk")) == ("2", "")
     patterns = {"the * []": "02", "[*] of|ON": "01", "[bank]": "12", "r*r [bank*]": "1", "[*] .": "2", "[*] o": ""}
+    patterns |= {"STEEP [*]": "0", "steep|river [*ank*]": "01", "[b%]": "", "[ban_]": ""}
     assert {pattern: found(pattern=pattern) for pattern in patterns} == patterns
     assert "square brackets" in found(pattern="(a+)+")
 
