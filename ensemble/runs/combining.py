@@ -181,7 +181,10 @@ def _blend(results: Results, sources: Sources) -> _Outcome:
 
 def _combine_by_word(results: Results, sources: Sources) -> _Outcome:
     run = results.run
-    words = [word for batch in plan_batches(run) for word in sources.words(batch.payload["lexelts"])]
+    # Systems that answer only a test set say nothing of most of a large corpus's words.
+    answerable = set(results.rows.lexelts[sources.answerable].tolist())
+    batches = (answerable.intersection(batch.payload["lexelts"]) for batch in plan_batches(run))
+    words = [word for lexelts in batches if lexelts for word in sources.words(lexelts)]
     combined = combine_stored(
         [each.word for each in words], [*sources.systems], run.config["combiner"], run.config["weight_level"]
     )
