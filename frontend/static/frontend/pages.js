@@ -40,6 +40,9 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Refresh")) detail.elt.replaceWith(detail.elt.cloneNode(true));
 });
 
+// A request that a newer one replaced did not fail. htmx says so just after it has reported it as unanswered.
+document.addEventListener("htmx:sendAbort", () => warn(""));
+
 // Answers that a screen could not send wait in this browser, under their author's key (see outbox.js).
 
 onShow("#unsent", (holder) => {
