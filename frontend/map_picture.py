@@ -13,7 +13,7 @@ from corpora.text.arrays import Floats, Ints
 from ensemble.maps.showing import Cluster, ShownMap
 from ensemble.predictions import arrays, fields
 from ensemble.predictions.results import Results
-from ensemble.runs.launching import finished_runs
+from ensemble.runs.launching import runs_to_follow, usual_run
 from frontend.templatetags.wsdweb import colour
 
 SIZE = np.array([1000, 800])
@@ -43,7 +43,7 @@ class Caption:
 def colourings(corpus: Corpus) -> dict[str, str]:
     """What the corpus's maps can be coloured by, with labels."""
     menu = {"cluster": "Cluster", "gold": "Gold"}
-    if run := finished_runs(corpus).first():
+    if run := usual_run(corpus):
         menu["prediction"] = f"Prediction of run {run.pk}"
     return menu | {_FIELD + by: label for by, label in grouping_menu(corpus).items()}
 
@@ -57,7 +57,7 @@ def paint(shown: ShownMap, colouring: str) -> list[Paint]:
         return _by_sense([senses[0] if senses else None for senses in shown.gold], "No gold")
     rows = arrays.rows_of(corpus).of(shown.instances)
     if colouring == "prediction":
-        results = Results(finished_runs(corpus)[0])
+        results = Results(runs_to_follow(corpus)[0])
         best = results.column(results.consensus).best[rows]
         return _by_sense([shown.senses.get(key) for key in best.tolist()], "No answer")
     *valued, (_, lacking) = groups(corpus, colouring.removeprefix(_FIELD)).items()

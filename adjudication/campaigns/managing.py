@@ -20,7 +20,7 @@ from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.maps.drawing import request_maps
 from ensemble.maps.few_labels import words_to_represent
-from ensemble.runs.launching import finished_runs
+from ensemble.runs.launching import finished_runs, usual_run
 from jobs.models import Job
 
 State = Campaign.State
@@ -48,9 +48,9 @@ class Preview:
 
 
 def draft(corpus: Corpus, instances: Sequence[int] = (), run: int | None = None, **settings: Any) -> Campaign:
-    """An unsaved campaign. With no run named, it follows the latest, if there is one."""
-    campaign, runs = Campaign(corpus=corpus, **settings), finished_runs(corpus)
-    campaign.run = runs.filter(pk=run).first() if run else runs.first()
+    """An unsaved campaign. With no run named, it follows the usual one, if there is one."""
+    campaign = Campaign(corpus=corpus, **settings)
+    campaign.run = finished_runs(corpus).filter(pk=run).first() if run else usual_run(corpus)
     if run and not campaign.run:
         raise ValidationError(f"{corpus.name} has no finished run {run}.")
     if instances:

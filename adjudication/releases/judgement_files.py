@@ -25,7 +25,7 @@ from corpora.formats.source import Source
 from corpora.gold import revisions
 from corpora.importing.stages import manifests_of, source_of
 from corpora.models import Corpus, Instance, Label, Revision, Upload
-from ensemble.runs.launching import finished_runs
+from ensemble.runs.launching import usual_run
 from jobs.kinds import Assignment
 
 MAX_JUDGEMENTS = 500_000
@@ -85,7 +85,7 @@ def import_judgements(
         raise InputError(f"The campaign column names over {MAX_CAMPAIGNS} campaigns.", records[0].row.source.name)
     is_known = _known_to(corpus)
     terms = {"order": Origin.IMPORTED, "state": Campaign.State.CLOSED, "judges": 1, "rule": rule}
-    made, names, run = [], _Names(corpus), finished_runs(corpus).first()
+    made, names, run = [], _Names(corpus), usual_run(corpus)
     for title, own in groups.items():
         campaign = Campaign(corpus=revisions.lock(corpus.pk), name=title, author=author, run=run, **terms)
         draft = _Draft(campaign, names)

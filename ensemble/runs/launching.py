@@ -45,6 +45,16 @@ def finished_runs(corpus: Corpus) -> QuerySet[Run]:
     return corpus.runs.filter(job__state=Job.State.FINISHED).select_related("job").defer("weights")
 
 
+def runs_to_follow(corpus: Corpus) -> list[Run]:
+    """The finished runs, the latest first, but last those that say nothing of the training split."""
+    return sorted(finished_runs(corpus), key=lambda run: bool(run.analysis.get("skips_training")))
+
+
+def usual_run(corpus: Corpus) -> Run | None:
+    """The run whose answers a page or a campaign uses when none is named."""
+    return next(iter(runs_to_follow(corpus)), None)
+
+
 def has_labels(corpus: Corpus, revision: int) -> bool:
     return labels_at(revision).filter(LEARNING.where(), revision__corpus=corpus).exists()
 

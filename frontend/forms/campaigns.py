@@ -11,7 +11,7 @@ from adjudication.models import ORDERS, Campaign, Origin
 from corpora.fields import filter_menu
 from corpora.models import Corpus
 from corpora.vocabulary import vocabulary_of
-from ensemble.runs.launching import finished_runs
+from ensemble.runs.launching import runs_to_follow
 from frontend.controls import MOST_IN_MENU, word_choices
 
 _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
@@ -88,7 +88,7 @@ class PlanForm(SettingsForm):
         usual = {"name": f"Campaign {corpus.campaigns.count() + 1}", "order": Origin.LEAST_CONSENSUS, "budget": 200}
         asked = {name: value for name, value in asked.items() if name != "order" or value in Origin.values}
         super().__init__(corpus, data, initial=usual | {"overlap": 0} | asked)
-        runs = [(run.pk, f"Run {run.pk} ({run.title})") for run in finished_runs(corpus)]
+        runs = [(run.pk, f"Run {run.pk} ({run.title})") for run in runs_to_follow(corpus)]
         self._offer("run", runs or [("", "None yet")])
         filters = filter_menu(corpus)
         if linked := self["field"].value():  # a list may have been narrowed in a way that the menu lacks

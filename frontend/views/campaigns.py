@@ -28,7 +28,7 @@ from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.parameters import parse
 from ensemble.reports.tables import paged
-from ensemble.runs.launching import finished_runs
+from ensemble.runs.launching import usual_run
 from frontend.controls import MOST_IN_MENU, Control, grouping_controls, word_control
 from frontend.forms.campaigns import PlanForm, SettingsForm
 from frontend.views.shared import corpus_page, is_htmx, page_of
@@ -56,7 +56,7 @@ def index(request: HttpRequest, id: int) -> HttpResponse:
     page = page_of(request, corpus.campaigns.all())
     progress = progress_of(list(page))
     listed = [(campaign, progress[campaign.pk]) for campaign in page]
-    context = {"page": page, "listed": listed, "rules": Campaign.Rule.choices, "latest": finished_runs(corpus).first()}
+    context = {"page": page, "listed": listed, "rules": Campaign.Rule.choices, "latest": usual_run(corpus)}
     return corpus_page(request, "campaigns/index", corpus, 200, **context)
 
 

@@ -24,7 +24,7 @@ from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
 from ensemble.runs.explanations import reasons_for, system_answers
-from ensemble.runs.launching import finished_runs, run_for
+from ensemble.runs.launching import finished_runs, run_for, usual_run
 from frontend.controls import controls, grouping_controls
 from frontend.groups import Groups
 from frontend.views.shared import corpus_page, page_of, run_page
@@ -82,7 +82,7 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
 def instance(request: HttpRequest, id: int) -> HttpResponse:
     found, filters = instance_for(request.user, id), parse_filters(ReportQuerySerializer, request.GET)
     corpus = found.lexelt.corpus
-    run = get_object_or_404(finished_runs(corpus), pk=filters.run) if filters.run else finished_runs(corpus).first()
+    run = get_object_or_404(finished_runs(corpus), pk=filters.run) if filters.run else usual_run(corpus)
     blind = run and is_judged_blind(found)
     results = results_of(run, filters) if run and not blind else None
     history = history_of(found)

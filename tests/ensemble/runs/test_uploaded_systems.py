@@ -8,6 +8,7 @@ from benchmarks.public_data import load
 from corpora.importing.store import store_corpus
 from corpora.models import Sense
 from ensemble.models import Run, System
+from tests.campaign_support import start
 from tests.support import corpus_of, do_jobs, instance, lexelt, streamed, upload
 
 
@@ -145,6 +146,7 @@ def test_a_vote_on_the_test_split_has_no_suspects_or_folds_and_is_passed_over(ap
     vote = combine(api, run.corpus, run.corpus.systems.filter(run=None), "vote")
     assert (command("suspects", name), command("export_folds", name)) == before
     assert "Choose a training run" in api.get(f"/api/v1/runs/{vote.pk}/suspects/").json()["detail"]
+    assert start(api, run.corpus, name="Doubts", budget=5).run == run
 
 
 def test_a_combiner_is_offered_only_what_it_can_use(api, keyed):
