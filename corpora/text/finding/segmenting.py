@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from itertools import pairwise
 
 from icu4py.breakers import WordBreaker
 
@@ -46,6 +47,11 @@ def is_word(text: str, start: int, end: int) -> bool:
 def _is_listed(letters: str) -> bool:
     """ICU doesn't show its dictionary, but it parts two uses of a word that it has."""
     return len(letters) > 1 and word_edges(letters * 2) == [0, len(letters), 2 * len(letters)]
+
+
+def split_unspaced(run: str) -> list[str]:
+    """The words of a run of letters that has no spaces."""
+    return [run[start:end] for start, end in pairwise(word_edges(run))]
 
 
 def word_edges(text: str) -> list[int]:

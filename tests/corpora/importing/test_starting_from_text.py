@@ -88,6 +88,24 @@ def test_with_no_list_the_frequent_words_are_offered():
         assemble(read(text=TEXT), "en")
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "first"),
+    [
+        ("en", "She deposited her wages. He deposited cash.", ("deposit.v", 2)),
+        ("zh", "我去银行存钱。这家银行今天关门了。他在银行工作。", ("银行", 3)),
+        ("ja", "銀行に行きました。銀行で待ちました。", ("銀行", 2)),
+        ("th", "ฉันไปธนาคารเมื่อวาน ธนาคารปิดแล้ว เขาทำงานที่ธนาคาร", ("ธนาคาร", 3)),
+        ("ko", "배가 항구에 들어왔다. 우리는 배를 탔다. 그는 배에 있다.", ("배", 3)),
+        ("de", "Das Schloss ist alt. Die Schlösser sind teuer. Er schloss die Tür.", ("Schloss", 2)),
+        ("tr", "Işık yandı. Bu ışık güzel.", ("ışık", 2)),
+    ],
+)
+def test_the_offer_is_of_whole_lemmas_that_are_then_found(language, text, first):
+    word, uses = first
+    assert offer_words(read(text=text), language)[0] == (word, uses, None)
+    assert found(assemble(read(text=text, words=word), language))[word][0] == uses
+
+
 def test_with_no_list_all_of_a_wordnet_is_looked_for():
     corpus = assemble(read(text=TEXT, wordnet=FILES), "en")
     assert found(corpus).keys() >= {"bank.n", "mouse.n", "slope.n", "damp.a"}
