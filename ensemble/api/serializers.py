@@ -133,7 +133,7 @@ class ScoreSerializer(serializers.Serializer[Any]):
     relabelled = serializers.IntegerField(help_text="Instances in which this gold departs from the imported test key.")
 
 
-_GUESSED = "No member answered, and the consensus is a guess from definitions."
+_GUESSED = "No member answered, and the consensus is a guess from the sense list."
 
 
 class PredictionSerializer(serializers.Serializer[Any]):

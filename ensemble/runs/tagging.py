@@ -83,7 +83,7 @@ class Tag:
             return f"{quote(self.target.form)} is not a form of any word that this run knows."
         untrained = f"This run had nothing to learn {quote(self.target.word.name)} from"
         if self.sense and not self.votes:
-            return f"{untrained}, so this is a guess from its senses' definitions."
+            return f"{untrained}, so this is a guess from its sense list."
         return "" if self.sense else f"{untrained}."
 
 
