@@ -73,6 +73,12 @@ def require_finished(run: Run) -> None:
         raise ValidationError(f"Run {run.pk} has no results: it is {run.job.state}.", code="conflict")
 
 
+def has_training_labels(run: Run) -> bool:
+    """At the gold revision that it learnt from."""
+    results = Results(run)
+    return bool((results.in_split("train") & results.labelled).any())
+
+
 class Results:
     """What a run's systems answered, and what that earns against one gold.
 
@@ -277,9 +283,11 @@ class Results:
 
     @cached_property
     def default_split(self) -> str:
-        """The test set, unless only training can be scored."""
-        test = self.in_split("test")
-        return "test" if (test & self.labelled).any() or (test.any() and not self.in_split("train").any()) else "train"
+        """The test set, unless only training can be scored. With neither, the unlabelled instances."""
+        test, has_training = self.in_split("test"), self.in_split("train").any()
+        if (test & self.labelled).any() or (test.any() and not has_training):
+            return "test"
+        return "unlabelled" if not has_training and self.in_split("unlabelled").any() else "train"
 
     def column(self, system: System) -> Column:
         if system.pk not in self._columns:
@@ -329,7 +337,7 @@ class Results:
 
     def note_on_guesses(self, rows: Mask) -> str:
         count = int((self.guessed & rows).sum())
-        note = "of the consensus's answers are guesses from definitions, where every classifier lacked training data."
+        note = "of the consensus's answers are guesses from the sense list, where no classifier had training data."
         return f"{count:,} {note}" if count else ""
 
     def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:

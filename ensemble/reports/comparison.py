@@ -11,7 +11,7 @@ from ensemble.models import CONSENSUS, Run
 from ensemble.predictions.arrays import Floats, Mask
 from ensemble.predictions.blocks import Keys
 from ensemble.reports.leaderboard import mark_for
-from ensemble.reports.scope import NothingToShow, Scope
+from ensemble.reports.scope import NothingToShow, Scope, note_on_mapping
 from ensemble.reports.tables import Cell, Heading, Table
 from ensemble.reports.word_rows import WordRows
 from ensemble.runs.launching import finished_runs
@@ -113,8 +113,8 @@ def _changes(
         *(Heading(label, "p") for label in ("p", "Corrected p")),
     ]
     note = (
-        f"{scope.basis}{scope.note_on_optimism(other)} Both runs are scored against that gold. "
-        f"Exact McNemar tests, Holm-corrected over all the {key}."
+        f"{scope.basis}{scope.note_on_optimism(other)}{note_on_mapping(other)} "
+        f"Both runs are scored against that gold. Exact McNemar tests, Holm-corrected over all the {key}."
     )
     title = "Recall of the systems that both have" if key == "systems" else "Recall of the consensus, by word"
     return Table(key, title, headings, rows, note, strong=(0,) if key == "systems" else ())

@@ -24,6 +24,11 @@ class NothingToShow(ValidationError):
     """Not a mistake in the request: the message says what would give the report something to show."""
 
 
+def note_on_mapping(run: Run) -> str:
+    """Says that a run's figures owe something to labels from outside the corpus. It goes wherever a table is copied."""
+    return f" Run {run.pk} used a mapping learnt on SemCor." if run.analysis.get("shipped_mapping") else ""
+
+
 class Scope:
     """The rows of a report: those that the run could answer, in one split, so that two splits' scores never mix."""
 
@@ -94,7 +99,7 @@ class Scope:
         return (
             f"{self.subject}: {int(self.scored.sum()):,} instances of {results.corpus.name}, "
             f"{results.grain}-grained, against {results.describe_gold(self.rows)} ({gold}).{self._left_out}"
-            f"{self.note_on_optimism(results.run)}"
+            f"{self.note_on_optimism(results.run)}{note_on_mapping(results.run)}"
         )
 
     def note_on_optimism(self, run: Run) -> str:

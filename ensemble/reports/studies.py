@@ -12,7 +12,7 @@ from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
 from ensemble.predictions.variants import variant_name
 from ensemble.reports.leaderboard import mark_for
-from ensemble.reports.scope import Scope
+from ensemble.reports.scope import Scope, note_on_mapping
 from ensemble.reports.tables import Cell, Heading, Table
 
 
@@ -93,7 +93,7 @@ def study_tables(run: Run) -> list[Table]:
         figures = [Figure(**fields) for fields in study.result or []]
         basis = (
             f"Cross-validation: {figures[0].instances:,} instances of {run.corpus.name}, fine-grained, "
-            f"against gold revision {run.revision}."
+            f"against gold revision {run.revision}.{note_on_mapping(run)}"
         )
         if study.kind == "members":
             basis += " A column is the share learned from; cross-validation's usual is 80%."

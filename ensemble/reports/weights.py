@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from ensemble.predictions.filters import PARTS_OF_SPEECH
+from ensemble.predictions.results import has_training_labels
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.reports.tables import Cell, Heading, Table
 from ensemble.runs.combining import METHODS
@@ -33,7 +34,9 @@ def _table(scope: Scope, combiner: str, rows: list[dict[str, Any]]) -> Table:
     learn_on = run.config.get("learn_on")
     source = learn_on or "held-out answers for the training split"
     note = f"Fitted on {source}, at gold revision {run.revision}."
-    if level := run.config.get("weight_level"):
+    if combiner == "adaptive" and not has_training_labels(run):
+        note = "The run had no labels to fit weights on, so these are the starting weights."
+    elif level := run.config.get("weight_level"):
         note += f" These are the weights for new instances; the run uses the level “{level}”."
         note += " Choose a word to see its own."
     return Table(

@@ -144,6 +144,8 @@ def combine(task: Assignment) -> Commit:
     if "joins" in run.config:
         _fall_back(words, System.objects.get(run=run.config["joins"], name=CONSENSUS))
     run.analysis, run.versions = {"summary": summary, "missing": []}, library_versions()
+    if any(system.run and system.run.analysis.get("shipped_mapping") for system in sources.systems.values()):
+        run.analysis["shipped_mapping"] = True
     if not sources.answers_training:
         run.analysis["skips_training"] = True
 

@@ -11,7 +11,7 @@ from corpora.text.arrays import Ints, pack_flat, unpack_flat
 from ensemble.learning.config import Config
 from ensemble.models import Run, Study
 from ensemble.predictions import variants
-from ensemble.predictions.results import require_finished
+from ensemble.predictions.results import has_training_labels, require_finished
 from ensemble.runs.mappings import mapping_of
 from ensemble.runs.stored_cache import StoredCache
 from ensemble.runs.words import as_keys, load_words, plan_batches, sense_keys
@@ -32,6 +32,8 @@ def launch_study(run: Run, kind: str) -> Study:
         raise ValidationError(f"The studies are {', '.join(KINDS)}.")
     if run.kind != Run.Kind.TRAINING:
         raise ValidationError("A study retrains classifiers, and this run only combines stored answers.")
+    if not has_training_labels(run):
+        raise ValidationError("A study scores by cross-validation, and this run had no labels. Label some and retrain.")
     try:
         with lifecycle.starting("study", run.corpus.folder) as job:
             return run.studies.create(job=job, kind=kind)

@@ -60,7 +60,7 @@ def details(request: HttpRequest, id: int) -> HttpResponse:
 def export(request: HttpRequest, id: int) -> HttpResponseBase:
     found = launching.run_for(request.user, id)
     results = results_of(found, Filters())
-    split = "test" if results.scope("test").any() else "train"
+    split = next((name for name in ("test", "train", "unlabelled") if results.scope(name).any()), "train")
     given = request.GET.dict()
     wants_file = given.pop("download", "")
     chosen = parse(ExportSerializer, {"split": split} | given)

@@ -82,6 +82,15 @@ def _record(run: Run, scores: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
+def _instead_of_scores(results: Results) -> str:
+    rows = results.scope()
+    answered = int((results.answered(results.consensus) & rows).sum())
+    return (
+        f"There is no gold to score it against. It answered {answered:,} of {int(rows.sum()):,} instances. "
+        "`wsdweb export_predictions` writes the answers, and `wsdweb queue` lists what to label first."
+    )
+
+
 def _table(results: Results, scores: list[dict[str, Any]]) -> str:
     run, recalls = results.run, {(row["system"], row["split"]): show(100 * row["recall"], "percent") for row in scores}
     splits = [split for split in SPLIT_TITLES if any(row["split"] == split for row in scores)]
@@ -93,12 +102,14 @@ def _table(results: Results, scores: list[dict[str, Any]]) -> str:
             if run.analysis["missing"]
             else []
         ),
-        f"Fine-grained accuracy (%) against gold revision {run.revision}:",
-        " " * width + "".join(f"{SPLIT_TITLES[split]:>18}" for split in splits),
     ]
-    lines += [
-        f"{name:{width}}" + "".join(f"{recalls.get((name, s), '-'):>18}" for s in splits) for name in results.systems
-    ]
+    if splits:
+        lines.append(f"Fine-grained accuracy (%) against gold revision {run.revision}:")
+        lines.append(" " * width + "".join(f"{SPLIT_TITLES[split]:>18}" for split in splits))
+        for name in results.systems:
+            lines.append(f"{name:{width}}" + "".join(f"{recalls.get((name, split), '-'):>18}" for split in splits))
+    else:
+        lines.append(_instead_of_scores(results))
     if "test" in splits:
         scope = Scope(results, Filters(split="test"))
         for table in (*scores_by_field(scope), *side_by_side(scope)):

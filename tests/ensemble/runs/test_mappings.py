@@ -11,14 +11,21 @@ from adjudication.judging.decisions import decide
 from corpora import files
 from corpora.models import Instance
 from ensemble.learning.mapping import parts, shipped
+from ensemble.management.commands.train import _table as train_table
 from ensemble.models import PredictionBlock
 from ensemble.predictions.exports import export_predictions
+from ensemble.predictions.filters import Filters
 from ensemble.predictions.results import Results
+from ensemble.reports.leaderboard import leaderboard
+from ensemble.reports.scope import Scope
+from ensemble.reports.weights import weights
 from ensemble.runs import basis, mappings
+from ensemble.runs.combining import launch_combination
 from ensemble.runs.explanations import reasons_for
 from ensemble.runs.launching import delete_run, launch
+from ensemble.runs.studies import launch_study
 from ensemble.runs.tagging import tag_text
-from tests.support import corpus_of, train
+from tests.support import corpus_of, do_jobs, train
 
 pytestmark = pytest.mark.usefixtures("small_encoder")
 
@@ -53,6 +60,30 @@ def test_definitions_alone_are_enough_to_train_and_the_run_says_what_it_borrowed
     assert tag_text(run, "The crane lifted a container.").tags[0].sense.name == "machine"
     reasons = reasons_for(Results(run), Instance.objects.first())
     assert {each.name: each.sense.name for each in reasons.members if each.sense}["definitions"] == "bird"
+
+
+def test_a_run_with_no_labels_claims_no_scores_and_opens_on_its_answers(user, client):
+    corpus = corpus_of(user, unlabelled=UNLABELLED, inventory=SENSES)
+    run = train(corpus, user, "standard")
+    results = Results(run)
+    assert "no gold to score it against. It answered 4 of 4 instances." in train_table(results, [])
+    assert results.default_split == "unlabelled"
+    assert "these are the starting weights" in weights(Scope(results, Filters()))[0].note
+    with pytest.raises(ValidationError, match="had no labels"):
+        launch_study(run, "levels")
+    client.force_login(user)
+    download = client.get(f"/runs/{run.pk}/export/?download=1")
+    assert len(download.getvalue().splitlines()) == 4
+
+
+def test_a_table_of_scores_says_that_the_run_used_the_shipped_mapping(user):
+    corpus = corpus_of(user, train=LABELLED, inventory=SENSES)
+    runs = [train(corpus, user, preset) for preset in ("paper", "standard")]
+    runs.append(launch_combination(corpus, user, [Results(run).consensus.pk for run in runs]))
+    do_jobs()
+    runs[-1].refresh_from_db()
+    notes = [leaderboard(Scope(Results(run), Filters()))[0].note for run in runs]
+    assert ["a mapping learnt on SemCor" in note for note in notes] == [False, True, True]
 
 
 def test_with_neither_labels_nor_a_member_that_reads_definitions_the_launch_is_refused(user):
