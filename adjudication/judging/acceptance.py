@@ -5,6 +5,7 @@ example, and gives way to any person's answer.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,7 @@ from adjudication.models import Campaign, Item
 from corpora.access import Role, require, visible_corpora
 from corpora.formats.records import LABEL_SOURCES
 from corpora.gold import revisions
-from corpora.models import Corpus, Label, Revision, Sense
+from corpora.models import SHARED_SENSES, Amendment, Corpus, Label, Revision, Sense
 from corpora.split_policy import BULK_LABELS
 from ensemble.models import Run
 from ensemble.predictions import arrays
@@ -99,7 +100,18 @@ class Candidates:
         taken = [*waiting.values_list("instance", flat=True), *labelled.values_list("instance", flat=True)]
         in_use = Sense.objects.filter(lexelt__corpus=corpus, retired=False).exclude(origin=Sense.Origin.OUTSIDE)
         is_free = ~np.isin(self._results.rows.instances, taken + not_this_word)
+        is_free &= ~np.isin(self._results.rows.lexelts, self._words_with_no_choice(in_use))
         return np.asarray(self._answered & is_free & np.isin(self._column.best, [*in_use.values_list("id", flat=True)]))
+
+    def _words_with_no_choice(self, in_use: QuerySet[Sense]) -> list[int]:
+        """Those with few labels whose only sense was named here. The run is certain of it for want of another."""
+        named = Amendment.objects.filter(
+            revision__corpus=self._results.corpus, revision__source=Revision.Source.SENSES, before__has_key="origin"
+        )
+        own = in_use.filter(lexelt__in=named.values("sense__lexelt")).exclude(name__in=SHARED_SENSES)
+        sizes = Counter(own.values_list("lexelt", flat=True))
+        labels = Counter(self._results.rows.lexelts[self._results.labelled].tolist())
+        return [word for word, size in sizes.items() if size == 1 and labels[word] < FEWEST_CHECKED]
 
     def offer(self, min_confidence: float) -> Offer:
         if not 0 <= min_confidence <= 1:

@@ -7,6 +7,7 @@ from django.core.management import call_command
 
 from adjudication.campaigns import managing
 from adjudication.campaigns.choices import pick_examples
+from adjudication.editing.from_map import label_from_map
 from adjudication.editing.splits import set_aside
 from adjudication.judging import judgements, leases
 from adjudication.judging.acceptance import Candidates, accept, undo_acceptance
@@ -144,3 +145,19 @@ def test_the_command_shows_accepts_and_undoes(trained):
     assert ("Estimated precision" in run(), sources("u")) == (True, [])
     assert "as gold revision 2" in run("--min-confidence", "0.5", "--yes")
     assert (run("--undo", "2"), sources("u")) == ("Labels cleared: 20.\n", [])
+
+
+def test_a_word_is_not_accepted_while_only_one_of_its_senses_has_been_named(user, client):
+    corpus = corpus_of(user, unlabelled=lexelt("word.n", *uses("u", 8)))
+    word, keys = corpus.lexelts.get(), list(Instance.objects.order_by("id").values_list("id", flat=True))
+
+    def name_and_train(sense, key):
+        label_from_map(user, word, [key], new_sense=sense)
+        corpus.refresh_from_db()
+        return train(corpus, user, members=["naive_bayes", "cosine"])
+
+    first = name_and_train("a", keys[0])
+    assert Candidates(first).offer(0).instances == 0
+    client.force_login(user)
+    assert "on only 1 instance<" in client.get(f"/runs/{first.pk}/").text
+    assert Candidates(name_and_train("b", keys[1])).offer(0).instances == 6
