@@ -87,7 +87,8 @@ def _instead_of_scores(results: Results) -> str:
     answered = int((results.answered(results.consensus) & rows).sum())
     return (
         f"There is no gold to score it against. It answered {answered:,} of {int(rows.sum()):,} instances. "
-        "`wsdweb export_predictions --split all` writes the answers, and `wsdweb queue` lists what to label first."
+        "`wsdweb export_predictions --split all --format csv` writes the answers, "
+        "and `wsdweb queue` lists what to label first."
     )
 
 
