@@ -18,7 +18,7 @@ from corpora.split_policy import MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
 from corpora.text.arrays import Floats
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, mixed_order
 from ensemble.maps.few_labels import representatives_first, turns_of, with_enough_gold
-from ensemble.predictions import arrays, fields
+from ensemble.predictions import arrays, cache, fields
 from ensemble.predictions.arrays import NONE, Mask
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.results import Results
@@ -147,11 +147,14 @@ class Selection:
         """In reading order, each is a place in the whole corpus, so that items which join later fall into line."""
         if not self.campaign.reading_order:
             return range(len(rows))
-        return [self._reading_places[key] for key in self.rows.instances[rows].tolist()]
+        # Finding them reads every instance, and a plan is previewed at each change.
+        places = cache.get_or_compute(("reading places", arrays.identity(self.corpus)), self._reading_places)
+        return [int(place) for place in places[rows]]
 
-    @cached_property
-    def _reading_places(self) -> dict[int, int]:
-        return reading_places(self.corpus)
+    def _reading_places(self) -> Keys:
+        """By row."""
+        places = reading_places(self.corpus)
+        return np.array([places[key] for key in self.rows.instances.tolist()], np.int64)
 
     def _candidates(self) -> Mask:
         campaign, splits = self.campaign, self.rows.splits
