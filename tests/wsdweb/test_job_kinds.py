@@ -18,7 +18,8 @@ STORED = {
     ],
     "answering": ["Answering the new instances", "Scoring the runs"],
     "training": [
-        *("Downloading", "Encoding", "Training", "Fitting shared weights"),
+        *("Downloading", "Encoding", "Choosing the mapping", "Encoding definitions", "Learning the mapping"),
+        *("Training", "Fitting shared weights"),
         *("Combining and storing", "Scoring", "Drawing maps", "Reordering campaigns"),
     ],
     "combination": ["Combining", "Scoring"],
