@@ -74,7 +74,7 @@ def _word(source: Source, line: int, written: str, stated: str) -> Word:
 def _recognises(source: Source) -> bool:
     """By its name, or by lines that are each one word with its part of speech. Running text may be one word a line."""
     lines = [line.strip() for line in source.text[:5000].split("\n")[:50] if line.strip()]
-    if _FILE_NAMES.fullmatch(source.stem.lower()):
+    if _FILE_NAMES.fullmatch(source.stem.lower()) and source.suffix != ".xml":
         return all(len(line.split()) <= limits.MAX_LEMMA_WORDS for line in lines)
     return all(" " not in line and split_lexelt(line)[1] for line in lines)
 

@@ -80,7 +80,7 @@ def explain(
     training = dataset.training([word.name], without=[word.folds[index]])
     labelled = training.words[word.name]
     # A large corpus keeps only the models that answer new text.
-    if kept and (kept.models_of(word.folds[index]) or not kept.models):
+    if kept and word.folds[index] in kept.kept_folds:
         restore_models(labelled, config, kept.models_of(word.folds[index]))
     target = WordTargets(labelled.targets.reading, np.array([index]))
     scores = Members(config).fit(training).scores({word.name: target}, {word.name: labelled.senses})[word.name]

@@ -52,6 +52,8 @@ class WordOutput:
     neither: the 3-1-1 protocol. Without it, a fold's weights are fitted on the other folds' ordinary answers."""
     models: Learnt = field(default_factory=dict)
     """What the classifiers learnt, under the number of the fold that they answered."""
+    kept_folds: tuple[int, ...] = ()
+    """Those whose models are there. Classifiers that only count have nothing to keep."""
     tallies: dict[str, Floats] = field(default_factory=dict)
     """By estimator, its tally of each scope's held-out answers, with the scope in the first column."""
     weights: dict[str, Floats] = field(default_factory=dict)
@@ -66,6 +68,14 @@ class WordOutput:
         """Those that have instances to answer."""
         return [FINAL if fold == NO_FOLD else fold for fold in set(self.folds.tolist())]
 
+    def is_as_final(self, scope: int) -> bool:
+        """Whether the scope has the very labels and held-out answers of the last, as a fold with no instance may."""
+        if scope == FINAL or (self.folds == scope).any():
+            return scope == FINAL
+        if self.inner_scores is None:
+            return True
+        return np.array_equal(self.inner_scores[scope], self.scores[:, self.order[self.sorted_folds != NO_FOLD]])
+
     def models_of(self, fold: int) -> Learnt:
         """What the classifiers that answered this fold learnt. NO_FOLD is for the instances outside training."""
         return part_of(self.models, str(fold))
@@ -77,7 +87,7 @@ class WordOutput:
         for name in self.tallies:
             arrays |= {f"tally-{name}": self.tallies[name], f"weights-{name}": self.weights[name]}
         arrays |= nested("models", self.models)
-        return pack_flat({**header, "estimators": list(self.tallies)}, arrays)
+        return pack_flat({**header, "estimators": list(self.tallies), "kept_folds": self.kept_folds}, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -90,6 +100,7 @@ class WordOutput:
             tuple(header["senses"]),
             tuple(header["members"]),
             models=models,
+            kept_folds=tuple(header.get("kept_folds", ())),
             tallies={name: arrays.pop(f"tally-{name}") for name in header["estimators"]},
             weights={name: arrays.pop(f"weights-{name}") for name in header["estimators"]},
             **arrays,

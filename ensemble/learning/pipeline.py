@@ -93,6 +93,7 @@ def cross_validate(
             ordinary=ordinary_senses(word.entry, word.senses),
             inner_scores=inner_scores.get(name),
             models=validation.models[name],
+            kept_folds=tuple(keep),
         )
         outputs.append(output)
     return outputs
@@ -130,15 +131,17 @@ class _Validation:
     def inner_scores(self, outer: Mapping[str, Floats]) -> dict[str, Floats]:
         """The 3-1-1 protocol. Models trained without folds a and b serve twice: on a for b's weights, and the reverse.
 
-        Where a word has nothing in fold a, its ordinary answers already come from models that never saw a.
+        Where a word has nothing in fold a, its ordinary answers already come from models that never saw a, unless the
+        mapping learnt from other words' instances there.
         """
+        taught = set(self._training.mapping.by_fold)
         in_training = {name: word.folds != NO_FOLD for name, word in self._words.items()}
         scores = {name: outer[name][None, :, rows].repeat(FOLDS, axis=0) for name, rows in in_training.items()}
         for first, second in combinations(range(FOLDS), 2):
             asked = {
                 name: (word.folds == first) | (word.folds == second)
                 for name, word in self._words.items()
-                if {first, second} <= self._folds[name]
+                if {first, second} & self._folds[name] and {first, second} <= self._folds[name] | taught
             }
             labelled = self._training.training(asked, without=[first, second])
             for name, answers in self._answer(asked, labelled).items():

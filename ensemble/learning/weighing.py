@@ -127,9 +127,7 @@ def weigh_word(output: WordOutput, recipe: Recipe) -> WordOutput:
     estimators = recipe.estimators
     if not estimators or len(output.senses) < 2:
         return output
-    # A fold in which the word has no instance leaves it the same labels as the last scope.
-    in_use = output.scopes_in_use()
-    stands_for = [scope if scope in in_use else FINAL for scope in SCOPES]
+    stands_for = [FINAL if output.is_as_final(scope) else scope for scope in SCOPES]
     held_out = {scope: Scope(output, scope).held_out(recipe.members) for scope in set(stands_for)}
 
     tallies: dict[str, Floats] = {}

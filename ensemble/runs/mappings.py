@@ -146,7 +146,7 @@ def learn_fold(task: Assignment) -> Commit:
 @cached(LRUCache(4), key=lambda run: (run.pk, run.created_at), lock=threading.Lock())
 def mapping_of(run: Run) -> GlossMapping:
     """Of a run that is past these stages."""
-    return _read(run)
+    return _read(run) if DEFINITIONS in run.config["members"] else GlossMapping()
 
 
 def _read(run: Run) -> GlossMapping:

@@ -41,7 +41,7 @@ def test_no_page_has_a_serious_fault_or_runs_what_a_user_typed(pages, live_serve
             page.context.add_cookies([{"name": k, "value": v, "url": live_server.url} for k, v in cookies.items()])
             page.goto(live_server.url + path, wait_until="networkidle", timeout=120_000)
             if path.startswith("/api/"):
-                page.get_by_text("/api/v1/corpora/").first.wait_for(timeout=120_000)
+                page.locator(".opblock-summary-path").first.wait_for(timeout=120_000)
             assert page.locator("x-evil").count() == 0, path
             page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
             page.evaluate(Axe().axe_script)

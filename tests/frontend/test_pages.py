@@ -110,7 +110,7 @@ def test_the_launch_form_trains_what_it_shows(browser, sample):
     assert "No chosen classifier reads the encoder" in browser.post(f"/corpora/{sample.pk}/", shown).text
     browser.post(f"/corpora/{sample.pk}/", shown | {"encoders": ""})
     config = sample.runs.get().config
-    assert (config["consensus"], config["combiners"]) == ("calibrated", shown["combiners"])
+    assert (config["consensus"], config["combiners"]) == ("adaptive", shown["combiners"])
 
 
 def test_without_scripts_a_changed_option_outlasts_a_change_of_preset(browser, sample):

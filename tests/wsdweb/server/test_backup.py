@@ -11,8 +11,9 @@ pytestmark = pytest.mark.once
 
 
 def contents(installed):
-    """Every row, as Django's own serializer gives it, and every file."""
-    rows = json.loads(installed.run("dumpdata", "--exclude", "sessions", "--exclude", "jobs.worker").stdout)
+    """Every row, as Django's own serializer gives it, and every file. A backup has no endpoint's key."""
+    left_out = (f"--exclude={name}" for name in ("sessions", "jobs.worker", "ensemble.endpointkey"))
+    rows = json.loads(installed.run("dumpdata", *left_out).stdout)
     folder = installed.folder / "state" / "files"
     files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     return {(row["model"], row["pk"]): row["fields"] for row in rows}, files
