@@ -6,6 +6,8 @@ would read them back into arrays. So a row holds the arrays of one system for up
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -148,17 +150,20 @@ class Cells(NamedTuple):
     probabilities: NDArray[np.float64]
 
 
-def cells(system: System) -> Iterator[Cells]:
-    """All of a system's probabilities above zero, in parts. For many small words it is far faster than `read`."""
-    waiting, size = [], 0
-    for block in system.blocks.values_list("instances", "senses", "distribution").iterator():
-        waiting.append(block)
-        size += len(block[-1])
-        if size >= _BYTES_AT_ONCE:
-            yield _cells(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield _cells(waiting)
+def cells(systems: Iterable[int]) -> Iterator[tuple[int, Cells]]:
+    """Some systems' probabilities above zero, in parts. For many small words it is far faster than `read`."""
+    stored = PredictionBlock.objects.filter(system__in=systems).order_by("system_id")
+    rows = stored.values_list("system", "instances", "senses", "distribution").iterator()
+    for system, own in groupby(rows, key=itemgetter(0)):
+        waiting, size = [], 0
+        for _, instances, senses, distribution in own:
+            waiting.append((instances, senses, distribution))
+            size += len(distribution)
+            if size >= _BYTES_AT_ONCE:
+                yield system, _cells(waiting)
+                waiting, size = [], 0
+        if waiting:
+            yield system, _cells(waiting)
 
 
 def _cells(stored: list[tuple[Any, Any, Any]]) -> Cells:

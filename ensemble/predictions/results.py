@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -343,18 +343,12 @@ class Results:
     def gold_probabilities(self, systems: list[System]) -> dict[int, Floats]:
         """By system key and row: the probability that it gave to the gold senses."""
         state = (self.gold.version, self.run.revision, self.run.hides_test, self.corpus.edition)
-        return {
-            system.pk: cache.get_or_compute(
-                ("gold probability", system.pk, system.updated_at, state), partial(self._gold_probability, system)
-            )
-            for system in systems
-        }
-
-    def _gold_probability(self, system: System) -> Floats:
+        keys = {system.pk: ("gold probability", system.pk, system.updated_at, state) for system in systems}
+        found = {system: cache.recall(key) for system, key in keys.items()}
+        fresh = {system: np.zeros(len(self.labelled)) for system, known in found.items() if known is None}
         table = arrays.credits_against(self.corpus, self.gold, "fine", lambda: self.senses)
-        total = np.zeros(len(self.labelled))
-        for cells in blocks.cells(system):
+        for system, cells in blocks.cells(fresh):
             rows = self.rows.of(cells.instances)
             is_gold = table.of(self.gold.set_of[rows], cells.senses)
-            total += np.bincount(rows, cells.probabilities * is_gold, len(total))
-        return total
+            fresh[system] += np.bincount(rows, cells.probabilities * is_gold, len(self.labelled))
+        return found | {system: cache.keep(keys[system], values) for system, values in fresh.items()}
