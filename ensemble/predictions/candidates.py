@@ -55,7 +55,7 @@ def _probabilities(results: Results, system: System, rows: Mask) -> tuple[Keys, 
     own_rows, senses, values = column.rows, column.senses, column.weights
     if system.has_distribution:  # its answers may be only the top of those
         parts = [(own_rows[:0], senses[:0], values[:0])]
-        for cells in blocks.cells(system):
+        for _, cells in blocks.cells([system.pk]):
             places = results.rows.of(cells.instances)
             wanted = rows[places]
             parts.append((places[wanted], cells.senses[wanted], cells.probabilities[wanted]))

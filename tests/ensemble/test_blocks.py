@@ -14,6 +14,6 @@ def test_a_system_s_cells_are_those_of_its_blocks(run, monkeypatch, bytes_at_onc
             for sense, probability in zip(block.senses, row, strict=True)
             if probability
         ]
-        found = [cell for part in blocks.cells(system) for cell in zip(*part, strict=True)]
+        found = [cell for _, part in blocks.cells([system.pk]) for cell in zip(*part, strict=True)]
         assert expected
         assert sorted(found) == sorted(expected)
