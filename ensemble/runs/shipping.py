@@ -34,9 +34,8 @@ def sample_words(
     corpus: Corpus, encoder: str, left_out: Iterable[Lexelt], documents: int, fewest_labels: int
 ) -> list[Word]:
     """The words that have a choice of definitions, with their labels in so many documents, or in all."""
-    run = Run(
-        corpus=corpus, config=make_config(encoders=[encoder]).to_dict(), revision=corpus.revision, by_sentence=True
-    )
+    config = make_config(encoders=[encoder])
+    run = Run(corpus=corpus, config=config.to_dict(), revision=corpus.revision, by_sentence=True)
     unwanted = {(word.lemma, word.pos) for word in left_out}
     found = list(_training(corpus).values_list("id", "lexelt", "document"))
     names = sorted({document for *_, document in found}, key=lambda name: shuffled_place(name, 0))
