@@ -59,5 +59,5 @@ class Client:
         """
         named, roles = uploads.named_files({"": files, **by_role})
         choices = {"language": language, "encoding": encoding, "columns": columns, "per_word": per_word}
-        upload = uploads.send(self.api, named, roles, name=name, **choices)
+        upload = uploads.send(self.api, named, roles, corpus=None, name=name, **choices)
         return self.corpus(upload["corpus"])
