@@ -7,6 +7,7 @@ from django import template
 from adjudication.access import assignments
 from adjudication.judging.leases import wanted_from
 from adjudication.models import Campaign
+from corpora.access import Role
 
 register = template.Library()
 
@@ -18,6 +19,12 @@ def open_assignments(user: Any) -> list[Campaign]:
     """The newest campaigns that wait for this member. An administrator is not called to every corpus's."""
     found = assignments(user).filter(state=Campaign.State.OPEN, corpus__in=user.memberships.values("corpus"))
     return [campaign for campaign in found[:_MOST_SHOWN] if wanted_from(campaign, user).exists()]
+
+
+@register.filter
+def only_annotates(user: Any) -> bool:
+    """Whether they are an annotator, and nothing else anywhere. The site then shows them only their work."""
+    return not user.is_superuser and set(user.memberships.values_list("role", flat=True)) == {Role.ANNOTATOR}
 
 
 @register.filter

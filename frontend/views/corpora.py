@@ -1,24 +1,21 @@
-"""The list of corpora, and a corpus's dashboard, from which runs are launched."""
+"""A corpus's dashboard, from which runs are launched."""
 
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ValidationError
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.links import needs_setup
 from adjudication.api.instances import TestSplitSerializer
 from adjudication.editing.splits import set_aside
 from corpora import browse
-from corpora.access import Role, corpus_for, visible_corpora, visible_uploads
+from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
 from corpora.api.serializers import WordSearchSerializer
 from corpora.gold.history import first_edit_of_test_key
-from corpora.importing.store import delete_corpus, load_sample
+from corpora.importing.store import delete_corpus
 from corpora.models import Corpus, Lexelt
 from corpora.parameters import parse
 from corpora.vocabulary import WORD_ORDERS, vocabulary_of
@@ -30,22 +27,6 @@ from frontend.forms.corpora import LaunchForm
 from frontend.views.shared import corpus_page, page_of
 from jobs.models import Job
 from jobs.workers import live_slots
-
-
-@login_not_required
-def home(request: HttpRequest) -> HttpResponse:
-    if not request.user.is_authenticated:
-        return render(request, "frontend/welcome.html") if needs_setup() else redirect("sign-in")
-    page = page_of(request, visible_corpora(request.user))
-    sizes = browse.split_sizes(list(page))
-    unfinished = visible_uploads(request.user).filter(~Q(job__state=Job.State.FINISHED), owner=request.user.pk)
-    corpora = [(corpus, sizes[corpus.pk]) for corpus in page]
-    return render(request, "frontend/home.html", {"page": page, "corpora": corpora, "uploads": unfinished[:10]})
-
-
-@require_POST
-def sample(request: HttpRequest) -> HttpResponse:
-    return redirect("corpus", load_sample(user_of(request)).pk)
 
 
 def dashboard(request: HttpRequest, id: int) -> HttpResponse:

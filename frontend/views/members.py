@@ -1,4 +1,4 @@
-"""A corpus's settings and members, and joining it by an invitation."""
+"""A corpus's members, and joining it by an invitation."""
 
 from django.contrib import messages
 from django.contrib.auth import login
@@ -13,19 +13,19 @@ from corpora import members
 from corpora.access import Role, corpus_for, includes, require, role_in, visible_corpora
 from corpora.api.base import user_of
 from corpora.api.serializers import InvitationSerializer
-from corpora.exports import FORMATS
 from corpora.models import Corpus, Membership
 from corpora.parameters import parse
-from frontend.forms.corpora import AccountForm, CorpusForm
+from frontend.forms.corpora import AccountForm
 from frontend.views.accounts import spent_link
 from frontend.views.shared import corpus_page
 
-_RIGHTS: dict[str, str] = {
-    Role.ANNOTATOR: "An annotator judges in campaigns, and sees no gold or predictions.",
-    Role.VIEWER: "A viewer reads and exports everything, the gold and the predictions included, and does not judge.",
-    Role.ADJUDICATOR: "An adjudicator sees the gold and the predictions, judges, and decides gold.",
-    Role.MANAGER: "A manager sees the gold, decides it, trains, uploads, invites, and can delete the corpus.",
+_MEANINGS: dict[str, str] = {
+    Role.ANNOTATOR: "judges in campaigns, and sees no gold or predictions.",
+    Role.VIEWER: "reads and exports everything, the gold and the predictions included, and does not judge.",
+    Role.ADJUDICATOR: "sees the gold and the predictions, judges, and decides gold.",
+    Role.MANAGER: "sees the gold, decides it, trains, uploads, invites, and can delete the corpus.",
 }
+_RIGHTS = {role: f"{'An' if role[0] == 'a' else 'A'} {role} {meaning}" for role, meaning in _MEANINGS.items()}
 
 
 @login_not_required
@@ -46,30 +46,24 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "frontend/join.html", context)
 
 
-def settings(request: HttpRequest, id: int) -> HttpResponse:
+def index(request: HttpRequest, id: int) -> HttpResponse:
+    """Lists the members. A POST makes an invitation."""
     corpus = corpus_for(request.user, id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
-    form = CorpusForm(request.POST if "name" in request.POST else None, instance=corpus, label_suffix="")
     link = ""
-    if "role" in request.POST:
+    if request.method == "POST":
         _, path = members.invite(corpus, parse(InvitationSerializer, request.POST)["role"], user_of(request))
         link = public_address(path, request)
-    elif form.is_valid():
-        form.save(commit=False).save(update_fields=form.Meta.fields)
-        messages.success(request, "Saved.")
-        return redirect("corpus-settings", id)
-    corpus.refresh_from_db()
     role = _role_on_offer(corpus, user_of(request))
     context = {
-        "form": form,
         "link": link,
         "invited_role": role,
         "rights": _RIGHTS[role],
+        "meanings": _MEANINGS,
         "invitations": members.open_invitations().filter(corpus=corpus),
         "members": corpus.memberships.select_related("user"),
         "roles": Role.choices,
-        "formats": FORMATS,
     }
-    return corpus_page(request, "corpus_settings", corpus, 200, **context)
+    return corpus_page(request, "corpus_members", corpus, 200, **context)
 
 
 def _role_on_offer(corpus: Corpus, user: User) -> str:
@@ -84,7 +78,7 @@ def withdraw_invitation(request: HttpRequest, id: int) -> HttpResponse:
     require(request.user, invitation.corpus, Role.MANAGER)
     members.withdraw(invitation)
     messages.success(request, f"The link for one {invitation.role} is withdrawn.")
-    return redirect("corpus-settings", invitation.corpus_id)
+    return redirect("corpus-members", invitation.corpus_id)
 
 
 def change(request: HttpRequest, id: int) -> HttpResponse:
@@ -95,7 +89,7 @@ def change(request: HttpRequest, id: int) -> HttpResponse:
     if "remove" in asked:
         role = ""
     elif asked.get("role", membership.role) == membership.role:
-        return redirect("corpus-settings", corpus.pk)
+        return redirect("corpus-members", corpus.pk)
     else:
         role = parse(InvitationSerializer, asked)["role"]
 
@@ -108,4 +102,4 @@ def change(request: HttpRequest, id: int) -> HttpResponse:
         members.remove(membership)
         messages.success(request, f"{membership.user} is removed from {corpus.name}.")
     still_in = visible_corpora(request.user).filter(pk=corpus.pk).exists()
-    return redirect("corpus-settings", corpus.pk) if still_in else redirect("home")
+    return redirect("corpus-members", corpus.pk) if still_in else redirect("home")

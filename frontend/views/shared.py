@@ -7,13 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from corpora.access import Role, includes, role_in
-from corpora.fields import grouping_menu
 from corpora.models import Corpus
 from ensemble.models import Run
 from ensemble.predictions.late import can_answer_late, note_on_late
 from ensemble.predictions.results import Results
-from ensemble.reports.catalogue import REPORTS
-from ensemble.reports.tables import query_string
+from frontend.navigation import navigation_of
 from jobs import lifecycle
 from jobs.models import Job
 from jobs.progress import progress_of
@@ -42,27 +40,21 @@ def corpus_page(request: HttpRequest, template: str, corpus: Corpus, status: int
 
 
 def run_page(request: HttpRequest, template: str, run: Run, **context: Any) -> HttpResponse:
-    """Render a page of a run. The choice of split, gold and field follows the reader from one report to the next."""
-    kept = query_string({name: request.GET.get(name) for name in ("split", "grain", "revision", "field")})
-    reports = {name: report.title for name, report in REPORTS.items() if name != "leaderboard"}
-    if run.kind != Run.Kind.TRAINING:
-        del reports["studies"]
-    # A language model's report has its weight, so the two share a place.
-    del reports["weights" if hasattr(run, "inquiry") else "model"]
-    if not grouping_menu(run.corpus):
-        del reports["senses"]
+    """Render a page of a run, with the way to its other pages."""
     if run.job.finished and not is_htmx(request):
-        context |= _on_late_instances(run)
-    return corpus_page(request, template, run.corpus, run=run, reports=reports, kept=kept and f"?{kept}", **context)
+        results = Results(run)
+        context["navigation"] = navigation_of(request, results, role_in(request.user, run.corpus))
+        context |= _on_late_instances(results)
+    return corpus_page(request, template, run.corpus, run=run, **context)
 
 
-def _on_late_instances(run: Run) -> dict[str, Any]:
+def _on_late_instances(results: Results) -> dict[str, Any]:
     """Every page of a run says which instances it predates, and offers to answer them."""
-    results = Results(run)
+    answering = results.run.answering
     return {
         "late": note_on_late(results),
         "answerable": can_answer_late(results),
-        "answering": progress_of(run.answering) if run.answering else None,
+        "answering": progress_of(answering) if answering else None,
     }
 
 

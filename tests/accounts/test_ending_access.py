@@ -103,7 +103,7 @@ def test_open_invitations_are_listed_without_their_links_and_can_be_withdrawn(ap
     listed = api.get(route).json()["results"]
     assert [(each["role"], each["maker"]) for each in listed] == [("annotator", "manager"), ("viewer", "manager")]
     assert "/join/" not in str(listed)
-    assert page.get(f"/corpora/{corpus.pk}/settings/").text.count("/withdraw/") == 2
+    assert page.get(f"/corpora/{corpus.pk}/members/").text.count("/withdraw/") == 2
 
     assert api.delete(f"/api/v1/invitations/{first['id']}/").status_code == 204
     assert (opens(first["link"]), opens(second["link"])) == (False, True)
@@ -113,7 +113,7 @@ def test_open_invitations_are_listed_without_their_links_and_can_be_withdrawn(ap
 
 
 def test_the_menu_keeps_its_choice_and_the_link_names_its_role(corpus, user):
-    page, path = signed_in(user), f"/corpora/{corpus.pk}/settings/"
+    page, path = signed_in(user), f"/corpora/{corpus.pk}/members/"
 
     def menu(response):
         return response.text.partition("Invite someone as")[2]

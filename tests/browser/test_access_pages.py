@@ -9,7 +9,7 @@ from tests.browser.steps import click
 @pytest.mark.once
 def test_access_is_given_and_taken_away(page, installed):
     click(page, "Load the sample")
-    click(page, "Members and export")
+    click(page, "Members")
     menu = page.get_by_label("Invite someone as")
     menu.select_option("adjudicator")
     click(page, "Make a link")
@@ -26,7 +26,7 @@ def test_access_is_given_and_taken_away(page, installed):
     guest.get_by_label("Password", exact=True).fill("a long password")
     guest.get_by_label("Password confirmation").fill("a long password")
     click(guest, "Join")
-    expect(guest.get_by_role("link", name="Members and export")).to_be_visible()
+    expect(guest.get_by_role("link", name="Members")).to_be_visible()
 
     page.reload()
     role = page.get_by_label("Role of guest", exact=True)

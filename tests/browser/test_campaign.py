@@ -93,7 +93,7 @@ def test_two_annotators_and_an_adjudicator_go_from_invitation_to_exported_gold_b
     tab_to(page, page.get_by_label("Guidelines"))
     page.keyboard.type(f"Prefer the literal sense. {MARKUP}")
     expect(page.locator(".plan aside")).to_contain_text(re.compile(r"6 instances of 1 word.*12 judgements", re.DOTALL))
-    for name in ("Start the campaign", "new", "Members and export"):
+    for name in ("Start the campaign", "new", "Members"):
         follow(page, name)
     first, second = (invited(page, "Annotator", name) for name in ("first", "second"))
     third = invited(page, "Adjudicator", "third")

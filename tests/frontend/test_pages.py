@@ -32,7 +32,7 @@ def pages(run):
         f"/tables/?run={run.pk}",
         f"/instances/{case}/",
         f"/runs/{run.pk}/instances/{case}/reasons/",
-        *(f"/corpora/{corpus}/{page}" for page in ("", "instances/", "systems/", "gold/", "settings/")),
+        *(f"/corpora/{corpus}/{page}" for page in ("", "instances/", "systems/", "gold/", "members/")),
         *(
             f"/runs/{run.pk}/{page}"
             for page in ("", "instances/?min_dissenters=0", "adjudicate/", "export/", "details/")

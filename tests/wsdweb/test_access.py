@@ -31,7 +31,7 @@ RULES = [
     (
         SIGNED_IN,
         NOBODY,
-        "/tables/ /assignments/ ~/ ~/tables/ ~/corpora/ ~/members/ ~/systems/ ~/assignments/",
+        "/corpora/ /tables/ /assignments/ ~/ ~/tables/ ~/corpora/ ~/members/ ~/systems/ ~/assignments/",
     ),
     (SIGNED_IN, SIGNED_IN, "/settings/ ~/tokens/"),
     (SIGNED_IN, MANAGERS, "~/uploads/ ~/runs/ ~/studies/ ~/senses/ ~/releases/ ~/campaigns/"),
@@ -50,7 +50,7 @@ RULES = [
         NOBODY,
         """
         /corpora/#/runs/ /corpora/#/words/ /corpora/#/gold/ /corpora/#/campaigns/ /instances/#/
-        /corpora/#/documents/ /instances/#/votes/
+        /corpora/#/documents/ /corpora/#/export/ /instances/#/votes/
         /campaigns/#/judgements/ /campaigns/#/agreement/ /campaigns/#/flags/
         /runs/#/ /runs/#/reports/{name}/ /runs/#/instances/ /runs/#/instances/{instance_id}/reasons/
         /runs/#/suspects/ /runs/#/details/
@@ -75,7 +75,7 @@ RULES = [
         MANAGERS,
         """
         /corpora/#/ /corpora/#/senses/ /corpora/#/releases/ /corpora/#/systems/ /corpora/#/settings/ /campaigns/#/
-        /runs/#/studies/{kind}/ /runs/#/answer/
+        /corpora/#/members/ /runs/#/studies/{kind}/ /runs/#/answer/
         ~/corpora/#/ ~/members/#/ ~/runs/#/ ~/systems/#/ ~/senses/#/ ~/releases/#/ ~/campaigns/#/
         """,
     ),
@@ -195,7 +195,7 @@ def test_a_list_or_a_page_that_names_no_corpus_shows_nothing_of_one(world, role)
     shown = {route: text_of(world.client(role).get(route)) for route in open_to_them}
     own = ("/assignments/", "/judgements/", "/flags/") if role == "annotator" else ()
     naming_it = [route for route, text in shown.items() if "Ours" in text and not route.endswith(own)]
-    assert naming_it == (["/"] if own else [])  # an annotator's home lists their campaigns
+    assert naming_it == (["/", "/corpora/"] if own else [])  # an annotator's home lists their campaigns
     counts = {route: text[:10] for route, text in shown.items() if text.startswith('{"count"')}
     theirs = ("/corpora/", "/members/", "/uploads/", "/tokens/") if role == "outsider" else own
     assert {route for route, count in counts.items() if count != '{"count":0' and not route.endswith(theirs)} == set()

@@ -24,6 +24,12 @@ on("click", "[data-copy]", async (button) => {
   button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
 });
 
+// On a phone a line of tabs scrolls, and the current one may start out of sight.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  const line = tab.parentElement;
+  line.scrollLeft = tab.offsetLeft - line.offsetLeft - (line.clientWidth - tab.offsetWidth) / 2;
+}
+
 // A request that fails must never look like one that worked.
 
 function warn(text) {
