@@ -20,7 +20,7 @@ def require_administrator(user: Any) -> None:
 
 def accounts_for(user: Any) -> QuerySet[User]:
     require_administrator(user)
-    return User.objects.order_by("username")
+    return User.objects.filter(is_guest=False).order_by("username")
 
 
 def revocable_tokens(user: Any) -> QuerySet[ApiToken]:

@@ -7,6 +7,8 @@ from django.db import models, transaction
 class User(AbstractUser):
     """An administrator, who sees every corpus, is a user with `is_superuser`. A disabled one lacks `is_active`."""
 
+    is_guest = models.BooleanField(default=False, help_text="Only a name to record work under, and not an account.")
+
     @transaction.atomic
     def save(self, *arguments: Any, **options: Any) -> None:
         """Ends the links that the change makes needless. It is done here so that Django's own commands do it too."""

@@ -74,6 +74,7 @@ INSTALLED_APPS = [
     "wsdweb",
     "frontend",
     "adjudication",
+    "adjudication.crowd",
     "ensemble",
     "corpora",
     "jobs",

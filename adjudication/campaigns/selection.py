@@ -124,6 +124,11 @@ class Selection:
         # Keys are given in this order, and must not tell the check items from the others.
         return [items[place] for place in random.permutation(len(items)).tolist()]
 
+    def spare_checks(self) -> Keys:
+        """The rows that would make fair checks for the saved campaign, and that it does not have."""
+        asked = np.array(self.campaign.items.values_list("instance", flat=True), np.int64)
+        return np.flatnonzero(self._known(self.rows.of(asked)) & ~self.rows.excluded)
+
     def items(self, rows: Keys) -> list[Item]:
         """An unsaved item for each row, in that order, with the run's suggestion where it may have one."""
         results, items = self.results, []

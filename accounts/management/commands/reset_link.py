@@ -16,7 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("username", metavar="USER")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        if (user := User.objects.filter(username=username).first()) is None:
+        if (user := User.objects.filter(username=username, is_guest=False).first()) is None:
             raise CommandError(f"There is no user called “{username}”.")
         try:
             self.stdout.write(public_address(new_reset_path(user)))

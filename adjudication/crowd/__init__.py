@@ -1,0 +1,1 @@
+"""Classes and crowds: people who join one campaign by its open link, with no account."""
