@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from corpora.models import Corpus, Instance, Lexelt, Revision, Sense
@@ -59,6 +59,9 @@ BY_MODEL = (Origin.LEAST_CONSENSUS, Origin.REPRESENTATIVE, Origin.SUSPECT, Origi
 IS_LIVE = Q(instance__excluded=False) & (MODEL_ADVICE.where() | ~Q(origin__in=BY_MODEL, state="open"))
 """Of items. Since it was chosen, an instance may have been excluded, or set aside where no model may choose it."""
 
+HAS_FREE_PLACE = Q(judgements_needed__gt=F("reserved"))
+"""Of items. The indexes by which work is handed out hold only these."""
+
 
 class Campaign(models.Model):
     class State(models.TextChoices):
@@ -69,6 +72,7 @@ class Campaign(models.Model):
     class Rule(models.TextChoices):
         UNANIMOUS = "unanimous", "Everyone gives the same answer"
         MAJORITY = "majority", "More than half give the same answer"
+        LEAD = "lead", "One answer has more votes than any other"
         COMMON = "common", "All answers have a sense in common"
         NEVER = "never", "Only an adjudicator says so"
 
@@ -84,6 +88,7 @@ class Campaign(models.Model):
     reading_order = models.BooleanField(default=False, help_text="Judged a document at a time, instead of by word.")
     budget = models.PositiveIntegerField(null=True, blank=True, help_text="The most instances.", **_within(1, 10**7))
     judges = models.PositiveSmallIntegerField(default=2, help_text="How many judge each instance.", **_within(1, 20))
+    stop_early = models.BooleanField(default=False, help_text="Fewer judge where they agree, and more on a tie.")
     overlap = models.FloatField(default=0, help_text="The share that everyone judges.", **_within(0, 1))
     checks = models.PositiveIntegerField(default=0, help_text="Extra items with known answers.", **_within(0, 1000))
     team = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", help_text="Empty: all who may judge.")
@@ -131,6 +136,7 @@ class Item(models.Model):
     position = models.PositiveIntegerField()
     everyone = models.BooleanField(default=False)
     judgements_needed = models.PositiveSmallIntegerField(help_text="How many more judgements it takes.")
+    reserved = models.PositiveSmallIntegerField(default=0, help_text="How many of its leases reserve a place.")
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     seen = models.PositiveIntegerField(help_text="The gold revision when it joined the campaign.")
     revision = models.ForeignKey(Revision, models.SET_NULL, null=True, related_name="+", help_text="That settled it.")
@@ -155,11 +161,31 @@ class Item(models.Model):
         constraints = [models.UniqueConstraint(fields=["campaign", "instance"], name="instance_once_a_campaign")]
         indexes = [
             models.Index(fields=["campaign", "position"], condition=Q(judgements_needed__gt=0), name="wanted_in_order"),
+            models.Index(fields=["campaign", "position", "id"], condition=HAS_FREE_PLACE, name="free_in_order"),
             models.Index(
-                fields=["campaign", "lexelt", "position"], condition=Q(judgements_needed__gt=0), name="wanted_by_word"
+                fields=["campaign", "lexelt", "position", "id"], condition=HAS_FREE_PLACE, name="free_by_word"
             ),
+            models.Index(
+                fields=["campaign", "judgements_needed", "position", "id"],
+                condition=HAS_FREE_PLACE & Q(everyone=False),
+                name="free_by_need",
+            ),
+            models.Index(fields=["campaign", "lexelt"], condition=Q(reserved__gt=0), name="reserved_by_word"),
             models.Index(fields=["campaign", "state"]),
         ]
+
+
+class Annotator(models.Model):
+    """A person in one campaign, from when they first ask for work. Each of their requests locks this row."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="annotators", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    judged = models.PositiveIntegerField(default=0, help_text="How many of their leases are answered.")
+    skipped = models.PositiveIntegerField(default=0, help_text="How many of their leases are skipped.")
+    set_aside = models.BooleanField(default=False, help_text="Their judgements don't count, and they get no items.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "user"], name="annotator_once_a_campaign")]
 
 
 class Lease(models.Model):
@@ -175,23 +201,28 @@ class Lease(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.HELD)
     expires_at = models.DateTimeField()
+    reserves = models.BooleanField(default=False, help_text="Whether it is counted in its item's `reserved`.")
     suggested = models.BooleanField(default=False, help_text="Whether they have ever been sent its suggestion.")
     streak = models.PositiveIntegerField(default=1, help_text="How many of this word they have had in a row.")
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["item", "user"], name="one_lease_a_person")]
-        indexes = [models.Index(fields=["campaign", "user", "state"])]
+        indexes = [
+            models.Index(fields=["campaign", "user", "state", "id"], name="leases_by_person"),
+            models.Index(fields=["campaign", "expires_at"], condition=Q(reserves=True), name="reserving_by_expiry"),
+        ]
 
 
 class Judgement(models.Model):
-    """One answer. A change adds another, and only `status` and `first` are ever rewritten."""
+    """One answer. A change adds another, and only `status`, `first` and `set_aside_at` are ever rewritten."""
 
     class Status(models.TextChoices):
         CURRENT = "current"
         REPLACED = "replaced"
         UNDONE = "undone"
         LATE = "late", "Came after its place had gone to someone else"
+        SET_ASIDE = "set_aside", "Set aside by a manager"
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="judgements")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -203,6 +234,9 @@ class Judgement(models.Model):
     seconds = models.FloatField(null=True)
     token = models.CharField(max_length=64, blank=True, help_text="The sender's name for the request.")
     created_at = models.DateTimeField(default=timezone.now)
+    set_aside_at = models.DateTimeField(
+        null=True, help_text="On all of a person's, whatever their status. A query for `first` must leave them out."
+    )
 
     class Meta:
         ordering = ["id"]
