@@ -7,15 +7,15 @@ from pathlib import Path
 import psutil
 from wsdweb_client import Client
 
-from benchmarks.deployment import deployment
+from benchmarks.deployment import cpu_seconds, deployment
 from benchmarks.measure import print_machine, print_table
 
 COUNT = 100_000
 
 
-def cpu_seconds(server: psutil.Process) -> float:
-    """Of the server and of this process together."""
-    return sum(server.cpu_times()[:2]) + time.process_time()
+def cpu_of_both(server: psutil.Process) -> float:
+    """The CPU seconds of the server and of this process together."""
+    return cpu_seconds(server) + time.process_time()
 
 
 def main() -> None:
@@ -28,9 +28,9 @@ def main() -> None:
         token, server = installed.administrator_token(), installed.serve("wsdweb", "serve", "--workers", 0)
         run = Client(installed.url, token).corpus("Sample").run()
         for label in ("First read", "Second", "Third"):
-            started, used = time.perf_counter(), cpu_seconds(server)
+            started, used = time.perf_counter(), cpu_of_both(server)
             predictions = run.predictions()
-            seconds, cpu = time.perf_counter() - started, cpu_seconds(server) - used
+            seconds, cpu = time.perf_counter() - started, cpu_of_both(server) - used
             senses = predictions["distribution"].map(len).mean()
             rows.append((label, [f"{len(predictions):,}", f"{senses:.1f}", f"{seconds:.1f}", f"{cpu:.1f}"]))
     columns = ["Predictions", "Senses in each", "Seconds", "CPU seconds, server and client"]

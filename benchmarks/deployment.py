@@ -121,6 +121,16 @@ class Client:
         return response
 
 
+def cpu_seconds(server: psutil.Process) -> float:
+    """What the server and all its living processes have used so far."""
+    return sum(sum(process.cpu_times()[:2]) for process in [server, *server.children(recursive=True)])
+
+
+def largest_megabytes(server: psutil.Process) -> float:
+    """The resident memory of the server's largest process."""
+    return max(process.memory_info().rss for process in [server, *server.children(recursive=True)]) / 2**20
+
+
 def kill_with_children(process: psutil.Process) -> None:
     with suppress(psutil.NoSuchProcess):
         for doomed in [process, *process.children(recursive=True)]:

@@ -17,7 +17,7 @@ from statistics import median
 import numpy as np
 import psutil
 
-from benchmarks.deployment import deployment, wait_for
+from benchmarks.deployment import cpu_seconds, deployment, wait_for
 from benchmarks.few_labels import CORPORA
 from benchmarks.kept import DEFAULT_FILE, DiskCache
 from benchmarks.measure import print_machine, print_table, seconds_for
@@ -68,9 +68,9 @@ def report_speed(cache: Path) -> None:
 
 
 def _cost(server: psutil.Process, fetch: Callable[[], float]) -> list[str]:
-    before = sum(server.cpu_times()[:2])
+    before = cpu_seconds(server)
     seconds = [fetch() for _ in range(_OPENINGS)]
-    used = (sum(server.cpu_times()[:2]) - before) / _OPENINGS
+    used = (cpu_seconds(server) - before) / _OPENINGS
     return [f"{1000 * each:,.0f}" for each in (seconds[0], median(seconds), used)]
 
 

@@ -14,7 +14,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.deployment import Client, Deployment, deployment
+from benchmarks.deployment import Client, Deployment, deployment, largest_megabytes
 from benchmarks.enlarge import write_enlarged
 from benchmarks.measure import cost_of, percentile, print_machine, print_table, seconds_for
 
@@ -130,12 +130,12 @@ def million(folder: Path, times: int) -> None:
             installed.run("shell", "-c", f"from benchmarks.enlarge import add_predictions; add_predictions({count})")
             call, server = installed.client(), installed.serve("wsdweb", "serve", "--workers", 0)
             for format in ("key", "jsonl"):
-                started, first, lines, largest = time.perf_counter(), 0.0, 0, 0
+                started, first, lines, largest = time.perf_counter(), 0.0, 0, 0.0
                 response = call.request("GET", f"runs/1/export/?split=unlabelled&format={format}", stream=True)
                 for chunk in response.iter_content(None):
                     first, lines = first or time.perf_counter() - started, lines + chunk.count(b"\n")
-                    largest = max(largest, server.memory_info().rss)
-                cells = [f"{first:.2f}", f"{time.perf_counter() - started:.1f}", f"{largest / 2**20:,.0f}"]
+                    largest = max(largest, largest_megabytes(server))
+                cells = [f"{first:.2f}", f"{time.perf_counter() - started:.1f}", f"{largest:,.0f}"]
                 rows.append((f"{lines:,} as `{format}`", cells))
     print_table("Predictions over REST", ["Seconds to the first line", "To the last", "The server's memory (MB)"], rows)
 

@@ -65,12 +65,19 @@ def _refuse_if_large(request: HttpRequest) -> HttpResponse | None:
     """Django limits forms, but the API would read JSON of any size into memory."""
     length = request.META.get("CONTENT_LENGTH", "")
     size = int(length) if str(length).isdecimal() else 0
-    most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    if size > limits.MAX_UPLOAD_BYTES:
+    most = most_bytes(request.META.get("CONTENT_TYPE", ""))
+    if size <= most:
+        return None
+    if most == limits.MAX_UPLOAD_BYTES:
         return _refusal(request, "That is too large", limits.UPLOAD_TOO_LARGE, 413)
-    if size > most and request.content_type != "multipart/form-data":
-        return _refusal(request, "That is too large", f"A request without files is at most {most >> 20} MiB.", 413)
-    return None
+    return _refusal(request, "That is too large", f"A request without files is at most {most >> 20} MiB.", 413)
+
+
+def most_bytes(content_type: str) -> int:
+    """How large a request's body may be, given its Content-Type header."""
+    if content_type.partition(";")[0].strip().lower() == "multipart/form-data":
+        return limits.MAX_UPLOAD_BYTES
+    return min(limits.MAX_UPLOAD_BYTES, int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE))
 
 
 def _refusal(request: HttpRequest, heading: str, text: str, status: int) -> HttpResponse:

@@ -67,6 +67,7 @@ if SECURE_SSL_REDIRECT:
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 TRUSTED_PROXY = env.str("WSDWEB_TRUSTED_PROXY", "")
 PUBLISHED_ON = env.str("WSDWEB_PUBLISHED_ON", "")
+WEB_PROCESSES = _number("WSDWEB_WEB_PROCESSES", 2) if env.str("WSDWEB_WEB_PROCESSES", "") else None
 
 ALLOWED_MODELS = _names("WSDWEB_ALLOWED_MODELS")
 
@@ -134,7 +135,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
-DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
@@ -218,7 +219,11 @@ if env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = env.str("REDIS_URL")
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     # A request must not wait for a broker that is away: the workers' sweep sends what was not sent.
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0, "socket_connect_timeout": 2}
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 2,
+    }
 else:
     (DATA_DIR / "broker").mkdir(exist_ok=True)
     CELERY_BROKER_URL = "filesystem://localhost"
@@ -244,7 +249,6 @@ LOGGING = {
         "wsdweb": {"level": _LOG_LEVEL},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
         # At DEBUG these would write out prompts, and whatever an endpoint says of its key.
         **{name: {"level": "WARNING"} for name in ("openai", "httpx", "httpx2", "httpcore", "httpcore2")},
         "bs4.dammit": {"level": "ERROR"},

@@ -2,10 +2,12 @@
 
 import ipaddress
 import socket
+from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
 from django.conf import settings
+from django.http.request import split_domain_port
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
@@ -37,6 +39,33 @@ def trusted_proxy(listening_on: str) -> str:
     return ""
 
 
+def see_through_proxy(environ: dict[str, Any], proxy: str) -> None:
+    """Make a request that came through the trusted proxy look as its visitor sent it."""
+    # The proxy adds the last address. Any before it are the visitor's own claim.
+    visitor = environ.pop("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2].strip()
+    environ["REMOTE_ADDR"] = _plain_address(environ["REMOTE_ADDR"])
+    if not visitor or not proxy or proxy not in ("*", environ["REMOTE_ADDR"]):
+        return
+    environ["REMOTE_ADDR"] = _plain_address(visitor)
+    # By default Apache and nginx put the address that they connect to in Host, and links would be made from that.
+    name, _ = split_domain_port(environ.get("HTTP_HOST", ""))
+    if settings.PUBLIC_URL and (name == "localhost" or _parsed(name)):
+        environ["HTTP_HOST"] = urlsplit(settings.PUBLIC_URL).netloc
+
+
+def _plain_address(written: str) -> str:
+    """Without the port that some proxies add, and without the IPv6 form in which `::` shows IPv4 peers."""
+    address = _parsed(written) or _parsed(written.rpartition(":")[0])
+    return str(getattr(address, "ipv4_mapped", None) or address or written)
+
+
+def _parsed(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host.removeprefix("[").removesuffix("]"))
+    except ValueError:
+        return None
+
+
 def _only_this_machine_connects(listening_on: str) -> bool:
     """In a container the server listens everywhere, and what counts is where its port is published."""
     return _is_loopback(settings.PUBLISHED_ON or listening_on)
@@ -48,10 +77,8 @@ def _has_outside_address() -> bool:
 
 
 def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
+    address = _parsed(host)
+    return address.is_loopback if address else host == "localhost"
 
 
 def _own_addresses() -> list[str]:
