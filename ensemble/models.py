@@ -48,6 +48,7 @@ class Run(models.Model):
     basis = models.ForeignKey(
         "self", models.SET_NULL, null=True, related_name="+", help_text="The run whose mapping and weights it keeps."
     )
+    usual_seconds = models.FloatField(null=True, help_text="Its estimated time, before the machine's pace is known.")
     final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
     created_at = models.DateTimeField(auto_now_add=True)
 

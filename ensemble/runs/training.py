@@ -22,6 +22,7 @@ from ensemble.runs.launching import run_of
 from ensemble.runs.mappings import describe_mapping, mapping_of, uses_shipped_mapping
 from ensemble.runs.reuse import earlier_words, fingerprints
 from ensemble.runs.stored_cache import StoredCache
+from ensemble.runs.training_time import usual_seconds_of
 from ensemble.runs.words import as_keys, folds_of_documents, load_words, plan_batches, sense_keys, training_size
 from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
@@ -113,6 +114,7 @@ def share_weights(task: Assignment) -> Commit:
         shared = fit_shared(read_outputs(), config)
     run.analysis = _describe_run(run, config, heard)
     run.weights = shared.report()
+    run.usual_seconds = usual_seconds_of(run)
     run.optimistic = False  # an older run that is retried has all its words trained again
     run.versions = library_versions(config) | encoder_versions(config)
     run.shared_path = files.save(f"{run.folder}/shared.npz", shared.to_bytes())
@@ -121,7 +123,7 @@ def share_weights(task: Assignment) -> Commit:
     systems = [spec for spec in describe_systems(config) if spec.name not in silent]
 
     def commit() -> None:
-        run.save(update_fields=["analysis", "weights", "optimistic", "versions", "shared_path"])
+        run.save(update_fields=["analysis", "weights", "optimistic", "versions", "shared_path", "usual_seconds"])
         PredictionBlock.objects.filter(system__run=run).delete()  # a retry stores every word again
         for spec in systems:
             details = {"corpus": run.corpus, "label": spec.label, "role": spec.role, "votes": spec.votes}
