@@ -4,11 +4,13 @@ import errno
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from jobs import leftovers
 from jobs.kinds import Outage
 
 
@@ -44,7 +46,9 @@ def save(path: str, data: bytes) -> str:
     """Returns the name that the storage chose. Record that in a row: a file that no row names may be half-written."""
     with _storage():
         _keep_room(len(data))
-        return default_storage.save(path, ContentFile(data))
+        name = default_storage.save(path, ContentFile(data))
+    leftovers.note(partial(delete, name))
+    return name
 
 
 def load(path: str) -> bytes:

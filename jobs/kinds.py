@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -15,6 +16,10 @@ class Outage(Exception):
 
     It stops a whole job: one that went on would finish without units that have nothing wrong with them.
     """
+
+
+class Unfinished(Exception):
+    """Raised by work that has stored its progress and has more to do. It is called again, after other jobs' turns."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Assignment:
     payload: dict[str, Any]
     report: Callable[[float, str], None]
     """Says how far the unit is and what it is doing. It raises if the job was cancelled."""
+    lease: UUID | None = None
+    """Under which the unit is held. Rows that are stored before the commit can be marked with it."""
 
 
 Commit = Callable[[], Any]
@@ -60,9 +67,15 @@ class JobKind:
     stages: Sequence[Stage]
     user_errors: tuple[type[Exception], ...] = ()
     """Errors whose message is for the user, as opposed to our own faults."""
+    tidy: Callable[[], None] | None = None
+    """Clears away what a killed worker left. Each sweep calls it."""
+
+
+def all_kinds() -> dict[str, JobKind]:
+    """The project's list, which a setting names because it imports the apps above this one."""
+    kinds: dict[str, JobKind] = import_string(settings.JOB_KINDS)
+    return kinds
 
 
 def kind_of(job: Job) -> JobKind:
-    """Look the job up in the project's list, which a setting names because it imports the apps above this one."""
-    kinds: dict[str, JobKind] = import_string(settings.JOB_KINDS)
-    return kinds[job.kind]
+    return all_kinds()[job.kind]

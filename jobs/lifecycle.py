@@ -31,17 +31,17 @@ def without_broker() -> Iterator[None]:
         _wake_workers.reset(token)
 
 
-def wake(job_id: int, count: int) -> None:
-    """Ask up to `count` workers to look at a job, once the caller has committed."""
+def wake(count: int) -> None:
+    """Ask up to `count` of the workers' processes to look for work, once the caller has committed."""
 
     def send() -> None:
         try:
             for _ in range(min(count, max(live_slots(), 1))):
-                current_app.send_task(TASK_NAME, args=[job_id])
+                current_app.send_task(TASK_NAME)
         except Exception as error:
-            log.warning("The broker is unreachable, so job %s waits for a worker's sweep: %s", job_id, error)
+            log.warning("The broker is unreachable, so jobs wait for a worker's sweep: %s", error)
 
-    if _wake_workers.get():
+    if count and _wake_workers.get():
         transaction.on_commit(send)
 
 
@@ -81,10 +81,10 @@ def _enter_stage(job: Job, first: int) -> None:
                 Unit(job=job, stage=number, label=unit.label, payload=unit.payload, weight=unit.weight)
                 for unit in planned
             )
-            job.stage, job.woken_at = number, clock.now()
-            job.save(update_fields=["stage", "woken_at"])
+            job.stage = number
+            job.save(update_fields=["stage"])
             log.info("Job %s (%s): %s, in %s units", job.pk, job.kind, stage.label, len(planned))
-            wake(job.pk, len(planned))
+            wake(len(planned))
             return
     _end(job, Job.State.FINISHED)
 
@@ -124,7 +124,7 @@ def retry(job: Job) -> None:
     job.units.filter(stage__gt=first.stage).delete()
     count = unfinished.update(state=Unit.State.PENDING, attempts=0, lease=None, fraction=0, error="")
     Job.objects.filter(pk=job.pk).update(
-        state=Job.State.QUEUED, stage=first.stage, error="", started_at=None, finished_at=None, woken_at=clock.now()
+        state=Job.State.QUEUED, stage=first.stage, error="", started_at=None, finished_at=None, served_at=clock.now()
     )
-    wake(job.pk, count)
+    wake(count)
     job.refresh_from_db()

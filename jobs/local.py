@@ -5,8 +5,11 @@ import multiprocessing
 import signal
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from uuid import UUID, uuid4
 
 import django
 from django.core.exceptions import ValidationError
@@ -23,28 +26,30 @@ def run_to_end(job_id: int, processes: int, show_progress: bool = True) -> None:
     from jobs.sweeper import sweep
 
     context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-    children: list[multiprocessing.process.BaseProcess] = []
+    children: dict[UUID, BaseProcess] = {}  # by the lease under which each works
     meter = _Meter(show_progress)
     try:
         while (job := Job.objects.get(pk=job_id)).active:
-            children = [child for child in children if child.is_alive()]
+            children = {lease: child for lease, child in children.items() if child.is_alive()}
             while len(children) < processes:
                 connections.close_all()  # a connection must not cross a fork
-                children.append(context.Process(target=_work, args=[job_id]))
-                children[-1].start()
+                lease = uuid4()
+                child = context.Process(target=_work, args=[job_id, lease])
+                child.start()
+                children[lease] = child
             with suppress(OperationalError):  # on SQLite, a long commit may hold the lock
-                sweep()
+                sweep({lease: child.pid for lease, child in children.items() if child.pid})
             progress = progress_of(job)
             meter.show(progress.fraction, f"{progress.stage}: {progress.activity}".removesuffix(": "))
-            wait([child.sentinel for child in children], timeout=0.5)
+            wait([child.sentinel for child in children.values()], timeout=0.5)
     except KeyboardInterrupt:
         with suppress(ValidationError):
-            _stop(children)
+            _stop(children.values())
             cancel(Job.objects.get(pk=job_id))
         raise
     finally:
         meter.close()
-        _stop(children)
+        _stop(children.values())
 
 
 class _Meter:
@@ -67,13 +72,13 @@ class _Meter:
         self._bar.close()
 
 
-def _stop(children: list[multiprocessing.process.BaseProcess]) -> None:
+def _stop(children: Iterable[BaseProcess]) -> None:
     for child in children:
         child.kill()
         child.join()
 
 
-def _work(job_id: int) -> None:
+def _work(job_id: int, lease: UUID) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     django.setup()
     from jobs.lifecycle import without_broker
@@ -82,7 +87,7 @@ def _work(job_id: int) -> None:
 
     with without_broker():
         while True:
-            drain(job_id)
+            drain(job_id, lease)
             if not Job.objects.filter(pk=job_id, state__in=Job.ACTIVE).exists():
                 return
             time.sleep(0.03)

@@ -19,7 +19,7 @@ class Job(models.Model):
     stage = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
-    woken_at = models.DateTimeField(auto_now_add=True)
+    served_at = models.DateTimeField(auto_now_add=True, help_text="When a worker last took a unit.")
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 

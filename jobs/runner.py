@@ -1,24 +1,18 @@
 """Claims units and does them. Celery workers and the command line both run this."""
 
 import logging
-import threading
-import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
 from functools import partial
+from uuid import UUID, uuid4
 
-from django.conf import settings
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 
-from jobs import clock
-from jobs.kinds import Assignment, Commit, Outage, kind_of
+from jobs import clock, leftovers
+from jobs.kinds import Assignment, Commit, Outage, Unfinished, kind_of
+from jobs.leases import LEASE
 from jobs.lifecycle import advance, halt, locked
 from jobs.models import Job, Unit
 
-LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 MAX_ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
@@ -28,17 +22,13 @@ class Abandoned(Exception):
     """The job was cancelled, or the unit's lease has passed to someone else."""
 
 
-def drain(job_id: int, seconds: float = float("inf")) -> bool:
-    """Do the job's units until none is free. Returns True if it stopped for lack of time instead."""
-    deadline = time.monotonic() + seconds
-    while unit := claim(job_id):
+def drain(job_id: int, lease: UUID | None = None) -> None:
+    """Do the job's units until none is free."""
+    while unit := claim(job_id, lease):
         perform(unit)
-        if time.monotonic() > deadline:
-            return True
-    return False
 
 
-def claim(job_id: int) -> Unit | None:
+def claim(job_id: int, lease: UUID | None = None) -> Unit | None:
     """Lease one of the job's free units, the largest first, so that the workers finish together."""
     free = Unit.objects.filter(job=job_id, job__state__in=Job.ACTIVE, state=Unit.State.PENDING)
     if not free.exists():
@@ -48,11 +38,10 @@ def claim(job_id: int) -> Unit | None:
         if job is None or (unit := free.order_by("-weight", "id").first()) is None:
             return None
         unit.job, unit.state, unit.attempts = job, Unit.State.RUNNING, unit.attempts + 1
-        unit.lease, unit.lease_until = uuid.uuid4(), now + LEASE
+        unit.lease, unit.lease_until = lease or uuid4(), now + LEASE
         unit.save(update_fields=["state", "attempts", "lease", "lease_until"])
-        if job.state == Job.State.QUEUED:
-            job.state, job.started_at = Job.State.RUNNING, now
-            job.save(update_fields=["state", "started_at"])
+        job.state, job.started_at, job.served_at = Job.State.RUNNING, job.started_at or now, now
+        job.save(update_fields=["state", "started_at", "served_at"])
         return unit
 
 
@@ -60,9 +49,11 @@ def perform(unit: Unit) -> None:
     """Do a claimed unit, and record its outcome or its failure."""
     kind = kind_of(unit.job)
     try:
-        with _renewing(unit):
-            commit = kind.stages[unit.stage].work(Assignment(unit.job, unit.payload, partial(_report, unit)))
-            _finish(unit, commit)
+        with leftovers.removed_if_deleted(unit.job):
+            assignment = Assignment(unit.job, unit.payload, partial(_report, unit), unit.lease)
+            _finish(unit, kind.stages[unit.stage].work(assignment))
+    except Unfinished:
+        _held(unit).update(state=Unit.State.PENDING, lease=None, attempts=0)
     except Abandoned:
         _held(unit).update(state=Unit.State.PENDING, lease=None)
     except kind.user_errors as error:
@@ -79,8 +70,8 @@ def perform(unit: Unit) -> None:
         else:
             _halt(unit, f"The database failed: {error}")
     except Exception as error:
-        if not Job.objects.filter(pk=unit.job_id).exists():
-            return  # its subject was deleted while we worked
+        if not _held(unit).exists():
+            return  # it was cancelled, and its subject may have been deleted while we worked
         log.exception("Job %s failed on %a", unit.job_id, unit.label)
         _fail(unit, f"{type(error).__name__}: {error}")
 
@@ -114,23 +105,3 @@ def _fail(unit: Unit, cause: str) -> None:
 def _halt(unit: Unit, cause: str) -> None:
     if (job := locked(unit.job_id)) and _held(unit).exists():
         halt(job, cause)
-
-
-@contextmanager
-def _renewing(unit: Unit) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(LEASE.total_seconds() / 4):
-            try:
-                _held(unit).update(lease_until=clock.now() + LEASE)
-            except (DatabaseError, InterfaceError):
-                log.warning("Could not renew the lease on %s", unit.label)
-            finally:
-                connection.close()
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()

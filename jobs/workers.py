@@ -9,8 +9,8 @@ from django.db.models import Sum
 from jobs import clock
 from jobs.models import Worker
 
-HEARTBEAT = timedelta(seconds=3)
-SILENCE = 5 * HEARTBEAT
+SILENCE = timedelta(seconds=15)
+"""After which a worker counts as dead. It beats whenever it renews its leases."""
 
 
 def beat(slots: int) -> None:

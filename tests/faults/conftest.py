@@ -41,7 +41,7 @@ class Lab:
         self.web = self.installed.serve("wsdweb", "serve", "--workers", 0)
 
     def start_worker(self):
-        self.worker = self.installed.start("celery", "-A", "wsdweb", "worker", "--concurrency", 2)
+        self.worker = self.installed.start("env", "PGAPPNAME=worker", "celery", "-A", "wsdweb", "worker", "-c", 2)
 
     def restart(self):
         kill_with_children(self.web)

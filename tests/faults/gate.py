@@ -5,6 +5,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from celery import signals
 from django.apps import AppConfig
 from django.conf import settings
 
@@ -13,7 +14,7 @@ from benchmarks.deployment import wait_for
 
 class Gate:
     def __init__(self, data_folder):
-        self._folder = data_folder / "gate"
+        self._folder, self._messages = data_folder / "gate", data_folder / "messages"
         self._folder.mkdir(parents=True, exist_ok=True)
 
     @contextmanager
@@ -30,11 +31,23 @@ class Gate:
         wait_for(lambda: len([*self._folder.glob("*.pid")]) >= count, "a unit to reach the gate")
         return [int(path.stem) for path in self._folder.glob("*.pid")]
 
+    def let_through(self, process_id):
+        """That one process, this once."""
+        (self._folder / f"{process_id}.pid").unlink()
+
     def pass_through(self, stage):
+        waiting = self._folder / f"{os.getpid()}.pid"
         if (self._folder / stage).exists():
-            (self._folder / f"{os.getpid()}.pid").touch()
-        while (self._folder / stage).exists():
+            waiting.touch()
+        while (self._folder / stage).exists() and waiting.exists():
             time.sleep(0.05)
+
+    def count_message(self):
+        with self._messages.open("a") as tally:
+            tally.write("|")
+
+    def messages_sent(self):
+        return self._messages.stat().st_size
 
 
 class GateConfig(AppConfig):
@@ -57,4 +70,5 @@ class GateConfig(AppConfig):
                 Gate(settings.DATA_DIR).pass_through("Receiving")
             return saved
 
+        signals.after_task_publish.connect(lambda **_: Gate(settings.DATA_DIR).count_message(), weak=False)
         runner._finish, files.save = finish_after_the_gate, save_before_the_gate

@@ -4,3 +4,4 @@ from wsdweb.settings import *  # noqa: F403
 from wsdweb.settings import INSTALLED_APPS
 
 INSTALLED_APPS += ["tests.faults.gate.GateConfig"]
+JOB_KINDS = "tests.faults.kinds.KINDS"

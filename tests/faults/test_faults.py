@@ -102,8 +102,8 @@ def test_postgresql_crashes_and_is_restarted(team):
 
 def test_a_task_is_delivered_twice(lab):
     send = (
-        "from celery import current_app; from ensemble.models import Run; from jobs.lifecycle import TASK_NAME\n"
-        "for run in [*Run.objects.all()] * 2: current_app.send_task(TASK_NAME, args=[run.job_id])"
+        "from celery import current_app; from jobs.lifecycle import TASK_NAME\n"
+        "for _ in range(4): current_app.send_task(TASK_NAME)"
     )
     with lab.gate.closed("Combining and storing"):  # one unit, so the other process is free to take the repeats
         run = lab.launch()

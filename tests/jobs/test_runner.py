@@ -1,16 +1,21 @@
+import os
+import subprocess
 import threading
+import uuid
 from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
-from jobs import lifecycle, workers
-from jobs.kinds import JobKind, Planned, Stage
+from corpora import files
+from jobs import lifecycle, turns, workers
+from jobs.kinds import JobKind, Planned, Stage, Unfinished
 from jobs.models import Job, Unit
 from jobs.progress import progress_of
 from jobs.runner import MAX_ATTEMPTS, claim, drain, perform
 from jobs.sweeper import sweep
+from jobs.turns import take_turn
 from wsdweb.job_kinds import KINDS
 
 
@@ -47,8 +52,7 @@ def progress(job):
 def lose_the_worker():
     past = timezone.now() - timedelta(minutes=5)
     Unit.objects.update(lease_until=past)
-    Job.objects.update(woken_at=past)
-    sweep()
+    sweep({})
 
 
 def test_a_task_delivered_twice_does_the_work_once(spelling):
@@ -167,6 +171,61 @@ def test_a_machine_whose_clock_is_ahead_takes_no_lease_and_sees_the_workers(spel
     if connection.vendor != "sqlite":  # which has only one machine
         later = timezone.now() + timedelta(hours=1)
         monkeypatch.setattr(timezone, "now", lambda: later)
-    sweep()
+    sweep({})
     perform(unit)
     assert (spelling.written, workers.live_slots()) == (["a"], 2)
+
+
+def test_a_lease_is_renewed_for_a_process_that_runs_and_for_no_other(spelling):
+    job, ended = spelling.start("ab"), subprocess.Popen(["true"])
+    ended.wait()
+    holders = {uuid.uuid4(): os.getpid(), uuid.uuid4(): ended.pid}
+    for lease in holders:
+        claim(job.pk, lease)
+    Unit.objects.update(lease_until=timezone.now() - timedelta(minutes=5))
+    sweep(holders)
+    assert [unit.state for unit in progress(job).units] == ["running", "pending"]
+    assert progress(job).activity == "a"
+
+
+def test_a_new_job_goes_next_and_then_jobs_take_turns(spelling, monkeypatch):
+    monkeypatch.setattr(turns, "TURN_SECONDS", 3600)
+    long = spelling.start("abc")
+    first = claim(long.pk)
+    spelling.start("xy")
+    spelling.start("z")
+    perform(first)
+    for _ in range(4):
+        take_turn(uuid.uuid4())
+    assert "".join(spelling.written) == "axz.bc.y."
+
+
+def test_unfinished_work_goes_on_without_using_up_its_tries(spelling, monkeypatch):
+    steps, work = [*range(2 * MAX_ATTEMPTS)], spelling.work
+
+    def step_by_step(task):
+        if steps:
+            steps.pop()
+            raise Unfinished
+        return work(task)
+
+    monkeypatch.setattr(spelling, "work", step_by_step)
+    job = spelling.start("a")
+    while steps:
+        perform(claim(job.pk))
+    claim(job.pk)
+    lose_the_worker()
+    drain(job.pk)
+    assert "".join(spelling.written) == "a."
+
+
+@pytest.mark.parametrize(("ending", "left"), [(lifecycle.cancel, ["kept/a"]), (Job.delete, [])])
+def test_a_unit_that_outlives_its_job_removes_the_files_that_it_wrote(spelling, user, monkeypatch, ending, left):
+    def write_too_late(task):
+        ending(Job.objects.get())
+        files.save("kept/a", b"a")
+        return lambda: None
+
+    monkeypatch.setattr(spelling, "work", write_too_late)
+    drain(spelling.start("a").pk)
+    assert list(files.walk()) == left
