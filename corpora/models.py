@@ -243,6 +243,7 @@ class Revision(models.Model):
         IMPORT = "import", "Imported"
         JUDGED = "judged", "Judged once"
         AGREED = "agreed", "Agreed"
+        ESTIMATED = "estimated", "Estimated from judgements"
         ADJUDICATED = "adjudicated", "Adjudicated"
         BULK = "bulk", "Given in bulk"
         MODEL = "model", "Model-labelled"

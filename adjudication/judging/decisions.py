@@ -21,7 +21,6 @@ from corpora.gold import revisions
 from corpora.gold.history import merged_senses
 from corpora.gold.restoring import Restorer, histories_of, until
 from corpora.models import Corpus, Instance, Label, Revision, Sense, prefetch_text
-from corpora.split_policy import LEARNING
 from ensemble.models import Run
 
 MOST_IN_BULK = 10_000
@@ -48,12 +47,6 @@ def visible_decisions(user: Any) -> QuerySet[Decision]:
 def standing(corpus: Corpus) -> QuerySet[Decision]:
     """The corpus's decisions that have not been undone."""
     return Decision.objects.filter(revision__corpus=corpus, undone_by=None)
-
-
-def used_by(run: Run) -> QuerySet[Decision]:
-    """The decisions that stood when the run read the gold, on instances that it could learn from."""
-    made = Decision.objects.filter(revision__corpus=run.corpus_id, revision__number__lte=run.revision)
-    return made.exclude(undone_by__number__lte=run.revision).filter(LEARNING.where())
 
 
 @transaction.atomic

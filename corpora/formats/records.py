@@ -13,6 +13,7 @@ LABEL_SOURCES = {
     "import": "Imported",
     "judged": "Judged once",
     "agreed": "Agreed",
+    "estimated": "Estimated from judgements",
     "adjudicated": "Adjudicated",
     "bulk": "Given in bulk",
     "model": "Model-labelled",

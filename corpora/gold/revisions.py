@@ -41,10 +41,11 @@ def resolve_revision(corpus: Corpus, written: str | int | None, default: int | N
 
 def labels_at(number: int) -> QuerySet[Label]:
     """The labels that make up the gold at a revision."""
-    return _last_labels(number).filter(sense__isnull=False)
+    return last_labels(number).filter(sense__isnull=False)
 
 
-def _last_labels(number: int) -> QuerySet[Label]:
+def last_labels(number: int) -> QuerySet[Label]:
+    """As `labels_at`, with those that have no sense: they clear the gold, or say “not this word”."""
     later = Label.objects.filter(instance=OuterRef("instance"), number__gt=OuterRef("number"), number__lte=number)
     return Label.objects.filter(~Exists(later), number__lte=number)
 
@@ -62,7 +63,7 @@ def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]
 
 def sources_of(instance_keys: Iterable[int], number: int) -> dict[int, str]:
     """How each instance came by its gold. One with a source and no gold was found not to be its word."""
-    ruled = _last_labels(number).exclude(sense=None, source=Revision.Source.IMPORT)
+    ruled = last_labels(number).exclude(sense=None, source=Revision.Source.IMPORT)
     keys, sources = list(instance_keys), dict[int, str]()
     for start in range(0, len(keys), _BATCH):
         sources |= ruled.filter(instance__in=keys[start : start + _BATCH]).values_list("instance", "source")
@@ -71,7 +72,7 @@ def sources_of(instance_keys: Iterable[int], number: int) -> dict[int, str]:
 
 def reached_by(corpus: Corpus, sources: Collection[str]) -> list[int]:
     """The instances whose latest label has one of these sources, which outlast an undo, a merge or a release."""
-    labels = _last_labels(corpus.revision).filter(revision__corpus=corpus, source__in=sources)
+    labels = last_labels(corpus.revision).filter(revision__corpus=corpus, source__in=sources)
     return list(labels.values_list("instance", flat=True))
 
 

@@ -94,8 +94,12 @@ class Scope:
     def basis(self) -> str:
         """The sentence that every score carries."""
         results = self.results
-        changed = int((results.changed_since_import & self.rows).sum())
-        gold = f"{changed:,} of them relabelled since the import" if changed else "as imported"
+        if results.revision <= results.corpus.imported:
+            gold = "as imported"
+        elif changed := int((results.changed_since_import & self.rows).sum()):
+            gold = f"{changed:,} of them relabelled since the import"
+        else:
+            gold = "none of them relabelled since the import"
         return (
             f"{self.subject}: {int(self.scored.sum()):,} instances of {results.corpus.name}, "
             f"{results.grain}-grained, against {results.describe_gold(self.rows)} ({gold}).{self._left_out}"

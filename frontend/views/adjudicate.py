@@ -14,7 +14,7 @@ from adjudication.access import campaign_for
 from adjudication.api.decisions import NewDecisionSerializer, QueueOrderSerializer
 from adjudication.api.serializers import SuspectQuerySerializer
 from adjudication.campaigns.suspects import describe_suspects, rank_suspects, usual_split
-from adjudication.judging import decisions
+from adjudication.judging import decisions, settled
 from adjudication.judging.queue import QUEUE_ORDERS
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import user_of
@@ -107,8 +107,10 @@ def undo(request: HttpRequest, id: int) -> HttpResponse:
 @require_safe
 def history(request: HttpRequest, id: int) -> HttpResponse:
     corpus = corpus_for(request.user, id)
-    found, run = decisions.visible_decisions(request.user).filter(revision__corpus=corpus), None
+    found, run = settled.ever_settled(corpus), None
     if (key := request.GET.get("run", "")[:18]).isdecimal():
         run = get_object_or_404(corpus.runs, pk=key)
-        found = found.filter(pk__in=decisions.used_by(run))
-    return corpus_page(request, "gold", corpus, page=page_of(request, found), used_by=run, acceptances=listed(corpus))
+        found = settled.used_by(run)
+    page = page_of(request, found)
+    rows = settled.describe(corpus, list(page))
+    return corpus_page(request, "gold", corpus, page=page, rows=rows, used_by=run, acceptances=listed(corpus))

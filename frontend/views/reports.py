@@ -8,8 +8,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from adjudication.judging.decisions import standing, used_by
+from adjudication.judging.settled import used_by
 from corpora.access import visible_corpora
+from corpora.gold.changes import changes_since
 from ensemble.api.results import tables_across
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.models import Run
@@ -75,7 +76,7 @@ def _overview(scope: Scope) -> dict[str, Any]:
         "disputed": int((results.votes().dissenters > 0).sum()),
         "instances": int(results.asked.sum()),
         "decisions_used": used_by(run).count() if run.kind == Run.Kind.TRAINING else 0,
-        "decisions_since": standing(run.corpus).filter(revision__number__gt=run.revision).count(),
+        "decisions_since": changes_since(run.corpus, run.revision).decisions,
         "test_relabelled": int(results.test_relabelled.sum()),
         "progress": progress_of(run.job),
     }

@@ -191,7 +191,8 @@ def test_a_key_added_after_training_brings_the_score(api, client, user, unkeyed,
     for revision in ("", "imported", "latest"):
         table = tables(api, unkeyed, "leaderboard", revision=revision)["leaderboard"]
         assert "Test set: 80 instances" in table["note"]
-        assert "(as imported)" in table["note"]
+        is_later = decided and revision == "latest"
+        assert ("(none of them relabelled since the import)" if is_later else "(as imported)") in table["note"]
         assert behind(api, cells(table, "Recall")["Cosine"][1]) == scored(api, expected, "cosine")[0]
         assert "callout warning" not in page(client, user, f"/runs/{unkeyed.pk}/?revision={revision}")
     entropies = (tables(api, run, "confidence")["calibration"]["rows"] for run in (unkeyed, expected))
