@@ -2,7 +2,6 @@ import os
 from collections import Counter
 
 import pytest
-from django.core.cache import cache
 from django.test import override_settings
 
 from benchmarks.deployment import deployment
@@ -47,7 +46,9 @@ def _is_on_a_database(item):
 
 @pytest.fixture(autouse=True)
 def _fresh_rates():
-    cache.clear()
+    from accounts import rates
+
+    rates.forget_all()
 
 
 def _server(variable, name):

@@ -9,6 +9,7 @@ from django.core.exceptions import DisallowedHost
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
 
 from corpora.fields import join_filters
 from corpora.formats.parts import limits
@@ -25,8 +26,9 @@ class ServerMiddleware:
         started = time.perf_counter()
         _join_field_filters(request)
         response = _refuse_other_hosts(request) or _refuse_if_large(request) or self.get_response(request)
-        if response.status_code == 404 and not request.resolver_match and request.path.startswith("/api/"):
-            response = JsonResponse({"detail": "There is no such route. /api/v1/docs/ lists them."}, status=404)
+        if response.status_code == 404 and not request.resolver_match and request.path_info.startswith("/api/"):
+            detail = f"There is no such route. {reverse('api:docs')} lists them."
+            response = JsonResponse({"detail": detail}, status=404)
         if match := request.resolver_match:
             path = f"/{match.route}" if "secret" in match.kwargs else request.path
             milliseconds = (time.perf_counter() - started) * 1000
@@ -81,7 +83,7 @@ def most_bytes(content_type: str) -> int:
 
 
 def _refusal(request: HttpRequest, heading: str, text: str, status: int) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if request.path_info.startswith("/api/"):
         return JsonResponse({"detail": text}, status=status)
     # Rendered without the request, whose user would be read from the database.
     return HttpResponse(render_to_string("frontend/notice.html", {"heading": heading, "text": text}), status=status)

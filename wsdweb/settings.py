@@ -13,6 +13,8 @@ import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
+from wsdweb import public_url
+
 env = environ.Env()
 
 
@@ -52,17 +54,19 @@ def _stored_secret_key() -> str:
 SECRET_KEY = env.str("WSDWEB_SECRET_KEY", "") or _stored_secret_key()
 DEBUG = env.bool("WSDWEB_DEBUG", False)
 
-PUBLIC_URL = env.str("WSDWEB_URL", "").rstrip("/").lower()
+_origin, _host, _path = public_url.parse(env.str("WSDWEB_URL", ""))
+PUBLIC_URL = _origin + _path
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_names("WSDWEB_ALLOWED_HOSTS")]
 if PUBLIC_URL:
-    if not (_address := re.fullmatch(r"https?://(?P<host>[\w.-]+|\[[\da-f:]+\])(:\d+)?", PUBLIC_URL)):
-        raise ImproperlyConfigured(
-            f"WSDWEB_URL is “{PUBLIC_URL}”, where something like https://wsd.example.org, with no path, was expected."
-        )
-    ALLOWED_HOSTS.append(_address["host"])
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    ALLOWED_HOSTS.append(_host)
+    CSRF_TRUSTED_ORIGINS = [_origin]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
-if SECURE_SSL_REDIRECT:
+if _path:
+    # The rest of the host is someone else's. It gets none of our cookies, and its own may have Django's usual names.
+    FORCE_SCRIPT_NAME = SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _path
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "wsdweb_sessionid", "wsdweb_csrftoken"
+    MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # their cookie takes no path
+elif SECURE_SSL_REDIRECT:
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 TRUSTED_PROXY = env.str("WSDWEB_TRUSTED_PROXY", "")
@@ -150,7 +154,7 @@ if env.str("WSDWEB_S3_BUCKET", ""):
         "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3 | {"file_overwrite": False}},
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
-STATIC_URL = "/static/"
+STATIC_URL = f"{_path}/static/"
 # Served from the installed packages, so that no deployment has a collectstatic step.
 WHITENOISE_USE_FINDERS = True
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 << 20
@@ -179,19 +183,18 @@ REST_FRAMEWORK = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "corpora.api.negotiation.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "corpora.api.base.handle_exception",
-    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.ScopedRateThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["accounts.rates.ScopedRate"],
     "DEFAULT_THROTTLE_RATES": {
         "sign-in": _rate("WSDWEB_SIGN_IN_RATE", "10/min"),
         "sign-in-address": _rate("WSDWEB_ADDRESS_SIGN_IN_RATE", "100/min"),
         "predict": _rate("WSDWEB_PREDICT_RATE", "1200/min"),
     },
 }
-# Holds the rates' counts, which a flood of made-up names must not push out.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}}
 SPECTACULAR_SETTINGS = {
     "TITLE": "wsdweb",
     "DESCRIPTION": "Word sense disambiguation by consensus. Send `Authorization: Bearer TOKEN`.",
     "VERSION": "1",
+    "SERVERS": [{"url": _path}] if _path else [],
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,

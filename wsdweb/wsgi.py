@@ -1,6 +1,8 @@
-from django.core.wsgi import get_wsgi_application
+import django
 
 from wsdweb import environment
+from wsdweb.server.prefix import PrefixedHandler
 
 environment.prepare()
-application = get_wsgi_application()
+django.setup()
+application = PrefixedHandler()

@@ -7,7 +7,7 @@ from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.core.exceptions import NON_FIELD_ERRORS
 
 from accounts.models import User
-from accounts.rates import spend_sign_in
+from accounts.rates import attempt_to_sign_in
 from corpora.models import Corpus
 from ensemble.learning.config import DEFAULT_PRESET, OPTIONS, PRESETS, Option, Preset, describe_encoders, make_config
 from ensemble.runs.allowed_models import allowed_models
@@ -19,8 +19,8 @@ PASSWORD_ADVICE = "At least eight characters, and not a common one."
 class SignInForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request
-        spend_sign_in(self.cleaned_data.get("username", ""), self.request.META.get("REMOTE_ADDR", ""))
-        return super().clean()
+        with attempt_to_sign_in(self.cleaned_data.get("username", ""), self.request.META.get("REMOTE_ADDR", "")):
+            return super().clean()
 
 
 class AccountForm(UserCreationForm):  # type: ignore[type-arg]

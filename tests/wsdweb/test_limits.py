@@ -2,10 +2,13 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from django.core.exceptions import ValidationError
 from rest_framework.throttling import SimpleRateThrottle
 
+from accounts import rates
 from accounts.models import ApiToken
 from benchmarks.deployment import wait_for
 from benchmarks.oversized import oversized, refusal_over_rest
@@ -58,6 +61,30 @@ def test_guessing_at_a_password_is_slowed_without_locking_its_owner_out(client, 
     assert [client.post("/sign-in/", guess).status_code for _ in range(11)] == [200] * 10 + [429]
     assert "Too many attempts to sign in. Try again in" in client.post("/sign-in/", right).text
     assert client.post("/sign-in/", right, REMOTE_ADDR="127.0.0.2").status_code == 302
+
+
+def test_a_class_signs_in_from_one_address_where_a_guesser_is_stopped(client, user, django_user_model, monkeypatch):
+    monkeypatch.setitem(SimpleRateThrottle.THROTTLE_RATES, "sign-in-address", "2/min")
+    names = [django_user_model.objects.create_user(f"student{n}", password="right").username for n in range(4)]
+    for password, statuses in {"right": [302] * 4, "wrong": [200, 200, 429, 429]}.items():
+        replies = [client.post("/sign-in/", {"username": name, "password": password}) for name in names]
+        assert [reply.status_code for reply in replies] == statuses
+
+
+def test_a_use_counts_for_one_period_and_a_refusal_not_at_all(monkeypatch):
+    monkeypatch.setitem(SimpleRateThrottle.THROTTLE_RATES, "predict", "2/min")
+
+    def spend_at(second):
+        monkeypatch.setattr(rates, "time", SimpleNamespace(time=lambda: second))
+        rates.spend("predict", 1, "texts")
+
+    spend_at(0)
+    spend_at(30)
+    with pytest.raises(ValidationError, match="in 10 seconds"):
+        spend_at(50)
+    spend_at(60)
+    with pytest.raises(ValidationError, match="in 29 seconds"):
+        spend_at(61)
 
 
 def test_the_page_and_the_api_share_one_rate_of_predictions(api, client, run, user, monkeypatch):

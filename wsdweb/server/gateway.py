@@ -18,6 +18,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections
 from django.http import FileResponse
+from django.urls import get_script_prefix, set_script_prefix
 
 from wsdweb.middleware import most_bytes
 from wsdweb.server import network
@@ -44,7 +45,7 @@ class Gateway:
     def __init__(self, application: WSGIHandler, proxy: str) -> None:
         self._application, self._proxy = application, proxy
         self._request_threads = ThreadPoolExecutor(REQUEST_THREADS, "request")
-        self._export_threads = ThreadPoolExecutor(EXPORT_THREADS, "export")
+        self._export_threads = ThreadPoolExecutor(EXPORT_THREADS, "export", set_script_prefix, (get_script_prefix(),))
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         environ = _environ(scope)

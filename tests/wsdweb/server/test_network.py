@@ -5,8 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 import requests
+from django.core.exceptions import ImproperlyConfigured
 
 from benchmarks.deployment import free_port, wait_for
+from wsdweb import public_url
 from wsdweb.server import network
 
 OUTSIDE = "https://wsd.example.org"
@@ -84,7 +86,44 @@ def test_a_shared_server_does_not_start_with_debug_pages(installed):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("url", ["wsd.example.org", "https://example.org/wsd"])
-def test_an_address_that_would_break_links_is_refused(installed, url):
-    installed.environment["WSDWEB_URL"] = url
-    assert installed.run("setup_link", check=False).stderr.startswith(f"WSDWEB_URL is “{url}”")
+def test_an_address_that_would_break_links_is_refused(installed):
+    installed.environment["WSDWEB_URL"] = "wsd.example.org"
+    assert "has no scheme. Write https://wsd.example.org," in installed.run("serve", "--port", 0, check=False).stderr
+    installed.environment["WSDWEB_URL"] = "https://example.org/settings"
+    assert "Choose another path" in installed.run("serve", "--port", 0, "--workers", 0, check=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("HTTPS://Example.org:443/Lab/wsd/", ("https://example.org", "example.org", "/Lab/wsd")),
+        ("http://example.org:443/", ("http://example.org:443", "example.org", "")),
+        ("http://[::1]:8000/~me", ("http://[::1]:8000", "[::1]", "/~me")),
+    ],
+)
+def test_the_address_is_read_as_a_browser_reads_it(written, read):
+    assert public_url.parse(written) == read
+
+
+@pytest.mark.parametrize("rest", ["/a b", "/a?b", "/a#b", "//a", "/../a", "/a%2Fb", "@other.example.org"])
+def test_an_address_that_browsers_would_rewrite_is_refused(rest):
+    with pytest.raises(ImproperlyConfigured, match="WSDWEB_URL is"):
+        public_url.parse(f"https://example.org{rest}")
+
+
+@pytest.mark.parametrize(
+    ("proxy", "peer", "forwarded", "host", "seen"),
+    [
+        ("", "192.0.2.1", "192.0.2.7", "127.0.0.1:8000", ("192.0.2.1", "127.0.0.1:8000")),
+        ("192.0.2.2", "192.0.2.1", "192.0.2.7", "localhost", ("192.0.2.1", "localhost")),
+        ("*", "127.0.0.1", "", "127.0.0.1:8000", ("127.0.0.1", "127.0.0.1:8000")),
+        ("*", "127.0.0.1", "192.0.2.66, 192.0.2.7", "127.0.0.1:8000", ("192.0.2.7", "wsd.example.org")),
+        ("*", "127.0.0.1", "192.0.2.7:5000", "stranger.example.org", ("192.0.2.7", "stranger.example.org")),
+        ("192.0.2.1", "::ffff:192.0.2.1", "[2001:db8::7]:5000", "[::1]", ("2001:db8::7", "wsd.example.org")),
+    ],
+)
+def test_only_the_proxy_s_own_word_is_taken(settings, proxy, peer, forwarded, host, seen):
+    settings.PUBLIC_URL = OUTSIDE
+    environ = {"REMOTE_ADDR": peer, "HTTP_X_FORWARDED_FOR": forwarded, "HTTP_HOST": host}
+    network.see_through_proxy(environ, proxy)
+    assert (environ["REMOTE_ADDR"], environ["HTTP_HOST"]) == seen

@@ -3,16 +3,18 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import CommandError
 
 from accounts.links import new_setup_path
 from jobs.commands import JobCommand, count, usable_cores
-from wsdweb.server import network, web
+from wsdweb.server import network, prefix, web
 from wsdweb.server.supervisor import Supervisor, WebProcess, Worker
 
 
 class Command(JobCommand):
     help = "Run the web server and the workers."
+    user_errors = (ImproperlyConfigured,)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
@@ -32,6 +34,7 @@ class Command(JobCommand):
             if workers:
                 supervisor.start(partial(Worker, workers))
             web.load()
+            prefix.refuse_if_ambiguous()
             setup_path = new_setup_path()
             for _ in range(settings.WEB_PROCESSES or _usual_web_processes(host)):
                 supervisor.start(partial(WebProcess, listeners, names, network.trusted_proxy(host)))
