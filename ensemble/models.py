@@ -50,6 +50,9 @@ class Run(models.Model):
     )
     usual_seconds = models.FloatField(null=True, help_text="Its estimated time, before the machine's pace is known.")
     final = models.BooleanField(default=False, help_text="Shows its test scores in a corpus that hides them.")
+    automatic = models.BooleanField(
+        default=False, help_text="A vote that nobody asked for. It goes with any of its systems."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
