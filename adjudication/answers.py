@@ -10,6 +10,7 @@ from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import key_spelling
 from corpora.gold.history import amend
 from corpora.models import SHARED_SENSES, Amendment, Lexelt, Revision, Sense
+from corpora.prepared import prepared
 from corpora.split_policy import only_in_test_key
 
 NOT_THIS_WORD = "NOT_THIS_WORD"
@@ -21,9 +22,10 @@ def offered(lexelt: Lexelt) -> QuerySet[Sense]:
     return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
 
 
-def named_only_by_systems(lexelt: Lexelt) -> QuerySet[Sense]:
+def named_only_by_systems(lexelt: Lexelt | int) -> QuerySet[Sense]:
     """The senses in uploaded answers that the corpus lacks. An adjudicator may choose one."""
-    never_listed = lexelt.senses.filter(~Exists(Amendment.objects.filter(sense=OuterRef("pk"))))  # nor taken back
+    amended = Exists(Amendment.objects.filter(sense=OuterRef("pk")))
+    never_listed = Sense.objects.filter(~amended, lexelt=lexelt)  # nor taken back
     return never_listed.filter(origin=Sense.Origin.OUTSIDE).exclude(name__in=[*SHARED_SENSES, NOT_THIS_WORD])
 
 
@@ -44,16 +46,15 @@ class Inventory:
 
     def __init__(self, lexelt: Lexelt, elsewhere: bool = False, blind: bool = False, deciding: bool = False) -> None:
         self._lexelt, self._elsewhere = lexelt, elsewhere
-        listed = lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE)
-        if deciding:
-            listed |= named_only_by_systems(lexelt)
-        listed = listed.only("name", "lexelt", "retired", "origin")
-        if blind:
-            listed = listed.exclude(pk__in=only_in_test_key(lexelt.senses.all()))
+        listed = _listed(lexelt.pk, blind=blind, deciding=deciding)
         self._known = {key_spelling(sense.name): sense for sense in listed}
 
     def __contains__(self, name: str) -> bool:
         return key_spelling(name) in self._known or name in (*SHARED_SENSES, NOT_THIS_WORD)
+
+    def would_grow(self, names: Sequence[str]) -> bool:
+        """Whether this answer would be the first to need the word's U or P."""
+        return any(name in SHARED_SENSES and name not in self._known for name in names)
 
     def senses(self, names: Sequence[str]) -> list[Sense]:
         """The senses of an answer that is given by names, or a refusal that says what is wrong with it.
@@ -80,6 +81,17 @@ class Inventory:
                     f"The sense {quote(name)} of {self._lexelt.name} has been retired. {advice}", "conflict"
                 )
         return list(dict.fromkeys(self._known[key_spelling(name)] for name in names))
+
+
+@prepared
+def _listed(lexelt: int, *, blind: bool, deciding: bool) -> QuerySet[Sense]:
+    own = Sense.objects.filter(lexelt=lexelt)
+    listed = own.exclude(origin=Sense.Origin.OUTSIDE)
+    if deciding:
+        listed |= named_only_by_systems(lexelt)
+    if blind:
+        listed = listed.exclude(pk__in=only_in_test_key(own))
+    return listed.only("name", "lexelt", "retired", "origin")
 
 
 def keys_of(senses: Iterable[Sense]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Inserts rows without a model for each, which takes several times as long while others wait for the lock."""
+"""Writes rows in plain SQL. Models and queries take several times as long, while others wait for the lock."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,3 +18,14 @@ def insert_rows(model: type[Model], names: Sequence[str], rows: Iterable[Sequenc
                     copy.write_row(row)
         else:
             cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})", rows)  # type: ignore[arg-type]
+
+
+def update_row(row: Model, **values: Any) -> None:
+    """Set attributes of a stored row, such as `lexelt_id`, and save only those."""
+    fields, quote = {field.attname: field for field in row._meta.fields}, connection.ops.quote_name
+    assignments = ", ".join(f"{quote(str(fields[name].column))} = %s" for name in values)
+    parameters = [fields[name].get_db_prep_save(value, connection) for name, value in values.items()]
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {quote(row._meta.db_table)} SET {assignments} WHERE id = %s", [*parameters, row.pk])
+    for name, value in values.items():
+        setattr(row, name, value)

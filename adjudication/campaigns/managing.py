@@ -9,9 +9,10 @@ from django.db import transaction
 
 from accounts.models import User
 from adjudication.access import everyone_in, possible_judges
+from adjudication.campaigns import locks
 from adjudication.campaigns.choices import ASKING, pick_examples
 from adjudication.campaigns.selection import Selection, takes_representatives
-from adjudication.campaigns.settling import settle
+from adjudication.campaigns.settling import settle, waiting_for_team
 from adjudication.models import BY_MODEL, Campaign, Flag, Item, Judgement, Origin
 from corpora.access import Role
 from corpora.formats.parts.errors import quote
@@ -161,13 +162,10 @@ def add_items(campaign: Campaign, items: list[Item]) -> None:
 
 
 def lock(campaign: Campaign) -> None:
-    """Take the corpus's lock, and read the campaign's state again under it.
-
-    Everything that hands out work or settles it takes turns with the writers of gold.
-    """
-    corpus = revisions.lock(campaign.corpus_id)
-    campaign.state, campaign.suggestions = Campaign.objects.values_list("state", "suggestions").get(pk=campaign.pk)
-    campaign.corpus = corpus
+    """Take the corpus, keep the campaign's annotators out until the transaction ends, and read its state again."""
+    campaign.corpus = revisions.lock(campaign.corpus_id)
+    locks.stop_annotators(Campaign.objects.filter(pk=campaign.pk))
+    locks.read_state(campaign)
 
 
 def require_not_closed(campaign: Campaign) -> None:
@@ -187,7 +185,7 @@ def change(campaign: Campaign, team: Sequence[str] | None = None, **settings: An
         awaited = everyone_in(campaign)
         campaign.team.set(_team(campaign, team))
         if awaited - everyone_in(campaign):
-            settle(campaign, list(campaign.items.filter(everyone=True, state=Item.State.OPEN)))
+            settle(campaign, list(waiting_for_team(campaign)))
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef
 
-from adjudication.campaigns.settling import ALWAYS_ONE_MORE
+from adjudication.campaigns.settling import ALWAYS_ONE_MORE, needed_at_first
 from adjudication.campaigns.suspects import suspicion_of
 from adjudication.models import Campaign, Item, Lease, Origin
 from corpora.documents import reading_places
@@ -139,7 +139,7 @@ class Selection:
                 lexelt_id=int(self.rows.lexelts[row]),
                 origin=self._origin(row),
                 position=position,
-                judgements_needed=self.campaign.judges,
+                judgements_needed=needed_at_first(self.campaign),
                 seen=self.corpus.revision,
             )
             if results and results.learned[row] and MODEL_ADVICE.allows(self.campaign.split):

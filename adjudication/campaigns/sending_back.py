@@ -8,8 +8,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import User
 from adjudication.answers import check_comment
+from adjudication.campaigns.locks import stop_corpus
 from adjudication.campaigns.managing import add_items
-from adjudication.campaigns.settling import settle_anew, state_after
+from adjudication.campaigns.settling import needed_at_first, settle_anew, state_after
 from adjudication.models import Campaign, Decision, Item, Origin
 from corpora.access import Role, require
 from corpora.formats.parts.errors import counted
@@ -17,7 +18,7 @@ from corpora.gold import revisions
 from corpora.models import Corpus, Instance, Revision
 from corpora.split_policy import MODEL_ADVICE
 
-_INHERITED = ("judges", "rule", "review_changes", "retrain_every")
+_INHERITED = ("judges", "stop_early", "rule", "review_changes", "retrain_every")
 
 
 @transaction.atomic
@@ -30,7 +31,7 @@ def send_back(
     instances that were sent back, or start one; the test split's have one apart. `clear_gold` is for labels that no
     longer mean anything, as when their sense is split. Excluded instances are passed over.
     """
-    corpus = revisions.lock(corpus.pk)
+    corpus = stop_corpus(corpus.pk)
     require(user, corpus, Role.ADJUDICATOR)
     check_comment(reason)
     found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split", "excluded"))
@@ -51,7 +52,7 @@ def send_back(
 @transaction.atomic
 def undo_send_back(user: User, campaign: Campaign, instance: int) -> None:
     """Return an instance to the campaign that it was sent back from, unless someone has already judged it afresh."""
-    require(user, revisions.lock(campaign.corpus_id), Role.ADJUDICATOR)
+    require(user, stop_corpus(campaign.corpus_id), Role.ADJUDICATOR)
     item = campaign.items.filter(instance=instance, sent_to__isnull=False).first()
     if item is None:
         return  # a repeated request finds it back
@@ -67,9 +68,10 @@ def waiting_for_second_look(instances: Collection[int]) -> QuerySet[Item]:
 
 
 def call_off(second_looks: Collection[int]) -> None:
-    """Withdraw these items, and return their instances to the campaigns that had them. The caller holds the lock.
+    """Withdraw these items, and return their instances to the campaigns that had them.
 
-    What anyone has said in the second look stays on record. One that is left with no instance is removed.
+    What anyone has said in the second look stays on record. One that is left with no instance is removed. The caller
+    has stopped the corpus's annotators.
     """
     looks = Item.objects.filter(pk__in=second_looks)
     campaigns = set(looks.values_list("campaign", flat=True))
@@ -132,7 +134,7 @@ def _requeue(user: User, corpus: Corpus, split: str, instances: list[Instance], 
             lexelt_id=instance.lexelt_id,
             origin=Origin.SENT_BACK,
             position=position,
-            judgements_needed=campaign.judges,
+            judgements_needed=needed_at_first(campaign),
             seen=corpus.revision,
         )
         for position, instance in enumerate(instances, campaign.items.count())

@@ -1,17 +1,26 @@
-"""What an item's judgements come to: gold, a conflict, or a wait for more. The caller holds the corpus's lock."""
+"""What an item's judgements come to: gold, a conflict, or a wait for more.
+
+The caller is an annotator's transaction that has locked the item, or has stopped the annotators (see `locks`).
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from django.db.models import Q, QuerySet
+
 from adjudication.access import everyone_in
+from adjudication.campaigns.locks import need_corpus
 from adjudication.models import Campaign, Item, Judgement, Lease, Origin
+from corpora.bulk import update_row
 from corpora.gold import revisions
 from corpora.gold.history import after_merges, merged_senses
 from corpora.gold.restoring import History, Restorer, histories_of, until
 from corpora.models import Instance, Revision, Sense
+from corpora.prepared import prepared
 from corpora.split_policy import SHOWING_GOLD, only_in_test_key
+from ensemble.evaluation.stopping import next_step
 
 Answer = list[int]
 State = Item.State
@@ -41,12 +50,19 @@ def agreed_answer(rule: str, answers: Sequence[Answer]) -> Answer | None:
     """The answer that the judgements agree on under a campaign's rule, or None if they conflict."""
     if rule == Campaign.Rule.NEVER:
         return None
-    commonest, count = Counter(map(tuple, answers)).most_common(1)[0]
+    (commonest, count), *others = Counter(map(tuple, answers)).most_common(2)
     if count == len(answers) or (rule == Campaign.Rule.MAJORITY and 2 * count > len(answers)):
+        return list(commonest)
+    if rule == Campaign.Rule.LEAD and count > others[0][1]:
         return list(commonest)
     if rule == Campaign.Rule.COMMON:
         return sorted(set(commonest).intersection(*answers)) or None
     return None
+
+
+def needed_at_first(campaign: Campaign) -> int:
+    """How many judgements a new item is offered for."""
+    return next_step([], campaign.judges).more if campaign.stop_early else campaign.judges
 
 
 def state_after(decision: Revision) -> str:
@@ -70,21 +86,33 @@ def settle_anew(items: Iterable[Item]) -> None:
         settle(campaign, by_campaign[campaign.pk])
 
 
+def waiting_for_team(campaign: Campaign) -> QuerySet[Item]:
+    """The open items that may be complete once there is nobody left to ask: those for everyone, and ties."""
+    waiting = Q(everyone=True)
+    if campaign.stop_early:
+        waiting |= Q(pk__in=Judgement.objects.filter(item__campaign=campaign).values("item"))
+    return campaign.items.filter(waiting, state=State.OPEN)
+
+
 def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
-    merged = merged_senses(Sense.objects.filter(lexelt__in={item.lexelt_id for item in items}))
+    lexelts = list({item.lexelt_id for item in items})
+    retired = {key for (key,) in _retired_senses(lexelts)}
+    merged = merged_senses(Sense.objects.filter(lexelt__in=lexelts)) if retired else {}
     answers: dict[int, list[Answer]] = defaultdict(list)
-    current = Judgement.objects.filter(item__in=items, status=Judgement.Status.CURRENT)
-    for key, answer in current.values_list("item", "answer"):
+    for key, answer in _current_answers([item.pk for item in items]):
         answers[key].append(sorted(after_merges(answer, merged)))
-    complete = {item.pk for item in items if _is_complete(campaign, item, len(answers[item.pk]))}
+    needed = {item.pk: _needed(campaign, item, answers[item.pk]) for item in items}
+    complete = {item.pk for item in items if not needed[item.pk]}
+    if complete or any(item.state != State.OPEN or item.wrote_id for item in items):
+        need_corpus(campaign)
     golds = _gold_of(campaign, [item for item in items if item.pk in complete or item.wrote_id], merged)
-    barred = _barred([item for item in items if item.pk in complete], answers)
+    barred = _barred([item for item in items if item.pk in complete], answers, retired)
     unoffered = _unoffered(campaign, items, golds)
     writes: dict[str, dict[Item, Answer]] = defaultdict(dict)
     for item in items:
         item.answer = item.answer and sorted(after_merges(item.answer, merged))
         own, was = answers[item.pk], (item.state, item.answer)
-        item.judgements_needed = ALWAYS_ONE_MORE if item.everyone else max(campaign.judges - len(own), 0)
+        item.judgements_needed = ALWAYS_ONE_MORE if item.everyone else needed[item.pk]
         if item.pk in barred:
             if item.answer is not None and all(answer == item.answer for answer in own):
                 continue  # it was settled before the change, which has had the last word
@@ -113,23 +141,55 @@ def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
     _save(items)
 
 
-def _is_complete(campaign: Campaign, item: Item, judgements: int) -> bool:
-    """Whether the item has all the judgements that it waits for."""
-    if not item.everyone or campaign.state == Campaign.State.CLOSED:
-        return judgements >= campaign.judges
-    if judgements < campaign.judges or (judgements < 2 and campaign.team.count() != 1):
+@prepared
+def _retired_senses(lexelts: list[int]) -> QuerySet[Sense, tuple[int]]:
+    """The merged ones are among them."""
+    return Sense.objects.filter(lexelt__in=lexelts, retired=True).order_by().values_list("id")
+
+
+@prepared
+def _current_answers(items: list[int]) -> QuerySet[Judgement, tuple[int, Answer]]:
+    return Judgement.objects.filter(item__in=items, status=Judgement.Status.CURRENT).values_list("item", "answer")
+
+
+def _needed(campaign: Campaign, item: Item, answers: list[Answer]) -> int:
+    """How many more judgements the item waits for, at least."""
+    short = max(campaign.judges - len(answers), 0)
+    is_closed = campaign.state == Campaign.State.CLOSED
+    if item.everyone:
+        return short if short or is_closed or _has_had_everyone(campaign, item, len(answers)) else ALWAYS_ONE_MORE
+    if not campaign.stop_early:
+        return short
+    more = next_step([tuple(answer) for answer in answers], campaign.judges).more
+    is_tied = more and not short
+    return 0 if is_tied and _is_nobody_left(campaign, item) else more
+
+
+def _has_had_everyone(campaign: Campaign, item: Item, judgements: int) -> bool:
+    """Once it has been settled, it does not wait again for people who join later."""
+    if judgements < 2 and campaign.team.count() != 1:
         return False
+    return item.state != State.OPEN or item.wrote_id is not None or _is_nobody_left(campaign, item)
+
+
+def _is_nobody_left(campaign: Campaign, item: Item) -> bool:
+    """Whether everyone who is expected to judge has answered or skipped the item."""
     finished = item.leases.exclude(state=Lease.State.HELD).values_list("user", flat=True)
-    return item.state != State.OPEN or item.wrote_id is not None or everyone_in(campaign) <= set(finished)
+    set_aside = campaign.annotators.filter(set_aside=True).values_list("user", flat=True)
+    return everyone_in(campaign) <= {*finished, *set_aside}
 
 
-def _barred(items: Sequence[Item], answers: dict[int, list[Answer]]) -> set[int]:
+def _barred(items: Sequence[Item], answers: dict[int, list[Answer]], retired: set[int]) -> set[int]:
     """The items that no rule may settle: excluded ones, and those with an answer whose sense was retired since."""
-    named = {key for item in items for answer in answers[item.pk] for key in answer}
-    retired = set(Sense.objects.filter(pk__in=named, retired=True).values_list("id", flat=True))
-    found = Instance.objects.filter(pk__in=[item.instance_id for item in items], excluded=True)
-    excluded = set(found.values_list("id", flat=True))
+    if not items:
+        return set()
+    excluded = {key for (key,) in _excluded([item.instance_id for item in items])}
     return {i.pk for i in items if i.instance_id in excluded or any(retired.intersection(a) for a in answers[i.pk])}
+
+
+@prepared
+def _excluded(instances: list[int]) -> QuerySet[Instance, tuple[int]]:
+    return Instance.objects.filter(pk__in=instances, excluded=True).order_by().values_list("id")
 
 
 def _unoffered(campaign: Campaign, items: Sequence[Item], golds: dict[int, _Gold]) -> set[int]:
@@ -205,8 +265,12 @@ def _save(items: Sequence[Item]) -> None:
     """Items that came to the same are saved together, which is many times faster than `bulk_update`."""
 
     def fields(item: Item) -> dict[str, object]:
-        revisions = {"revision": item.revision_id, "wrote": item.wrote_id}
+        revisions = {"revision_id": item.revision_id, "wrote_id": item.wrote_id}
         return {"judgements_needed": item.judgements_needed, "state": item.state, "answer": item.answer, **revisions}
 
-    for values, alike in groupby(sorted(items, key=lambda item: repr(fields(item))), fields):
-        Item.objects.filter(pk__in=[item.pk for item in alike]).update(**values)
+    for values, group in groupby(sorted(items, key=lambda item: repr(fields(item))), fields):
+        alike = list(group)
+        if len(alike) == 1:
+            update_row(alike[0], **values)
+        else:
+            Item.objects.filter(pk__in=[item.pk for item in alike]).update(**values)

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
+from adjudication.campaigns.locks import stop_corpus
 from adjudication.campaigns.sending_back import call_off, send_back, terms_of, waiting_for_second_look
 from adjudication.campaigns.settling import settle_anew
 from adjudication.editing import giving_back
@@ -67,7 +68,7 @@ def correct_target(user: User, instance: Instance, start: int, end: int, reason:
 @transaction.atomic
 def set_excluded(user: User, corpus: Corpus, instances: Collection[int], excluded: bool, reason: str = "") -> Exclusion:
     """Exclude instances, or bring them back. An excluded instance has no gold, and gets it back on its return."""
-    corpus = revisions.lock(corpus.pk)
+    corpus = stop_corpus(corpus.pk)
     require(user, corpus, Role.MANAGER)
     if not 0 < len(instances) <= MOST_IN_BULK:
         raise ValidationError(f"Choose from 1 to {MOST_IN_BULK:,} instances.")

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from adjudication.answers import NOT_THIS_WORD
+from adjudication.campaigns.locks import stop_corpus
 from adjudication.campaigns.sending_back import call_off, send_back, terms_of, waiting_for_second_look
 from adjudication.campaigns.settling import settle_anew
 from adjudication.editing import giving_back
@@ -163,7 +164,7 @@ def revisions_of(senses: QuerySet[Sense]) -> QuerySet[Revision]:
 def _editing(user: User, lexelt: Lexelt, preview: bool = False) -> Iterator[Edit]:
     """Give an `Edit` to draft under the corpus's lock, and then store it as a revision unless it is a preview."""
     with transaction.atomic():
-        edit = Edit(revisions.lock(lexelt.corpus_id), lexelt, preview)
+        edit = Edit(stop_corpus(lexelt.corpus_id), lexelt, preview)
         require(user, edit.corpus, Role.MANAGER)
         yield edit
         if preview:

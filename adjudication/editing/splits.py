@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
+from adjudication.campaigns.locks import stop_corpus
 from adjudication.models import BY_MODEL, IS_LIVE, Campaign, Decision, Item, Judgement
 from corpora.access import Role, require
 from corpora.gold import revisions
@@ -37,7 +38,7 @@ class SetAside:
 @transaction.atomic
 def set_aside(user: User, corpus: Corpus, percent: int, seed: int = 0, divide_documents: bool = False) -> SetAside:
     """Move a random share of each word's instances to the test split, unless the word already has one."""
-    corpus = revisions.lock(corpus.pk)
+    corpus = stop_corpus(corpus.pk)
     require(user, corpus, Role.MANAGER)
     words = corpus.lexelts.exclude(instances__split=_TEST)
     if not words:

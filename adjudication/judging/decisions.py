@@ -10,6 +10,7 @@ from django.db.models import Prefetch, QuerySet
 
 from accounts.models import User
 from adjudication.answers import Inventory, check_comment, keys_of, take_in
+from adjudication.campaigns.locks import stop_corpus
 from adjudication.campaigns.retraining import retrain_when_due
 from adjudication.campaigns.settling import settle_anew, state_after
 from adjudication.judging.bulk import BulkPlan, plan_labels
@@ -175,7 +176,7 @@ def undo(user: User, decision: Decision) -> int:
     Of instances that were labelled in bulk, any that has been changed again keeps that change. A sense that was
     named in the same step goes too.
     """
-    corpus, revision = revisions.lock(decision.revision.corpus_id), decision.revision
+    corpus, revision = stop_corpus(decision.revision.corpus_id), decision.revision
     require(user, corpus, Role.ADJUDICATOR)
     if revision.author_id != user.pk and role_in(user, corpus) != Role.MANAGER:
         raise PermissionDenied("Only its author or a manager can undo a decision.")

@@ -12,10 +12,9 @@ from django.utils import timezone
 from accounts.models import User
 from adjudication.agreement.counted import CountedJudgements
 from adjudication.answers import NOT_THIS_WORD, senses_in
-from adjudication.campaigns import managing
 from adjudication.judging.judgements import STANDING
 from adjudication.models import Campaign, Flag, Item, Judgement, Origin
-from corpora.gold.revisions import gold_of
+from corpora.gold.revisions import gold_of, lock
 from corpora.models import Instance, Sense, prefetch_text
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.predictions.disagreements import Case, describe
@@ -102,7 +101,7 @@ def claim_conflicts(campaign: Campaign, user: User, count: int, passed: Collecti
 
     Those that another has just been given come last, so that two seldom meet on one.
     """
-    managing.lock(campaign)
+    campaign.corpus = lock(campaign.corpus_id)
     now = timezone.now()
     taken = Q(reviewer__isnull=False, reviewed_until__gt=now) & ~Q(reviewer=user)
     waiting = conflicts(campaign).exclude(instance__in=passed).alias(taken=ExpressionWrapper(taken, BooleanField()))

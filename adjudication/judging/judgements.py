@@ -5,17 +5,19 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from accounts.models import User
 from adjudication.answers import Inventory, check_comment, keys_of, names_of, senses_in
-from adjudication.campaigns import managing
+from adjudication.campaigns import locks, managing
 from adjudication.campaigns.retraining import retrain_when_due
 from adjudication.campaigns.settling import settle
 from adjudication.judging import leases
 from adjudication.models import Campaign, Flag, Item, Judgement, Lease
 from corpora.access import Role, require
+from corpora.prepared import prepared
 
 Status = Judgement.Status
 
@@ -28,7 +30,7 @@ LATE_NOTICE = (
 )
 
 
-@transaction.atomic
+@locks.annotators_transaction
 def judge(
     campaign: Campaign,
     user: User,
@@ -43,13 +45,16 @@ def judge(
     `replaces` is the key of the earlier answer that they know of, or 0 if they know of none. If another stands, this
     one is refused. A request with a `token` that was seen before, or with the answer that stands, changes nothing.
     """
-    managing.lock(campaign)
-    lease = leases.lease_on(campaign, user, item)
-    earlier = list(lease.item.judgements.filter(user=user))
+    annotator = leases.lock_annotator(campaign, user)
+    lease = leases.lock_lease(annotator, item)
+    earlier = _own(item, user.pk)
     if repeated := next((each for each in earlier if token and each.token == token), None):
         return repeated
     managing.require_not_closed(campaign)
-    answer = keys_of(Inventory(lease.item.lexelt, blind=True).senses(senses))
+    inventory = Inventory(lease.item.lexelt, blind=True)
+    if inventory.would_grow(senses):
+        locks.need_corpus(campaign)
+    answer = keys_of(inventory.senses(senses))
     standing = next((each for each in earlier if each.status in STANDING), None)
     if standing and standing.answer == answer:
         return standing
@@ -68,7 +73,8 @@ def judge(
             )
         _require_open(campaign)
         _set_status(standing, Status.REPLACED)
-    judgement = lease.item.judgements.create(
+    judgement = Judgement(
+        item=lease.item,
         user=user,
         annotator=user.username,
         answer=answer,
@@ -78,28 +84,33 @@ def judge(
         seconds=seconds,
         token=token,
     )
-    lease.state = Lease.State.ANSWERED
-    lease.save(update_fields=["state"])
+    judgement.save()
+    leases.move(annotator, lease, Lease.State.ANSWERED)
     settle(campaign, [lease.item])
     if lease.item.revision_id:
         retrain_when_due(campaign)
     return judgement
 
 
-@transaction.atomic
+@prepared
+def _own(item: int, user: int) -> QuerySet[Judgement]:
+    return Judgement.objects.filter(item=item, user=user)
+
+
+@locks.annotators_transaction
 def undo(campaign: Campaign, user: User, judgement_id: int) -> Judgement:
     """Take back a judgement.
 
     The answer that it replaced stands again. If there was none, the person has the item back in hand.
     """
-    managing.lock(campaign)
+    annotator = leases.lock_annotator(campaign, user)
     judgement = get_object_or_404(Judgement, pk=judgement_id, user=user, item__campaign=campaign)
     if judgement.status == Status.UNDONE:
         return judgement
     managing.require_not_closed(campaign)
     if judgement.status == Status.REPLACED:
         raise ValidationError("You have changed this answer since. Undo the later one first.", "conflict")
-    lease, status = leases.lease_on(campaign, user, judgement.item_id), judgement.status
+    lease, status = leases.lock_lease(annotator, judgement.item_id), judgement.status
     slip = timezone.now() - judgement.created_at < SLIP_TIME
     if slip:
         judgement.first = False
@@ -108,9 +119,11 @@ def undo(campaign: Campaign, user: User, judgement_id: int) -> Judgement:
     _set_status(judgement, Status.UNDONE)
     if replaced := lease.item.judgements.filter(user=user, status=Status.REPLACED).last():
         _set_status(replaced, status)
+    else:
+        leases.lapse(annotator, lease)  # so that the item waits for them again
     settle(campaign, [lease.item])
     if not replaced:
-        leases.hold_again(lease)
+        leases.hold_again(annotator, lease)
     return judgement
 
 
@@ -128,7 +141,7 @@ def _set_status(judgement: Judgement, status: str) -> None:
 def flag(campaign: Campaign, user: User, item: int, comment: str = "") -> Flag:
     """Bring an item to the manager's notice. It still needs an answer or a skip."""
     check_comment(comment)
-    managing.lock(campaign)
+    leases.lock_annotator(campaign, user)
     return leases.lease_on(campaign, user, item).item.flags.get_or_create(user=user, comment=comment.strip())[0]
 
 

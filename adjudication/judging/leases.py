@@ -1,47 +1,49 @@
-"""Handing out work. A lease keeps a person's place on an item, and lapses if they leave."""
+"""Handing out work. A lease keeps a person's place on an item, and lapses if they leave.
 
-from collections.abc import Collection, Iterator
+The counts in `Item.reserved` and `Annotator` follow the leases, so a lease's state is changed only here.
+"""
+
+from collections import Counter
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
 from accounts.models import User
-from adjudication.campaigns import managing
+from adjudication.campaigns import locks, managing
 from adjudication.campaigns.settling import settle
-from adjudication.models import Campaign, Item, Lease
+from adjudication.judging.free_items import STREAK, free_for, next_items
+from adjudication.models import IS_LIVE, Annotator, Campaign, Item, Lease
+from corpora.bulk import update_row
 from corpora.models import Sense
+from corpora.prepared import prepared
 from corpora.split_policy import MODEL_ADVICE
 
 LEASE_TIME = timedelta(minutes=15)
 MOST_HELD = 10
-STREAK = 30
-"""A person stays with one word for this many instances, as reading a word's senses takes longer than judging."""
+ENDED_NOTICE = "A manager has ended your part in this campaign."
+_NEVER_HANDED = "This item was never handed to you."
+_RELEASED_AT_ONCE = 500
+_MOST_WAITS = 10
 
-HELD = Lease.State.HELD
-
-
-def _live(now: datetime) -> QuerySet[Lease]:
-    return Lease.objects.filter(state=HELD, expires_at__gt=now).order_by()
+HELD, SKIPPED, ANSWERED = Lease.State.HELD, Lease.State.SKIPPED, Lease.State.ANSWERED
 
 
 def wanted_from(campaign: Campaign, user: User) -> QuerySet[Item]:
     """The items that could still use this person's judgement, including those that others hold for now."""
-    done = campaign.leases.filter(user=user).exclude(state=HELD).values("item")
-    return campaign.live_items.filter(judgements_needed__gt=0).exclude(pk__in=done).order_by()
+    return wanted_by_key(campaign.pk, user.pk)
 
 
-def _free_for(campaign: Campaign, user: User, now: datetime) -> QuerySet[Item]:
-    had = Lease.objects.filter(~Q(state=HELD) | Q(expires_at__gt=now), item=OuterRef("pk"), user=user)
-    holders = _live(now).filter(item=OuterRef("pk")).values("item").annotate(count=Count("id")).values("count")
-    return campaign.live_items.filter(
-        ~Exists(had),
-        Q(everyone=True) | Q(judgements_needed__gt=Coalesce(Subquery(holders), 0)),
-        judgements_needed__gt=0,
-    )
+def wanted_by_key(campaign: int, user: int) -> QuerySet[Item]:
+    done = Lease.objects.filter(item=OuterRef("pk"), user=user).exclude(state=HELD)
+    set_aside = Annotator.objects.filter(campaign=campaign, user=user, set_aside=True)
+    wanted = Item.objects.filter(IS_LIVE, campaign=campaign, judgements_needed__gt=0)
+    # From the far end, where the person has done least.
+    return wanted.filter(~Exists(done), ~Exists(set_aside)).order_by("-position")
 
 
 def has_place(lease: Lease) -> bool:
@@ -51,111 +53,194 @@ def has_place(lease: Lease) -> bool:
         return False
     if item.everyone or (lease.state == HELD and lease.expires_at > now and item.judgements_needed):
         return True
-    return item.judgements_needed > _live(now).filter(item=item).exclude(pk=lease.pk).count()
+    return item.judgements_needed > item.leases.filter(state=HELD, expires_at__gt=now).exclude(pk=lease.pk).count()
 
 
-@transaction.atomic
 def take(campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] = ()) -> list[Lease]:
     """What the person holds, renewed, and then more up to `count`. Asking twice gives the same.
 
     The items that were `dealt` to their screen are not sent again, so they show no new suggestion.
     """
-    managing.lock(campaign)
-    if campaign.state != Campaign.State.OPEN:
-        return []
+    _release_lapsed(campaign)
+    awaited = None
+    for _ in range(_MOST_WAITS):
+        with transaction.atomic():
+            annotator = locks.lock_annotator(campaign, user, joining=True)
+            assert annotator
+            if campaign.state != Campaign.State.OPEN or annotator.set_aside:
+                return []
+            if awaited:
+                Item.objects.select_for_update(no_key=True).filter(pk=awaited.pk).first()
+            if held := _fill_hand(campaign, user, count):
+                _renew(held)
+                _add_suggestions(campaign, [lease for lease in held if lease.item_id not in dealt])
+                return held
+            # Nobody is sent away because the last free items were locked for a moment.
+            awaited = free_for(campaign.pk, user.pk, timezone.now()).first()
+            if awaited is None:
+                break
+    return []
+
+
+def _fill_hand(campaign: Campaign, user: User, count: int) -> list[Lease]:
     now = timezone.now()
-    mine = campaign.leases.filter(user=user).select_related("item")
-    held = list(
-        mine.filter(state=HELD, expires_at__gt=now, item__judgements_needed__gt=0, item__instance__excluded=False)
-    )
-    last = held[-1] if held else mine.last()
-    while len(held) < count and (items := _next_items(campaign, user, last, now, count - len(held))):
+    held = _in_hand(campaign.pk, user.pk, now)
+    latest = held or _latest(campaign.pk, user.pk)
+    last = latest[-1] if latest else None
+    while len(held) < count and (items := next_items(campaign, user.pk, last, now, count - len(held))):
         for item in items:
             streak = last.streak % STREAK + 1 if last and last.item.lexelt_id == item.lexelt_id else 1
             last = Lease(campaign=campaign, item=item, user=user, expires_at=now + LEASE_TIME, streak=streak)
-            again = {"unique_fields": ["item", "user"], "update_fields": ["expires_at", "streak"]}
-            held += Lease.objects.bulk_create([last], update_conflicts=True, **again)  # type: ignore[arg-type]
-    _update([lease for lease in held if lease.expires_at < now + LEASE_TIME * 0.9], expires_at=now + LEASE_TIME)
-    if campaign.suggestions:
-        fresh = [
-            lease for lease in held if lease.item.suggestion_id and not lease.suggested and lease.item_id not in dealt
-        ]
-        _update([lease for lease in fresh if MODEL_ADVICE.allows(lease.item.instance.split)], suggested=True)
+            _hand_out(last)
+            held.append(last)
     return held
 
 
-def _update(leases: list[Lease], **values: object) -> None:
-    if leases:
-        Lease.objects.filter(pk__in=[lease.pk for lease in leases]).update(**values)
-    for lease in leases:
-        vars(lease).update(values)
+@prepared
+def _in_hand(campaign: int, user: int, now: datetime) -> QuerySet[Lease]:
+    held = Lease.objects.filter(campaign=campaign, user=user, state=HELD, expires_at__gt=now)
+    return held.filter(item__judgements_needed__gt=0, item__instance__excluded=False).select_related("item")
 
 
-def _next_items(campaign: Campaign, user: User, last: Lease | None, now: datetime, count: int) -> list[Item]:
-    def in_reading_order() -> Iterator[QuerySet[Item]]:
-        free = _free_for(campaign, user, now)
-        if last:
-            yield free.filter(instance__document=last.item.instance.document, position__gt=last.item.position)[:count]
-        if campaign.judges > 1:
-            yield free.filter(everyone=False, judgements_needed__lt=campaign.judges)[:1]
-        being_read = _live(now).filter(campaign=campaign).exclude(user=user).values("item__instance__document")
-        yield free.exclude(instance__document__in=being_read)[:1]
-        yield free[:1]
+@prepared
+def _latest(campaign: int, user: int) -> QuerySet[Lease]:
+    return Lease.objects.filter(campaign=campaign, user=user).select_related("item").order_by("-id")[:1]
 
-    def by_word() -> Iterator[QuerySet[Item]]:
-        free = _free_for(campaign, user, now)
-        if last and last.streak < STREAK:
-            yield free.filter(lexelt=last.item.lexelt_id)[: min(count, STREAK - last.streak)]
-        if campaign.judges > 1:
-            yield free.filter(everyone=False, judgements_needed__lt=campaign.judges)[:1]  # so that gold comes steadily
-        words_in_use = _live(now).filter(campaign=campaign).exclude(user=user).values("item__lexelt")
-        yield free.exclude(lexelt__in=words_in_use)[:1]
-        yield free[:1]
 
-    for preferred in in_reading_order() if campaign.reading_order else by_word():
-        if items := list(preferred):
-            return items
-    return []
+def _hand_out(lease: Lease) -> None:
+    """Store a lease on a locked item, in place of one that the person let lapse."""
+    lease.reserves = not lease.item.everyone
+    again = ["expires_at", "streak", "reserves"]
+    Lease.objects.bulk_create([lease], update_conflicts=True, unique_fields=["item", "user"], update_fields=again)
+    if lease.reserves:
+        update_row(lease.item, reserved=lease.item.reserved + 1)
+
+
+def _renew(held: list[Lease]) -> None:
+    now = timezone.now()
+    for lease in held:
+        if lease.expires_at < now + LEASE_TIME * 0.9:
+            update_row(lease, expires_at=now + LEASE_TIME)
+
+
+def _add_suggestions(campaign: Campaign, leases: list[Lease]) -> None:
+    for lease in leases if campaign.suggestions else ():
+        if lease.item.suggestion_id and not lease.suggested and MODEL_ADVICE.allows(lease.item.instance.split):
+            update_row(lease, suggested=True)
+
+
+def _release_lapsed(campaign: Campaign) -> None:
+    """Free the places of people who have left. It waits for no lock, as the next request will do what it leaves."""
+    now = timezone.now()
+    if _any_lapsed(campaign.pk, now):
+        with transaction.atomic():
+            lapsed = _lapsed(campaign.pk, now).select_for_update(no_key=True, skip_locked=True, of=["self", "item"])
+            _release(list(lapsed.select_related("item")[:_RELEASED_AT_ONCE]))
+
+
+def _lapsed(campaign: int, now: datetime) -> QuerySet[Lease]:
+    return Lease.objects.filter(campaign=campaign, reserves=True, expires_at__lte=now).order_by("expires_at")
+
+
+@prepared
+def _any_lapsed(campaign: int, now: datetime) -> QuerySet[Lease, tuple[int]]:
+    return _lapsed(campaign, now).values_list("id")[:1]
+
+
+def _release(locked: list[Lease]) -> None:
+    Lease.objects.filter(pk__in=[lease.pk for lease in locked]).update(reserves=False)
+    places = Counter(lease.item_id for lease in locked)
+    for count in set(places.values()):
+        items = [item for item, own in places.items() if own == count]
+        Item.objects.filter(pk__in=items).update(reserved=F("reserved") - count)
+
+
+def take_away(campaign: Campaign, user: User) -> None:
+    """End the leases that the person holds, and free their places. The caller has stopped the campaign."""
+    held = campaign.leases.filter(user=user, state=HELD)
+    _release(list(held.filter(reserves=True).select_for_update(no_key=True)))
+    held.update(expires_at=timezone.now())
 
 
 def lease_on(campaign: Campaign, user: User, item_id: int) -> Lease:
     """The person's lease on an item. To them, an item that was never handed to them does not exist."""
-    found = campaign.leases.filter(user=user, item=item_id).select_related("item__lexelt").first()
-    if found is None:
-        raise Http404("This item was never handed to you.")
-    return found
+    return _only(_lease(campaign.pk, user.pk, item_id, locking=False))
 
 
-@transaction.atomic
+def lock_annotator(campaign: Campaign, user: User) -> Annotator:
+    """Begin a person's act on an item that was handed to them."""
+    annotator = locks.lock_annotator(campaign, user)
+    if annotator is None:
+        raise Http404(_NEVER_HANDED)
+    if annotator.set_aside:
+        raise ValidationError(ENDED_NOTICE, "conflict")
+    return annotator
+
+
+def lock_lease(annotator: Annotator, item_id: int) -> Lease:
+    """As `lease_on`, with the lease and its item locked."""
+    return _only(_lease(annotator.campaign_id, annotator.user_id, item_id, locking=True))
+
+
+@prepared
+def _lease(campaign: int, user: int, item: int, *, locking: bool) -> QuerySet[Lease]:
+    found = Lease.objects.filter(campaign=campaign, user=user, item=item).select_related("item__lexelt").order_by()
+    return found.select_for_update(no_key=True, of=["self", "item"]) if locking else found
+
+
+def _only(found: list[Lease]) -> Lease:
+    if not found:
+        raise Http404(_NEVER_HANDED)
+    return found[0]
+
+
+def move(annotator: Annotator, lease: Lease, state: str, reserves: bool = False) -> None:
+    """Give a locked lease another state, and keep the counts right."""
+    if reserves != lease.reserves:
+        update_row(lease.item, reserved=lease.item.reserved + (1 if reserves else -1))
+    change = Counter([state])
+    change[lease.state] -= 1
+    update_row(annotator, judged=annotator.judged + change[ANSWERED], skipped=annotator.skipped + change[SKIPPED])
+    update_row(lease, state=state, reserves=reserves)
+
+
+@locks.annotators_transaction
 def skip(campaign: Campaign, user: User, item_id: int) -> None:
     """Pass an item over. It goes to someone else, and comes to this person again only if they ask."""
-    managing.lock(campaign)
-    lease = lease_on(campaign, user, item_id)
+    annotator = lock_annotator(campaign, user)
+    lease = lock_lease(annotator, item_id)
     managing.require_not_closed(campaign)
     if lease.state == HELD:
-        lease.state = Lease.State.SKIPPED
-        lease.save(update_fields=["state"])
-        if lease.item.everyone:
+        move(annotator, lease, SKIPPED)
+        if lease.item.everyone or campaign.stop_early:  # they may have been the last whom it waited for
             settle(campaign, [lease.item])
 
 
 @transaction.atomic
 def unskip(campaign: Campaign, user: User, item_id: int | None = None) -> None:
     """Take one skipped item back in hand, or let all of them come round again."""
-    managing.lock(campaign)
-    if item_id is None:
-        campaign.leases.filter(user=user, state=Lease.State.SKIPPED).update(state=HELD, expires_at=timezone.now())
-    elif (lease := lease_on(campaign, user, item_id)).state == Lease.State.SKIPPED:
-        hold_again(lease)
+    if item_id is not None:
+        annotator = lock_annotator(campaign, user)
+        if (lease := lock_lease(annotator, item_id)).state == SKIPPED:
+            hold_again(annotator, lease)
+    elif known := locks.lock_annotator(campaign, user):
+        campaign.leases.filter(user=user, state=SKIPPED).update(state=HELD, expires_at=timezone.now())
+        update_row(known, skipped=0)
 
 
-def hold_again(lease: Lease) -> None:
+def lapse(annotator: Annotator, lease: Lease) -> None:
+    """Leave the person as if the item had been handed to them and they had never come back."""
+    move(annotator, lease, HELD)
+    update_row(lease, expires_at=timezone.now())
+
+
+def hold_again(annotator: Annotator, lease: Lease) -> None:
     """Put an item back in the person's hand. If its place has been taken, the lease lapses at once."""
-    lease.expires_at = timezone.now()
     if has_place(lease):
-        lease.expires_at += LEASE_TIME
-    lease.state = HELD
-    lease.save(update_fields=["state", "expires_at"])
+        move(annotator, lease, HELD, reserves=not lease.item.everyone)
+        update_row(lease, expires_at=timezone.now() + LEASE_TIME)
+    else:
+        lapse(annotator, lease)
 
 
 def suggestion_for(lease: Lease) -> Sense | None:

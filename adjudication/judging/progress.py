@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, IntegerField, Max, QuerySet, Subquery
 
 from accounts.models import User
 from adjudication.access import everyone_in
-from adjudication.judging.leases import wanted_from
-from adjudication.models import IS_LIVE, Campaign, Flag, Item, Judgement, Lease, Origin
+from adjudication.judging.leases import wanted_by_key
+from adjudication.models import IS_LIVE, Annotator, Campaign, Flag, Item, Judgement, Origin
 from corpora.fields import group_in_query, groups
+from corpora.prepared import prepared
+
+Status = Judgement.Status
 
 MOST_COUNTED = 500
 
@@ -57,12 +60,14 @@ class Work:
     skipped: int
     judged: int = 0
     last_at: datetime | None = None
+    set_aside: bool = False
+    """If so, `judged` counts the judgements that are set aside."""
 
 
 def progress_of(campaigns: Sequence[Campaign]) -> dict[int, Progress]:
     items = _counted(campaigns)
     states = {(key, state): n for key, state, n in items.values_list("campaign", "state").annotate(Count("id"))}
-    judgements = _count_by_campaign(Judgement.objects.filter(status=Judgement.Status.CURRENT), campaigns)
+    judgements = _count_by_campaign(Judgement.objects.filter(status=Status.CURRENT), campaigns)
     flags = _count_by_campaign(Flag.objects.filter(resolved=False), campaigns)
     progress = {}
     for campaign in campaigns:
@@ -96,19 +101,38 @@ def tally_of(campaign: Campaign, user: User, exact: bool = False) -> Tally:
 
     It follows every answer, so unless `exact` it counts no further than MOST_COUNTED.
     """
-    states = dict(campaign.leases.filter(user=user).order_by().values_list("state").annotate(Count("id")))
-    wanted = wanted_from(campaign, user)[: None if exact else MOST_COUNTED]
-    left = 0 if campaign.state == Campaign.State.CLOSED else wanted.count()
-    return Tally(states.get(Lease.State.ANSWERED, 0), states.get(Lease.State.SKIPPED, 0), left)
+    [(judged, skipped, left)] = _tally(campaign.pk, user.pk, most=None if exact else MOST_COUNTED) or [(0, 0, 0)]
+    return Tally(judged or 0, skipped or 0, 0 if campaign.state == Campaign.State.CLOSED else left)
+
+
+class _RowCount(Subquery):
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) AS counted)"
+    output_field: "IntegerField[int, int]" = IntegerField()
+
+
+@prepared
+def _tally(campaign: int, user: int, *, most: int | None) -> QuerySet[Campaign, tuple[int | None, int | None, int]]:
+    own = Annotator.objects.filter(campaign=campaign, user=user)
+    left = _RowCount(wanted_by_key(campaign, user).values("id")[:most])
+    counts = (Subquery(own.values("judged")), Subquery(own.values("skipped")), left)
+    return Campaign.objects.filter(pk=campaign).order_by().values_list(*counts)
 
 
 def work_by_person(campaign: Campaign) -> list[Work]:
     """Everyone who has judged or is expected to, the busiest first."""
-    current = Judgement.objects.filter(item__campaign=campaign, status=Judgement.Status.CURRENT).order_by()
-    judged = {name: rest for name, *rest in current.values_list("annotator").annotate(Count("id"), Max("created_at"))}
-    skips = campaign.leases.filter(state=Lease.State.SKIPPED).order_by()
-    skipped = dict(skips.values_list("user__username").annotate(Count("id")))
+    given = Judgement.objects.filter(item__campaign=campaign, status__in=[Status.CURRENT, Status.SET_ASIDE]).order_by()
+    counts = given.values_list("annotator").annotate(Count("id"), Max("created_at"))
+    judged = {name: (count, last_at) for name, count, last_at in counts}
+    skipped = dict(campaign.annotators.filter(skipped__gt=0).values_list("user__username", "skipped"))
+    set_aside = set_aside_in(campaign)
     expected = User.objects.filter(pk__in=everyone_in(campaign) if campaign.state != Campaign.State.CLOSED else [])
-    names = sorted({*judged, *skipped, *expected.values_list("username", flat=True)})
-    people = [Work(name, skipped.get(name, 0), *judged.get(name, ())) for name in names]
+    names = sorted({*judged, *skipped, *set_aside, *expected.values_list("username", flat=True)})
+    people = [Work(name, skipped.get(name, 0), *judged.get(name, (0, None)), name in set_aside) for name in names]
     return sorted(people, key=lambda work: -work.judged)
+
+
+def set_aside_in(campaign: Campaign) -> set[str]:
+    """The names of those whose judgements are set aside. An imported annotator has nothing but judgements."""
+    judgements = Judgement.objects.filter(item__campaign=campaign, set_aside_at__isnull=False).order_by()
+    members = campaign.annotators.filter(set_aside=True).values_list("user__username", flat=True)
+    return {*members, *judgements.values_list("annotator", flat=True).distinct()}

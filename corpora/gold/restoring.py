@@ -4,8 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from django.db.models import QuerySet
+
 from corpora.gold.history import after_merges, merged_as_of
 from corpora.models import Amendment, Label, Revision, Sense
+from corpora.prepared import prepared
 
 _BATCH = 2000
 _AMENDING = (Revision.Source.SENSES, Revision.Source.INSTANCES)
@@ -43,16 +46,21 @@ History = list[Entry]
 
 def histories_of(instance_keys: Iterable[int]) -> dict[int, History]:
     histories = {key: [NO_GOLD] for key in instance_keys}
-    keys, fields = list(histories), ("instance", "sense", "number", "revision", "revision__source", "source")
+    keys = list(histories)
     for start in range(0, len(keys), _BATCH):
-        labels = Label.objects.filter(instance__in=keys[start : start + _BATCH]).order_by("number", "id")
-        for instance, sense, number, revision, cause, source in labels.values_list(*fields):
+        for instance, sense, number, revision, cause, source in _labels_of(keys[start : start + _BATCH]):
             history = histories[instance]
             if history[-1].number != number:
                 history.append(Entry(number, revision, cause, source, []))
             if sense:
                 history[-1].senses.append(sense)
     return histories
+
+
+@prepared
+def _labels_of(instances: list[int]) -> QuerySet[Label, tuple[int, int | None, int, int, str, str]]:
+    labels = Label.objects.filter(instance__in=instances).order_by("number", "id")
+    return labels.values_list("instance", "sense", "number", "revision", "revision__source", "source")
 
 
 def until(history: History, number: int) -> History:
@@ -76,7 +84,7 @@ class Restorer:
     """Gives labels back to instances of some words, by today's `merged` senses."""
 
     def __init__(self, corpus_id: int, lexelts: Collection[int], merged: Mapping[int, int]) -> None:
-        self._corpus_id, self._senses, self._merged = corpus_id, Sense.objects.filter(lexelt__in=lexelts), merged
+        self._corpus_id, self._lexelts, self._merged = corpus_id, lexelts, merged
         self._merged_at = cache(self._undoable_merges)
 
     def senses(self, history: History) -> list[int]:
@@ -85,9 +93,10 @@ class Restorer:
 
     def _undoable_merges(self, number: int) -> dict[int, int]:
         """Those that stood at a revision, less any that ended with a new parent alone, as stored ones may have."""
-        ended = Amendment.objects.filter(sense__in=self._senses, revision__number__gt=number, before__merged=True)
+        senses = Sense.objects.filter(lexelt__in=self._lexelts)
+        ended = Amendment.objects.filter(sense__in=senses, revision__number__gt=number, before__merged=True)
         for_good = set(ended.exclude(before__has_key="retired").values_list("sense", flat=True))
-        merged = merged_as_of(self._senses, self._corpus_id, number)
+        merged = merged_as_of(senses, self._corpus_id, number)
         return {key: into for key, into in merged.items() if key not in for_good}
 
     def _as_given(self, history: History) -> list[int]:

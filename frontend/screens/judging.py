@@ -13,8 +13,15 @@ from adjudication.campaigns.choices import Choice, blind_choices
 from adjudication.judging import judgements, leases
 from adjudication.judging.progress import MOST_COUNTED, tally_of
 from adjudication.models import Campaign, Judgement
-from corpora.models import Instance, Lexelt, prefetch_text
+from corpora.models import Instance, Lexelt
+from corpora.prepared import prepared
 from frontend.screens.base import IN_HAND, Card, Deal, Screen
+
+
+@prepared
+def _with_text(instances: list[int]) -> QuerySet[Instance]:
+    shown = Instance.objects.filter(pk__in=instances).select_related("lexelt", "passage")
+    return shown.defer("passage__tags", "passage__parse")
 
 
 class JudgingScreen(Screen):
@@ -47,8 +54,7 @@ class JudgingScreen(Screen):
     def deal(self, held: list[int], passed: list[int]) -> Deal:
         taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD), [*held, *passed])
         fresh = [lease for lease in taken if lease.item_id not in (*held, *passed)]
-        shown = Instance.objects.select_related("lexelt").prefetch_related(prefetch_text())
-        instances = shown.in_bulk([lease.item.instance_id for lease in fresh])
+        instances = {each.pk: each for each in _with_text([lease.item.instance_id for lease in fresh])} if fresh else {}
         cards = [
             Card(lease.item_id, instances[lease.item.instance_id], {"suggestion": leases.suggestion_for(lease)})
             for lease in fresh

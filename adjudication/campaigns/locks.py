@@ -1,0 +1,104 @@
+"""Who waits for whom. Locks are waited for in one order: corpus, campaign, annotator, item.
+
+An annotator's request locks their own row and the item, so people work side by side. It takes the corpus only to settle
+the item. So whoever holds the corpus sees no item change its state and no gold change, though leases and judgements
+still come. To keep those still as well, it locks every annotator with `managing.lock` or `stop_corpus`, before it
+touches any item. SQLite has one writer at a time, and needs none of this.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.http import Http404
+
+from accounts.models import User
+from adjudication.models import Annotator, Campaign
+from corpora.gold import revisions
+from corpora.models import Corpus
+from corpora.prepared import prepared
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+
+class _CorpusIsBusy(Exception):
+    pass
+
+
+def annotators_transaction(
+    act: Callable[Concatenate[Campaign, Arguments], Outcome],
+) -> Callable[Concatenate[Campaign, Arguments], Outcome]:
+    """Run an annotator's act in a transaction. If it finds that it must wait for the corpus, it starts with that."""
+
+    @wraps(act)
+    def run(campaign: Campaign, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Outcome:
+        try:
+            with transaction.atomic():
+                return act(campaign, *arguments, **options)
+        except _CorpusIsBusy:
+            with transaction.atomic():
+                revisions.lock(campaign.corpus_id)
+                return act(campaign, *arguments, **options)
+
+    return run
+
+
+def need_corpus(campaign: Campaign) -> None:
+    """Take the corpus, unless that means waiting with an item in hand: then `annotators_transaction` starts again."""
+    if connection.features.has_select_for_update and not _corpus_if_free(campaign.corpus_id):
+        raise _CorpusIsBusy
+
+
+def lock_annotator(campaign: Campaign, user: User, joining: bool = False) -> Annotator | None:
+    """Lock the person's row, which is made if they are `joining`, and read the campaign's state again under it."""
+    found = _annotator(campaign.pk, user.pk)
+    if joining and not found:
+        _lock_rows(Campaign.objects.filter(pk=campaign.pk))  # or they could slip in behind `stop_annotators`
+        read_state(campaign)
+        Annotator.objects.get_or_create(campaign=campaign, user=user)
+        found = _annotator(campaign.pk, user.pk)
+    read_state(campaign)
+    return found[0] if found else None
+
+
+def stop_corpus(corpus_id: int) -> Corpus:
+    """As `revisions.lock`, and keep the annotators of all its campaigns out until the transaction ends."""
+    corpus = revisions.lock(corpus_id)
+    stop_annotators(Campaign.objects.filter(corpus=corpus_id))
+    return corpus
+
+
+def stop_annotators(campaigns: QuerySet[Campaign]) -> None:
+    """Wait for their requests that are under way, and let no more begin. The caller holds the corpus."""
+    _lock_rows(campaigns)
+    _lock_rows(Annotator.objects.filter(campaign__in=campaigns))
+
+
+def _lock_rows(rows: QuerySet[Campaign] | QuerySet[Annotator]) -> None:
+    if connection.features.has_select_for_update:
+        list(rows.select_for_update(no_key=True).order_by("id").values_list("id"))
+
+
+def read_state(campaign: Campaign) -> None:
+    """It is a query of its own, as one that waits for a lock sees other rows as they were before the wait."""
+    if not (found := _state(campaign.pk)):
+        raise Http404("The campaign has been deleted.")
+    campaign.state, campaign.suggestions = found[0]
+
+
+@prepared
+def _state(campaign: int) -> QuerySet[Campaign, tuple[str, bool]]:
+    return Campaign.objects.filter(pk=campaign).order_by().values_list("state", "suggestions")
+
+
+@prepared
+def _annotator(campaign: int, user: int) -> QuerySet[Annotator]:
+    return Annotator.objects.select_for_update(no_key=True).filter(campaign=campaign, user=user)
+
+
+@prepared
+def _corpus_if_free(corpus: int) -> QuerySet[Corpus, tuple[int]]:
+    return Corpus.objects.select_for_update(no_key=True, skip_locked=True).filter(pk=corpus).values_list("id")

@@ -1,0 +1,83 @@
+"""Queries that are built once. Django takes several times as long to build a small query as to run it."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache, wraps
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import BigIntegerField, QuerySet
+from django.db.models.expressions import RawSQL
+
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
+
+_LONGEST_LIST = 10
+_MOST_SHAPES = 128
+
+
+def prepared(build: "Callable[Arguments, QuerySet[Any, Row]]") -> Callable[Arguments, list[Row]]:
+    """Turn a function that builds a query into one that gives its rows, and that compiles the SQL only once.
+
+    Positional arguments are numbers, times or lists of keys. The function is given stand-ins for them, so it may only
+    pass them to lookups. Keyword arguments are for what changes the SQL itself, such as a limit.
+    """
+    untyped: Callable[..., QuerySet[Any, Row]] = build
+
+    @lru_cache(_MOST_SHAPES)
+    def compiled(sizes: tuple[int, ...], /, **options: Any) -> _Compiled[Row]:
+        return _Compiled(untyped(*_stand_ins(sizes), **options))
+
+    @wraps(build)
+    def run(*arguments: Any, **options: Any) -> list[Row]:
+        lists = [each if isinstance(each, list) else [each] for each in arguments]
+        if not all(map(_can_be_bound, lists)):
+            return list(untyped(*arguments, **options))
+        return compiled(tuple(map(len, lists)), **options).rows(lists)
+
+    return run
+
+
+def _can_be_bound(values: list[Any]) -> bool:
+    """The rest is left to Django, which knows what an empty list or a number too large for any column comes to."""
+    if not 0 < len(values) <= _LONGEST_LIST:
+        return False
+    return all(isinstance(each, datetime) or abs(each) <= BigIntegerField.MAX_BIGINT for each in values)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where one of a query's parameters comes from."""
+
+    argument: int
+    element: int
+
+    def value_in(self, lists: Sequence[list[Any]]) -> Any:
+        value = lists[self.argument][self.element]
+        return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+
+
+def _stand_ins(sizes: Sequence[int]) -> list[RawSQL]:
+    return [
+        RawSQL(", ".join(["%s"] * size), [_Place(argument, element) for element in range(size)])
+        for argument, size in enumerate(sizes)
+    ]
+
+
+class _Compiled(Generic[Row]):
+    def __init__(self, queryset: "QuerySet[Any, Row]") -> None:
+        self._queryset = queryset
+        self._compiler = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = self._compiler.as_sql()
+
+    def rows(self, lists: Sequence[list[Any]]) -> list[Row]:
+        """Django runs the query and makes its rows as usual, but with a compiler that has its SQL ready."""
+        parameters = [each.value_in(lists) if isinstance(each, _Place) else each for each in self._parameters]
+        compiler = copy(self._compiler)
+        compiler.connection = connections[DEFAULT_DB_ALIAS]  # each thread has its own
+        vars(compiler)["as_sql"] = lambda: (self._sql, parameters)
+        queryset = self._queryset.all()
+        vars(queryset.query)["get_compiler"] = lambda *_, **__: compiler
+        return list(queryset)
