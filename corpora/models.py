@@ -1,5 +1,6 @@
 from functools import cached_property
 from typing import Any
+from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
@@ -16,7 +17,22 @@ from jobs.models import Job
 SHARED_SENSES = {"U": "Unassignable", "P": "Proper name"}
 
 
+def hidden_name() -> str:
+    """For a corpus that is not live, which must keep no name from others."""
+    return uuid4().hex
+
+
+class LiveCorpora(models.Manager["Corpus"]):
+    def get_queryset(self) -> "models.QuerySet[Corpus]":
+        return super().get_queryset().filter(state=Corpus.State.LIVE)
+
+
 class Corpus(models.Model):
+    class State(models.TextChoices):
+        STAGED = "staged", "An import is filling it"
+        LIVE = "live"
+        DELETED = "deleted", "A job is removing it"
+
     name = models.CharField(max_length=100, unique=True)
     language = models.CharField(max_length=8, default="und")
     description = models.TextField(blank=True, max_length=2000)
@@ -26,7 +42,12 @@ class Corpus(models.Model):
     edition = models.PositiveIntegerField(default=0, help_text="Rises whenever instances are added or changed.")
     hide_test_scores = models.BooleanField(default=False, help_text="Until a run is marked final.")
     table_columns = models.JSONField(default=dict, help_text="By field, the column last chosen for its tables.")
+    state = models.CharField(max_length=10, choices=State, default=State.LIVE)
+    lease = models.UUIDField(null=True, help_text="While it is staged, that of the unit that fills it.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = LiveCorpora()
+    everything = models.Manager()
 
     class Meta:
         ordering = ["-id"]

@@ -54,7 +54,7 @@ def _manifest(archive: ZipFile) -> Manifest:
 
 def _require_unused() -> None:
     tables = connection.introspection.table_names()
-    if any(model._meta.db_table in tables and model.objects.exists() for model in (User, Corpus)):
+    if any(model._meta.db_table in tables and model._base_manager.exists() for model in (User, Corpus)):
         raise BackupError(
             "This installation has accounts or corpora, which a restore would replace. "
             "Restore into a new WSDWEB_DATA_DIR or an empty database."
