@@ -82,6 +82,7 @@ class Campaign(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+", help_text="Whose order it is in now.")
     words = models.JSONField(default=list, help_text="Lexelts' names; all of them if empty.")
+    pos = models.CharField(max_length=1, blank=True, help_text="Only the words of this part of speech.")
     split = models.CharField(max_length=10, choices=Instance.Split, blank=True, help_text="Empty: all but the test.")
     field = models.CharField(max_length=320, blank=True, help_text="Only the instances of a field, such as genre=news.")
     order = models.CharField(max_length=20, choices=Origin, default=Origin.LEAST_CONSENSUS)
