@@ -47,7 +47,7 @@ class Corpus(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = LiveCorpora()
-    everything = models.Manager()
+    everything = models.Manager()  # noqa: DJ012 (it is no field)
 
     class Meta:
         ordering = ["-id"]
