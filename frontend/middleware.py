@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from corpora.api.base import status_of
@@ -23,7 +24,7 @@ class PageMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
-        if "HX-Request" in request.headers and response.get("Location", "").startswith("/sign-in/"):
+        if "HX-Request" in request.headers and response.get("Location", "").startswith(reverse("sign-in")):
             response = HttpResponse(headers={"HX-Refresh": "true"})  # the session ended under an open page
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.urls import get_script_prefix
 
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.models import Campaign, Judgement, Origin
@@ -146,4 +147,4 @@ class CountedJudgements:
         """The address of the page that lists these judgements, narrowed by `filters`."""
         grain = "" if self.grain == "fine" else self.grain
         chosen = {"counted": self.counted, "word": self.word, "grain": grain} | filters
-        return f"/campaigns/{self.campaign.pk}/judgements/?{query_string(chosen)}"
+        return f"{get_script_prefix()}campaigns/{self.campaign.pk}/judgements/?{query_string(chosen)}"

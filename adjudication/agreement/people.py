@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from statistics import median
 
+from django.urls import get_script_prefix
+
 from adjudication.agreement.annotators import basis
 from adjudication.agreement.counted import CountedJudgements
 from adjudication.models import Judgement, Origin
@@ -81,7 +83,7 @@ def estimates(judgements: CountedJudgements) -> Table:
     rows = [
         [
             Cell(word.lexelt.name),
-            Cell(names[judgements.instances[item]], f"/instances/{judgements.instances[item]}/"),
+            Cell(names[judgements.instances[item]], f"{get_script_prefix()}instances/{judgements.instances[item]}/"),
             Cell(len(judgements.answers[item])),
             Cell(judgements.describe(word.lexelt, word.answers[best])),
             Cell(probability),

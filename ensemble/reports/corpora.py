@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.urls import get_script_prefix
 
 from corpora.browse import split_sizes
 from corpora.models import Corpus
@@ -55,7 +56,7 @@ def _statistics(corpus: Corpus) -> dict[str, Cell]:
     senses = len({sense for number in np.unique(counted) for sense in gold.sets[number]})
     several = int(np.array([len(senses) > 1 for senses in gold.sets], bool)[gold.set_of[labelled]].sum())
     sizes = split_sizes([corpus])[corpus.pk]
-    words, page = len(np.unique(rows.lexelts)), f"/corpora/{corpus.pk}/"
+    words, page = len(np.unique(rows.lexelts)), f"{get_script_prefix()}corpora/{corpus.pk}/"
     words_with_senses = len(np.unique(rows.lexelts[training if training.any() else labelled]))
     return {
         "Words": Cell(words, page),

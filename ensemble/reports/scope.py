@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
+from django.urls import get_script_prefix
 
 from corpora.formats.parts.errors import first_few
 from corpora.models import Lexelt
@@ -136,4 +137,5 @@ class Scope:
 
     def link(self, page: str = "instances/", /, **filters: Any) -> str:
         """The address of one of the run's pages for this scope, narrowed by `filters`."""
-        return f"/runs/{self.results.run.pk}/{page}?{query_string(self._shared | self._narrowing | filters)}"
+        query = query_string(self._shared | self._narrowing | filters)
+        return f"{get_script_prefix()}runs/{self.results.run.pk}/{page}?{query}"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from django.urls import get_script_prefix
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -88,11 +89,12 @@ def _space_before(text: str, place: int) -> str:
 def _link(text: str, target: Target, mark: Mark, query: str, is_covered: bool) -> SafeString:
     """A target that overlaps the one before, as a multiword does its first word, is repeated in small type."""
     link = format_html(
-        '<a id="t{0}" class="{1}" title="{2}" href="/instances/{0}/{3}">{4}</a>',
+        '<a id="t{0}" class="{1}" title="{2}" href="{5}instances/{0}/{3}">{4}</a>',
         str(target.instance),
         mark.classes,
         mark.title,
         query,
         text[target.start : target.end],
+        get_script_prefix(),  # `reverse` is slow for a document's thousands of targets
     )
     return format_html("<sup>{}</sup>", link) if is_covered else link

@@ -39,13 +39,15 @@ class Redis:
 
 
 class PostgreSQL:
-    def __init__(self, cleanup):
+    def __init__(self, cleanup, password=""):
         self._port, self._folder = free_port(), cleanup.enter_context(tempfile.TemporaryDirectory())
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         if self._user:
             shutil.chown(self._folder, self._user)
         self.url = f"postgres://wsdweb@127.0.0.1:{self._port}/postgres"
-        self._run("initdb", "--username=wsdweb", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        Path(self._folder, "password").write_text(f"{password}\n")
+        access = ["--auth=scram-sha-256", "--pwfile=password"] if password else ["--auth=trust"]
+        self._run("initdb", "--username=wsdweb", *access, "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()
         cleanup.callback(self._run, "pg_ctl", "stop", "--mode=immediate", check=False)
 

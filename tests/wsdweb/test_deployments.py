@@ -1,9 +1,11 @@
 import json
+import re
 import shlex
 import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -12,6 +14,7 @@ import pytest
 import yaml
 
 from benchmarks.deployment import deployment, wait_for
+from tests.faults.servers import PostgreSQL
 from tests.support import SAMPLE_FLAGS
 
 ROOT = Path(__file__).parents[2]
@@ -32,15 +35,15 @@ def alive(process):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
     server = installed.serve()
     wait_for(lambda: json.load(urlopen(f"{installed.url}/ready/"))["worker_slots"] == 2, "the workers")
     assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
     workers = server.children(recursive=True)
-    assert len(workers) >= 3
+    assert len(workers) >= 5
     server.send_signal(stop)
-    assert server.wait() == (0 if stop == signal.SIGINT else -signal.SIGKILL)
+    assert server.wait() == (-signal.SIGKILL if stop == signal.SIGKILL else 0)
     wait_for(lambda: not any(map(alive, workers)), "the workers to end", 30)
     assert "Traceback" not in installed.log.read_text()
 
@@ -75,6 +78,19 @@ def test_the_compose_file_s_commands_work_on_postgresql_and_redis(tmp_path, post
         assert len(train_the_sample(team)) == 80
         assert healthy("worker")
         assert not {"wsdweb.sqlite3", "broker"} & {path.name for path in (tmp_path / "state").iterdir()}
+
+
+@pytest.mark.once
+def test_any_password_reaches_the_database_as_compose_passes_it(tmp_path):
+    password = "$a/b#c@d:e?f%41 'g\" \\é"
+    given = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["web"]["environment"]
+    with ExitStack() as cleanup, deployment(tmp_path) as team:
+        server = PostgreSQL(cleanup, password).url.partition("@")[2]
+        for tried, status in [(password, 0), ("another", 1)]:
+            for name in ("DATABASE_URL", "PGPASSWORD"):
+                team.environment[name] = tried.join(re.split(r"\$\{POSTGRES_PASSWORD.*?\}", given[name]))
+            team.environment["DATABASE_URL"] = team.environment["DATABASE_URL"].replace("postgres/wsdweb", server)
+            assert team.run("showmigrations", "--skip-checks", "accounts", check=False).returncode == status
 
 
 @pytest.mark.once

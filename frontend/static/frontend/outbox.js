@@ -77,7 +77,9 @@ export class Outbox {
 
   async #post(act) {
     // The cookie's token, as signing in again in another tab replaces the page's.
-    const csrf = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? document.querySelector("[name=csrfmiddlewaretoken]").value;
+    // Under a path it has a name of its own, and a plain `csrftoken` is another site's.
+    const cookie = (name) => document.cookie.match(`(?:^|; )${name}=([^;]+)`)?.[1];
+    const csrf = cookie("wsdweb_csrftoken") ?? cookie("csrftoken") ?? document.querySelector("[name=csrfmiddlewaretoken]").value;
     try {
       const response = await fetch(location.href, {
         method: "POST",

@@ -43,7 +43,7 @@ function warn(text, kind = "") {
 
 function panelOf(target) {
   if (!panels.has(target)) {
-    const loading = fetch(`/instances/${instanceOf(target)}/votes/?run=${reader.dataset.run}`, { redirect: "manual" })
+    const loading = fetch(`${reader.dataset.root}instances/${instanceOf(target)}/votes/?run=${reader.dataset.run}`, { redirect: "manual" })
       .then((response) => (response.ok ? response.text() : Promise.reject()))
       .catch(() => void panels.delete(target));
     panels.set(target, loading);
