@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -43,10 +44,15 @@ def links_made_by(user: User) -> QuerySet[OneTimeLink]:
 
 
 def end_tokens_and_links(user: User) -> None:
-    """Close every way back in that someone who held this account could have left for themselves."""
     user.tokens.all().delete()
     user.reset_links.all().delete()
     links_made_by(user).delete()
+
+
+def end_ways_in(user: User) -> None:
+    """Close every way back in that someone who held this account could have left for themselves."""
+    end_tokens_and_links(user)
+    SocialAccount.objects.filter(user=user).delete()
 
 
 def spend_link(purpose: str, secret: str) -> None:
@@ -93,7 +99,7 @@ def reset_password(secret: str, user: User, password: str) -> None:
     spend_link(OneTimeLink.Purpose.RESET, secret)
     user.set_password(password)
     user.save(update_fields=["password"])
-    end_tokens_and_links(user)
+    end_ways_in(user)
 
 
 def public_address(path: str, request: HttpRequest | None = None) -> str:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models, transaction
 
@@ -19,6 +20,10 @@ class User(AbstractUser):
             self.reset_links.all().delete()
         if is_new and self.is_superuser:
             OneTimeLink.objects.filter(purpose=OneTimeLink.Purpose.SETUP).delete()
+
+    def check_password(self, raw_password: str) -> bool:
+        """No password is right while the operator has them turned off. They are kept, for if they are turned on."""
+        return bool(settings.PASSWORDS) and super().check_password(raw_password)
 
 
 class ApiToken(models.Model):

@@ -73,6 +73,27 @@ TRUSTED_PROXY = env.str("WSDWEB_TRUSTED_PROXY", "")
 PUBLISHED_ON = env.str("WSDWEB_PUBLISHED_ON", "")
 WEB_PROCESSES = _number("WSDWEB_WEB_PROCESSES", 2) if env.str("WSDWEB_WEB_PROCESSES", "") else None
 
+OIDC_ISSUER = env.str("WSDWEB_OIDC_ISSUER", "").removesuffix("/.well-known/openid-configuration").rstrip("/")
+OIDC_CLIENT_ID = env.str("WSDWEB_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("WSDWEB_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = env.str("WSDWEB_OIDC_NAME", "") or "single sign-on"
+OIDC_OPEN_SIGN_UP = _matching("WSDWEB_OIDC_SIGN_UP", "invited", "invited|anyone") == "anyone"
+PASSWORDS = _matching("WSDWEB_PASSWORDS", "on", "on|off") == "on"
+if OIDC_ISSUER or OIDC_CLIENT_ID or OIDC_CLIENT_SECRET or not PASSWORDS:
+    if not (OIDC_ISSUER and OIDC_CLIENT_ID):
+        raise ImproperlyConfigured(
+            "Signing in through a provider needs both WSDWEB_OIDC_ISSUER and WSDWEB_OIDC_CLIENT_ID, "
+            "and WSDWEB_PASSWORDS=off needs a provider."
+        )
+    # TLS is what vouches for the provider's answers.
+    _secure = r"(https://[^/?#\s]+|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?)(/[^?#\s]*)?"
+    if not re.fullmatch(_secure, OIDC_ISSUER) or len(OIDC_ISSUER) > 200:
+        raise ImproperlyConfigured(
+            f"WSDWEB_OIDC_ISSUER is “{OIDC_ISSUER}”, where something like https://login.example.org was expected."
+        )
+SOCIALACCOUNT_ADAPTER = "accounts.openid.Adapter"
+SOCIALACCOUNT_UID_MAX_LENGTH = 255  # the longest that OpenID Connect allows
+
 ALLOWED_MODELS = _names("WSDWEB_ALLOWED_MODELS")
 
 INSTALLED_APPS = [
@@ -90,6 +111,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    # With or without a provider, so that the tables are the same everywhere, and any backup fits any installation.
+    "allauth.account",
+    "allauth.socialaccount",
     "rest_framework",
     "django_filters",
     "drf_spectacular",
@@ -99,6 +123,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "wsdweb.middleware.ServerMiddleware",
+    "frontend.submissions.once.OnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -106,6 +131,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "frontend.submissions.typed.TypedTextMiddleware",
     "frontend.middleware.PageMiddleware",
 ]
 ROOT_URLCONF = "wsdweb.urls"
@@ -118,6 +145,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "frontend.context.ways_to_sign_in",
             ],
             "builtins": ["django.contrib.humanize.templatetags.humanize", "frontend.templatetags.wsdweb"],
         },
@@ -163,8 +191,9 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}"}
-    for name in ("MinimumLengthValidator", "CommonPasswordValidator")
+    {"NAME": "accounts.passwords.PasswordsAreOnValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from accounts import identities
 from accounts.administration import revocable_tokens
 from accounts.links import create_first_account, live_links, reset_password, user_to_reset
 from accounts.models import OneTimeLink
@@ -67,13 +68,24 @@ def settings(request: HttpRequest) -> HttpResponse:
     form = PasswordChangeForm(user, request.POST if "old_password" in request.POST else None, label_suffix="")
     if "name" in request.POST:
         _, secret = create_token(user, request.POST["name"].replace("\0", "").strip() or "Token")
+    elif "disconnect" in request.POST:
+        identities.disconnect(user)
+        messages.success(request, "Only your password signs in to this account now.")
+        return redirect("settings")
     elif form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is changed.")
         return redirect("settings")
     form.fields["old_password"].widget.attrs.pop("autofocus")
     form.fields["new_password1"].help_text = form.fields["new_password2"].help_text = ""
-    return render(request, "frontend/settings.html", {"form": form, "secret": secret, "tokens": user.tokens.all()})
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": user.tokens.all(),
+        "has_password": identities.has_password(user),
+        "connected_as": identities.connected_name(user),
+    }
+    return render(request, "frontend/settings.html", context)
 
 
 @require_POST

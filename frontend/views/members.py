@@ -13,7 +13,7 @@ from corpora import members
 from corpora.access import Role, corpus_for, includes, require, role_in, visible_corpora
 from corpora.api.base import user_of
 from corpora.api.serializers import InvitationSerializer
-from corpora.models import Corpus, Membership
+from corpora.models import Corpus, Invitation, Membership
 from corpora.parameters import parse
 from frontend.forms.corpora import AccountForm
 from frontend.views.accounts import spent_link
@@ -38,12 +38,16 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         user = user_of(request) if signed_in else form.save(commit=False)
         members.accept(invitation, secret, user)
         login(request, user)
-        sees_corpus = visible_corpora(user).filter(pk=invitation.corpus_id).exists()
-        return redirect("corpus", invitation.corpus_id) if sees_corpus else redirect("assignments")
+        return after_joining(user, invitation)
     context = {"form": form, "invitation": invitation, "rights": _RIGHTS[invitation.role]}
     if signed_in and (present_role := role_in(request.user, invitation.corpus)):
         context |= {"present_role": present_role, "keeps_role": includes(present_role, invitation.role)}
     return render(request, "frontend/join.html", context)
+
+
+def after_joining(user: User, invitation: Invitation) -> HttpResponse:
+    sees_corpus = visible_corpora(user).filter(pk=invitation.corpus_id).exists()
+    return redirect("corpus", invitation.corpus_id) if sees_corpus else redirect("assignments")
 
 
 def index(request: HttpRequest, id: int) -> HttpResponse:

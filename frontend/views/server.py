@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.administration import accounts_for, disable, enable, require_administrator
+from accounts.identities import connected_name
 from accounts.links import new_reset_path, public_address
 from corpora.api.base import user_of
 from corpora.models import Corpus
@@ -41,7 +42,12 @@ def account(request: HttpRequest, id: int) -> HttpResponse:
         messages.success(request, f"{account} can sign in again.")
         return redirect("account", id)
     memberships = account.memberships.select_related("corpus")
-    context = {"account": account, "memberships": memberships, "tokens": account.tokens.all()}
+    context = {
+        "account": account,
+        "memberships": memberships,
+        "tokens": account.tokens.all(),
+        "connected_as": connected_name(account),
+    }
     return render(request, "frontend/account.html", context)
 
 

@@ -1,6 +1,7 @@
 """Walks the URL configuration itself as every kind of user. A route with no rule here fails."""
 
 import re
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -9,6 +10,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from accounts.models import User
+from accounts.tokens import create_token
 from tests.world import discarded, routes, text_of
 
 NOBODY = frozenset()
@@ -28,6 +31,7 @@ WHO_HELD_IT = JUDGES - ADMINISTRATORS
 RULES = [
     (ANYONE, NOBODY, "/ /health/ /ready/ ~/schema/ ~/docs/"),
     (ANYONE, ANYONE, "/sign-in/ /setup/{secret}/ /reset/{secret}/ /join/{secret}/"),
+    (NOBODY, NOBODY, "/sign-in/provider/ /sign-in/provider/callback/"),  # this installation has no provider
     (
         SIGNED_IN,
         NOBODY,
@@ -156,6 +160,20 @@ def test_every_route_has_a_rule():
 
 @pytest.mark.parametrize("role", sorted(ANYONE))
 def test_each_role_can_do_what_its_rules_allow_and_no_more(world, role):
+    assert faults_of(world, role) == []
+
+
+def test_a_disabled_administrator_is_a_stranger_even_with_a_session_or_token_that_was_left(world):
+    _, token = create_token(world.users["administrator"], "left")
+    User.objects.filter(username="administrator").update(is_active=False)
+    assert faults_of(replace(world, sessions={"stranger": world.sessions["administrator"]}), "stranger") == []
+    client = Client(headers={"Authorization": f"Bearer {token}"})
+    paths = [path for route in RULE_OF if route.startswith("/api/") for path in world.paths(route)]
+    tried = product((client.get, client.post, client.patch, client.delete), paths)
+    assert {send(path).status_code for send, path in tried} == {401}
+
+
+def faults_of(world, role):
     faults = []
     for route, (readers, writers) in RULE_OF.items():
         for path in world.paths(route):
@@ -174,7 +192,7 @@ def test_each_role_can_do_what_its_rules_allow_and_no_more(world, role):
                         right &= status == 404  # to them, the corpus does not exist
                 if not right:
                     faults.append((method, path, status, wrote))
-    assert faults == []
+    return faults
 
 
 def attempt(client, method, path, body):

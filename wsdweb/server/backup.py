@@ -29,7 +29,7 @@ from wsdweb.server.database import applied_migrations, refuse_if_newer
 MANIFEST = "manifest.json"
 FORMAT = 1
 ATTEMPTS = 5
-_LEFT_OUT = {"django_session", "jobs_worker", "ensemble_endpointkey"}
+_LEFT_OUT = {"django_session", "frontend_note", "jobs_worker", "ensemble_endpointkey"}
 """What soon passes, and the keys of language models' endpoints."""
 
 Manifest = dict[str, Any]
