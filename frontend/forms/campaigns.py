@@ -37,7 +37,7 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         widgets = {"guidelines": forms.Textarea({"rows": 5, "dir": "auto"})}
         labels = {"suggestions": "Show annotators the ensemble's suggestion", "retrain_every": "Retrain after every"}
         help_texts = {
-            "guidelines": "Shown to each annotator before they start, and one key away afterwards.",
+            "guidelines": "Shown to each annotator before they start, and one key away afterwards. Markdown works.",
             "suggestions": "Faster, but those judgements are not blind, and are left out of agreement.",
             "retrain_every": "So many settled instances. What nobody has begun is then reordered. Empty: by hand.",
         }

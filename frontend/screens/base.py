@@ -24,7 +24,7 @@ IN_HAND = 3
 
 class _Message(serializers.Serializer[Any]):
     action = serializers.ChoiceField(
-        ["", "answer", "undo", "skip", "unskip", "flag", "send back", "call off"], default=""
+        ["", "answer", "undo", "skip", "unskip", "flag", "send back", "call off", "go on"], default=""
     )
     card = KeyField(default=0)
     senses = serializers.ListField(child=serializers.CharField(), default=list, max_length=100)

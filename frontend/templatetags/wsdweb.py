@@ -15,6 +15,7 @@ from ensemble.reports.tables import Cell, Heading, Table, show
 from ensemble.runs.studies import KINDS
 from frontend import passages
 from frontend.direction import direction_of
+from frontend.markdown import markdown
 
 register = template.Library()
 
@@ -23,6 +24,7 @@ SENSE_COLOURS = 9
 for _layout in (passages.sentence, passages.whole, passages.sides, passages.glimpse, passages.excerpt):
     register.filter(_layout)
 register.filter("direction", direction_of)
+register.filter("markdown", markdown)
 
 
 @register.filter

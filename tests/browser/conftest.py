@@ -5,6 +5,8 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
+
 
 @pytest.fixture
 def chromium():
@@ -39,22 +41,24 @@ def page(installed, chromium):
 
 @pytest.fixture
 def browser_of(live_server, chromium, monkeypatch):
-    """Opens a browser that is signed in as a user, on the test's own database. No worker runs."""
+    """Opens a browser that is signed in as a user, or as nobody, on the test's own database. No worker runs."""
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Django takes Playwright's event loop for a view's
     expect.set_options(timeout=60_000)
     faults = []
     with sync_playwright() as playwright:
 
-        def open_for(user, keeps_pages=False):
+        def open_for(user, keeps_pages=False, phone=False):
             """With `keeps_pages` it has the back-forward cache, which Playwright usually turns off."""
             dropped = ["--disable-back-forward-cache"] if keeps_pages else []
             browser = playwright.chromium.launch(executable_path=chromium, ignore_default_args=dropped)
-            context, client = browser.new_context(base_url=live_server.url), Client()
+            context = browser.new_context(base_url=live_server.url, **(PHONE if phone else {}))
             context.set_default_timeout(60_000)
             context.on("weberror", lambda fault: faults.append(fault.error))
-            client.force_login(user)
-            session = {"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}
-            context.add_cookies([session])
+            if user:
+                client = Client()
+                client.force_login(user)
+                session = {"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}
+                context.add_cookies([session])
             return context.new_page()
 
         yield open_for

@@ -16,7 +16,7 @@ const history = []; // what can be undone: { card, act }
 const words = new Map();
 let skipped = []; // an adjudicator's skips are not stored
 let amended = 0; // how far the senses in `words` are up to date
-let shown, lastWord, ending, reason = "", poll;
+let shown, lastWord, ending, poll;
 let clock = { spent: 0, since: 0 };
 
 function element(html) {
@@ -28,6 +28,7 @@ function element(html) {
 const senses = new SenseList($("senses"), $("finder"), answer, () => {
   command("m").setAttribute("aria-pressed", senses.several);
   $("confirm").hidden = !senses.ticked.length;
+  command("m").hidden = !$("confirm").hidden; // they share a place, so that the bar keeps its shape
 });
 
 const outbox = new Outbox(user, {
@@ -61,9 +62,23 @@ function draw() {
   window.htmx?.process(wanted);
   senses.show(words.get(card?.word), wanted);
   card?.element.querySelector(".word").classList.toggle("fresh", !!lastWord && card.word !== lastWord);
-  [shown, lastWord, reason, clock] = [card, card?.word ?? lastWord, "", { spent: 0, since: performance.now() }];
+  [shown, lastWord, clock] = [card, card?.word ?? lastWord, { spent: 0, since: performance.now() }];
   if (!screen.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary") ?? $("stage")).focus({ preventScroll: true });
   scrollTo(0, history.length ? screen.offsetTop - 8 : Math.min(scrollY, screen.offsetTop)); // once at work, the senses get the room
+  countSensesBelow();
+}
+
+// The bar covers the foot of the window, and a list that ends just above it would look complete.
+function coveredSenses() {
+  const edge = $("tray").getBoundingClientRect().top + 6; // an option's padding may be under it
+  return [...$("senses").querySelectorAll(".option")].filter((option) => option.getBoundingClientRect().bottom > edge);
+}
+
+function countSensesBelow() {
+  const covered = coveredSenses();
+  const listed = covered.filter((option) => !option.closest(".others")).length;
+  $("below").textContent = listed ? `↓ ${listed} more sense${listed > 1 ? "s" : ""}` : "↓ More answers";
+  $("below").hidden = !covered.length;
 }
 
 function say(text, tone = "quiet") {
@@ -93,15 +108,21 @@ function learn(word, list) {
   if (shown?.word === word) senses.show(list, shown.element);
 }
 
+// A refusal is shown until the same thing is done to the same card, and saved.
+const subjectOf = (act) => `${act?.action} ${act?.card}`;
+
 function replied(act, reply) {
   warn("connection", "");
   screen.classList.remove("locked");
   if (reply.error) {
-    warn(act?.token, `Not saved${act?.about ? ` for “${act.about}”` : ""}. ${reply.error}`);
+    warn(subjectOf(act), `Not saved${act?.about ? ` for “${act.about}”` : ""}. ${reply.error}`);
     say("Not saved", "bad");
     const refused = history.findIndex((step) => step.act === act);
     if (refused >= 0) history.splice(refused, 1);
-  } else if (act && !outbox.acts.length) say(act.report, "good");
+  } else if (act) {
+    warn(subjectOf(act), "");
+    if (!outbox.acts.length) say(act.report, "good");
+  }
   if (reply.notice) warn(act.token, `“${act.about}”: ${reply.notice}`, "warning");
   if (!reply.cards) return draw();
 
@@ -135,7 +156,7 @@ function answer(options) {
   const card = hand.shift();
   const seconds = Math.min(Math.round((clock.spent + performance.now() - clock.since) / 100) / 10, 1e6);
   const report = `✓ Saved: ${options.map((option) => option.querySelector(".name").textContent).join(" + ")}`;
-  const details = { senses: options.map((option) => option.dataset.sense), seconds, comment: reason, seen: card.seen ?? undefined, leaves: true };
+  const details = { senses: options.map((option) => option.dataset.sense), seconds, comment: judging ? "" : card.remark, seen: card.seen ?? undefined, leaves: true };
   history.push({ card, act: send("answer", card, report, details) });
   draw();
 }
@@ -153,7 +174,7 @@ function skip() {
 
 function sendBack() {
   const card = hand.shift();
-  history.push({ card, act: send("send back", card, "Sent back for a second look", { leaves: true }) });
+  history.push({ card, act: send("send back", card, "Sent back for a second look", { comment: card.remark, leaves: true }) });
   draw();
 }
 
@@ -173,18 +194,20 @@ function toggle(key, name) {
   stored.set(`wsdweb ${name}`, on);
 }
 
+// What was typed stays with its card, through a Cancel, a refusal and an undo.
 function remark() {
-  [$("remark").returnValue, $("remark").querySelector("textarea").value] = ["", reason];
+  $("comment").value = hand[0].draft ?? "";
   $("remark").showModal();
 }
 
 function keepRemark(event) {
   event.preventDefault();
-  const comment = $("remark").querySelector("textarea").value.trim();
   $("remark").close();
-  if (judging) return send("flag", hand[0], "⚑ Flagged", { comment });
-  reason = comment;
-  say(reason && `Reason: ${reason}`);
+  const [card] = hand;
+  if (!card) return;
+  card.remark = $("comment").value.trim();
+  if (judging) send("flag", card, "⚑ Flagged", { comment: card.remark });
+  else say(card.remark && `Reason: ${card.remark}`);
 }
 
 const withCard = (act) => () => hand.length && act();
@@ -205,7 +228,7 @@ document.addEventListener("keydown", (event) => {
   if (screen.classList.contains("locked")) return;
   const target = event.target.closest("dialog:not([open])") ? $("stage") : event.target; // focus lingers in a closed one
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.key === "Shift") return;
-  if (target.closest("#remark") && event.key === "Enter" && !event.shiftKey) return keepRemark(event);
+  if (target === $("comment") && event.key === "Enter" && !event.shiftKey) return keepRemark(event);
   if ($("help").open && ["?", "Enter"].includes(event.key) && !target.matches("a")) return event.preventDefault(), $("help").close();
   if (target.closest("dialog") || (target.matches("input, textarea, select") && !target.closest("#finder"))) return;
   const key = target.closest("#finder") ? event.key : keyOf(event);
@@ -227,10 +250,25 @@ screen.addEventListener("click", ({ target }) => {
     skipped = [];
     history.length = 0;
     outbox.send(judging ? { action: "unskip", report: "" } : undefined);
+  } else if (target.closest("[data-go-on]")) {
+    outbox.send({ action: "go on", report: "" });
+    draw();
+  } else if (target === $("below")) {
+    $("stage").focus({ preventScroll: true });
+    coveredSenses()[0]?.scrollIntoView({ block: "center" });
   }
 });
 $("remark").addEventListener("submit", keepRemark);
+$("comment").addEventListener("input", () => hand.length && (hand[0].draft = $("comment").value));
+$("cancel").addEventListener("click", () => $("remark").close());
 $("help").addEventListener("close", () => (clock = { spent: 0, since: performance.now() }));
+
+const layout = new ResizeObserver(() => {
+  screen.style.setProperty("--tray", `${$("tray").offsetHeight}px`);
+  countSensesBelow();
+});
+for (const part of ["tray", "senses", "stage", "trouble"]) layout.observe($(part));
+for (const type of ["scroll", "resize"]) addEventListener(type, countSensesBelow, { passive: true });
 
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) clock.spent += performance.now() - clock.since;
@@ -242,8 +280,8 @@ document.addEventListener("visibilitychange", () => {
 addEventListener("storage", ({ key }) => key === "wsdweb user" && outbox.send());
 
 for (const [key, name] of [["c", "with-context"], ["e", "with-examples"]]) if (stored.get(`wsdweb ${name}`)) toggle(key, name);
-const [readKey, guidelines] = [`wsdweb read ${user} ${location.pathname}`, $("guidelines")?.textContent ?? ""];
-if (mode === "judge" && stored.get(readKey) !== guidelines) {
+const [readKey, guidelines] = [`wsdweb read ${user} ${screen.dataset.campaign}`, $("guidelines")?.textContent ?? ""];
+if (["judge", "exercise"].includes(mode) && stored.get(readKey) !== guidelines) {
   $("help").showModal(); // the first time, and whenever the guidelines have changed
   stored.set(readKey, guidelines);
 }
