@@ -10,16 +10,10 @@ from urllib.parse import quote_plus
 from django.core.paginator import Page, Paginator
 
 from corpora.formats.parts.writers import csv_line
+from ensemble.reports import latex
 
 WORDS_A_PAGE = 100
 _LAYOUTS = {"count": "{:,.0f}", "percent": "{:.1f}", "points": "{:+.1f}", "number": "{:.3f}"}
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " "}
-    | {"α": r"$\alpha$", "≤": r"$\leq$", "−": "$-$", "×": r"$\times$"}
-    | {"κ": r"$\kappa$", "▲": r"$\uparrow$", "▼": r"$\downarrow$", "≥": r"$\geq$", "–": "--", "→": r"$\to$"}
-)
 
 
 class Heading(NamedTuple):
@@ -81,16 +75,10 @@ class Table:
             yield csv_line(float(f"{value:.6g}") if isinstance(value, float) else value for value in values)
 
     def _latex(self) -> Iterator[str]:
-        def line(texts: list[str]) -> str:
-            return " & ".join(text.translate(_LATEX) for text in texts) + " \\\\\n"
-
         alignment = "".join("l" if heading.kind == "text" else "r" for heading in self.headings)
-        yield f"% Needs \\usepackage{{booktabs}}\n\\begin{{table}}\n\\centering\n\\begin{{tabular}}{{{alignment}}}\n"
-        yield "\\toprule\n" + line([heading.label for heading in self.headings]) + "\\midrule\n"
-        for row in self.rows:
-            yield line([show(c.value, h.kind) + c.mark for c, h in zip(row, self.headings, strict=True)])
-        caption = f"{self.title}. {self.note}".strip().translate(_LATEX)
-        yield f"\\bottomrule\n\\end{{tabular}}\n\\caption{{{caption}}}\n\\end{{table}}\n"
+        rows = [[show(c.value, h.kind) + c.mark for c, h in zip(row, self.headings, strict=True)] for row in self.rows]
+        headings = [heading.label for heading in self.headings]
+        return latex.table_lines(headings, alignment, rows, f"{self.title}. {self.note}".strip())
 
 
 def plain(value: Any) -> Any:
