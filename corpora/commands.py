@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandError
 
 from corpora.fields import join_filters
 from corpora.formats.parts.errors import InputError
@@ -21,12 +21,6 @@ class JoinFilters(Action):
 
 class CorpusCommand(JobCommand):
     user_errors: tuple[type[Exception], ...] = (InputError,)
-
-    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        """Options may come anywhere. Otherwise Python 3.11 refuses the file in `predict NAME --run 1 FILE`."""
-        parser = super().create_parser(prog_name, subcommand, **kwargs)
-        vars(parser)["parse_args"] = parser.parse_intermixed_args
-        return parser
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the corpus")

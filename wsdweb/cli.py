@@ -45,6 +45,7 @@ _LEAVE_THE_SCHEMA = {
 
 
 def main() -> None:
+    _leave_an_ascii_locale()
     environment.prepare()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # an export is the same in every locale
@@ -57,6 +58,13 @@ def main() -> None:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+
+
+def _leave_an_ascii_locale() -> None:
+    """Start again in Python's UTF-8 mode, or a “café” in an argument, a file's name or a message would be garbled."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.environ["PYTHONUTF8"] = "1"  # for the processes that it starts
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _dispatch(command: str, arguments: list[str]) -> None:

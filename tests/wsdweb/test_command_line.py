@@ -1,9 +1,11 @@
 import json
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
+from django.core.management import get_commands, load_command_class
 
 from benchmarks.deployment import deployment, wait_for
 from tests.support import SAMPLE, SAMPLE_FLAGS
@@ -33,6 +35,33 @@ def test_output_is_utf_8_in_any_locale(installed, tmp_path):
     installed.environment |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     installed.run("import_corpus", "mine", "--train", tmp_path / "rows.csv", "--language", "en")
     assert "Zoë’s" in installed.run("export_corpus", "mine", "--format", "csv").stdout
+    (tmp_path / "rows.csv").rename(tmp_path / "Zoë.csv")
+    imported = installed.run("import_corpus", "café", "--files", tmp_path / "Zoë.csv", "--language", "en")
+    assert (imported.stdout[:13], imported.stderr[:8]) == ("Imported café", "Zoë.csv:")
+
+
+APPS = ("accounts", "adjudication", "corpora", "ensemble", "jobs", "wsdweb")
+OURS = sorted(name for name, app in get_commands().items() if app.partition(".")[0] in APPS)
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_help_lists_only_the_command_s_own_options(name):
+    parser = load_command_class(get_commands()[name], name).create_parser("wsdweb", name)
+    assert not re.findall(r"--(?:version|verbosity|settings|pythonpath|traceback|\w+-color|skip)", parser.format_help())
+
+
+@pytest.mark.parametrize(
+    ("name", "in_order", "mixed"),
+    [
+        ("predict", "mine new.txt --run 1", "mine --run 1 new.txt"),
+        ("combine", "mine one two --json", "mine one --json two"),
+        ("import_answers", "mine one two -v 0", "mine one -v 0 two"),
+        ("endpoint", "local --test", "--test local"),
+    ],
+)
+def test_options_may_come_between_the_arguments(name, in_order, mixed):
+    parser = load_command_class(get_commands()[name], name).create_parser("wsdweb", name)
+    assert parser.parse_args(mixed.split()) == parser.parse_args(in_order.split())
 
 
 def test_bad_input_gets_a_plain_message_and_nothing_on_standard_output(installed, tmp_path):

@@ -2,15 +2,15 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
+from accounts.commands import PlainCommand
 from accounts.links import new_reset_path, public_address
 from accounts.models import User
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Print a link with which a user chooses a new password."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", metavar="USER")

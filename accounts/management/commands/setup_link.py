@@ -1,13 +1,13 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
+from accounts.commands import PlainCommand
 from accounts.links import new_setup_path, public_address
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Print a new link that makes the first account."
-    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         if (path := new_setup_path()) is None:
