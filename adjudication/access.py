@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
@@ -29,11 +30,19 @@ def assignments(user: Any) -> QuerySet[Campaign]:
     found = Campaign.objects.filter(~Exists(team) | Exists(team.filter(user=user.pk))).exclude(order=Origin.IMPORTED)
     if not user.is_superuser:
         found = found.filter(corpus__memberships__user=user.pk, corpus__memberships__role__in=JUDGING_ROLES)
-    return found.select_related("corpus")
+    return found.filter(corpus__state=Corpus.State.LIVE).select_related("corpus")
 
 
 def assignment_for(user: Any, campaign_id: int | str) -> Campaign:
-    return get_object_or_404(assignments(user), pk=campaign_id)
+    return find_assignment(user, pk=campaign_id)
+
+
+def find_assignment(user: Any, **lookup: Any) -> Campaign:
+    """The refusal is the same for a stranger and for someone whose work has just gone."""
+    try:
+        return assignments(user).get(**lookup)
+    except (Campaign.DoesNotExist, ValueError):
+        raise Http404("This work has been deleted, or you have no access to it. Ask a manager.") from None
 
 
 def _readable(user: Any) -> Q:

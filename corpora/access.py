@@ -59,7 +59,8 @@ def visible_senses(user: Any) -> QuerySet[Sense]:
 def visible_uploads(user: Any) -> QuerySet[Upload]:
     """Not those whose files are still being stored, or never were as the server died."""
     received = Exists(UploadedFile.objects.filter(upload=OuterRef("pk")))
-    uploads = Upload.objects.filter(received).select_related("job", "corpus", "adds_to")
+    uploads = Upload.objects.filter(received).exclude(corpus__state=Corpus.State.DELETED)
+    uploads = uploads.select_related("job", "corpus", "adds_to")
     if user.is_superuser:
         return uploads
     managed = Corpus.objects.filter(memberships__user=user.pk, memberships__role=Role.MANAGER)

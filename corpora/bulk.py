@@ -1,14 +1,22 @@
 """Writes rows in plain SQL. Models and queries take several times as long, while others wait for the lock."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model
 
+from corpora.pacing import Pace
+
+Row = TypeVar("Row", bound=Model)
+
 
 def insert_rows(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """`names` are attributes, such as `lexelt_id`. The values are as the database takes them, so JSON is text."""
+    """`names` are attributes, such as `lexelt_id`. The values are as the database takes them, so JSON is text.
+
+    Outside a transaction, SQLite is written to in short ones.
+    """
     columns, quote = {field.attname: field.column for field in model._meta.fields}, connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(columns[name])) for name in names)})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
@@ -17,7 +25,13 @@ def insert_rows(model: type[Model], names: Sequence[str], rows: Iterable[Sequenc
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})", rows)  # type: ignore[arg-type]
+            statement = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})"
+            Pace().write(rows, partial(cursor.executemany, statement))
+
+
+def create_rows(model: type[Row], rows: Iterable[Row]) -> None:
+    """As `bulk_create`, which gives each its key, but in short transactions unless the caller is in one."""
+    Pace().write(rows, partial(model._base_manager.bulk_create, batch_size=1000))
 
 
 def update_row(row: Model, **values: Any) -> None:

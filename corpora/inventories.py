@@ -8,16 +8,19 @@ shows nobody a word that they did not upload.
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
+from uuid import uuid4
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from corpora.bulk import insert_rows
 from corpora.formats.parts.names import key_spelling, loose_spelling
 from corpora.formats.parts.wordnets import Synset, Word, Wordnet, WordSense, hypernyms_of
 from corpora.models import Corpus, Inventory, InventorySynset, InventoryUse, InventoryWord
+from corpora.purging import Purge
 
 _VALUES_A_QUERY = 900
 _COMPACT = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
@@ -140,28 +143,52 @@ class InventoryRows:
         content = _COMPACT.encode([self._language, self._words, self._synsets])
         self._digest = hashlib.sha256(content.encode()).hexdigest()
 
-    @transaction.atomic
-    def give_to(self, corpus: Corpus) -> None:
-        """Make it the corpus's latest inventory, and store it unless it is there."""
-        # The lock keeps its last corpus from taking it away meanwhile.
-        inventory, is_new = Inventory.objects.select_for_update().get_or_create(
-            digest=self._digest, defaults={"language": self._language, "size": len(self._words)}
-        )
-        if is_new:
+    def store(self, holder: Corpus) -> Inventory:
+        """Store it unless it is there, and let a staged corpus hold it. Until `give_to`, no other import finds it."""
+        with transaction.atomic():
+            stored = self._stored()
+            inventory = stored or Inventory.objects.create(
+                digest=_no_digest(), language=self._language, size=len(self._words)
+            )
+            InventoryUse.objects.get_or_create(corpus=holder, inventory=inventory)
+        if stored is None:
             columns = ("inventory_id", "spelling", "lemma", "pos", "forms", "senses")
             insert_rows(InventoryWord, columns, ((inventory.pk, *row) for row in self._words))
             columns_of_synsets = ("inventory_id", "name", "content")
             insert_rows(InventorySynset, columns_of_synsets, ((inventory.pk, *row) for row in self._synsets))
+        return inventory
+
+    def give_to(self, corpus: Corpus, held: Inventory) -> None:
+        """Make it the corpus's latest inventory: the copy that `store` gave, unless another import was first."""
+        if self._stored() is None:
+            with suppress(IntegrityError), transaction.atomic():
+                Inventory.objects.filter(pk=held.pk).update(digest=self._digest)
+        inventory = self._stored() or held
         InventoryUse.objects.filter(corpus=corpus, inventory=inventory).delete()
         InventoryUse.objects.create(corpus=corpus, inventory=inventory)
 
+    def _stored(self) -> Inventory | None:
+        """The lock keeps its last corpus from taking it away meanwhile."""
+        return Inventory.objects.select_for_update(no_key=True).filter(digest=self._digest).first()
 
-@transaction.atomic
-def give_up_inventories(corpus: Corpus) -> None:
-    """Take the corpus's inventories from it, and delete those that no other corpus has."""
-    own = InventoryUse.objects.filter(corpus=corpus)
-    inventories = list(Inventory.objects.select_for_update().filter(pk__in=own.values("inventory")).order_by("id"))
-    own.delete()
-    for inventory in inventories:
-        if not inventory.uses.exists():
+
+def _no_digest() -> str:
+    """For an inventory that is not whole, and which must not be found by its content."""
+    return uuid4().hex
+
+
+def give_up_inventories(corpus: Corpus, purge: Purge) -> None:
+    """Take a deleted corpus's inventories from it, and delete those that no other corpus has."""
+    for use in InventoryUse.objects.filter(corpus=corpus):
+        with transaction.atomic():
+            inventory = Inventory.objects.select_for_update(no_key=True).get(pk=use.inventory_id)
+            if inventory.uses.exclude(corpus=corpus).exists():
+                use.delete()
+                continue
+            inventory.digest = _no_digest()
+            inventory.save(update_fields=["digest"])
+        purge.delete(inventory.words.all())
+        purge.delete(inventory.synsets.all())
+        with transaction.atomic():
+            use.delete()
             inventory.delete()

@@ -5,9 +5,12 @@ import signal
 from argparse import ArgumentTypeError
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
+from django.http import Http404
 
+from accounts.commands import PlainCommand
 from jobs.kinds import Outage
 from jobs.lifecycle import without_broker
 from jobs.local import run_to_end
@@ -20,6 +23,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def usual_processes() -> int:
+    """How many do jobs unless the user says: one a core, but not so many as to use up PostgreSQL's connections."""
+    return min(usable_cores(), settings.MOST_USUAL_PROCESSES or MAX_PROCESSES)
+
+
 def count(written: str) -> int:
     """The argparse type of a number of processes."""
     if not written.isdecimal() or int(written) > MAX_PROCESSES:
@@ -27,10 +35,9 @@ def count(written: str) -> int:
     return int(written)
 
 
-class JobCommand(BaseCommand):
+class JobCommand(PlainCommand):
     """A command that shows refusals as plain messages, and can do a job without a worker."""
 
-    requires_system_checks = []
     user_errors: tuple[type[Exception], ...] = ()
 
     def execute(self, *args: Any, **options: Any) -> Any:
@@ -40,7 +47,7 @@ class JobCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        except Outage as error:
+        except (Outage, Http404) as error:
             raise CommandError(str(error)) from error
         except self.user_errors as error:
             raise CommandError(str(error)) from error

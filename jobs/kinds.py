@@ -42,6 +42,19 @@ class Assignment:
     lease: UUID | None = None
     """Under which the unit is held. Rows that are stored before the commit can be marked with it."""
 
+    def part(self, start: float, end: float) -> Callable[[float, str], None]:
+        """A `report` for that part of the unit. It may be called often, as it passes on only steps of 2%."""
+        last = None
+
+        def report(fraction: float, activity: str) -> None:
+            nonlocal last
+            whole = start + (end - start) * fraction
+            if last != (step := (int(50 * whole), activity)):
+                last = step
+                self.report(whole, activity)
+
+        return report
+
 
 Commit = Callable[[], Any]
 """Writes a unit's outcome, in the transaction that marks it done. What it returns is kept as the unit's result."""

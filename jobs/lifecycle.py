@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from celery import current_app
 from django.core.exceptions import ValidationError
@@ -56,6 +57,15 @@ def starting(kind: str, scope: str = "") -> Iterator[Job]:
         job = Job.objects.create(kind=kind, scope=scope)
         yield job
         _enter_stage(job, 0)
+
+
+@transaction.atomic
+def start(kind: str, payload: dict[str, Any]) -> Job:
+    """Start a job that no row describes: the units of its first stage are given `payload`."""
+    with starting(kind) as job:
+        pass
+    job.units.update(payload=payload)
+    return job
 
 
 def advance(job: Job) -> None:

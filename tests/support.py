@@ -10,6 +10,7 @@ from accounts.tokens import create_token
 from corpora.formats.parts.registry import read_file
 from corpora.formats.source import Source
 from corpora.importing.matching.assemble import assemble
+from corpora.importing.staging import discard_abandoned
 from corpora.importing.store import store_corpus
 from ensemble.runs.launching import launch
 from ensemble.runs.words import load_words
@@ -67,10 +68,12 @@ def corpus_of(user, name="small", **texts):
 
 
 def do_jobs():
+    """What the workers would do."""
     while job := Job.objects.filter(state__in=Job.ACTIVE).order_by("id").first():
         drain(job.pk)
         job.refresh_from_db()
         assert not job.active
+        discard_abandoned()
 
 
 def train(corpus, user, preset="paper", **options):

@@ -7,8 +7,10 @@ from functools import partial
 
 from adjudication.campaigns import reordering
 from adjudication.releases import guidelines, judgement_files, publishing, sources
+from corpora import deletion
 from corpora.formats.parts.errors import InputError
 from corpora.importing import stages as importing
+from corpora.importing import staging
 from ensemble.encoders import EncoderError
 from ensemble.inquiries import consensus, questions
 from ensemble.language_models.connection import EndpointError
@@ -46,6 +48,7 @@ KINDS = {
             Stage("Tidying up", importing.delete_files, share=0.05),
         ],
         user_errors=(InputError,),
+        tidy=staging.discard_abandoned,
     ),
     "answering": JobKind(_CATCHING_UP, user_errors=(InputError,)),
     "training": JobKind(
@@ -102,4 +105,5 @@ KINDS = {
         user_errors=(EncoderError,),
     ),
     "release": JobKind([Stage("Writing the archive", publishing.write_release)]),
+    deletion.KIND: JobKind([Stage("Deleting", deletion.remove_rows_and_files)], tidy=deletion.retry_failed_deletions),
 }

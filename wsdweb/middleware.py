@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.core.exceptions import DisallowedHost
-from django.db import InterfaceError, OperationalError
+from django.core.exceptions import DisallowedHost, ObjectDoesNotExist
+from django.db import IntegrityError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from corpora.deletion import was_deleting_lately
 from corpora.fields import join_filters
 from corpora.formats.parts import limits
 from jobs.kinds import Outage
@@ -37,6 +38,9 @@ class ServerMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, (ObjectDoesNotExist, IntegrityError, LookupError)) and was_deleting_lately():
+            log.warning("A request failed during a deletion, which most likely took its rows", exc_info=error)
+            return _refusal(request, "Not found", "What you asked for has just been deleted.", 404)
         if not isinstance(error, (Outage, OperationalError, InterfaceError)):
             return None
         log.error("A request failed", exc_info=error)

@@ -239,6 +239,9 @@ SPECTACULAR_SETTINGS = {
 
 JOB_KINDS = "wsdweb.job_kinds.KINDS"
 LEASE_SECONDS = _number("WSDWEB_LEASE_SECONDS", 20)
+# Each process that is at work has a connection to the database, and PostgreSQL allows 100 unless it is told otherwise.
+MOST_USUAL_PROCESSES = None if DATABASES["default"]["ENGINE"].endswith("sqlite3") else 12
+CELERY_WORKER_CONCURRENCY = MOST_USUAL_PROCESSES and min(os.cpu_count() or 1, MOST_USUAL_PROCESSES)
 CELERY_IMPORTS = ["wsdweb.job_kinds"]  # once, before the pool forks
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

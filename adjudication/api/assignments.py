@@ -89,6 +89,9 @@ class AssignmentViewSet(viewsets.ReadOnlyModelViewSet[Campaign]):
     def get_queryset(self) -> QuerySet[Campaign]:
         return access.assignments(self.request.user)
 
+    def get_object(self) -> Campaign:
+        return access.assignment_for(self.request.user, self.kwargs["pk"])
+
     @extend_schema(request=CountSerializer, responses=WorkSerializer)
     @action(detail=True, methods=["post"])
     def next(self, request: Request, pk: str) -> Response:
@@ -156,7 +159,7 @@ class JudgementFilter(django_filters.FilterSet):  # type: ignore[misc]
 
 
 def _assignment_of(request: Request, item: int) -> Campaign:
-    return get_object_or_404(access.assignments(request.user), items=item)
+    return access.find_assignment(request.user, items=item)
 
 
 class JudgementViewSet(viewsets.ReadOnlyModelViewSet[Judgement]):

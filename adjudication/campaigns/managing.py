@@ -18,6 +18,7 @@ from corpora.access import Role
 from corpora.formats.parts.errors import quote
 from corpora.gold import revisions
 from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
+from corpora.purging import Purge
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.maps.drawing import request_maps
 from ensemble.maps.few_labels import words_to_represent
@@ -210,4 +211,4 @@ def delete(campaign: Campaign) -> None:
     made_here = Judgement.objects.filter(item__campaign=campaign, user__isnull=False)
     if made_here.exists() or Flag.objects.filter(item__campaign=campaign).exists():
         raise ValidationError("People have worked in this campaign, so it can be closed but not deleted.", "conflict")
-    campaign.delete()
+    Purge(waits=True).delete(Campaign.objects.filter(pk=campaign.pk))

@@ -1,13 +1,15 @@
 """Judgements made elsewhere become a closed campaign, whole or not at all."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
+from operator import attrgetter
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
-from django.db import transaction
+from django.db import connection
 from django.utils import timezone
 
 from accounts.models import User
@@ -17,6 +19,7 @@ from adjudication.judging.progress import progress_of
 from adjudication.models import Campaign, Item, Judgement, Origin
 from adjudication.releases.exports import pseudonyms
 from adjudication.releases.unsettled import Unsettled, read_unsettled
+from corpora.bulk import create_rows, insert_rows
 from corpora.formats.judgement_table import JudgementRecord, read_judgements
 from corpora.formats.parts.archives import Unpacker
 from corpora.formats.parts.errors import InputError, quote
@@ -24,6 +27,7 @@ from corpora.formats.parts.names import key_spelling, loose_spelling
 from corpora.formats.source import Source
 from corpora.gold import revisions
 from corpora.importing.stages import manifests_of, source_of
+from corpora.importing.staging import writing_to
 from corpora.models import Corpus, Instance, Label, Revision, Upload
 from ensemble.runs.launching import usual_run
 from jobs.kinds import Assignment
@@ -55,7 +59,8 @@ def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) 
     unsettled = read_unsettled(manifests) if manifests else None
     settled = manifests or Label.objects.filter(revision__corpus=corpus).exists()
     rule = Campaign.Rule.NEVER if settled else Campaign.Rule.UNANIMOUS
-    return lambda: [summary_of(import_judgements(corpus, upload.owner, records, rule=rule, unsettled=unsettled))]
+    store = _prepare(corpus, upload.owner, records, "", rule, unsettled)
+    return lambda: [summary_of(store())]
 
 
 def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
@@ -65,36 +70,59 @@ def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
     return records
 
 
-@transaction.atomic
 def import_judgements(
     corpus: Corpus,
     author: User | None,
     records: Sequence[JudgementRecord],
     name: str = "",
     rule: str = Campaign.Rule.NEVER,
-    unsettled: set[Unsettled] | None = None,
 ) -> list[Campaign]:
     """Store judgements in a campaign for each that the records name, and one called `name` for the rest.
 
-    A repeat of a campaign adds nothing. Only a release says which instances are `unsettled`.
+    A repeat of a campaign adds nothing.
     """
-    corpus, groups = revisions.lock(corpus.pk), defaultdict(list)
+    return _prepare(corpus, author, records, name, rule, None)()
+
+
+def _prepare(
+    corpus: Corpus,
+    author: User | None,
+    records: Sequence[JudgementRecord],
+    name: str,
+    rule: str,
+    unsettled: set[Unsettled] | None,
+) -> Callable[[], list[Campaign]]:
+    """Match the records to the corpus, which takes no lock, and return the step that stores them.
+
+    Only a release says which instances are `unsettled`.
+    """
+    groups = defaultdict(list)
     for record in records:
         groups[(record.campaign or name or records[0].row.source.stem)[:100]].append(record)
     if len(groups) > MAX_CAMPAIGNS:
         raise InputError(f"The campaign column names over {MAX_CAMPAIGNS} campaigns.", records[0].row.source.name)
-    is_known = _known_to(corpus)
     terms = {"order": Origin.IMPORTED, "state": Campaign.State.CLOSED, "judges": 1, "rule": rule}
-    made, names, run = [], _Names(corpus), usual_run(corpus)
+    names, drafts = _Names(corpus), []
     for title, own in groups.items():
-        campaign = Campaign(corpus=revisions.lock(corpus.pk), name=title, author=author, run=run, **terms)
+        campaign = Campaign(corpus=corpus, name=title, author=author, **terms)
         draft = _Draft(campaign, names)
         judgements = [judgement for record in own if (judgement := draft.judgement(record))]
-        if not all(map(is_known, judgements)):
-            _refuse_a_grown_file(campaign, judgements, own[0])
-            _store(campaign, list(draft.items.values()), judgements, unsettled)
-            made.append(campaign)
-    return made
+        drafts.append((campaign, list(draft.items.values()), judgements, own[0]))
+
+    def store() -> list[Campaign]:
+        made = []
+        with writing_to(corpus):
+            is_known = _known_to(revisions.lock(corpus.pk))
+            names.add_shared_senses()
+            for campaign, items, judgements, first in drafts:
+                if not all(map(is_known, judgements)):
+                    campaign.corpus, campaign.run = revisions.lock(corpus.pk), usual_run(corpus)
+                    _refuse_a_grown_file(campaign, judgements, first)
+                    _store(campaign, items, judgements, unsettled)
+                    made.append(campaign)
+        return made
+
+    return store
 
 
 def _known_to(corpus: Corpus) -> Callable[[Judgement], bool]:
@@ -136,6 +164,7 @@ def _store(
     names = Instance.objects.filter(lexelt__corpus=campaign.corpus).values_list("id", "lexelt__name", "name")
     waiting = {key for key, word, name in names if (campaign.name, word, name) in unsettled} if unsettled else set()
     for item in items:
+        item.seen = campaign.corpus.revision
         known, source = keys_of(labelled.get(item.instance_id, [])), sources.get(item.instance_id)
         stands = source == Revision.Source.ADJUDICATED or all(answer == known for answer in answers[item.instance_id])
         if unsettled is not None:
@@ -144,9 +173,20 @@ def _store(
             item.answer = known
         elif source and campaign.rule == Campaign.Rule.NEVER and stands:
             item.state, item.answer = Item.State.LABELLED, known
-    Item.objects.bulk_create(items, 1000)
-    Judgement.objects.bulk_create(judgements, 1000)
+    create_rows(Item, items)
+    _insert(judgements)
     settle(campaign, items)
+
+
+def _insert(judgements: list[Judgement]) -> None:
+    as_stored = connection.ops.adapt_datetimefield_value
+    plain = ("annotator", "first", "suggested", "seconds", "token")
+    values = attrgetter(*plain)
+    rows = (
+        (each.item.pk, json.dumps(each.answer), str(each.status), as_stored(each.created_at), *values(each))
+        for each in judgements
+    )
+    insert_rows(Judgement, ("item_id", "answer", "status", "created_at", *plain), rows)
 
 
 def summary_of(imported: Sequence[Campaign]) -> str:
@@ -201,7 +241,6 @@ class _Draft:
                 origin=origin,
                 position=len(self.items),
                 judgements_needed=0,
-                seen=self._campaign.corpus.revision,
             )
         return self.items[instance]
 
@@ -211,6 +250,8 @@ class _Names:
 
     def __init__(self, corpus: Corpus) -> None:
         self._lexelts, self._inventories = corpus.lexelts.in_bulk(), dict[int, Inventory]()
+        self._answers: dict[tuple[int, Sequence[str]], list[int]] = {}
+        self._provisional: list[tuple[list[int], JudgementRecord, int]] = []
         self._instances: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
         found = Instance.objects.filter(lexelt__corpus=corpus).values_list("name", "id", "lexelt", "split")
         for name, key, lexelt, split in found:
@@ -232,12 +273,34 @@ class _Names:
         return found[0][:2]
 
     def answer(self, record: JudgementRecord, lexelt: int) -> list[int]:
+        """The keys of a record's senses. Equal answers share the list, which `add_shared_senses` may yet change."""
+        said = (lexelt, tuple(record.senses))
+        if said not in self._answers:
+            names = self._sense_names(record, lexelt)
+            lacking = {name for name in names if self._inventories[lexelt].would_grow([name])}
+            others = [name for name in names if name not in lacking]
+            keys = self._keys(record, lexelt, others) if others or not lacking else []
+            self._answers[said] = sorted(-ord(name) for name in lacking) + keys  # stand-ins for U and P
+            if lacking:
+                self._provisional.append((self._answers[said], record, lexelt))
+        return self._answers[said]
+
+    def add_shared_senses(self) -> None:
+        """Give words the U or P that an answer is the first to need. The caller holds the corpus."""
+        self._inventories.clear()
+        for answer, record, lexelt in self._provisional:
+            answer[:] = self._keys(record, lexelt, self._sense_names(record, lexelt))
+
+    def _sense_names(self, record: JudgementRecord, lexelt: int) -> list[str]:
         if lexelt not in self._inventories:
             self._inventories[lexelt] = Inventory(self._lexelts[lexelt], elsewhere=True)
         inventory, names = self._inventories[lexelt], list(record.senses)
         for separator in (_SEPARATORS, re.compile(r"\s+")):
             names = [part for name in names for part in ([name] if name in inventory else separator.split(name))]
+        return [name for name in names if name]
+
+    def _keys(self, record: JudgementRecord, lexelt: int, names: list[str]) -> list[int]:
         try:
-            return keys_of(inventory.senses([name for name in names if name]))
+            return keys_of(self._inventories[lexelt].senses(names))
         except ValidationError as refusal:
             raise record.row.error(refusal.messages[0].removesuffix(".")) from refusal

@@ -16,9 +16,10 @@ from corpora.access import Role, instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
 from corpora.api.queries import with_query
+from corpora.deletion import delete_corpus
 from corpora.exports import download, export_corpus, require_content, splits_share_ids
 from corpora.gold.revisions import gold_of, history_of, resolve_revision, sources_of
-from corpora.importing.store import delete_corpus, load_sample
+from corpora.importing.store import load_sample
 from corpora.models import Corpus, Instance, Invitation, Membership
 from corpora.parameters import parse
 from corpora.vocabulary import vocabulary_of

@@ -45,7 +45,7 @@ def first_edit_of_test_key(corpus: Corpus) -> int | None:
 
 def mark_instances_changed(corpus_id: int) -> None:
     """Raise the corpus's edition, so that no process goes on using the instances that it has cached."""
-    Corpus.objects.filter(pk=corpus_id).update(edition=F("edition") + 1)
+    Corpus.everything.filter(pk=corpus_id).update(edition=F("edition") + 1)
 
 
 def as_of(subjects: Iterable[Amendable], corpus_id: int, revision: int) -> list[Amendable]:

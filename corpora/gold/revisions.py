@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
 
 from accounts.models import User
 from corpora.bulk import insert_rows
@@ -88,7 +89,10 @@ def history_of(instance: Instance) -> list[Change]:
 
 def lock(corpus_id: int) -> Corpus:
     """Lock a corpus and give it afresh. Writers of gold take turns, so that revisions commit in order."""
-    return Corpus.objects.select_for_update(no_key=True).get(pk=corpus_id)
+    try:
+        return Corpus.everything.select_for_update(no_key=True).exclude(state=Corpus.State.DELETED).get(pk=corpus_id)
+    except Corpus.DoesNotExist:
+        raise Http404("The corpus has been deleted.") from None
 
 
 @transaction.atomic
@@ -110,7 +114,16 @@ def add_revision(
         corpus.imported = corpus.revision
     corpus.save(update_fields=["revision", "imported"])
     revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
-    own = source if source in LABEL_SOURCES else Revision.Source.IMPORT
+    if senses:
+        give_labels(revision, senses, label_sources)
+    return revision
+
+
+def give_labels(
+    revision: Revision, senses: Mapping[int, Collection[int]], label_sources: Mapping[int, str] | None = None
+) -> None:
+    """Store the labels of a revision that nobody has yet seen."""
+    own = revision.source if revision.source in LABEL_SOURCES else Revision.Source.IMPORT
     carried = label_sources or {}
     labels = (
         (revision.pk, revision.number, instance, sense, str(carried.get(instance, own)))
@@ -118,4 +131,3 @@ def add_revision(
         for sense in [*chosen] or [None]  # type: ignore[list-item]
     )
     insert_rows(Label, ("revision_id", "number", "instance_id", "sense_id", "source"), labels)
-    return revision

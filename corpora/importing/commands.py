@@ -5,16 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from accounts.models import User
+from corpora import deletion
 from corpora.commands import CorpusCommand
 from corpora.formats.parts.archives import Unpacker, unpack_paths
 from corpora.formats.parts.registry import ROLES, Proposal
 from corpora.formats.parts.remembered_columns import with_remembered
 from corpora.formats.records import SPLITS
 from corpora.formats.source import Source
-from corpora.importing import uploads
+from corpora.importing import staging, uploads
 from corpora.models import Corpus, Upload
 from jobs.lifecycle import without_broker
 from jobs.models import Job
+from jobs.runner import drain
 
 
 class ImportCommand(CorpusCommand):
@@ -47,6 +49,7 @@ class ImportCommand(CorpusCommand):
             upload = Upload.objects.select_related("corpus").get(pk=upload.pk)
         finally:
             uploads.discard(Upload.objects.get(pk=upload.pk))
+            _tidy_up()
         for note in upload.notes:
             self.stderr.write(note)
         assert upload.corpus
@@ -65,3 +68,11 @@ class ImportCommand(CorpusCommand):
         for source, found in zip(sources, proposals, strict=True):
             self.stderr.write(f"{source.name}: {ROLES[found.role].lower()}. {found.problem or found.summary}")
             yield found
+
+
+def _tidy_up() -> None:
+    """Remove what the import staged and did not use, as there may be no worker to do it."""
+    with without_broker():
+        staging.discard_abandoned()
+        for job in Job.objects.filter(kind=deletion.KIND, state=Job.State.QUEUED):
+            drain(job.pk)

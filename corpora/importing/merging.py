@@ -4,24 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db import transaction
-
 from accounts.models import User
-from corpora.bulk import insert_rows
+from corpora.bulk import create_rows, insert_rows
 from corpora.formats.parts.errors import InputError, counted, quote
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.records import LABEL_SOURCES, CorpusRecord, LexeltRecord, SenseMap
 from corpora.formats.sensemap import link
 from corpora.gold.history import amend, imported_sense_map, mark_instances_changed, sense_maps
-from corpora.gold.revisions import add_revision, lock
+from corpora.gold.revisions import add_revision, give_labels, lock
 from corpora.importing.held_documents import held_out_documents, hold_out
 from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.merging_labels import new_gold, note_on_retired
 from corpora.importing.merging_senses import Words, sparing_edits, store_senses
 from corpora.models import Corpus, FieldValue, Instance, Lexelt, Revision, Sense, SenseLink
 from corpora.text.finding import form_of
-
-_BATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -46,13 +42,13 @@ class Added:
         return f"Added or updated: {', '.join(counts)}." if counts else "Nothing was added or updated."
 
 
-@transaction.atomic
 def add_to_corpus(
     corpus: Corpus, record: CorpusRecord, author: User | None, rows: InstanceRows | None = None, as_listed: bool = False
 ) -> Added:
     """An instance that has ever had gold keeps its own, and a sense keeps what was edited in the app.
 
     `as_listed` keeps the order of the sense list, as for a release, whose annotators know each sense's key and colour.
+    Call it in a transaction, unless the corpus is staged.
     """
     revision = lock(corpus.pk).revision + 1
     is_new = revision == 1
@@ -76,7 +72,8 @@ def add_to_corpus(
     gold, on_labels = new_gold(corpus, revision, given, stated)
     notes += on_labels
     if is_new or new or gold or changes:
-        made = add_revision(corpus.pk, gold, Revision.Source.IMPORT, author, record.origin, stated)
+        made = add_revision(corpus.pk, {}, Revision.Source.IMPORT, author, record.origin)
+        give_labels(made, gold, stated)
         amend(made, changes)
         notes += hold_out(made, {keys[i]: records[i] for i in new if is_held_out(i[0], records[i].document)})
         notes += note_on_retired(corpus, revision)
@@ -106,7 +103,7 @@ def _lexelts(corpus: Corpus, record: CorpusRecord) -> Words:
         lexelt.pos, lexelt.left_out = lexelt.pos or word.pos, sorted(set(word.left_out))
         lexelt.forms = sorted({*map(form_of, word.forms), *_marked_forms(word)} - {*word.left_out})
     Lexelt.objects.bulk_update([lexelt for lexelt, _ in words if lexelt.pk], ["pos", "forms", "left_out"], 500)
-    Lexelt.objects.bulk_create([lexelt for lexelt, _ in words if not lexelt.pk], _BATCH)
+    create_rows(Lexelt, [lexelt for lexelt, _ in words if not lexelt.pk])
     return words
 
 
@@ -127,7 +124,8 @@ def _links(corpus: Corpus, given: SenseMap) -> int:
     new = [
         SenseLink(corpus=corpus, child=c, parent=p, children=n) for c, (p, n) in given.parents.items() if c not in known
     ]
-    return len(SenseLink.objects.bulk_create(new, _BATCH))
+    create_rows(SenseLink, new)
+    return len(new)
 
 
 def check_sense_maps(corpus: Corpus) -> None:

@@ -12,7 +12,7 @@ from corpora.formats import manifest
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts.registry import read_file
 from corpora.formats.parts.remembered_columns import after_reading
-from corpora.formats.records import SPLITS, LexeltRecord
+from corpora.formats.records import SPLITS, CorpusRecord, LexeltRecord
 from corpora.formats.source import Source
 from corpora.importing.collector import collecting_rarely
 from corpora.importing.instance_rows import InstanceRows
@@ -22,15 +22,19 @@ from corpora.importing.matching.occurrences import Sampling
 from corpora.importing.matching.searching import offer_words
 from corpora.importing.matching.wordnets import StoredWordnets
 from corpora.importing.merging import add_to_corpus
-from corpora.importing.store import store_corpus
+from corpora.importing.staging import reveal, stage_corpus, writing_to
+from corpora.importing.store import fill_corpus
 from corpora.inventories import InventoryRows, stored_parts
-from corpora.models import Corpus, Upload, UploadedFile
+from corpora.models import Corpus, Inventory, Upload, UploadedFile
 from corpora.records import stored_words
 from jobs.kinds import Assignment, Commit, Planned
 from jobs.models import Job
 
 Importer = Callable[[Upload, list[Source], Assignment], Callable[[], list[str]]]
 """Reads files for a stored corpus, and returns the function that stores them and gives notes for the user."""
+
+_Step = Callable[[], list[str]]
+"""Stores something, and gives notes for the user."""
 
 LATER_ROLES = ("answers", "judgements", "guidelines", "card")
 """The roles of files that are read against a stored corpus, each by an `Importer` of an app above this one."""
@@ -93,31 +97,72 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
     is_release = manifests_of(upload).exists()
     record = assemble(read, language, sampling, stored, _searching(task), is_release, _shared_inventories(upload))
     task.report(0.6, "Storing")
-    rows, later = InstanceRows(record, upload.adds_to), _later_sources(upload, importers)
-    inventories = [InventoryRows(wordnet) for wordnet in record.wordnets]
+    later = [partial(importers[role], upload, sources) for role, sources in _later_sources(upload, importers).items()]
     columns = _columns_to_remember(upload)
+
+    def store_later_roles() -> list[str]:
+        """These can be checked only against the stored instances. A fault in them leaves none of those."""
+        unreported = replace(task, report=lambda fraction, activity: None)
+        return [note for importer in later for note in importer(unreported)()]
+
+    if upload.adds_to:
+        finish = _prepare_addition(upload, upload.adds_to, record, store_later_roles)
+    else:
+        finish = _stage_new_corpus(upload, record, store_later_roles, task)
+    task.report(0.9, "Storing")
+    inventories = _stage_wordnets(record, task)
 
     @collecting_rarely()
     def commit() -> None:
-        if upload.adds_to:
-            added = add_to_corpus(upload.adds_to, record, upload.owner, rows, as_listed=is_release)
-            upload.corpus, upload.notes = upload.adds_to, [str(added), *added.notes, *record.notes]
-        else:
-            upload.corpus = store_corpus(upload.name, record, upload.owner, rows=rows, as_listed=is_release)
-            upload.notes = list(upload.corpus.notes)
-        for inventory in reversed(inventories):  # the last one given counts first
-            inventory.give_to(upload.corpus)
-        upload.notes += record.passing_notes
+        upload.notes = finish()
+        assert upload.corpus
+        for rows, held in reversed(inventories):  # the last one given counts first
+            rows.give_to(upload.corpus, held)
         Corpus.objects.filter(pk=upload.corpus.pk).update(table_columns=columns)
-        if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
-            upload.notes.append(f"Left out, and not readable as they are: {', '.join(unread)}.")
-        # These can be checked only against the stored corpus. In its transaction, a fault in them leaves none.
-        unreported = replace(task, report=lambda fraction, activity: None)
-        for role, sources in later.items():
-            upload.notes += importers[role](upload, sources, unreported)()
         upload.save(update_fields=["corpus", "notes"])
 
     return commit
+
+
+def _stage_new_corpus(upload: Upload, record: CorpusRecord, store_later_roles: _Step, task: Assignment) -> _Step:
+    """Store everything where nobody sees it. The commit then has only to reveal it."""
+    upload.corpus = corpus = stage_corpus(task.lease)
+    corpus.name = upload.name  # for messages
+    with writing_to(corpus):
+        fill_corpus(corpus, record, upload.owner, as_listed=manifests_of(upload).exists())
+        notes = [*corpus.notes, *_passing_notes(upload, record), *store_later_roles()]
+
+    def finish() -> list[str]:
+        reveal(corpus, upload.name, upload.owner)
+        return notes
+
+    return finish
+
+
+def _prepare_addition(upload: Upload, corpus: Corpus, record: CorpusRecord, store_later_roles: _Step) -> _Step:
+    rows = InstanceRows(record, corpus)
+
+    def finish() -> list[str]:
+        upload.corpus = corpus
+        added = add_to_corpus(corpus, record, upload.owner, rows, as_listed=manifests_of(upload).exists())
+        return [str(added), *added.notes, *record.notes, *_passing_notes(upload, record), *store_later_roles()]
+
+    return finish
+
+
+def _stage_wordnets(record: CorpusRecord, task: Assignment) -> list[tuple[InventoryRows, Inventory]]:
+    if not record.wordnets:
+        return []
+    holder = stage_corpus(task.lease)
+    return [(rows, rows.store(holder)) for rows in map(InventoryRows, record.wordnets)]
+
+
+def _passing_notes(upload: Upload, record: CorpusRecord) -> list[str]:
+    """What is said of this import alone, and not kept with the corpus."""
+    notes = list(record.passing_notes)
+    if unread := [*upload.files.filter(role="skip").exclude(problem="").values_list("name", flat=True)[:10]]:
+        notes.append(f"Left out, and not readable as they are: {', '.join(unread)}.")
+    return notes
 
 
 def _columns_to_remember(upload: Upload) -> dict[str, str]:

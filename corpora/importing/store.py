@@ -1,25 +1,20 @@
-"""Makes a corpus, whole or not at all, and removes one."""
+"""Makes a corpus, whole or not at all."""
 
-from functools import partial
 from itertools import count
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db import transaction
 
 from accounts.models import User
-from corpora import files
-from corpora.formats.parts.errors import InputError
+from corpora.deletion import delete_corpus as delete_corpus
 from corpora.formats.parts.registry import read_file
 from corpora.formats.records import CorpusRecord
 from corpora.formats.source import Source
-from corpora.importing.instance_rows import InstanceRows
 from corpora.importing.matching.assemble import assemble
 from corpora.importing.merging import add_to_corpus
-from corpora.inventories import give_up_inventories
-from corpora.models import Corpus, Membership, Upload
-from jobs.models import Job
+from corpora.importing.staging import reveal, stage_corpus
+from corpora.models import Corpus
 
 _SAMPLE = Path(__file__).parents[1] / "sample"
 _SAMPLE_FILES = {
@@ -40,24 +35,19 @@ def check_name(name: str) -> None:
 
 
 @transaction.atomic
-def store_corpus(
-    name: str,
-    record: CorpusRecord,
-    owner: User | None,
-    description: str = "",
-    rows: InstanceRows | None = None,
-    as_listed: bool = False,
-) -> Corpus:
-    try:
-        corpus = Corpus.objects.create(name=name, language=record.language, notes=record.notes, description=description)
-    except IntegrityError as error:
-        raise InputError(f"There is already a corpus called “{name}”. Choose another name.") from error
-    if owner:
-        corpus.memberships.create(user=owner, role=Membership.Role.MANAGER)
-    if notes := add_to_corpus(corpus, record, owner, rows, as_listed).notes:
-        corpus.notes = [*record.notes, *notes]
-        corpus.save(update_fields=["notes"])
+def store_corpus(name: str, record: CorpusRecord, owner: User | None, description: str = "") -> Corpus:
+    """Make a corpus in one transaction, which suits a small one."""
+    corpus = stage_corpus(description=description)
+    fill_corpus(corpus, record, owner)
+    reveal(corpus, name, owner)
     return corpus
+
+
+def fill_corpus(corpus: Corpus, record: CorpusRecord, author: User | None, as_listed: bool = False) -> None:
+    """Store a record in a staged corpus that is still empty."""
+    added = add_to_corpus(corpus, record, author, as_listed=as_listed)
+    corpus.language, corpus.notes = record.language, [*record.notes, *added.notes]
+    corpus.save(update_fields=["language", "notes"])
 
 
 def load_sample(owner: User | None) -> Corpus:
@@ -66,15 +56,3 @@ def load_sample(owner: User | None) -> Corpus:
     record = assemble([read_file(Source.from_path(_SAMPLE / file), role) for file, role in _SAMPLE_FILES.items()])
     credit = "A small corpus for trying wsdweb. Its contexts are model-written and its senses model-labelled."
     return store_corpus(name, record, owner, credit)
-
-
-@transaction.atomic
-def delete_corpus(corpus: Corpus) -> None:
-    uploads = list(Upload.objects.filter(corpus=corpus))
-    folders = [corpus.folder, *(upload.folder for upload in uploads)]
-    jobs = Job.objects.filter(Q(scope=corpus.folder) | Q(pk__in=[upload.job_id for upload in uploads]))
-    give_up_inventories(corpus)
-    corpus.delete()
-    jobs.delete()
-    for folder in folders:
-        transaction.on_commit(partial(files.delete_folder, folder))

@@ -17,7 +17,7 @@ from corpora.api.jobs import JobActions
 from ensemble.api import serializers as shapes
 from ensemble.api.results import ResultActions
 from ensemble.models import Run, Study, System
-from ensemble.runs import launching
+from ensemble.runs import deleting, launching
 from ensemble.runs.additions import launch_answering
 from ensemble.runs.combining import launch_combination
 from ensemble.runs.joining import launch_joining
@@ -102,7 +102,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
         return Response(shapes.TaggingSerializer(tagging).data)
 
     def perform_destroy(self, instance: Run) -> None:
-        launching.delete_run(instance)
+        deleting.delete_run(instance)
 
 
 class SystemFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -128,7 +128,7 @@ class SystemViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Syst
     def perform_destroy(self, instance: System) -> None:
         if instance.run_id:
             raise ValidationError("A run's system is deleted with the run.")
-        launching.delete_uploaded(instance)
+        deleting.delete_uploaded(instance, user_of(self.request))
 
 
 class StudyFilter(django_filters.FilterSet):  # type: ignore[misc]

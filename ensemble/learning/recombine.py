@@ -1,6 +1,6 @@
 """Combine the stored answers of any systems, built in or uploaded, without training anything."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,7 +50,11 @@ class Combined:
 
 
 def combine_stored(
-    words: Sequence[StoredWord], systems: Sequence[str], combiner: str, weight_level: str = "interpolated"
+    words: Sequence[StoredWord],
+    systems: Sequence[str],
+    combiner: str,
+    weight_level: str = "interpolated",
+    report: Callable[[float, str], None] = lambda fraction, activity: None,
 ) -> Combined:
     """Combine the systems. Raises ConfigError, with a reason for the user, if that can't be done.
 
@@ -64,14 +68,22 @@ def combine_stored(
     if not systems:
         raise ConfigError("Choose at least one system to combine.")
     recipe = Recipe(tuple(sorted(set(systems))), (combiner,), weight_level)
-    outputs = [weigh_word(_as_output(word, recipe.members), recipe) for word in words]
+    outputs = []
+    for number, word in enumerate(words):
+        report(0.4 * number / len(words), "Weighing each word's answers")
+        outputs.append(weigh_word(_as_output(word, recipe.members), recipe))
     answered = [np.isfinite(output.scores[:, output.folds != NO_FOLD]).sum(axis=2) for output in outputs]
     for index, system in enumerate(recipe.members if recipe.learns else ()):
         if not any(word[index].any() for word in answered):
             raise ConfigError(f"This combiner learns from answers for the training split, and “{system}” has none.")
+    report(0.4, "Fitting shared weights")
     shared = share_weights(outputs, recipe)
+    answers = {}
+    for number, output in enumerate(outputs):
+        report(0.6 + 0.4 * number / len(outputs), "Answering")
+        answers[output.name] = answer_word(output, shared, recipe)[combiner]
     return Combined(
-        {output.name: answer_word(output, shared, recipe)[combiner] for output in outputs},
+        answers,
         shared.report(),
         sum(word.shape[1] for word in answered) if recipe.learns else 0,
     )

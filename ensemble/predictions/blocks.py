@@ -7,7 +7,7 @@ would read them back into arrays. So a row holds the arrays of one system for up
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from ensemble.models import PredictionBlock, System
 
 BLOCK_SIZE = 1000
 _BYTES_AT_ONCE = 1 << 20
+_COLUMNS = ("system_id", "lexelt_id", "first", "last", "answers", "instances", "senses", "distribution")
 KEY = np.dtype("<i8")
 FOLD = np.dtype("i1")
 PROBABILITY = np.dtype("<f4")
@@ -99,8 +100,6 @@ def answer_records(
 class BlockWriter:
     """Gathers many systems' predictions for many words, and stores them with little work for each."""
 
-    _COLUMNS = ("system_id", "lexelt_id", "first", "last", "answers", "instances", "senses", "distribution")
-
     def __init__(self) -> None:
         self._rows: list[tuple[int | bytes, ...]] = []
 
@@ -123,7 +122,7 @@ class BlockWriter:
                 self._rows.append((system, lexelt, first, last, own, key_bytes, sense_bytes, stored[place].tobytes()))
 
     def store(self) -> None:
-        insert_rows(PredictionBlock, self._COLUMNS, self._rows)
+        insert_rows(PredictionBlock, _COLUMNS, self._rows)
 
 
 def folds_by_instance(instances: bytes | memoryview, folds: bytes | memoryview) -> dict[int, int]:
@@ -133,7 +132,7 @@ def folds_by_instance(instances: bytes | memoryview, folds: bytes | memoryview) 
 
 
 def store(blocks: Iterable[PredictionBlock]) -> None:
-    PredictionBlock.objects.bulk_create(blocks, batch_size=200)
+    insert_rows(PredictionBlock, _COLUMNS, map(attrgetter(*_COLUMNS), blocks))
 
 
 def read(blocks: QuerySet[PredictionBlock]) -> Iterator[tuple[int, Predictions]]:

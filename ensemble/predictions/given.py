@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -43,9 +44,14 @@ class GivenAnswer:
         return self.weights
 
 
-def store_answers(system: System, answers: Sequence[GivenAnswer]) -> None:
-    """Add answers to a system, for instances that it has not answered yet. Call it in a transaction."""
-    blocks.store(block for predictions in as_predictions(answers) for block in predictions.blocks(system))
+def store_answers(system: System, answers: Sequence[GivenAnswer], ready: Sequence[Predictions] = ()) -> None:
+    """Add answers to a system, for instances that it has not answered yet. Call it in a transaction.
+
+    `ready` has some of the words `as_predictions`, made beforehand to keep that transaction short.
+    """
+    made = {word.lexelt for word in ready}
+    words = chain(ready, as_predictions(answer for answer in answers if answer.lexelt not in made))
+    blocks.store(block for predictions in words for block in predictions.blocks(system))
     explained = ((system.pk, answer.instance, answer.rationale) for answer in answers if answer.rationale)
     insert_rows(Rationale, ("system_id", "instance_id", "text"), explained)
     system.save(update_fields=["updated_at"])  # cached arrays are keyed by it

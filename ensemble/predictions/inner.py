@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from corpora.bulk import create_rows
 from corpora.text.arrays import Floats, Ints
 from ensemble.combiners.panel import logarithm, normalised
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
@@ -29,7 +30,7 @@ def store_inner(system: System, answers: Iterable[InnerAnswer]) -> None:
     by_word = defaultdict(list)
     for answer in sorted(answers, key=lambda answer: answer.instance):
         by_word[answer.lexelt].append(answer)
-    InnerBlock.objects.bulk_create((_block(system, lexelt, own) for lexelt, own in by_word.items()), batch_size=200)
+    create_rows(InnerBlock, (_block(system, lexelt, own) for lexelt, own in by_word.items()))
 
 
 def _block(system: System, lexelt: int, answers: list[InnerAnswer]) -> InnerBlock:

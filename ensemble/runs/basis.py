@@ -55,7 +55,7 @@ def copy_answers(run: Run, lexelts: Collection[int]) -> None:
     if not lexelts or run.basis_id is None:
         return
     # The lock keeps the basis from being deleted meanwhile. If it is gone, the unit fails and can be retried.
-    basis = Run.objects.select_for_update().only("id").get(pk=run.basis_id)
+    basis = Run.objects.select_for_update().only("id").get(pk=run.basis_id, corpus=run.corpus_id)
     theirs = dict(basis.systems.values_list("name", "id"))
     table, quote = PredictionBlock._meta.db_table, connection.ops.quote_name
     columns = ", ".join(map(quote, ("lexelt_id", "first", "last", "answers", "instances", "senses", "distribution")))

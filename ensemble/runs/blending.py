@@ -1,6 +1,6 @@
 """Makes a combination's answers by the blend, which works on all words at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,11 +34,13 @@ class Blended:
     """How many instances it learnt from."""
 
 
-def blend_sources(results: Results, sources: Sources) -> Blended:
+def blend_sources(results: Results, sources: Sources, report: Callable[[float, str], None]) -> Blended:
     """The answers for every instance that the systems answered, but for the set that the run learns on."""
     learnt_from = results.learnt_on & results.labelled
     candidates = candidates_of(results, [*sources.systems.values()], sources.answerable, learnt_from)
+    report(0.4, "Fitting the weights")
     blended = blend(candidates)
+    report(0.7, "Answering")
     words = list(_by_word(results, candidates, blended.probabilities))
     weights = dict(zip(sources.systems, blended.weights.round(4).tolist(), strict=True))
     return Blended(words, weights, int(candidates.labelled[candidates.starts].sum()))

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.models import User
 from corpora.formats.parts.errors import counted
 from corpora.gold.history import splits_before_moves
-from corpora.gold.revisions import labels_at, resolve_revision
+from corpora.gold.revisions import labels_at, lock, resolve_revision
 from corpora.models import Corpus
 from corpora.split_policy import EARLY_SCORES
 from ensemble.combiners import COMBINERS
@@ -32,6 +33,7 @@ from jobs import lifecycle
 from jobs.kinds import Assignment, Commit
 
 MAX_SYSTEMS = 200
+_READING = "Reading the answers"
 METHODS = {name: combiner.label for name, combiner in COMBINERS.items()} | {BLEND: BLEND_LABEL}
 """What a combination can be made by, with their labels."""
 
@@ -53,6 +55,7 @@ def has_held_out(system: System) -> bool:
     return "train" in system.coverage or ("unlabelled" in system.coverage and joined.exists())
 
 
+@transaction.atomic
 def launch_combination(
     corpus: Corpus,
     author: User | None,
@@ -63,6 +66,7 @@ def launch_combination(
     learn_on: str = "",
 ) -> Run:
     """`learn_on` is a field's filter, such as `set=semeval2007`: weights are fitted there, and scored elsewhere."""
+    lock(corpus.pk)  # or a system could be deleted meanwhile
     chosen = list(combinable(corpus).filter(pk__in=systems[: MAX_SYSTEMS + 1]))
     if not 0 < len(systems) <= MAX_SYSTEMS or len(chosen) != len(set(systems)):
         raise ValidationError(f"Choose from 1 to {MAX_SYSTEMS} systems, all of {corpus.name}.")
@@ -128,19 +132,20 @@ def _check_set(results: Results, systems: list[System], learn_on: str) -> None:
 def vote_if_untrained(corpus: Corpus, author: User | None) -> None:
     """Reports belong to runs, so a corpus that has only uploaded answers gets a run: their vote."""
     uploaded = list(corpus.systems.filter(run=None).values_list("id", flat=True)[:MAX_SYSTEMS])
+    if not uploaded or corpus.runs.filter(kind=Run.Kind.TRAINING).exists():
+        return
     latest = corpus.runs.first()
-    if not corpus.runs.filter(kind=Run.Kind.TRAINING).exists() and not (
-        latest and set(latest.sources.values_list("id", flat=True)) == set(uploaded)
-    ):
-        launch_combination(corpus, author, uploaded, "vote")
+    if latest is None or set(latest.sources.values_list("id", flat=True)) != set(uploaded):
+        vote = launch_combination(corpus, author, uploaded, "vote")
+        Run.objects.filter(pk=vote.pk).update(automatic=True)
 
 
 def combine(task: Assignment) -> Commit:
     run = run_of(task.job)
     results, sources = Results(run), Sources(run)
-    task.report(0.1, "Combining")
+    task.report(0.1, _READING)
     method = _blend if run.config["combiner"] == BLEND else _combine_by_word
-    words, run.weights, summary = method(results, sources)
+    words, run.weights, summary = method(results, sources, task)
     if "joins" in run.config:
         _fall_back(words, System.objects.get(run=run.config["joins"], name=CONSENSUS))
     run.analysis, run.versions = {"summary": summary, "missing": []}, library_versions()
@@ -175,20 +180,28 @@ def _fall_back(words: list[WordAnswers], consensus: System) -> None:
                 word.answers.best[row] = column_of[int(block.answers_between(instance, instance)["sense"][0])]
 
 
-def _blend(results: Results, sources: Sources) -> _Outcome:
-    blended = blend_sources(results, sources)
+def _blend(results: Results, sources: Sources, task: Assignment) -> _Outcome:
+    blended = blend_sources(results, sources, task.report)
     weights = [{"combiner": BLEND, "level": "all", "scope": "", "weights": blended.weights}]
     return blended.words, weights, _describe_set(results.run, sources, blended.labels)
 
 
-def _combine_by_word(results: Results, sources: Sources) -> _Outcome:
+def _combine_by_word(results: Results, sources: Sources, task: Assignment) -> _Outcome:
     run = results.run
     # Systems that answer only a test set say nothing of most of a large corpus's words.
     answerable = set(results.rows.lexelts[sources.answerable].tolist())
-    batches = (answerable.intersection(batch.payload["lexelts"]) for batch in plan_batches(run))
-    words = [word for lexelts in batches if lexelts for word in sources.words(lexelts)]
+    batches = [answerable.intersection(batch.payload["lexelts"]) for batch in plan_batches(run)]
+    words, report = list[SourceWord](), task.part(0.1, 0.4)
+    for number, lexelts in enumerate(batches):
+        report(number / len(batches), _READING)
+        if lexelts:
+            words += sources.words(lexelts)
     combined = combine_stored(
-        [each.word for each in words], [*sources.systems], run.config["combiner"], run.config["weight_level"]
+        [each.word for each in words],
+        [*sources.systems],
+        run.config["combiner"],
+        run.config["weight_level"],
+        task.part(0.4, 0.95),
     )
     answered = []
     for each in words:

@@ -1,22 +1,20 @@
-"""Finding, launching and deleting runs."""
+"""Finding and launching runs."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import QuerySet, RestrictedError
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from corpora import files
 from corpora.access import Role, require, visible_corpora
 from corpora.gold.revisions import labels_at, resolve_revision
 from corpora.models import Corpus, Instance, Sense
 from corpora.split_policy import LEARNING
 from ensemble.encoders.models import why_unavailable
 from ensemble.learning.config import Config, ConfigError, make_config
-from ensemble.models import Run, System
+from ensemble.models import Run
 from ensemble.runs.allowed_models import require_allowed
 from jobs import lifecycle
 from jobs.models import Job
@@ -135,24 +133,7 @@ def mark_final(run: Run) -> None:
     run.save(update_fields=["final"])
 
 
-@transaction.atomic
-def delete_run(run: Run) -> None:
-    folder = run.folder
-    jobs = [run.job_id, run.answering_id, *run.studies.values_list("job", flat=True)]
-    jobs += run.inquiries.filter(run=None).values_list("job", flat=True)
-    _delete_unless_combined(Job.objects.filter(pk__in=jobs))
-    transaction.on_commit(lambda: files.delete_folder(folder))
+def delete_uploaded(system: Any) -> None:
+    from ensemble.runs.deleting import discard_uploaded
 
-
-def delete_uploaded(system: System) -> None:
-    _delete_unless_combined(System.objects.filter(pk=system.pk, run=None))
-
-
-def _delete_unless_combined(doomed: QuerySet[Any]) -> None:
-    try:
-        doomed.delete()
-    except RestrictedError as error:
-        runs = ", ".join(map(str, sorted({vars(ingredient)["run_id"] for ingredient in error.restricted_objects})))
-        raise ValidationError(
-            f"Runs that combine these answers must be deleted first: {runs}.", code="conflict"
-        ) from error
+    discard_uploaded(system)

@@ -17,7 +17,7 @@ from ensemble.predictions import arrays, cache
 from ensemble.runs.basis import MOST_CHANGED
 from ensemble.runs.launching import finished_runs, is_densely_tagged
 from ensemble.runs.mappings import FEWEST_WORDS
-from jobs.commands import usable_cores
+from jobs.commands import usual_processes
 from jobs.models import Job
 from jobs.workers import live_slots
 
@@ -43,7 +43,7 @@ class Estimator:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self._workers = live_slots() or usable_cores()
+        self._workers = live_slots() or usual_processes()
         self._earlier = list(finished_runs(corpus).filter(kind=Run.Kind.TRAINING))
 
     def estimate(self, config: Config) -> Estimate:

@@ -21,7 +21,7 @@ from ensemble.predictions.exports import ExportSerializer, export_predictions
 from ensemble.predictions.filters import Filters
 from ensemble.reports.catalogue import results_of
 from ensemble.reports.tables import query_string
-from ensemble.runs import launching
+from ensemble.runs import deleting, launching
 from ensemble.runs.studies import KINDS, launch_study
 from frontend.controls import controls
 from frontend.views.reports import report
@@ -93,7 +93,7 @@ def export(request: HttpRequest, id: int) -> HttpResponseBase:
 def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
     found = launching.run_for(request.user, id, Role.MANAGER)
     if action == "delete":
-        launching.delete_run(found)
+        deleting.delete_run(found)
         messages.success(request, f"Run {id} is deleted.")
         return redirect("corpus", found.corpus_id)
     if action == "retrain":

@@ -16,7 +16,8 @@ from ensemble.combiners import COMBINERS
 from ensemble.combiners.weights import LEVELS
 from ensemble.models import System
 from ensemble.runs.combining import combinable, has_held_out, launch_combination
-from ensemble.runs.launching import delete_uploaded, finished_runs
+from ensemble.runs.deleting import delete_uploaded
+from ensemble.runs.launching import finished_runs
 from frontend.views.shared import corpus_page
 
 
@@ -54,5 +55,5 @@ def systems(request: HttpRequest, id: int) -> HttpResponse:
 def delete(request: HttpRequest, id: int) -> HttpResponse:
     system = get_object_or_404(System, pk=id, run=None, corpus__in=visible_corpora(request.user))
     corpus_for(request.user, system.corpus_id, Role.MANAGER)
-    delete_uploaded(system)
+    delete_uploaded(system, user_of(request))
     return redirect("systems", system.corpus_id)

@@ -3,10 +3,11 @@
 import pytest
 from django.core.management import call_command
 
-from corpora.importing.store import delete_corpus
+from corpora.deletion import delete_corpus
 from corpora.inventories import Hypernym, ListedSense, listed_senses, listed_words
 from corpora.models import Corpus, Inventory, InventorySynset, InventoryWord, Sense
 from tests.small_wordnet import BANKS, write_wordnet
+from tests.support import do_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
 BANK = "lexelt,context,sense\nbank.n,We sat on the [[bank]].,bank%1:17:01::\n"
@@ -50,8 +51,10 @@ def test_it_is_kept_once_and_goes_with_its_last_corpus(bring, tmp_path):
     two = bring("two", "--inventory", write_wordnet(tmp_path / "copy"))
     assert Inventory.objects.count() == 1
     delete_corpus(one)
+    do_jobs()
     assert listed_senses(two.pk, [("mouse", "n")])
     delete_corpus(two)
+    do_jobs()
     assert not any(model.objects.exists() for model in (Inventory, InventoryWord, InventorySynset))
 
 

@@ -5,11 +5,12 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.stored_text import CORPUS, times_stored
 from corpora.browse import find_instances
+from corpora.deletion import delete_corpus
 from corpora.exports import export_corpus
-from corpora.importing.store import delete_corpus, store_corpus
+from corpora.importing.store import store_corpus
 from corpora.models import Instance, Passage
 from ensemble.runs.words import load_words
-from tests.support import all_words, corpus_of, record, train, upload
+from tests.support import all_words, corpus_of, do_jobs, record, train, upload
 
 SENTENCES = [f"On day{number} the [bank] by the [river] did [flood] again ." for number in range(12)]
 
@@ -39,6 +40,7 @@ def test_a_search_reads_each_instance_s_own_context(user):
     assert found == [f"d000.s{number:03}.t003" for number in (4, 5, 6)]
     assert find_instances(corpus, search="day5 the").count() == 9
     delete_corpus(corpus)
+    do_jobs()
     assert not Passage.objects.exists()
 
 

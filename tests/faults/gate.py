@@ -50,11 +50,20 @@ class Gate:
         return self._messages.stat().st_size
 
 
+def _after_the_gate(stage, step):
+    def gated(*arguments):
+        Gate(settings.DATA_DIR).pass_through(stage)
+        return step(*arguments)
+
+    return gated
+
+
 class GateConfig(AppConfig):
     name, path = "tests.faults", str(Path(__file__).parent)
 
     def ready(self):
-        from corpora import files
+        from corpora import deletion, files
+        from corpora.importing import merging
         from jobs import runner
         from jobs.kinds import kind_of
 
@@ -70,5 +79,7 @@ class GateConfig(AppConfig):
                 Gate(settings.DATA_DIR).pass_through("Receiving")
             return saved
 
+        deletion._stop_after = _after_the_gate("Removing rows", deletion._stop_after)
+        merging._store_fields = _after_the_gate("Storing rows", merging._store_fields)
         signals.after_task_publish.connect(lambda **_: Gate(settings.DATA_DIR).count_message(), weak=False)
         runner._finish, files.save = finish_after_the_gate, save_before_the_gate

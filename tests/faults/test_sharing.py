@@ -1,5 +1,9 @@
 """Jobs share real workers and a real database. The suite's two passes cover both brokers."""
 
+import os
+import subprocess
+import sys
+
 import psycopg
 import pytest
 
@@ -64,3 +68,14 @@ def test_a_worker_has_one_connection_for_each_busy_process_and_one_of_its_own(te
         wait_for(has_seen_enough, "some renewals of the leases")
     await_an_empty_queue(team)
     assert 2 <= min(seen) <= max(seen) <= 3
+
+
+@pytest.mark.parametrize(("database", "expected"), [("postgres://127.0.0.1/unused", "12 12"), ("", "None 64")])
+def test_a_large_machine_starts_few_enough_processes_for_postgresql(database, expected):
+    script = (
+        "import os; os.cpu_count = lambda: 64; os.sched_getaffinity = lambda _: range(64)\n"
+        "from wsdweb.celery import app; import django; django.setup(); from jobs.commands import usual_processes\n"
+        "print(app.conf.worker_concurrency, usual_processes())"
+    )
+    environment = os.environ | {"DATABASE_URL": database, "DJANGO_SETTINGS_MODULE": "wsdweb.settings"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).strip() == expected

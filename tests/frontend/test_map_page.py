@@ -8,8 +8,8 @@ from adjudication.answers import named_only_by_systems, offered
 from adjudication.editing.instances import set_excluded
 from adjudication.editing.splits import set_aside
 from adjudication.judging.decisions import decide
+from corpora.deletion import delete_corpus
 from corpora.gold.revisions import gold_of
-from corpora.importing.store import delete_corpus
 from corpora.models import Instance
 from ensemble.encoders import EncoderError
 from ensemble.models import StoredMap, Vector
@@ -75,6 +75,7 @@ def test_a_map_needs_no_run_and_its_clusters_are_never_gold_by_themselves(api, u
     assert {use["instance"] for use in found["uses"] if use["cluster"] == 2} == set(river["instances"])
     assert (gold(corpus), drawn(api, corpus), Job.objects.count()) == ({}, found, 1)
     delete_corpus(corpus)
+    do_jobs()
     assert not StoredMap.objects.exists()
 
 

@@ -114,7 +114,10 @@ def test_a_deleted_run_gives_its_space_back(installed):
     empty = stored()
     installed.run("train", "mine", "--preset", "paper")
     full = stored()
-    delete = "from ensemble.models import *; from ensemble.runs.launching import *; delete_run(Run.objects.get())"
+    delete = (
+        "from ensemble.runs.deleting import delete_run; from jobs.runner import drain;"
+        "delete_run(Run.objects.get()); drain(Job.objects.get(kind='deletion').pk)"
+    )
     left = installed.run("shell", "-v0", "-c", f"{delete}; print(PredictionBlock.objects.count())").stdout
     assert (left, stored()[1], full[1] > 0) == ("0\n", 0, True)
     assert stored()[0] - empty[0] <= 0.1 * (full[0] - empty[0])

@@ -34,6 +34,7 @@ STORED = {
     "study": ["Retraining", "Summing up"],
     "maps": ["Downloading", "Encoding", "Drawing maps", "Reordering campaigns"],
     "release": ["Writing the archive"],
+    "deletion": ["Deleting"],
 }
 """To change one of these, write a migration that renumbers the stored jobs and units."""
 

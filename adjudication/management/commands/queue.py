@@ -7,7 +7,7 @@ from adjudication.campaigns import managing
 from adjudication.campaigns.listing import export_queue
 from corpora.fields import FILTER_HELP
 from ensemble.commands import RunCommand
-from jobs.commands import usable_cores
+from jobs.commands import usual_processes
 from jobs.lifecycle import without_broker
 
 
@@ -29,7 +29,7 @@ class Command(RunCommand):
             jobs = managing.request_maps_for(campaign)
         for job in jobs:
             try:
-                self.finish(job, usable_cores())
+                self.finish(job, usual_processes())
             except CommandError as error:
                 self.stderr.write(f"Words with few labels are in random order, as they have no map. {error}")
         self.write_lines(export_queue(campaign))

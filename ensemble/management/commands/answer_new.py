@@ -4,7 +4,7 @@ from ensemble.commands import RunCommand
 from ensemble.predictions.late import note_on_late
 from ensemble.predictions.results import Results
 from ensemble.runs.additions import launch_answering
-from jobs.commands import usable_cores
+from jobs.commands import usual_processes
 from jobs.lifecycle import without_broker
 
 
@@ -16,5 +16,5 @@ class Command(RunCommand):
         chosen = self.run(name, run)
         with without_broker():
             job = launch_answering(chosen)
-        self.finish(job, usable_cores())
+        self.finish(job, usual_processes())
         self.stdout.write(note_on_late(Results(chosen)) or f"Run {chosen.pk} is up to date.")

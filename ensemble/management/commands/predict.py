@@ -20,7 +20,7 @@ from ensemble.commands import RunCommand
 from ensemble.models import Run
 from ensemble.runs import additions
 from ensemble.runs.tagging import MOST_TARGETS, NO_KNOWN_WORD, Tagger, Target
-from jobs.commands import usable_cores
+from jobs.commands import usual_processes
 
 
 class Command(RunCommand, ImportCommand):
@@ -73,7 +73,7 @@ class Command(RunCommand, ImportCommand):
             stored = Instance.objects.filter(lexelt__corpus=run.corpus)
             before = stored.count()
             choices, confirm = Choices(encoding=encoding), partial(additions.confirm, run_id=run.pk)
-            self.import_files({"text": [path]}, None, run.corpus, choices, confirm=confirm, processes=usable_cores())
+            self.import_files({"text": [path]}, None, run.corpus, choices, confirm=confirm, processes=usual_processes())
         if stored.count() == before:
             self.stdout.write("The text has no new occurrence of the run's words.")
         else:

@@ -15,7 +15,7 @@ from ensemble.reports.scope import Scope
 from ensemble.reports.scores import score_rows
 from ensemble.reports.tables import show
 from ensemble.runs.launching import launch
-from jobs.commands import count, usable_cores
+from jobs.commands import count, usual_processes
 from jobs.lifecycle import without_broker
 from jobs.progress import progress_of
 
@@ -57,7 +57,7 @@ class Command(CorpusCommand):
         with without_broker():
             run = launch(self.corpus(name), None, preset, seed, options["revision"], **changes)
         Run.objects.filter(pk=run.pk).update(final=options["final"])
-        self.finish(run.job, workers or usable_cores())
+        self.finish(run.job, workers or usual_processes())
         run.refresh_from_db()
         results = Results(run)
         scores = score_rows(results, Filters())

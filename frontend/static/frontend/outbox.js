@@ -91,7 +91,7 @@ export class Outbox {
       if (response.headers.get("Content-Type") === "application/json") return { reply: await response.json() };
       if (response.type === "opaqueredirect") return { cause: "You are signed out. Sign in again in another tab." };
       if (response.status === 409) return { cause: OTHER_USER };
-      if ([403, 404].includes(response.status)) return { cause: "You no longer have access to this work. Ask a manager." };
+      if ([403, 404].includes(response.status)) return { cause: "This work has been deleted, or you no longer have access to it. Ask a manager." };
       return { cause: `The server answered with error ${response.status}.` };
     } catch {
       return { cause: "The server can't be reached." };

@@ -92,16 +92,6 @@ def test_search_ignores_case_in_any_script_and_takes_its_text_literally(api, use
         assert [each["id"] for each in found] == expected
 
 
-def test_deleting_a_corpus_takes_its_runs_jobs_and_files(api, run, settings, django_capture_on_commit_callbacks):
-    api.post("/api/v1/runs/combine/", {"corpus": run.corpus_id, "systems": [run.systems.first().pk]}, format="json")
-    api.post("/api/v1/decisions/", {"instance": Instance.objects.first().pk, "senses": ["U"]}, format="json")
-    with django_capture_on_commit_callbacks(execute=True):
-        assert api.delete(f"/api/v1/corpora/{run.corpus_id}/").status_code == 204
-    assert not Job.objects.exists()
-    assert not Instance.objects.exists()
-    assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
-
-
 def test_the_concordance_sorts_by_neighbours_and_filters_by_pattern(api, user):
     contexts = ["The steep <head>banks</head> of it", "A river <head>Bank</head> on it", "The old <head>bank</head>."]
     labelled = (instance(n, *"a" * (n < 2), context=text) for n, text in enumerate(contexts))

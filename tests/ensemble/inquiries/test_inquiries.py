@@ -20,7 +20,7 @@ from ensemble.models import Inquiry, KeptReply, Run
 from ensemble.predictions.blocks import folds_by_instance
 from ensemble.predictions.results import Results
 from ensemble.reports.catalogue import REPORTS
-from ensemble.runs.launching import delete_run
+from ensemble.runs.deleting import delete_run
 from jobs.lifecycle import retry
 from jobs.models import Job
 from jobs.runner import claim, perform
@@ -110,6 +110,7 @@ def test_a_retrain_or_a_larger_share_pays_for_nothing_twice(run, user, server, e
     first = ask(run, endpoint, sample=20)
     assert (trial.requests, first.questions.filter(reused=True).count()) == (10, 10)
     delete_run(first.run)
+    do_jobs()
     again = ask(train(run.corpus, user), endpoint, sample=20)
     assert (again.requests, again.run.job.state) == (0, "finished")
     ask(run, endpoint, sample=20, share=0.6)
@@ -249,8 +250,10 @@ def test_a_run_goes_with_its_trials_and_a_corpus_with_its_replies(api, run, endp
     assert report(api, inquiry.run)["usage"]
     for doomed in (inquiry.run, run):
         assert api.delete(f"/api/v1/runs/{doomed.pk}/").status_code == 204
+    do_jobs()
     assert not Job.objects.filter(kind__in=["trial", "inquiry"]).exists()
     assert api.delete(f"/api/v1/corpora/{run.corpus_id}/").status_code == 204
+    do_jobs()
     assert not KeptReply.objects.exists()
 
 

@@ -10,7 +10,7 @@ from adjudication.judging.decisions import decide
 from corpora.models import Corpus, Instance
 from ensemble.models import Run
 from ensemble.runs.combining import launch_combination
-from ensemble.runs.launching import delete_run
+from ensemble.runs.deleting import delete_run
 from jobs.models import Job
 from tests.ensemble.reports.test_reports import behind, cells, tables
 from tests.support import SAMPLE, api_as, corpus_of, do_jobs, instance, lexelt, member, streamed, train, upload
@@ -102,6 +102,7 @@ def test_once_it_has_answered_a_run_equals_one_trained_with_the_test_data(api, u
     assert api.post(f"/api/v1/runs/{early.pk}/answer/").status_code == 409
     early.refresh_from_db()
     delete_run(early)
+    do_jobs()
     assert not Job.objects.filter(kind="answering").exists()
 
 

@@ -13,7 +13,7 @@ from corpora.formats.parts.registry import propose, read_file
 from corpora.models import Instance, Sense
 from ensemble.models import Rationale
 from ensemble.predictions.given import GivenAnswer, store_answers
-from tests.support import corpus_of, instance, lexelt, source, streamed, upload
+from tests.support import corpus_of, do_jobs, instance, lexelt, source, streamed, upload
 
 TABLE = """id,sense,confidence,rationale,seconds
 w.0,a,0.8,"It says ""a"", <b>plainly</b>.",3
@@ -83,6 +83,7 @@ def test_the_command_keeps_them_too_and_they_go_with_their_corpus(api, keyed, tm
     assert "seconds" in noted.getvalue()
     assert Rationale.objects.count() == 3
     assert api.delete(f"/api/v1/corpora/{keyed.pk}/").status_code == 204
+    do_jobs()
     assert not Rationale.objects.exists()
 
 

@@ -21,8 +21,9 @@ from ensemble.reports.scope import Scope
 from ensemble.reports.weights import weights
 from ensemble.runs import basis, mappings
 from ensemble.runs.combining import launch_combination
+from ensemble.runs.deleting import delete_run
 from ensemble.runs.explanations import reasons_for
-from ensemble.runs.launching import delete_run, launch
+from ensemble.runs.launching import launch
 from ensemble.runs.studies import launch_study
 from ensemble.runs.tagging import tag_text
 from tests.support import corpus_of, do_jobs, train
@@ -130,6 +131,7 @@ def test_a_large_corpus_learns_its_own_mapping_and_keeps_it_while_few_labels_cha
     assert f"kept from gold revision {first.revision}" in second.analysis["summary"]
     assert PredictionBlock.objects.filter(system__run=second).count() == 2 * first.systems.count()
     delete_run(first)
+    do_jobs()
     assert answers(second)[2:] == before[2:]
     assert not np.isclose(answers(second)[0]["confidence"], before[0]["confidence"])
     assert all(files.load(part.path) for part in second.mapping_parts.all())

@@ -12,8 +12,9 @@ from ensemble.encoders.encoder import Encoder
 from ensemble.encoders.models import locate
 from ensemble.learning import pipeline
 from ensemble.models import PredictionBlock, Run, TrainedWord
-from ensemble.runs.launching import delete_run, launch
-from tests.support import SAMPLE, SAMPLE_FLAGS, corpus_of, instance, lexelt, load_word, record, streamed, train
+from ensemble.runs.deleting import delete_run
+from ensemble.runs.launching import launch
+from tests.support import SAMPLE, SAMPLE_FLAGS, corpus_of, do_jobs, instance, lexelt, load_word, record, streamed, train
 
 QUICK = {"members": ["naive_bayes"], "combiners": ["vote"]}
 
@@ -68,6 +69,7 @@ def test_a_word_is_trained_again_when_anything_that_it_reads_has_changed(sample,
     first, trained = train(sample, user, **QUICK), words_trained(monkeypatch)
     train(sample, user, **QUICK)
     delete_run(first)
+    do_jobs()
     train(sample, user, **QUICK)
     assert not trained
     change(sample, (Sense.objects.get(name="bank.row"), {"definition": "a tier"}))

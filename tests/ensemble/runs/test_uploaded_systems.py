@@ -1,5 +1,6 @@
 import csv
 from io import StringIO
+from itertools import pairwise
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -8,6 +9,7 @@ from benchmarks.public_data import load
 from corpora.importing.store import store_corpus
 from corpora.models import Sense
 from ensemble.models import Run, System
+from jobs import runner
 from tests.campaign_support import start
 from tests.support import corpus_of, do_jobs, instance, lexelt, streamed, upload
 
@@ -154,7 +156,35 @@ def test_a_combiner_is_offered_only_what_it_can_use(api, keyed):
     uploaded = list(keyed.systems.filter(run=None))
     assert "needs distributions" in combine(api, keyed, uploaded, "average")
     assert "held-out answers" in combine(api, keyed, uploaded, "em_vote")
-    assert api.delete(f"/api/v1/systems/{uploaded[0].pk}/").status_code == 409
+
+
+def test_the_automatic_vote_is_taken_again_without_a_deleted_system_but_one_s_own_stays(api, keyed):
+    upload(api, {"one": answers("abbc"), "two": answers("aaac")}, keyed)
+    upload(api, {"three": answers("cccc")}, keyed)
+    one, two, three = keyed.systems.filter(run=None)
+    own = combine(api, keyed, [two, three], "vote")
+    runs = list(keyed.runs.all())
+    refused = api.delete(f"/api/v1/systems/{two.pk}/")
+    assert (refused.status_code, refused.json()["detail"][-len(f": {own.pk}.") :]) == (409, f": {own.pk}.")
+    assert list(keyed.runs.all()) == runs
+
+    assert api.delete(f"/api/v1/runs/{own.pk}/").status_code == 204
+    assert api.delete(f"/api/v1/systems/{one.pk}/").status_code == 204
+    upload(api, {"two": answers("aabc")}, keyed, replace=True)
+    assert keyed.runs.get().config["systems"] == ["three", "two"]
+    assert scores(api, keyed.runs.get())["two"]["correct"] == 4
+    for system in keyed.systems.filter(run=None):
+        assert api.delete(f"/api/v1/systems/{system.pk}/").status_code == 204
+    do_jobs()
+    assert (Run.objects.count(), System.objects.count()) == (0, 0)
+
+
+def test_a_combination_says_how_far_it_is(api, run, monkeypatch):
+    reported = []
+    monkeypatch.setattr(runner, "_report", lambda unit, fraction, activity: reported.append(fraction))
+    combine(api, run.corpus, run.systems.filter(votes=True), "average")
+    assert reported == sorted(reported)
+    assert max(after - before for before, after in pairwise([0, *reported, 1])) < 0.35
 
 
 def test_recombining_a_run_s_members_gives_its_own_combiner(api, run):

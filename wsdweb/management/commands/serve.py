@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import CommandError
 
 from accounts.links import new_setup_path
-from jobs.commands import JobCommand, count, usable_cores
+from jobs.commands import JobCommand, count, usable_cores, usual_processes
 from wsdweb.server import network, prefix, web
 from wsdweb.server.supervisor import Supervisor, WebProcess, Worker
 
@@ -19,7 +19,7 @@ class Command(JobCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
-        parser.add_argument("--workers", type=count, default=usable_cores(), help="0 runs the web server alone")
+        parser.add_argument("--workers", type=count, default=usual_processes(), help="0 runs the web server alone")
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         if settings.DEBUG and network.is_shared(host):
