@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import timedelta
+from urllib.parse import urljoin
 
 from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.urls import get_script_prefix
 from django.utils import timezone
 
 from accounts.models import OneTimeLink, User
@@ -70,7 +72,7 @@ def needs_setup() -> bool:
 def new_setup_path() -> str | None:
     """The path of a link that makes the first account, while there is none. It replaces any earlier link."""
     OneTimeLink.objects.filter(purpose=OneTimeLink.Purpose.SETUP).delete()
-    return f"/setup/{create_link(OneTimeLink.Purpose.SETUP)[1]}/" if needs_setup() else None
+    return f"{get_script_prefix()}setup/{create_link(OneTimeLink.Purpose.SETUP)[1]}/" if needs_setup() else None
 
 
 @transaction.atomic
@@ -86,7 +88,7 @@ def new_reset_path(user: User, maker: User | None = None) -> str:
     if not user.is_active:
         raise ValidationError(f"The account {user} is disabled. Enable it first.")
     user.reset_links.all().delete()
-    return f"/reset/{create_link(OneTimeLink.Purpose.RESET, user, maker)[1]}/"
+    return f"{get_script_prefix()}reset/{create_link(OneTimeLink.Purpose.RESET, user, maker)[1]}/"
 
 
 def user_to_reset(secret: str) -> User | None:
@@ -103,9 +105,12 @@ def reset_password(secret: str, user: User, password: str) -> None:
 
 
 def public_address(path: str, request: HttpRequest | None = None) -> str:
-    """A link to send to someone else: at the server's own address, if it has one, however its maker reached it."""
+    """A link to send to someone else: at the server's own address, if it has one, however its maker reached it.
+
+    The path is as `reverse` gives it, so it begins with any path that the address has.
+    """
     if settings.PUBLIC_URL:
-        return f"{settings.PUBLIC_URL}{path}"
+        return urljoin(settings.PUBLIC_URL, path)
     if request:
         return request.build_absolute_uri(path)
     return f"http://127.0.0.1:8000{path}"

@@ -17,6 +17,7 @@ from pathlib import Path
 from benchmarks.deployment import Client, Deployment, deployment, largest_megabytes
 from benchmarks.enlarge import write_enlarged
 from benchmarks.measure import cost_of, percentile, print_machine, print_table, seconds_for
+from benchmarks.slow_clients import add_large_export
 
 SHAPES = {"original": "The original", "words": "More words", "instances": "More instances"}
 PAGES = {
@@ -124,10 +125,7 @@ def million(folder: Path, times: int) -> None:
     rows = []
     for count in (10_000 * times, 100_000 * times):
         with tempfile.TemporaryDirectory() as state, deployment(Path(state)) as installed:
-            installed.environment["PYTHONPATH"] = str(Path(__file__).parents[1])
-            installed.run("shell", "-c", "from corpora.importing.store import load_sample; load_sample(None)")
-            installed.run("train", "Sample", "--preset", "paper")
-            installed.run("shell", "-c", f"from benchmarks.enlarge import add_predictions; add_predictions({count})")
+            add_large_export(installed, count)
             call, server = installed.client(), installed.serve("wsdweb", "serve", "--workers", 0)
             for format in ("key", "jsonl"):
                 started, first, lines, largest = time.perf_counter(), 0.0, 0, 0.0

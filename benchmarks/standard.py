@@ -64,6 +64,7 @@ def main() -> None:
         # With the same seed, the second run would only copy the first one's words.
         costs = {"From cold": train(installed, 0), "With the vectors kept": train(installed, 1)}
         call, texts = installed.client(), sentences(installed)
+        installed.environment["WSDWEB_WEB_PROCESSES"] = "1"  # each process loads models for itself
         installed.serve("wsdweb", "serve", "--workers", 0)
         adjudicate(installed, call)
         costs[f"After {DECISIONS} decisions, each in another word"] = train(installed, 0)

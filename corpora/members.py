@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.urls import get_script_prefix
 
 from accounts.links import create_link, links_made_by, live_links, open_links, spend_link
 from accounts.models import OneTimeLink, User
@@ -17,7 +18,7 @@ def invite(corpus: Corpus, role: str, maker: User) -> tuple[Invitation, str]:
     """An invitation that admits one person, and the path of its link, which names the role."""
     require(maker, corpus, Role.MANAGER)
     link, secret = create_link(_PURPOSE, maker=maker, prefix=f"{role}-")
-    return Invitation.objects.create(link=link, corpus=corpus, role=role), f"/join/{secret}/"
+    return Invitation.objects.create(link=link, corpus=corpus, role=role), f"{get_script_prefix()}join/{secret}/"
 
 
 def open_invitations() -> QuerySet[Invitation]:

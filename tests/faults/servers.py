@@ -27,6 +27,7 @@ class Redis:
     def start(self):
         command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
         self._process = subprocess.Popen(command, cwd=self._folder, stdout=subprocess.DEVNULL)
+        self.pid = self._process.pid
         wait_for(self._listens, "Redis")
 
     def _listens(self):

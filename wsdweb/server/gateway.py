@@ -65,7 +65,10 @@ class Gateway:
 
     async def _answer(self, environ: Environ, receive: Receive, send: Send) -> None:
         loop = asyncio.get_running_loop()
-        reply = await loop.run_in_executor(self._request_threads, Reply, self._application, environ)
+        # The route of an export reads much of its data before the first line, to see that it has any.
+        is_export = "/api/" in environ["PATH_INFO"] and environ["PATH_INFO"].endswith("/export/")
+        threads = self._export_threads if is_export else self._request_threads
+        reply = await loop.run_in_executor(threads, Reply, self._application, environ)
         if reply.ended:
             await send(reply.start)
             await send({"type": "http.response.body", "body": reply.piece})

@@ -10,12 +10,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.db import connections
 
 from wsdweb.server import web
 
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # macOS's own libraries are not safe across a fork
 GRACE_SECONDS = 3
 """How long requests that are under way have to finish."""
 _RESTART_SECONDS = 2
@@ -34,16 +35,13 @@ class Child(Protocol):
 
 class WebProcess:
     def __init__(self, listeners: list[socket.socket], host_names: list[str], proxy: str) -> None:
-        # On macOS the system's libraries are not safe across a fork.
-        context = (
-            multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-        )
+        context: Any = multiprocessing.get_context(START_METHOD)
         connections.close_all()  # a connection must not cross a fork
         self._process = context.Process(target=web.run, args=[listeners, host_names, proxy])
         self._process.start()
 
     def is_alive(self) -> bool:
-        return self._process.is_alive()
+        return bool(self._process.is_alive())
 
     def ask_to_stop(self) -> None:
         self._process.terminate()

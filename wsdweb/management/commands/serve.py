@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from functools import partial
 from typing import Any
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -48,7 +49,7 @@ class Command(JobCommand):
     def _announce(self, address: str, setup_path: str | None) -> None:
         self.stdout.write(f"wsdweb is at {address}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
         if setup_path:
-            link = f"{address}{setup_path}"
+            link = urljoin(address, setup_path)
             self.stdout.write(f"\nMake the first account through this link, which works once:\n\n  {link}\n")
         self.stdout.flush()
 
