@@ -14,6 +14,7 @@ PINNED_COMMITS = {
 }
 """The presets' models on the hub, so that every worker has the same weights, whenever it fetched them."""
 PRESET_ENCODERS = tuple(PINNED_COMMITS)
+DOWNLOAD_SIZES = {SMALL_ENGLISH: "23 MB", SMALL_MULTILINGUAL: "480 MB", LARGE_ENGLISH: "1.4 GB", MULTILINGUAL: "1.1 GB"}
 MOST_ENCODERS = 3
 """In one run, and loaded at one time."""
 

@@ -43,8 +43,6 @@ class Estimator:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self._workers = live_slots() or usual_processes()
-        self._earlier = list(finished_runs(corpus).filter(kind=Run.Kind.TRAINING))
 
     def estimate(self, config: Config) -> Estimate:
         usual = self.usual_seconds(config)
@@ -82,6 +80,8 @@ class Estimator:
         return Work(len(rows.instances), sizes.tolist(), to_analyse, to_encode, learns_mapping)
 
     def _words_changed_since(self, revision: int) -> list[int]:
+        if revision >= self.corpus.revision:
+            return []
         rows = arrays.rows_of(self.corpus)
         later = self.corpus.revisions.filter(number__gt=revision)
         labelled = Label.objects.filter(revision__in=later).values_list("instance__lexelt", flat=True).distinct()
@@ -96,6 +96,14 @@ class Estimator:
         if (rows.added > revision).any() or Amendment.objects.filter(revision__in=later).exists():
             return False
         return Label.objects.filter(revision__in=later).count() <= MOST_CHANGED * len(rows.instances)
+
+    @cached_property
+    def _workers(self) -> int:
+        return live_slots() or usual_processes()
+
+    @cached_property
+    def _earlier(self) -> list[Run]:
+        return list(finished_runs(self.corpus).filter(kind=Run.Kind.TRAINING))
 
     @cached_property
     def _timed(self) -> list[tuple[float, float]]:

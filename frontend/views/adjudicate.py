@@ -1,6 +1,6 @@
 """An adjudicator's pages: the quick queue, conflicts, suspect gold, and the history of decisions."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -36,14 +36,15 @@ def queue(request: HttpRequest, id: int) -> HttpResponse:
     screen = QueueScreen(user_of(request), run, filters, **parse(QueueOrderSerializer, request.GET))
     if request.method == "POST":
         return screen.reply(request)
-    menus = controls(screen.results, ("word", "pos", "field", "split"), asdict(filters), scores=False)
+    menus = controls(screen.results, ("word", "pos", "field", "split", "min_dissenters"), asdict(filters), scores=False)
     for menu in menus:
         if menu.name == "split" and len(menu.choices) > 2:
             menu.choices[0] = "", "All but the test"
     menus.insert(0, Control("order", "Order", QUEUE_ORDERS, screen.order))
     shown = {menu.name for menu in menus}
     linked = [(name, value) for name, value in request.GET.items() if name not in shown]
-    return run_page(request, "queue", run, tab="queue", controls=menus, linked=linked, narrowed=filters.narrowed)
+    narrowed = replace(filters, min_dissenters=None).narrowed  # that one has its menu
+    return run_page(request, "queue", run, controls=menus, linked=linked, narrowed=narrowed)
 
 
 def conflicts(request: HttpRequest, id: int) -> HttpResponse:
@@ -75,7 +76,7 @@ def suspects(request: HttpRequest, id: int) -> HttpResponse:
         "split": split,
         "refusal": refusal,
     }
-    return run_page(request, "campaigns/suspects", run, tab="suspects", groups=groups, **context)
+    return run_page(request, "campaigns/suspects", run, groups=groups, **context)
 
 
 def _back(request: HttpRequest, instance_id: int) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from adjudication.api.instances import TestSplitSerializer
 from adjudication.editing.splits import set_aside
 from corpora import browse
-from corpora.access import Role, corpus_for
+from corpora.access import Role, corpus_for, role_in
 from corpora.api.base import user_of
 from corpora.api.serializers import WordSearchSerializer
 from corpora.gold.history import first_edit_of_test_key
@@ -19,12 +19,16 @@ from corpora.importing.store import delete_corpus
 from corpora.models import Corpus, Lexelt
 from corpora.parameters import parse
 from corpora.vocabulary import WORD_ORDERS, vocabulary_of
+from ensemble.learning.config import Config
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.predictions.late import predated_by
 from ensemble.runs import launching
 from frontend.controls import MOST_IN_MENU, Control
-from frontend.forms.corpora import LaunchForm
-from frontend.views.shared import corpus_page, page_of
+from frontend.forms.launching import LaunchForm
+from frontend.leading.standing import standing_of
+from frontend.leading.steps import next_step
+from frontend.leading.waiting_time import describe
+from frontend.views.shared import corpus_page, is_htmx, page_of, refresh
 from jobs.models import Job
 from jobs.workers import live_slots
 
@@ -46,8 +50,6 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         corpus,
         form=form,
         sizes=browse.split_sizes([corpus])[corpus.pk],
-        labelled=launching.has_labels(corpus, corpus.revision),
-        trainable=launching.can_train(corpus, corpus.revision),
         excluded=browse.count_excluded(corpus),
         without_gold=browse.count_without_gold(corpus),
         lacks_test=corpus.lexelts.exclude(instances__split="test").exists(),
@@ -56,7 +58,17 @@ def dashboard(request: HttpRequest, id: int) -> HttpResponse:
         controls=_word_filters(corpus, search),
         words=browse.summarise_words(corpus, list(page)),
         **_runs(corpus),
+        **_lead(request, corpus, form),
     )
+
+
+def _lead(request: HttpRequest, corpus: Corpus, form: LaunchForm) -> dict[str, Any]:
+    standing = standing_of(corpus, user_of(request))
+    step = next_step(standing, role_in(request.user, corpus))
+    context: dict[str, Any] = {"standing": standing, "step": step}
+    if step.name == "retrain" and standing.trained:
+        context["retraining_time"] = describe(form.estimator.estimate(Config.from_dict(standing.trained.config)))
+    return context
 
 
 def _words(corpus: Corpus, search: dict[str, str]) -> list[Lexelt]:
@@ -80,8 +92,12 @@ def _word_filters(corpus: Corpus, search: dict[str, str]) -> list[Control]:
 
 @require_safe
 def run_list(request: HttpRequest, id: int) -> HttpResponse:
+    """The dashboard asks for this while a run is under way. When none is, the next step has changed too."""
     corpus = corpus_for(request.user, id)
-    return corpus_page(request, "parts/runs", corpus, **_runs(corpus))
+    runs = _runs(corpus)
+    if is_htmx(request) and not runs["busy"]:
+        return refresh()
+    return corpus_page(request, "parts/runs", corpus, **runs)
 
 
 def _runs(corpus: Corpus) -> dict[str, Any]:

@@ -8,20 +8,18 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from adjudication.judging.settled import used_by
 from corpora.access import visible_corpora
-from corpora.gold.changes import changes_since
 from ensemble.api.results import tables_across
 from ensemble.evaluation.scorer import GRAINS
 from ensemble.models import Run
 from ensemble.predictions.filters import ReportQuerySerializer, parse_filters
-from ensemble.predictions.results import SPLIT_TITLES
 from ensemble.reports.catalogue import REPORTS, scope_of
 from ensemble.reports.fields import charted
 from ensemble.reports.scope import NothingToShow, Scope
 from ensemble.runs.launching import run_for, visible_runs
 from ensemble.runs.studies import KINDS
 from frontend.controls import controls
+from frontend.leading.summary import summary_of
 from frontend.views.shared import run_page
 from jobs.models import Job
 from jobs.progress import progress_of
@@ -48,38 +46,18 @@ def report(request: HttpRequest, id: int, name: str) -> HttpResponse:
     if name == "senses":
         chosen["word"], chosen["by"] = charted(scope)
         empty = "" if tables else "A chart needs a field to group by, and a word with gold or answers."
-    extras = {"leaderboard": _overview, "studies": _studies}.get(name)
-    return run_page(
-        request,
-        f"report_{name}" if extras else "report",
-        run,
-        tab=name,
-        title=REPORTS[name].title,
-        tables=tables,
-        empty=empty,
-        controls=controls(scope.results, REPORTS[name].parameters, chosen, scores=True),
-        download=reverse("api:runs-report", args=[id, name]),
-        **(extras(scope) if extras else {}),
-    )
-
-
-def _overview(scope: Scope) -> dict[str, Any]:
-    results, run = scope.results, scope.results.run
-    credit, headlines = results.credit(results.consensus), []
-    for split, title in SPLIT_TITLES.items():
-        rows = results.in_split(split) & results.labelled
-        if credit.attempted[rows].any():
-            headlines.append((title, split, credit.score(rows), results.describe_gold(rows)))
-    return {
-        "headlines": headlines,
-        "grain": results.grain,
-        "disputed": int((results.votes().dissenters > 0).sum()),
-        "instances": int(results.asked.sum()),
-        "decisions_used": used_by(run).count() if run.kind == Run.Kind.TRAINING else 0,
-        "decisions_since": changes_since(run.corpus, run.revision).decisions,
-        "test_relabelled": int(results.test_relabelled.sum()),
-        "progress": progress_of(run.job),
+    context: dict[str, Any] = {
+        "title": REPORTS[name].title,
+        "tables": tables,
+        "empty": empty,
+        "controls": controls(scope.results, REPORTS[name].parameters, chosen, scores=True),
+        "download": reverse("api:runs-report", args=[id, name]),
     }
+    if name == "leaderboard":
+        return run_page(request, "report_leaderboard", run, **context | summary_of(scope, tables))
+    if name == "studies":
+        return run_page(request, "report_studies", run, **context | _studies(scope))
+    return run_page(request, "report", run, **context)
 
 
 def _studies(scope: Scope) -> dict[str, Any]:

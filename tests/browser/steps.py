@@ -3,6 +3,13 @@ def click(page, name):
     page.wait_for_load_state()
 
 
+def train(page, preset):
+    """From a dashboard."""
+    page.get_by_text("Other presets").click()
+    page.get_by_label(preset).check()
+    click(page, "Train")
+
+
 def press(page, keys):
     for key in keys.split():
         page.keyboard.press(key)

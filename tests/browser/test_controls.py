@@ -99,16 +99,20 @@ def test_download_and_the_curl_line_follow_the_export_s_controls(run, manager):
 
 def test_a_run_gets_the_options_that_the_form_shows_after_back(sample, manager):
     manager.goto(f"/corpora/{sample.pk}/")
+    manager.get_by_text("Other presets").click()
     manager.get_by_label("Florian and Yarowsky").check()
+    estimate = manager.locator("[data-estimate]")
+    expect(estimate).to_have_text("Florian and Yarowsky (2002) · A few seconds (judged from the corpus's size)")
     manager.get_by_text("Change the preset").click()
     manager.locator("[name=members][value=cosine]").uncheck()
+    expect(estimate).to_contain_text("before your changes")
     click(manager, "Corpora")
     back(manager)
     expect(manager.get_by_label("Florian and Yarowsky")).to_be_checked()
     expect(manager.locator("[name=members][value=cosine]")).not_to_be_checked()
-    manager.locator("[data-launch] details").evaluate("details => details.open = true")
+    manager.locator("[data-launch] details").evaluate_all("all => all.forEach((each) => each.open = true)")
     manager.locator("[name=members][value=tbl]").uncheck()
-    click(manager, "Start training")
+    click(manager, "Train with these options")
 
     paper = PRESETS["paper"].config.to_dict()
     members = [name for name in paper["members"] if name not in ("cosine", "tbl")]

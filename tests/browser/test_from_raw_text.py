@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import click
+from tests.browser.steps import click, train
 from tests.raw_text import text_files
 
 
@@ -19,7 +19,8 @@ def test_raw_text_becomes_a_release_that_imports_back(page, tmp_path):
     dashboard = page.url
     click(page, "Set aside")
 
-    click(page, "Start a campaign")
+    click(page, "Campaigns")
+    click(page, "New campaign")
     page.get_by_label("Budget").fill("12")
     page.get_by_label("People for each instance").fill("1")
     page.get_by_text("Only some words").click()
@@ -57,8 +58,7 @@ def test_raw_text_becomes_a_release_that_imports_back(page, tmp_path):
     assert page.locator(".context").inner_text().startswith(page.locator(".context mark").inner_text())
 
     click(page, "Dashboard")
-    page.get_by_label("Florian and Yarowsky").check()
-    click(page, "Start training")
+    train(page, "Florian and Yarowsky")
     expect(page.locator("#leaderboard")).to_be_visible()
 
     page.goto(dashboard)

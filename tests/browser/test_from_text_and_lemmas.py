@@ -88,7 +88,7 @@ def test_text_and_three_lemmas_become_named_senses_a_campaign_and_a_run(page, sm
 
     click(page, "Mine")
     click(page, "Dashboard")
-    click(page, "Start training")
+    click(page, "Train")
     expect(page.locator("#leaderboard")).to_be_visible()
     click(page, "Mine")
     click(page, "Map")

@@ -44,8 +44,17 @@ function fill(form, values) {
 
 function followPreset(form) {
   const preset = form.querySelector("[name=preset]:checked");
-  if (!preset || preset.value === form.elements.options_of.value) return;
-  fill(form, { ...JSON.parse(preset.dataset.options), options_of: preset.value });
+  if (!preset) return;
+  const usual = JSON.parse(preset.dataset.options);
+  if (preset.value !== form.elements.options_of.value) fill(form, { ...usual, options_of: preset.value });
+  const isChanged = differs(form, usual);
+  form.querySelector("[data-estimate]").textContent = preset.dataset.time + (isChanged ? ", before your changes to it" : "");
+}
+
+function differs(form, values) {
+  const sent = new FormData(form);
+  const asSent = (value) => (typeof value === "boolean" ? (value ? ["on"] : []) : [value ?? ""].flat());
+  return Object.entries(values).some(([name, value]) => String(sent.getAll(name).sort()) !== String(asSent(value).sort()));
 }
 
 // A browser restores only some of the fields that a script has set, so the whole form is remembered here.
