@@ -15,7 +15,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
-from accounts.links import end_ways_in, spend_link
+from accounts.links import end_ways_in, public_address, spend_link
 from accounts.models import OneTimeLink, User
 
 _LONGEST_NAME = 60
@@ -39,8 +39,7 @@ class ProviderFailure(Exception):
 
 def callback_address(request: HttpRequest) -> str:
     """Where the provider sends people back to, which must be registered with it."""
-    path = reverse("provider-callback")
-    return f"{settings.PUBLIC_ORIGIN}{path}" if settings.PUBLIC_ORIGIN else request.build_absolute_uri(path)
+    return public_address(reverse("provider-callback"), request)
 
 
 def connected_name(user: User) -> str | None:

@@ -32,7 +32,7 @@ DISCOVERY = "/.well-known/openid-configuration"
 def provider(settings, db, monkeypatch):
     monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
     with running_provider() as provider:
-        settings.PUBLIC_URL = settings.PUBLIC_ORIGIN = SITE
+        settings.PUBLIC_URL = SITE
         settings.OIDC_ISSUER, settings.OIDC_NAME = provider.url, NAME
         settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = provider.register(f"{SITE}/sign-in/provider/callback/")
         provider.enrol("1", preferred_username="ada")
