@@ -20,6 +20,7 @@ ITEM_STATES = dict(Item.State.choices) | {NOT_THIS_WORD: "Not this word", Origin
 SETTINGS = [
     "run",
     "words",
+    "pos",
     "split",
     "field",
     "order",
@@ -87,6 +88,7 @@ class PlanSerializer(CampaignChangeSerializer):
     corpus = KeyField()
     run = KeyField(required=False, allow_null=True, help_text="Default: the latest, if there is one.")
     words = names("Lexelts' names. Default: all.", required=False)
+    pos = serializers.ChoiceField([*PARTS_OF_SPEECH], required=False, allow_blank=True, help_text="A part of speech.")
     order = serializers.ChoiceField(ORDERS, required=False, help_text="Default: least_consensus; on test, random.")
     instances = serializers.ListField(
         child=KeyField(),

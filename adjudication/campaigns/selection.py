@@ -16,6 +16,7 @@ from corpora.gold.revisions import reached_by
 from corpora.models import SHARED_SENSES, Revision, Sense
 from corpora.split_policy import MODEL_ADVICE, SHOWING_GOLD, only_in_test_key
 from corpora.text.arrays import Floats
+from corpora.vocabulary import vocabulary_of
 from ensemble.evaluation.ranking import LEAST_CONSENSUS, doubt, mixed_order
 from ensemble.maps.few_labels import representatives_first, turns_of, with_enough_gold
 from ensemble.predictions import arrays, cache, fields
@@ -176,6 +177,9 @@ class Selection:
         if campaign.words:
             named = self.corpus.lexelts.filter(name__in=campaign.words).values_list("id", flat=True)
             wanted = wanted & np.isin(self.rows.lexelts, list(named))
+        if campaign.pos:
+            of_pos = vocabulary_of(self.corpus).keys_by_pos.get(campaign.pos, [])
+            wanted = wanted & np.isin(self.rows.lexelts, of_pos)
         if campaign.order == Origin.SUSPECT:
             wanted = wanted & self._labelled & self._ranked
         return wanted & ~np.isin(self.rows.lexelts, list(self.words_known_only_from_key))

@@ -11,7 +11,7 @@ from adjudication.answers import check_comment
 from adjudication.campaigns.locks import stop_corpus
 from adjudication.campaigns.managing import add_items
 from adjudication.campaigns.settling import needed_at_first, settle_anew, state_after
-from adjudication.models import Campaign, Decision, Item, Origin
+from adjudication.models import Campaign, Decision, Flag, Item, Origin
 from corpora.access import Role, require
 from corpora.formats.parts.errors import counted
 from corpora.gold import revisions
@@ -23,17 +23,20 @@ _INHERITED = ("judges", "stop_early", "rule", "review_changes", "retrain_every")
 
 @transaction.atomic
 def send_back(
-    user: User, corpus: Corpus, instances: Collection[int], reason: str = "", clear_gold: bool = False
+    user: User, corpus: Corpus, instances: Collection[int], reason: str = "", clear_gold: bool = False, remark: str = ""
 ) -> list[Campaign]:
     """Put the instances before the annotators afresh, blind, and with no fewer judges than any of them had.
 
     Earlier judgements stay on record, and other campaigns stop asking about them. They join an open campaign of
     instances that were sent back, or start one; the test split's have one apart. `clear_gold` is for labels that no
     longer mean anything, as when their sense is split. Excluded instances are passed over.
+
+    The `reason` goes into the campaign's name, which annotators see. A `remark` is kept as a flag, which they don't.
     """
     corpus = stop_corpus(corpus.pk)
     require(user, corpus, Role.ADJUDICATOR)
     check_comment(reason)
+    check_comment(remark)
     found = list(Instance.objects.filter(lexelt__corpus=corpus, pk__in=instances).only("lexelt", "split", "excluded"))
     if not found or len(found) != len(set(instances)):
         raise ValidationError(f"Choose one or more instances, all of {corpus.name}.")
@@ -46,7 +49,11 @@ def send_back(
         corpus.revision = revisions.add_revision(corpus.pk, cleared, Revision.Source.UNDO, user, why).number
     test = [instance for instance in found if not MODEL_ADVICE.allows(instance.split)]
     others = [instance for instance in found if MODEL_ADVICE.allows(instance.split)]
-    return [_requeue(user, corpus, split, own, reason) for split, own in (("", others), ("test", test)) if own]
+    looks = [_requeue(user, corpus, split, own, reason) for split, own in (("", others), ("test", test)) if own]
+    if remark:
+        items = Item.objects.filter(campaign__in=looks, instance__in=found)
+        Flag.objects.bulk_create(Flag(item=item, user=user, comment=remark) for item in items)
+    return looks
 
 
 @transaction.atomic

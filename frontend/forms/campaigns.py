@@ -11,12 +11,13 @@ from adjudication.models import ORDERS, Campaign, Origin
 from corpora.fields import filter_menu
 from corpora.models import Corpus
 from corpora.vocabulary import vocabulary_of
+from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.runs.launching import runs_to_follow
 from frontend.controls import MOST_IN_MENU, word_choices
 
 _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled", "Unlabelled"), ("test", "Test")]
 _GROUPS = {
-    "instances": ("run", "split", "field", "budget", "reading_order"),
+    "instances": ("run", "split", "pos", "field", "budget", "reading_order"),
     "people": ("judges", "overlap", "checks"),
     "terms": ("team", "rule", "review_changes"),
     "shown": ("name", "guidelines", "suggestions"),
@@ -59,6 +60,7 @@ class PlanForm(SettingsForm):
     order = forms.ChoiceField(choices=ORDERS, widget=forms.RadioSelect)
     run = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     split = forms.ChoiceField(choices=_SPLITS, required=False)
+    pos = forms.ChoiceField(label="Part of speech", required=False)
     field = forms.ChoiceField(required=False)
     words = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
     overlap = forms.FloatField(
@@ -96,6 +98,10 @@ class PlanForm(SettingsForm):
         self._offer("field", [("", "All"), *filters.items()])
         if not filters:
             del self.fields["field"]
+        used = vocabulary_of(corpus).keys_by_pos
+        self._offer("pos", [("", "All"), *((pos, label) for pos, label in PARTS_OF_SPEECH.items() if pos in used)])
+        if len(used) < 2:
+            del self.fields["pos"]
         known = vocabulary_of(corpus).by_name
         self.word_search = reverse("words", args=[corpus.pk]) if len(known) > MOST_IN_MENU else ""
         ticked = [name for name in self["words"].value() or () if name in known]

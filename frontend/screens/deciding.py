@@ -59,7 +59,7 @@ class ConflictScreen(_DecidingScreen):
         elif action != "send back":
             return super().act(action, given)
         elif conflicts(self.campaign).filter(instance=given["card"]).exists():  # a repeated request finds it gone
-            send_back(self.user, self.corpus, [given["card"]], self.campaign.name)
+            send_back(self.user, self.corpus, [given["card"]], self.campaign.name, remark=given["comment"])
         return {}
 
     def deal(self, held: list[int], passed: list[int]) -> Deal:

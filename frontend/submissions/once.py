@@ -17,7 +17,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.db import DatabaseError, connection
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 
 from frontend.submissions import notes
@@ -25,8 +25,8 @@ from frontend.submissions.forms import is_form, was_refused
 
 log = logging.getLogger("wsdweb.requests")
 
-PATIENCE = 60
-"""The seconds that a repeat waits for the first request's answer."""
+PATIENCE = 20
+"""The seconds that a repeat waits for the first request's answer. It holds a thread meanwhile."""
 DOUBLE_CLICK = 1.5
 """A repeat within so many seconds of that answer was not meant as a second act, and is not remarked on."""
 
@@ -100,11 +100,13 @@ class _Submission:
             time.sleep(0.1)
 
     def _replay(self, first: dict[str, Any]) -> HttpResponse:
-        response = HttpResponse(base64.b64decode(first["content"]), status=first["status"], headers=first["headers"])
+        sent = {"content": base64.b64decode(first["content"]), "status": first["status"], "headers": first["headers"]}
+        location = first["headers"].get("Location")
+        response = HttpResponseRedirect(location, **sent) if location else HttpResponse(**sent)
         self.cookies = first["cookies"]
         if time.time() - first["time"] > DOUBLE_CLICK:
             self.cookies.pop(CookieStorage.cookie_name, None)
-            if "Location" in response:
+            if location:
                 text = (
                     "That form had already been sent, so nothing more was done. To do it again, reload its page first."
                 )

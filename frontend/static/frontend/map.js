@@ -130,11 +130,3 @@ onShow("#chosen [name=senses]", offerNaming);
 on("change", "#chosen [data-tick-page]", ({ checked, form }) => {
   if (!checked && form.elements.others) form.elements.others.checked = false;
 });
-
-// A double click sends a form once.
-
-on("submit", "form[data-once]", (form, event) => {
-  if (form.dataset.sent) event.preventDefault();
-  form.dataset.sent = "yes";
-});
-onShow("form[data-once]", (form) => delete form.dataset.sent);

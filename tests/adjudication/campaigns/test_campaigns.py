@@ -236,7 +236,7 @@ def test_a_form_changes_only_the_settings_that_it_names(api, run, people):
 @pytest.mark.parametrize("begun", [False, True])
 def test_sending_back_is_undone_until_someone_has_judged_afresh(api, client, sample, people, user, begun):
     def act(action):
-        message = {"action": action, "card": instances_of(campaign)[0]}
+        message = {"action": action, "card": instances_of(campaign)[0], "comment": "Read the next sentence."}
         return client.post(f"/campaigns/{campaign.pk}/conflicts/", message, "application/json").json()
 
     campaign = start(api, sample, budget=1)
@@ -244,6 +244,8 @@ def test_sending_back_is_undone_until_someone_has_judged_afresh(api, client, sam
     people[1].answer_next(campaign, "P")
     client.force_login(user)
     act("send back")
+    look = sample.campaigns.get(order="sent_back")
+    assert "Read the next sentence." in client.get(f"/campaigns/{look.pk}/flags/").text
     if begun:
         people[2].answer_next(sample.campaigns.get(order="sent_back"), "U")
     assert ("error" in act("call off")) == begun
