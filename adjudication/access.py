@@ -10,6 +10,7 @@ from accounts.models import User
 from adjudication.models import Campaign, Flag, Judgement, Origin
 from corpora.access import JUDGING_ROLES, Role, require, visible_corpora
 from corpora.models import Corpus, Membership, prefetch_text
+from corpora.prepared import prepared
 
 
 def visible_campaigns(user: Any) -> QuerySet[Campaign]:
@@ -26,15 +27,27 @@ def campaign_for(user: Any, campaign_id: int | str, needed: str = Role.VIEWER) -
 
 def assignments(user: Any) -> QuerySet[Campaign]:
     """The campaigns in which the user may judge."""
+    return _assignments(user.pk, user.is_superuser)
+
+
+def _assignments(user: int, is_superuser: bool) -> QuerySet[Campaign]:
     team = Campaign.team.through.objects.filter(campaign=OuterRef("pk"))
-    found = Campaign.objects.filter(~Exists(team) | Exists(team.filter(user=user.pk))).exclude(order=Origin.IMPORTED)
-    if not user.is_superuser:
-        found = found.filter(corpus__memberships__user=user.pk, corpus__memberships__role__in=JUDGING_ROLES)
+    found = Campaign.objects.filter(~Exists(team) | Exists(team.filter(user=user))).exclude(order=Origin.IMPORTED)
+    if not is_superuser:
+        found = found.filter(corpus__memberships__user=user, corpus__memberships__role__in=JUDGING_ROLES)
     return found.filter(corpus__state=Corpus.State.LIVE).select_related("corpus")
 
 
 def assignment_for(user: Any, campaign_id: int | str) -> Campaign:
+    if isinstance(campaign_id, int) and (found := _assignment(user.pk, campaign_id, is_superuser=user.is_superuser)):
+        return found[0]
     return find_assignment(user, pk=campaign_id)
+
+
+@prepared
+def _assignment(user: int, campaign: int, *, is_superuser: bool) -> QuerySet[Campaign]:
+    """Every judgement asks this, so it leaves what grows with the corpus until something needs it."""
+    return _assignments(user, is_superuser).filter(pk=campaign).defer("examples", "words", "corpus__notes")
 
 
 def find_assignment(user: Any, **lookup: Any) -> Campaign:

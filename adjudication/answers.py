@@ -17,9 +17,9 @@ NOT_THIS_WORD = "NOT_THIS_WORD"
 """How files and the API write the answer that has no senses."""
 
 
-def offered(lexelt: Lexelt) -> QuerySet[Sense]:
+def offered(lexelt: Lexelt | int) -> QuerySet[Sense]:
     """The senses that a person can choose today."""
-    return lexelt.senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(retired=True)
+    return Sense.objects.filter(lexelt=lexelt, retired=False).exclude(origin=Sense.Origin.OUTSIDE)
 
 
 def named_only_by_systems(lexelt: Lexelt | int) -> QuerySet[Sense]:

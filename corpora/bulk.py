@@ -43,3 +43,10 @@ def update_row(row: Model, **values: Any) -> None:
         cursor.execute(f"UPDATE {quote(row._meta.db_table)} SET {assignments} WHERE id = %s", [*parameters, row.pk])
     for name, value in values.items():
         setattr(row, name, value)
+
+
+def update_statistics(model: type[Model]) -> None:
+    """Have PostgreSQL sample a table that has just grown, as it plans badly for rows that it does not know of."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {connection.ops.quote_name(model._meta.db_table)}")

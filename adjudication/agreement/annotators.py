@@ -52,6 +52,10 @@ def basis(judgements: CountedJudgements) -> str:
         text += " That is no random sample, so agreement on the corpus may be higher or lower."
     elif hard:
         text += " Such instances are harder than most, so this understates agreement on the corpus."
+    if judgements.set_aside:
+        text += f" Annotators who are set aside, and left out: {len(judgements.set_aside):,}."
+    if judgements.campaign.stop_early:
+        text += " Asking stopped early where people agreed, so disputed instances have more judgements."
     return text
 
 

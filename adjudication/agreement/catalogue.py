@@ -33,7 +33,11 @@ def agreement_page(campaign: Campaign, measure: str = "alpha", **counting: Any) 
     """The report for its page: what is counted, said once, and the tables with the long one cut short."""
     judged = Judgement.objects.filter(item__campaign=campaign).values_list("status").order_by("status")
     # A judgement is only ever added or given another status, and senses and instances change by a revision.
-    state = (*judged.annotate(Count("id"), Max("id")), campaign.run_id, campaign.corpus.revision)
+    state = (
+        *judged.annotate(Count("id"), Max("id"), Count("set_aside_at"), Max("set_aside_at")),
+        campaign.run_id,
+        campaign.corpus.revision,
+    )
     model = annotators.latest_model(campaign)
     key = ("agreement", campaign.pk, campaign.created_at, state, model and model.pk, measure, *sorted(counting.items()))
     return get_or_compute(key, lambda: _page(CountedJudgements(campaign, **counting), measure))

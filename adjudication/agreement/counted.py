@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from django.urls import get_script_prefix
+from django.utils import timezone
 
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.models import Campaign, Judgement, Origin
@@ -66,6 +67,8 @@ class CountedJudgements:
             maps = sense_maps(campaign.corpus, self.senses.values())
             self._names = {key: maps[s.lexelt_id].top(key_spelling(s.name)) for key, s in self.senses.items()}
         found = Judgement.objects.filter(item__campaign=campaign, **_FILTERS[counted]).order_by("item", "id")
+        if counted != "current":
+            found = found.exclude(set_aside_at__lte=until) if until else found.filter(set_aside_at=None)
         if among is None:
             found = found.filter(item__instance__excluded=False)
         if word:
@@ -74,6 +77,7 @@ class CountedJudgements:
             found = found.filter(created_at__lte=until)
         if not checks:
             found = found.exclude(item__origin=Origin.CHECK)
+        self.until = until
         self.answers: dict[int, dict[str, Answer]] = defaultdict(dict)
         """By item and annotator."""
         self.instances: dict[int, int] = {}
@@ -89,6 +93,12 @@ class CountedJudgements:
                 self.origins[origin] += 1
             self.answers[item][annotator] = self.answer(answer)
         self.annotators = sorted({name for own in self.answers.values() for name in own})
+
+    @cached_property
+    def set_aside(self) -> set[str]:
+        """The people whose judgements are left out, as a manager has set them aside."""
+        own = Judgement.objects.filter(item__campaign=self.campaign, set_aside_at__lte=self.until or timezone.now())
+        return set(own.order_by().values_list("annotator", flat=True).distinct())
 
     @cached_property
     def words(self) -> list[WordJudgements]:

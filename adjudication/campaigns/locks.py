@@ -101,4 +101,9 @@ def _annotator(campaign: int, user: int) -> QuerySet[Annotator]:
 
 @prepared
 def _corpus_if_free(corpus: int) -> QuerySet[Corpus, tuple[int]]:
-    return Corpus.objects.select_for_update(no_key=True, skip_locked=True).filter(pk=corpus).values_list("id")
+    return (
+        Corpus.everything.select_for_update(no_key=True, skip_locked=True)
+        .filter(pk=corpus)
+        .order_by()
+        .values_list("id")
+    )

@@ -10,16 +10,18 @@ from django.db import transaction
 from accounts.models import User
 from adjudication.access import everyone_in, possible_judges
 from adjudication.campaigns import locks
-from adjudication.campaigns.choices import ASKING, pick_examples
+from adjudication.campaigns.choices import examples_for
 from adjudication.campaigns.selection import Selection, takes_representatives
-from adjudication.campaigns.settling import settle, waiting_for_team
+from adjudication.campaigns.settling import most_judges, needed_at_first, settle, waiting_for_team
 from adjudication.models import BY_MODEL, Campaign, Flag, Item, Judgement, Origin
 from corpora.access import Role
+from corpora.bulk import update_statistics
 from corpora.formats.parts.errors import quote
 from corpora.gold import revisions
-from corpora.models import CONTEXT_TEXT, Corpus, Instance, Sense
+from corpora.models import Corpus, Sense
 from corpora.purging import Purge
 from corpora.split_policy import MODEL_ADVICE
+from ensemble.evaluation.stopping import CLEAR_LEAD
 from ensemble.maps.drawing import request_maps
 from ensemble.maps.few_labels import words_to_represent
 from ensemble.runs.launching import finished_runs, usual_run
@@ -30,6 +32,7 @@ State = Campaign.State
 CHANGEABLE = ("name", "guidelines", "team", "suggestions", "retrain_every")
 """The other settings fix what the judgements mean."""
 MOVES = {"pause": State.PAUSED, "resume": State.OPEN, "close": State.CLOSED}
+_MANY_ITEMS = 500
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Preview:
     checks: int
     people: int
     judgements: int
+    """With early stopping, the fewest: as if everyone agreed."""
+    most_judgements: int
 
 
 def draft(corpus: Corpus, instances: Sequence[int] = (), run: int | None = None, **settings: Any) -> Campaign:
@@ -65,6 +70,10 @@ def draft(corpus: Corpus, instances: Sequence[int] = (), run: int | None = None,
         raise ValidationError(f"{corpus.name} has no word {quote(min(unknown))}.")
     if campaign.order == Origin.SUSPECT and not campaign.run:
         raise ValidationError("Suspect gold is found by a run. Train one first, or choose another order.")
+    if campaign.stop_early and campaign.judges < CLEAR_LEAD:
+        raise ValidationError(f"To stop early where people agree, each instance needs at least {CLEAR_LEAD} judges.")
+    if campaign.stop_early and "rule" not in settings:
+        campaign.rule = Campaign.Rule.LEAD
     _check_blindness(campaign)
     return campaign
 
@@ -96,6 +105,8 @@ def preview(corpus: Corpus, team: Sequence[str] = (), instances: Sequence[int] =
     asked = [item for item in items if item.origin != Origin.CHECK]
     words = {item.lexelt_id for item in asked}
     defined = Sense.objects.filter(lexelt__corpus=corpus).exclude(definition="").values("lexelt")
+    shared = sum(item.everyone for item in items)
+    for_everyone = shared * max(people, campaign.judges, 2)
     return Preview(
         available=len(rows),
         instances=len(asked),
@@ -106,7 +117,8 @@ def preview(corpus: Corpus, team: Sequence[str] = (), instances: Sequence[int] =
         for_everyone=sum(item.everyone for item in asked),
         checks=len(items) - len(asked),
         people=people,
-        judgements=sum(max(people, campaign.judges, 2) if item.everyone else campaign.judges for item in items),
+        judgements=for_everyone + (len(items) - shared) * needed_at_first(campaign),
+        most_judgements=for_everyone + (len(items) - shared) * most_judges(campaign),
     )
 
 
@@ -153,12 +165,10 @@ def _why_none_fits(selection: Selection) -> str:
 def add_items(campaign: Campaign, items: list[Item]) -> None:
     """Store a campaign's new items, and choose its examples again so that none gives an answer away."""
     Item.objects.bulk_create(items, 1000)
-    asked = Item.objects.filter(campaign__corpus=campaign.corpus_id, campaign__state__in=ASKING).values("instance")
-    lexelts = set(campaign.items.values_list("lexelt", flat=True).order_by().distinct())
-    # Another copy of a sentence gives its answer away as surely as the instance itself.
-    own = Instance.objects.filter(lexelt__in=lexelts).annotate(wording=CONTEXT_TEXT)
-    copies = own.filter(wording__in=own.filter(pk__in=asked).values("wording")).values("id")
-    campaign.examples = pick_examples(lexelts, campaign.corpus.revision, copies)
+    if len(items) >= _MANY_ITEMS:
+        # Or each request sorts all of them, until autovacuum comes round: in a large table, that may be never.
+        transaction.on_commit(lambda: update_statistics(Item), robust=True)
+    campaign.examples = examples_for(campaign)
     campaign.save(update_fields=["examples"])
 
 

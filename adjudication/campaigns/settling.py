@@ -20,7 +20,7 @@ from corpora.gold.restoring import History, Restorer, histories_of, until
 from corpora.models import Instance, Revision, Sense
 from corpora.prepared import prepared
 from corpora.split_policy import SHOWING_GOLD, only_in_test_key
-from ensemble.evaluation.stopping import next_step
+from ensemble.evaluation.stopping import TIE_BREAKERS, next_step
 
 Answer = list[int]
 State = Item.State
@@ -65,6 +65,11 @@ def needed_at_first(campaign: Campaign) -> int:
     return next_step([], campaign.judges).more if campaign.stop_early else campaign.judges
 
 
+def most_judges(campaign: Campaign) -> int:
+    """How many judgements an item can come to have, unless it is for everyone."""
+    return campaign.judges + TIE_BREAKERS if campaign.stop_early else campaign.judges
+
+
 def state_after(decision: Revision) -> str:
     """The state that a decision gives its instances' items."""
     return State.LABELLED if decision.source == Revision.Source.BULK else State.ADJUDICATED
@@ -84,6 +89,17 @@ def settle_anew(items: Iterable[Item]) -> None:
         by_campaign[item.campaign_id].append(item)
     for campaign in Campaign.objects.filter(pk__in=by_campaign).order_by("id"):
         settle(campaign, by_campaign[campaign.pk])
+
+
+def withdraw_gold(campaign: Campaign, items: Sequence[Item]) -> None:
+    """Take back what gold still stands of these items' making, though they have been sent back and are not settled."""
+    merged = merged_senses(Sense.objects.filter(lexelt__in={item.lexelt_id for item in items}))
+    golds = _gold_of(campaign, items, merged)
+    if earlier := {item: golds[item.pk].before for item in items if golds[item.pk].ours}:
+        _write(campaign, Revision.Source.UNDO, earlier, golds)
+        for item in earlier:
+            item.answer = None
+        _save(list(earlier))
 
 
 def waiting_for_team(campaign: Campaign) -> QuerySet[Item]:

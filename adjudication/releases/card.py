@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 
 from adjudication.agreement import annotators
 from adjudication.agreement.counted import CountedJudgements
+from adjudication.campaigns.settling import most_judges, needed_at_first
 from adjudication.judging.acceptance import acceptances, standing_labels
 from adjudication.models import Campaign, Origin
 from adjudication.releases.snapshot import ANOTHER_WORD, Snapshot
@@ -100,9 +101,14 @@ def _terms(campaign: Campaign, until: datetime) -> str:
     origins = judged.order_by("origin").values_list("origin").annotate(Count("id", distinct=True))
     chosen = ", ".join(f"{count:,} {Origin(origin).label.lower()}" for origin, count in origins) or "none"
     overlap = f", and everyone for a random {100 * campaign.overlap:.3g}%" if campaign.overlap else ""
+    judges = str(campaign.judges)
+    if campaign.stop_early:
+        judges += (
+            f", but as few as {needed_at_first(campaign)} where they agreed and up to {most_judges(campaign)} on a tie"
+        )
     return (
         f"{campaign.split or 'all but the test'} split; instances judged: {chosen}; "
-        f"judges for each: {campaign.judges}{overlap}; gold when {rule[0].lower()}{rule[1:]}."
+        f"judges for each: {judges}{overlap}; gold when {rule[0].lower()}{rule[1:]}."
     )
 
 

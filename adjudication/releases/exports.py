@@ -15,6 +15,8 @@ from corpora.formats.parts.names import key_spelling
 from corpora.formats.parts.writers import csv_line, json_line
 from corpora.models import Corpus, Label
 
+Status = Judgement.Status
+
 FORMATS = ("csv", "jsonl")
 _BATCH = 2000
 _JUDGEMENT_COLUMNS = {
@@ -58,7 +60,7 @@ def judgement_records(
     with_excluded: bool = False,
     until: datetime | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """A record for each judgement, oldest first, the replaced and undone ones too.
+    """A record for each judgement, oldest first, those that are replaced, undone or set aside too.
 
     `public` gives pseudonyms, and leaves out excluded instances. `until` gives them as they stood at that time.
     """
@@ -69,7 +71,7 @@ def judgement_records(
             found = found.filter(item__instance__excluded=False)
     stood: set[int] = set()
     if until:
-        stood = _replaced_since(found, until)
+        stood = _replaced_since(found, until) | _set_aside_since(found, until)
         found = found.filter(created_at__lte=until)
     people = pseudonyms(corpus) if public else {}
     titles = distinct_names(corpus)
@@ -80,7 +82,7 @@ def judgement_records(
         senses = senses_in(record["senses"] for record in records)
         for record, (key, *_) in zip(records, batch, strict=True):
             yield record | {
-                "status": Judgement.Status.CURRENT.value if key in stood else record["status"],
+                "status": Status.CURRENT.value if key in stood else record["status"],
                 "annotator": people[record["annotator"]] if public else record["annotator"],
                 "senses": names_of(record["senses"], senses),
                 "campaign": titles.get(record["campaign"], ""),
@@ -89,9 +91,13 @@ def judgement_records(
 
 def _replaced_since(judgements: QuerySet[Judgement], time: datetime) -> set[int]:
     later = Judgement.objects.filter(item=OuterRef("item"), annotator=OuterRef("annotator"), pk__gt=OuterRef("pk"))
-    counted = later.filter(status__in=[Judgement.Status.CURRENT, Judgement.Status.REPLACED])
-    replaced = judgements.filter(Exists(counted), status=Judgement.Status.REPLACED)
+    counted = later.filter(status__in=[Status.CURRENT, Status.REPLACED, Status.SET_ASIDE])
+    replaced = judgements.filter(Exists(counted), status=Status.REPLACED).exclude(set_aside_at__lte=time)
     return set(replaced.exclude(Exists(counted.filter(created_at__lte=time))).values_list("id", flat=True))
+
+
+def _set_aside_since(judgements: QuerySet[Judgement], time: datetime) -> set[int]:
+    return set(judgements.filter(status=Status.SET_ASIDE, set_aside_at__gt=time).values_list("id", flat=True))
 
 
 def distinct_names(corpus: Corpus) -> dict[int, str]:

@@ -10,6 +10,7 @@ from operator import attrgetter
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
 from accounts.models import User
@@ -175,6 +176,9 @@ def _store(
             item.state, item.answer = Item.State.LABELLED, known
     create_rows(Item, items)
     _insert(judgements)
+    if set_aside := {each.annotator for each in judgements if each.status == Judgement.Status.SET_ASIDE}:
+        theirs = Judgement.objects.filter(item__campaign=campaign, annotator__in=set_aside)
+        theirs.exclude(status=Judgement.Status.CURRENT).update(set_aside_at=F("created_at"))
     settle(campaign, items)
 
 
@@ -215,7 +219,7 @@ class _Draft:
         if status not in Judgement.Status.values:
             raise record.row.error(f"{quote(status)} is not a status; use {', '.join(Judgement.Status.values)}")
         answer, who = self._names.answer(record, item.lexelt_id), (item.instance_id, record.annotator)
-        if status == Judgement.Status.CURRENT:
+        if status in (Judgement.Status.CURRENT, Judgement.Status.SET_ASIDE):
             earlier, said = self._current.setdefault(who, (record, answer))
             if said != answer:
                 place = f"{earlier.row.source.name}, line {earlier.row.line}"

@@ -10,9 +10,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 
 from accounts.models import User
-from corpora.bulk import insert_rows
+from corpora.bulk import insert_rows, update_row
 from corpora.formats.records import LABEL_SOURCES
 from corpora.models import Corpus, Instance, Label, Revision, Sense
+from corpora.prepared import prepared
 
 REVISION_NAMES = ("imported", "latest")
 _BATCH = 2000
@@ -89,10 +90,14 @@ def history_of(instance: Instance) -> list[Change]:
 
 def lock(corpus_id: int) -> Corpus:
     """Lock a corpus and give it afresh. Writers of gold take turns, so that revisions commit in order."""
-    try:
-        return Corpus.everything.select_for_update(no_key=True).exclude(state=Corpus.State.DELETED).get(pk=corpus_id)
-    except Corpus.DoesNotExist:
-        raise Http404("The corpus has been deleted.") from None
+    if not (found := _locked(corpus_id)):
+        raise Http404("The corpus has been deleted.")
+    return found[0]
+
+
+@prepared
+def _locked(corpus: int) -> QuerySet[Corpus]:
+    return Corpus.everything.select_for_update(no_key=True).exclude(state=Corpus.State.DELETED).filter(pk=corpus)
 
 
 @transaction.atomic
@@ -112,8 +117,10 @@ def add_revision(
     corpus.revision += 1
     if source == Revision.Source.IMPORT and corpus.imported == corpus.revision - 1:
         corpus.imported = corpus.revision
-    corpus.save(update_fields=["revision", "imported"])
-    revision = corpus.revisions.create(number=corpus.revision, source=source, author=author, reason=reason)
+    update_row(corpus, revision=corpus.revision, imported=corpus.imported)
+    revision = Revision.objects.create(
+        corpus=corpus, number=corpus.revision, source=source, author=author, reason=reason
+    )
     if senses:
         give_labels(revision, senses, label_sources)
     return revision

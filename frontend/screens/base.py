@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.template.loader import render_to_string
 from rest_framework import serializers
@@ -16,6 +16,7 @@ from accounts.models import User
 from adjudication.campaigns.choices import Choice
 from corpora.api.base import KeyField
 from corpora.models import Amendment, Corpus, Instance, Lexelt
+from corpora.prepared import prepared
 from frontend.direction import direction_of
 
 IN_HAND = 3
@@ -37,6 +38,10 @@ class _Message(serializers.Serializer[Any]):
     passed = serializers.ListField(child=KeyField(), default=list, max_length=10_000)
     words = serializers.ListField(child=KeyField(), default=list, max_length=10_000)
     amended = KeyField(default=0)
+
+
+_MESSAGE = _Message()
+"""One serves all requests, as making it takes longer than checking a message."""
 
 
 @dataclass(frozen=True)
@@ -88,11 +93,8 @@ class Screen(ABC):
     def reply(self, request: HttpRequest) -> JsonResponse:
         """Answer one request of screen.js: do its act, if it has one, and deal."""
         try:
-            message = _Message(data=json.loads(request.body))
-            given = message.validated_data if message.is_valid() else None
-        except ValueError:
-            given = None
-        if given is None:
+            given = _MESSAGE.run_validation(json.loads(request.body))
+        except (ValueError, serializers.ValidationError):
             return JsonResponse({"error": "The server could not read that request."}, status=400)
         try:
             outcome = self.act(given["action"], given) if given["action"] else {}
@@ -121,9 +123,9 @@ class Screen(ABC):
 
         A revision's number would do as well, but would tell an annotator when answers become gold.
         """
-        later = Amendment.objects.filter(sense__lexelt__corpus=self.corpus, pk__gt=since)
-        last = dict(later.values_list("sense__lexelt").annotate(Max("id")))
-        return max(last.values(), default=since), self.lexelts().in_bulk(last.keys() & set(shown))
+        last = dict(_last_amendments(self.corpus.pk, since))
+        outdated = last.keys() & set(shown)
+        return max(last.values(), default=since), self.lexelts().in_bulk(outdated) if outdated else {}
 
     def _card(self, card: Card) -> dict[str, Any]:
         writing = {"language": self.corpus.language, "direction": direction_of(card.instance)}
@@ -132,6 +134,14 @@ class Screen(ABC):
 
     def _word(self, lexelt: Lexelt) -> str:
         return _render("senses", {"lexelt": lexelt, "choices": self.choices(lexelt)})
+
+
+@prepared
+def _last_amendments(corpus: int, since: int) -> QuerySet[Amendment, tuple[int, int]]:
+    later = Amendment.objects.filter(pk__gt=since)
+    # Usually there are none, which is then seen without going through the corpus's senses.
+    own = later.filter(Exists(later), sense__lexelt__corpus=corpus)
+    return own.values_list("sense__lexelt").annotate(Max("id"))
 
 
 def _render(template: str, context: dict[str, Any]) -> str:
