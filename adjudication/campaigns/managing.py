@@ -152,6 +152,8 @@ def _words_to_map(campaign: Campaign) -> set[int]:
     words = words_to_represent(campaign.corpus)
     if campaign.words:
         words &= set(campaign.corpus.lexelts.filter(name__in=campaign.words).values_list("id", flat=True))
+    if campaign.pos:
+        words &= set(campaign.corpus.lexelts.filter(pos=campaign.pos).values_list("id", flat=True))
     return words
 
 

@@ -43,8 +43,8 @@ def _keep(request: HttpRequest, response: HttpResponse, fields: dict[str, list[s
     notes.write(
         secret, {"page": urlsplit(urljoin(action, response["Location"])).path, "action": action, "fields": fields}
     )
-    scope = {"path": settings.SESSION_COOKIE_PATH, "secure": settings.SESSION_COOKIE_SECURE}
-    response.set_cookie(_COOKIE, secret, max_age=60, httponly=True, samesite="Lax", **scope)
+    path, secure = settings.SESSION_COOKIE_PATH, settings.SESSION_COOKIE_SECURE
+    response.set_cookie(_COOKIE, secret, max_age=60, path=path, secure=secure, httponly=True, samesite="Lax")
 
 
 def _is_page(request: HttpRequest, response: HttpResponse) -> bool:
