@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from accounts.models import User
 from corpora.api.base import status_of
 
 # Bars and charts are sized by inline styles. No inline script runs.
@@ -16,6 +18,14 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+
+
+def refuse_other_author(request: HttpRequest, user: User | AnonymousUser) -> HttpResponse | None:
+    """Refuses what a screen sends for one person once another is using that browser."""
+    author = request.headers.get("X-Screen-User")
+    if author is not None and author != str(user.pk):
+        return HttpResponse("Someone else is signed in.", content_type="text/plain", status=409)
+    return None
 
 
 class PageMiddleware:
@@ -29,15 +39,10 @@ class PageMiddleware:
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response
 
-    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
-        """Refuses what a screen sends for one person once another has signed in on that browser.
-
-        It comes before the view, whose own refusal would make the screen give the answer up.
-        """
-        author = request.headers.get("X-Screen-User")
-        if author is not None and author != str(request.user.pk):
-            return HttpResponse("Someone else is signed in.", content_type="text/plain", status=409)
-        return None
+    def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
+        """It comes before the view, whose own refusal would make the screen give the answer up."""
+        is_for_accounts = getattr(view, "login_required", True)
+        return refuse_other_author(request, request.user) if is_for_accounts else None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, ValidationError):

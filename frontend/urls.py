@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from frontend.views import (
     acceptances,
@@ -11,6 +11,7 @@ from frontend.views import (
     concordance,
     corpora,
     corpus_settings,
+    crowd,
     documents,
     endpoints,
     home,
@@ -18,6 +19,7 @@ from frontend.views import (
     instances,
     maps,
     members,
+    participate,
     provider,
     releases,
     reports,
@@ -29,6 +31,20 @@ from frontend.views import (
     uploads,
     words,
 )
+
+# A participant's cookie is for these alone.
+participants_pages = [
+    path("", participate.home, name="home"),
+    path("link/<slug:secret>/", participate.join, name="join"),
+    path("return/", participate.come_back, name="return"),
+    path("leave/", participate.leave, name="leave"),
+    path("practice/", participate.exercise, {"kind": "practice"}, name="practice"),
+    path("qualification/", participate.exercise, {"kind": "qualification"}, name="qualification"),
+    path("judge/", participate.judge, name="judge"),
+    path("answers/", participate.answers, name="own-answers"),
+    path("answers/<int:item>/", participate.revise, name="revise"),
+    path("finish/", participate.finish, name="finish"),
+]
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -77,12 +93,15 @@ urlpatterns = [
     path("campaigns/<int:id>/judgements/", campaigns.judgements, name="judgements"),
     path("campaigns/<int:id>/agreement/", campaigns.agreement, name="campaign-agreement"),
     path("campaigns/<int:id>/flags/", campaigns.flags, name="flags"),
+    path("campaigns/<int:id>/crowd/", crowd.crowd, name="campaign-crowd"),
     path("campaigns/<int:id>/<slug:action>/", campaigns.act, name="campaign-action"),
     path("flags/<int:id>/resolve/", campaigns.resolve, name="resolve-flag"),
     path("assignments/", annotate.assignments, name="assignments"),
     path("assignments/<int:id>/", annotate.judge, name="judge"),
     path("assignments/<int:id>/answers/", annotate.answers, name="own-answers"),
     path("assignments/<int:id>/items/<int:item>/", annotate.revise, name="revise"),
+    path("crowd/<int:id>/", include((participants_pages, "crowd"))),
+    path("participants/<int:id>/<slug:action>/", crowd.act, name="participant-action"),
     path("invitations/<int:id>/withdraw/", members.withdraw_invitation, name="withdraw-invitation"),
     path("members/<int:id>/", members.change, name="member"),
     path("systems/<int:id>/delete/", systems.delete, name="delete-system"),

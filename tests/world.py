@@ -15,7 +15,9 @@ from django.urls import get_resolver
 
 from accounts.links import create_link, new_reset_path
 from accounts.models import User
+from accounts.tokens import digest
 from adjudication.campaigns import managing
+from adjudication.crowd import exercises, joining, links, steps, work
 from adjudication.judging import judgements, leases
 from adjudication.judging.decisions import decide
 from adjudication.releases.publishing import publish
@@ -27,6 +29,7 @@ from ensemble.inquiries.launching import launch_inquiry
 from ensemble.inquiries.terms import Terms
 from ensemble.reports.catalogue import REPORTS
 from ensemble.runs.studies import launch_study
+from frontend.views.participate import COOKIE
 from tests.model_support import allowed_endpoint
 from tests.support import SAMPLE, api_as, do_jobs, train, upload
 
@@ -43,6 +46,7 @@ _CHOICES = {
     "releases/{id}/{action}": ["cancel", "retry", "delete"],
     "uploads/{id}/{action}": ["cancel", "retry", "discard"],
     "runs/{id}/{action}": ["cancel", "retry", "retrain", "final", "delete"],
+    "participants/{id}/{action}": ["remove", "readmit", "return-code"],
     "campaigns/{id}/{action}": [*managing.MOVES, "retrain", "delete"],
 }
 
@@ -65,7 +69,7 @@ class World:
     sessions: dict
 
     def client(self, role):
-        """Signed in, unless the role is that of a stranger."""
+        """Signed in, unless the role is that of a stranger or a participant, whose cookie it sends to every path."""
         client = Client()
         client.cookies.load(self.sessions.get(role, {}))
         return client
@@ -125,6 +129,7 @@ def furnish(mark=""):
         for lease in leases.take(campaign, user, 2):
             judgement = judgements.judge(campaign, user, lease.item_id, [sense])
     flag = judgements.flag(campaign, annotator, judgement.item_id, "A comment")
+    participant, return_code, own_item = _take_part(campaign)
     release = publish(manager, corpus, "v1", "CC0")
     do_jobs()
     waiting = api.post("/api/v1/uploads/", {"files": [SimpleUploadedFile("more.xml", files["test.xml"].encode())]})
@@ -138,6 +143,11 @@ def furnish(mark=""):
         "inquiries": trial.pk,
         "trials": trial.pk,
         "accounts": annotator.pk,
+        "answers": own_item,
+        "crowd": campaign.pk,
+        "link": participant.link.secret,
+        "return codes": return_code,
+        "participants": participant.pk,
         "assignments": campaign.pk,
         "campaigns": campaign.pk,
         "corpora": corpus.pk,
@@ -162,7 +172,22 @@ def furnish(mark=""):
     }
     if mark:
         _mark_free_text(mark)
-    return World(users, keys, {role: _session_of(user) for role, user in users.items()})
+    sessions = {role: _session_of(user) for role, user in users.items()}
+    return World(users, keys, sessions | {"participant": {COOKIE: return_code}})
+
+
+def _take_part(campaign):
+    """Someone who has joined by the open link, practised, and judged one item."""
+    link = links.open_link(campaign, consent="You agree.", practice=1, quota=3)
+    code = joining.join(link, "a-platform-id", digest(link.consent))
+    participant = joining.participant_with(campaign.pk, code)
+    [question] = exercises.questions_left(participant, "practice")
+    steps.answer_exercise(participant, question.exercise.item_id, ["U"])
+    steps.go_on(participant)
+    steps.advance(participant)
+    [lease] = work.take(participant)
+    judgements.judge(campaign, participant.user, lease.item_id, ["U"])
+    return participant, code, lease.item_id
 
 
 def _session_of(user):
@@ -173,7 +198,7 @@ def _session_of(user):
 
 def _mark_free_text(mark):
     """Every text column, so that a new one is covered, but for those that the program reads or the files gave."""
-    ours = ("accounts", "adjudication", "corpora", "ensemble", "jobs")
+    ours = ("accounts", "adjudication", "corpora", "crowd", "ensemble", "jobs")
     read = {
         "username",
         "password",
@@ -188,7 +213,7 @@ def _mark_free_text(mark):
         "sha256",
         "encoding",
     }
-    read |= {"Endpoint.url", "EndpointKey.sealed"}
+    read |= {"Endpoint.url", "EndpointKey.sealed", "OpenLink.secret", "OpenLink.parameter"}
     read |= {"language", "pos", "Lexelt.name", "Sense.name", "Sense.parent", "Instance.name", "Instance.text"}
     for model in (model for app in ours for model in apps.get_app_config(app).get_models()):
         rows = model.objects.filter(run=None) if model.__name__ == "System" else model.objects.all()

@@ -6,6 +6,7 @@ from accounts.api import AccountViewSet, TokenViewSet
 from adjudication.api.acceptances import AcceptanceViewSet
 from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, JudgementViewSet
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
+from adjudication.api.crowd import OpenLinkView, ParticipantsExportView, ParticipantsView, ParticipantViewSet
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
 from adjudication.api.instances import BulkLabelView, ExclusionView, TargetView, TestSplitView
 from adjudication.api.maps import ClusterLabelView, ClustersView
@@ -39,6 +40,7 @@ for prefix, viewset in {
     "releases": ReleaseViewSet,
     "campaigns": CampaignViewSet,
     "assignments": AssignmentViewSet,
+    "participants": ParticipantViewSet,
     "judgements": JudgementViewSet,
     "flags": FlagViewSet,
     "tokens": TokenViewSet,
@@ -52,6 +54,13 @@ api = [
     *router.urls,
     path("runs/<int:id>/queue/", QueueView.as_view(), name="runs-queue"),
     path("runs/<int:id>/suspects/", SuspectsView.as_view(), name="runs-suspects"),
+    path("campaigns/<int:id>/link/", OpenLinkView.as_view(), name="campaigns-link"),
+    path("campaigns/<int:id>/participants/", ParticipantsView.as_view(), name="campaigns-participants"),
+    path(
+        "campaigns/<int:id>/participants/export/",
+        ParticipantsExportView.as_view(),
+        name="campaigns-participants-export",
+    ),
     path("corpora/<int:id>/judgements/", JudgementsExportView.as_view(), name="corpora-judgements"),
     path("corpora/<int:id>/history/", HistoryExportView.as_view(), name="corpora-history"),
     path("corpora/<int:id>/send-back/", SendBackView.as_view(), name="corpora-send-back"),

@@ -6,11 +6,10 @@ from statistics import median
 from django.urls import get_script_prefix
 
 from adjudication.agreement.annotators import basis
+from adjudication.agreement.checks import check_marks
 from adjudication.agreement.counted import CountedJudgements
 from adjudication.models import Judgement, Origin
-from corpora.gold.history import after_merges, merged_senses
-from corpora.gold.revisions import gold_of
-from corpora.models import Instance, Sense
+from corpora.models import Instance
 from ensemble.reports.tables import Cell, Heading, Table
 
 
@@ -19,26 +18,17 @@ def annotators(judgements: CountedJudgements) -> Table:
     own = Judgement.objects.filter(item__campaign=judgements.campaign, first=True)
     if judgements.word:
         own = own.filter(item__lexelt__name=judgements.word)
-    merged = merged_senses(Sense.objects.filter(lexelt__corpus=judgements.campaign.corpus_id))
-    times, checks = defaultdict(list), defaultdict(list)
+    times = defaultdict(list)
     for name, seconds in own.filter(seconds__gt=0).values_list("annotator", "seconds"):
         times[name].append(seconds or 0)
-    answered = own.filter(item__origin=Origin.CHECK)
-    gold = gold_of(
-        Instance.objects.filter(pk__in=answered.values("item__instance")), judgements.campaign.corpus.revision
-    )
-    for name, answer, instance, was in answered.values_list("annotator", "answer", "item__instance", "item__answer"):
-        known = set(after_merges(was or (), merged))
-        # Once its answer is corrected or its sense split, an item tests nobody.
-        if known == {sense.pk for sense in gold.get(instance, [])}:
-            checks[name].append(bool(answer) and known.issuperset(after_merges(answer, merged)))
+    checks = check_marks(judgements.campaign, own)
     judged = Counter(name for answers in judgements.answers.values() for name in answers)
     compared = _among_three(judgements)
     reliability = dict(zip(judgements.annotators, judgements.truth.reliability, strict=True)) if compared else {}
     rows = []
     for name in sorted({*judged, *times, *checks}):
         pace = median(times[name]) if times[name] else None
-        passed = checks[name]
+        passed = checks.get(name, [])
         to_checks = judgements.link(annotator=name, state=Origin.CHECK, counted="")
         rows.append(
             [

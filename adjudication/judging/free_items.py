@@ -15,28 +15,34 @@ _LOOK_AHEAD = 100
 """How far down the order it looks for a word that nobody has, or for the rest of a document."""
 
 
-def next_items(campaign: Campaign, user: int, last: Lease | None, now: datetime, count: int) -> list[Item]:
-    """Lock and give up to `count` items to follow the person's `last`. Any that others have locked are passed over."""
+def next_items(
+    campaign: Campaign, user: int, last: Lease | None, now: datetime, count: int, shared: bool = True
+) -> list[Item]:
+    """Lock and give up to `count` items to follow the person's `last`. Any that others have locked are passed over.
+
+    Unless `shared`, so are the items that everyone judges.
+    """
     who = (campaign.pk, user, now)
 
     def in_order_of_preference() -> Iterator[list[Item]]:
         if last and campaign.reading_order:
-            yield _further_in_document(*who, last.item_id, last.item.position, count=count)
+            yield _further_in_document(*who, last.item_id, last.item.position, count=count, shared=shared)
         elif last and last.streak < STREAK:
-            yield _of_word(*who, last.item.lexelt_id, count=min(count, STREAK - last.streak))
+            yield _of_word(*who, last.item.lexelt_id, count=min(count, STREAK - last.streak), shared=shared)
         if campaign.judges > 1:
             yield _begun(*who, needed_at_first(campaign))  # so that gold comes steadily
-        yield _of_unread_document(*who) if campaign.reading_order else _of_unused_word(*who)
-        yield _first(*who)
+        yield (_of_unread_document if campaign.reading_order else _of_unused_word)(*who, shared=shared)
+        yield _first(*who, shared=shared)
 
     return next(filter(None, in_order_of_preference()), [])
 
 
-def free_for(campaign: int, user: int, now: datetime) -> QuerySet[Item]:
+def free_for(campaign: int, user: int, now: datetime, shared: bool = True) -> QuerySet[Item]:
     """The items that have a place for the person, who has not answered, skipped or got them in hand."""
     has_had = ~Q(state=Lease.State.HELD) | Q(reserves=True) | Q(expires_at__gt=now)
     own = Lease.objects.filter(has_had, item=OuterRef("pk"), user=user)
-    return Item.objects.filter(HAS_FREE_PLACE, IS_LIVE, ~Exists(own), campaign=campaign)
+    free = Item.objects.filter(HAS_FREE_PLACE, IS_LIVE, ~Exists(own), campaign=campaign)
+    return free if shared else free.filter(everyone=False)
 
 
 def _locking(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -49,16 +55,16 @@ def _among_first(items: QuerySet[Item]) -> QuerySet[Item]:
 
 
 @prepared
-def _of_word(campaign: int, user: int, now: datetime, lexelt: int, *, count: int) -> QuerySet[Item]:
-    return _locking(free_for(campaign, user, now).filter(lexelt=lexelt))[:count]
+def _of_word(campaign: int, user: int, now: datetime, lexelt: int, *, count: int, shared: bool) -> QuerySet[Item]:
+    return _locking(free_for(campaign, user, now, shared).filter(lexelt=lexelt))[:count]
 
 
 @prepared
 def _further_in_document(
-    campaign: int, user: int, now: datetime, item: int, position: int, *, count: int
+    campaign: int, user: int, now: datetime, item: int, position: int, *, count: int, shared: bool
 ) -> QuerySet[Item]:
     document = Item.objects.filter(pk=item).values("instance__document")
-    further = _among_first(free_for(campaign, user, now).filter(position__gt=position))
+    further = _among_first(free_for(campaign, user, now, shared).filter(position__gt=position))
     return _locking(further.filter(instance__document__in=document))[:count]
 
 
@@ -69,19 +75,19 @@ def _begun(campaign: int, user: int, now: datetime, at_first: int) -> QuerySet[I
 
 
 @prepared
-def _of_unused_word(campaign: int, user: int, now: datetime) -> QuerySet[Item]:
+def _of_unused_word(campaign: int, user: int, now: datetime, *, shared: bool) -> QuerySet[Item]:
     own = Lease.objects.filter(item=OuterRef("pk"), user=user, reserves=True)
     in_use = Item.objects.filter(~Exists(own), campaign=campaign, lexelt=OuterRef("lexelt"), reserved__gt=0)
-    return _locking(_among_first(free_for(campaign, user, now)).filter(~Exists(in_use)))[:1]
+    return _locking(_among_first(free_for(campaign, user, now, shared)).filter(~Exists(in_use)))[:1]
 
 
 @prepared
-def _of_unread_document(campaign: int, user: int, now: datetime) -> QuerySet[Item]:
+def _of_unread_document(campaign: int, user: int, now: datetime, *, shared: bool) -> QuerySet[Item]:
     others = Lease.objects.filter(campaign=campaign, reserves=True).exclude(user=user)
     being_read = others.values("item__instance__document")
-    return _locking(free_for(campaign, user, now).exclude(instance__document__in=being_read))[:1]
+    return _locking(free_for(campaign, user, now, shared).exclude(instance__document__in=being_read))[:1]
 
 
 @prepared
-def _first(campaign: int, user: int, now: datetime) -> QuerySet[Item]:
-    return _locking(free_for(campaign, user, now))[:1]
+def _first(campaign: int, user: int, now: datetime, *, shared: bool) -> QuerySet[Item]:
+    return _locking(free_for(campaign, user, now, shared))[:1]

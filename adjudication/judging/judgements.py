@@ -142,7 +142,9 @@ def flag(campaign: Campaign, user: User, item: int, comment: str = "") -> Flag:
     """Bring an item to the manager's notice. It still needs an answer or a skip."""
     check_comment(comment)
     leases.lock_annotator(campaign, user)
-    return leases.lease_on(campaign, user, item).item.flags.get_or_create(user=user, comment=comment.strip())[0]
+    flags = leases.lease_on(campaign, user, item).item.flags
+    # The same words again add no second flag, but raise the first again if it was resolved.
+    return flags.update_or_create(user=user, comment=comment.strip(), defaults={"resolved": False})[0]
 
 
 def resolve(user: User, raised: Flag, resolved: bool = True) -> None:

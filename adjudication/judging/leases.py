@@ -3,6 +3,7 @@
 The counts in `Item.reserved` and `Annotator` follow the leases, so a lease's state is changed only here.
 """
 
+import math
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -56,10 +57,13 @@ def has_place(lease: Lease) -> bool:
     return item.judgements_needed > item.leases.filter(state=HELD, expires_at__gt=now).exclude(pk=lease.pk).count()
 
 
-def take(campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] = ()) -> list[Lease]:
+def take(
+    campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] = (), most_shared: float = math.inf
+) -> list[Lease]:
     """What the person holds, renewed, and then more up to `count`. Asking twice gives the same.
 
-    The items that were `dealt` to their screen are not sent again, so they show no new suggestion.
+    The items that were `dealt` to their screen are not sent again, so they show no new suggestion. Of the new ones,
+    at most `most_shared` are items that everyone judges.
     """
     _release_lapsed(campaign)
     awaited = None
@@ -71,24 +75,28 @@ def take(campaign: Campaign, user: User, count: int = 1, dealt: Collection[int] 
                 return []
             if awaited:
                 Item.objects.select_for_update(no_key=True).filter(pk=awaited.pk).first()
-            if held := _fill_hand(campaign, user, count):
+            if held := _fill_hand(campaign, user, count, most_shared):
                 _renew(held)
                 _add_suggestions(campaign, [lease for lease in held if lease.item_id not in dealt])
                 return held
             # Nobody is sent away because the last free items were locked for a moment.
-            awaited = free_for(campaign.pk, user.pk, timezone.now()).first()
+            awaited = free_for(campaign.pk, user.pk, timezone.now(), most_shared > 0).first()
             if awaited is None:
                 break
     return []
 
 
-def _fill_hand(campaign: Campaign, user: User, count: int) -> list[Lease]:
+def _fill_hand(campaign: Campaign, user: User, count: int, most_shared: float) -> list[Lease]:
     now = timezone.now()
     held = _in_hand(campaign.pk, user.pk, now)
     latest = held or _latest(campaign.pk, user.pk)
     last = latest[-1] if latest else None
-    while len(held) < count and (items := next_items(campaign, user.pk, last, now, count - len(held))):
+    while len(held) < count and (items := next_items(campaign, user.pk, last, now, count - len(held), most_shared > 0)):
         for item in items:
+            if item.everyone:
+                if most_shared <= 0:
+                    continue
+                most_shared -= 1
             streak = last.streak % STREAK + 1 if last and last.item.lexelt_id == item.lexelt_id else 1
             last = Lease(campaign=campaign, item=item, user=user, expires_at=now + LEASE_TIME, streak=streak)
             _hand_out(last)

@@ -1,6 +1,6 @@
 """The annotator's screen. It is blind: its cards are built from the instance's text alone."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -12,7 +12,7 @@ from adjudication.answers import names_of, senses_in
 from adjudication.campaigns.choices import Choice, blind_choices
 from adjudication.judging import judgements, leases
 from adjudication.judging.progress import MOST_COUNTED, tally_of
-from adjudication.models import Campaign, Judgement
+from adjudication.models import Campaign, Judgement, Lease
 from corpora.models import Instance, Lexelt
 from corpora.prepared import prepared
 from frontend.screens.base import IN_HAND, Card, Deal, Screen
@@ -51,8 +51,11 @@ class JudgingScreen(Screen):
             raise ValidationError("That instance is not one of yours.") from missing
         return {}
 
+    def take(self, count: int, dealt: Collection[int]) -> list[Lease]:
+        return leases.take(self.campaign, self.user, count, dealt)
+
     def deal(self, held: list[int], passed: list[int]) -> Deal:
-        taken = leases.take(self.campaign, self.user, min(IN_HAND + len(passed), leases.MOST_HELD), [*held, *passed])
+        taken = self.take(min(IN_HAND + len(passed), leases.MOST_HELD), [*held, *passed])
         fresh = [lease for lease in taken if lease.item_id not in (*held, *passed)]
         instances = {each.pk: each for each in _with_text([lease.item.instance_id for lease in fresh])} if fresh else {}
         cards = [

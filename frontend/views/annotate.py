@@ -1,16 +1,21 @@
 """An annotator's pages. None of them reads gold, predictions or another person's judgements."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from accounts.models import User
 from adjudication import access
 from adjudication.answers import senses_in
 from adjudication.api.serializers import WordQuerySerializer
 from adjudication.judging.judgements import STANDING
 from adjudication.judging.progress import tally_of
+from adjudication.models import Campaign, Judgement
 from corpora.api.base import user_of
 from corpora.api.serializers import WordSearchSerializer
+from corpora.models import prefetch_text
 from corpora.parameters import parse
 from frontend.controls import word_control
 from frontend.screens.judging import JudgingScreen, RevisingScreen
@@ -42,8 +47,15 @@ def _at(request: HttpRequest, screen: JudgingScreen) -> HttpResponse:
 
 @require_safe
 def answers(request: HttpRequest, id: int) -> HttpResponse:
-    campaign, user = access.assignment_for(request.user, id), user_of(request)
-    own = access.visible_judgements(user).filter(item__campaign=campaign, user=user, status__in=STANDING)
+    return answers_page(request, access.assignment_for(request.user, id), user_of(request), {})
+
+
+def answers_page(request: HttpRequest, campaign: Campaign, user: User, context: dict[str, Any]) -> HttpResponse:
+    """A person's own answers. The caller has checked that they may judge in the campaign."""
+    own = Judgement.objects.filter(item__campaign=campaign, user=user, status__in=STANDING)
+    own = own.select_related("item__instance", "item__lexelt").prefetch_related(
+        prefetch_text("item__instance__passage")
+    )
     words = own.order_by("item__lexelt__name").values_list("item__lexelt__name", flat=True).distinct()
     if "search" in request.GET:  # an annotator is shown no words but their own
         search = parse(WordSearchSerializer, request.GET).get("search", "")
@@ -51,7 +63,7 @@ def answers(request: HttpRequest, id: int) -> HttpResponse:
     word = parse(WordQuerySerializer, request.GET).get("word", "")
     page = page_of(request, (own.filter(item__lexelt__name=word) if word else own).reverse())
     senses = senses_in(judgement.answer for judgement in page)
-    context = {
+    context = context | {
         "campaign": campaign,
         "page": page,
         "answers": [(judgement, [senses[key] for key in judgement.answer]) for judgement in page],

@@ -21,7 +21,9 @@ def pages(transactional_db, settings, tmp_path):
     world = furnish(HOSTILE)
     paths = [path for route in routes() if not route.startswith("/api/") for path in world.paths(route)]
     found = {}
-    for path, role in ((path, role) for path in paths for role in ("stranger", "administrator", "annotator")):
+    for path, role in (
+        (path, role) for path in paths for role in ("stranger", "administrator", "annotator", "participant")
+    ):
         if path not in found:
             response = world.client(role).get(path)
             if response.status_code == 200 and response.content.lower().startswith(b"<!doctype"):

@@ -22,7 +22,8 @@ VIEWERS = ADJUDICATORS | {"viewer"}
 JUDGES = ADJUDICATORS | {"annotator"}
 MEMBERS = VIEWERS | JUDGES
 SIGNED_IN = MEMBERS | {"outsider"}
-ANYONE = SIGNED_IN | {"stranger"}
+PARTICIPANTS = frozenset({"participant"})
+ANYONE = SIGNED_IN | PARTICIPANTS | {"stranger"}
 ITS_OWNER = frozenset({"manager"})
 ITS_AUTHOR = frozenset({"annotator"})
 WHO_HELD_IT = JUDGES - ADMINISTRATORS
@@ -43,6 +44,15 @@ RULES = [
     (SIGNED_IN, WHO_HELD_IT, "~/judgements/ ~/flags/"),
     (NOBODY, SIGNED_IN, "/sign-out/ /sample/ ~/corpora/sample/"),
     (NOBODY, ITS_OWNER | ADMINISTRATORS, "/settings/tokens/#/revoke/ ~/tokens/#/"),
+    (ANYONE, ANYONE, "/crowd/#/link/{secret}/"),
+    (NOBODY, ANYONE, "/crowd/#/return/"),  # anyone who has the return code
+    (PARTICIPANTS, NOBODY, "/crowd/#/ /crowd/#/answers/"),
+    (PARTICIPANTS, PARTICIPANTS, "/crowd/#/practice/ /crowd/#/qualification/ /crowd/#/judge/ /crowd/#/answers/{item}/"),
+    (NOBODY, PARTICIPANTS, "/crowd/#/finish/ /crowd/#/leave/"),
+    (MANAGERS, MANAGERS, "/campaigns/#/crowd/ ~/campaigns/#/link/"),
+    (MANAGERS, NOBODY, "~/campaigns/#/participants/ ~/campaigns/#/participants/export/ ~/participants/#/"),
+    (NOBODY, MANAGERS, "/participants/#/{action}/ ~/participants/#/return-code/"),
+    (NOBODY, MANAGERS, "~/participants/#/remove/ ~/participants/#/readmit/"),
     (MEMBERS, NOBODY, "~/judgements/#/"),
     (NOBODY, ITS_AUTHOR, "~/judgements/#/undo/"),
     (JUDGES, NOBODY, "/assignments/#/answers/ ~/assignments/#/ ~/assignments/#/words/{word}/"),
@@ -133,6 +143,7 @@ def body_for(route, keys):
     """Where the body, and not the path, names what is acted on."""
     corpus, files = {"corpus": keys["corpora"]}, {"files": SimpleUploadedFile("more.csv", b"lexelt,id\n")}
     return {
+        "/crowd/{id}/return/": {"code": keys["return codes"]},
         "/uploads/": corpus | files,
         "/runs/{id}/studies/{kind}/": {"action": "start"},
         "/api/v1/uploads/": corpus | files,
@@ -207,7 +218,7 @@ def is_refusal(response):
     return response.status_code in (401, 403, 404) or response.get("Location", "").startswith("/sign-in/?next=")
 
 
-@pytest.mark.parametrize("role", ["stranger", "outsider", "annotator"])
+@pytest.mark.parametrize("role", ["stranger", "participant", "outsider", "annotator"])
 def test_a_list_or_a_page_that_names_no_corpus_shows_nothing_of_one(world, role):
     open_to_them = [route for route, (readers, _) in RULE_OF.items() if role in readers and "{" not in route]
     shown = {route: text_of(world.client(role).get(route)) for route in open_to_them}

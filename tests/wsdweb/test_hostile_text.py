@@ -38,7 +38,7 @@ def formulas_in(table):
 
 def test_markup_and_formulas_stay_text_everywhere(world):
     pages, tables = set(), set()
-    for role in ("administrator", "annotator"):
+    for role in ("administrator", "annotator", "participant"):
         for address, response, text in crawl(world, role):
             kind = response.get("Content-Type", "").partition(";")[0]
             if kind == "text/html":

@@ -63,7 +63,7 @@ function draw() {
   senses.show(words.get(card?.word), wanted);
   card?.element.querySelector(".word").classList.toggle("fresh", !!lastWord && card.word !== lastWord);
   [shown, lastWord, clock] = [card, card?.word ?? lastWord, { spent: 0, since: performance.now() }];
-  if (!screen.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary") ?? $("stage")).focus({ preventScroll: true });
+  if (!screen.querySelector("dialog[open]")) (wanted.querySelector(".ending .primary, .feedback .primary") ?? $("stage")).focus({ preventScroll: true });
   scrollTo(0, history.length ? screen.offsetTop - 8 : Math.min(scrollY, screen.offsetTop)); // once at work, the senses get the room
   countSensesBelow();
 }

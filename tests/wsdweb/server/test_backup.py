@@ -28,10 +28,11 @@ def test_everything_goes_from_sqlite_to_postgresql_and_back(tmp_path, postgresql
         furnished(first)
         rows, files = original = contents(first)
         carried = {"accounts.user", "corpora.label", "adjudication.judgement", "ensemble.predictionblock"}
+        carried |= {"crowd.openlink", "crowd.participant", "crowd.exercise", "crowd.attempt"}
         assert carried < {model for model, _ in rows}
         assert len(files) > 3
 
-        assert "accounts: 6, corpora: 2" in first.run("backup", tmp_path / "one.zip").stdout
+        assert "accounts: 7, corpora: 2" in first.run("backup", tmp_path / "one.zip").stdout
         assert (tmp_path / "one.zip").stat().st_mode & 0o077 == 0
         team.run("setup_link")  # as when the server has been started once
         team.run("restore", tmp_path / "one.zip")
