@@ -221,6 +221,7 @@ def move(campaign: Campaign, action: str) -> None:
 def delete(campaign: Campaign) -> None:
     lock(campaign)
     made_here = Judgement.objects.filter(item__campaign=campaign, user__isnull=False)
-    if made_here.exists() or Flag.objects.filter(item__campaign=campaign).exists():
+    joined = Campaign.objects.filter(pk=campaign.pk, open_link__participants__isnull=False)  # they may be owed pay
+    if made_here.exists() or joined.exists() or Flag.objects.filter(item__campaign=campaign).exists():
         raise ValidationError("People have worked in this campaign, so it can be closed but not deleted.", "conflict")
     Purge(waits=True).delete(Campaign.objects.filter(pk=campaign.pk))

@@ -12,6 +12,8 @@ from adjudication.crowd import exercises, work
 from adjudication.crowd.models import Attempt, Participant
 from adjudication.judging import leases
 from adjudication.models import Origin
+from corpora.gold import revisions
+from corpora.models import SHARED_SENSES
 
 Status = Participant.Status
 
@@ -48,6 +50,8 @@ def _has_more(participant: Participant) -> bool:
 @transaction.atomic
 def answer_exercise(participant: Participant, item: int, senses: Sequence[str]) -> None:
     """The first answer stands. A second is passed over without a word, as it is most likely the same request again."""
+    if SHARED_SENSES.keys() & set(senses):  # the word may get that sense now
+        revisions.lock(participant.link.campaign.corpus_id)
     _lock(participant)
     if participant.attempts.filter(exercise__item=item).exists():
         return

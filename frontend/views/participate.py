@@ -144,7 +144,7 @@ def leave(request: HttpRequest, id: int) -> HttpResponse:
 @for_participants
 @require_safe
 def home(request: HttpRequest, participant: Participant) -> HttpResponse:
-    context = {
+    context: dict[str, Any] = {
         "return_code": joining.tidy_code(request.COOKIES[COOKIE]),
         "link": participant.link,
         "answers": work.done_by(participant).answers,

@@ -10,6 +10,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.models import User
+from adjudication.campaigns import managing
 from adjudication.crowd import joining, links
 from adjudication.crowd.models import OpenLink, Participant
 from adjudication.releases.publishing import publish
@@ -207,6 +208,12 @@ def test_participants_are_no_accounts_and_their_ids_stay_with_the_managers(api, 
 def test_bad_settings_are_refused(api, campaign, bad):
     refused = api.post(f"/api/v1/campaigns/{campaign.pk}/link/", bad, format="json")
     assert (refused.status_code, [*refused.json()], OpenLink.objects.count()) == (400, [*bad], 0)
+
+
+def test_a_campaign_that_people_have_joined_is_not_deleted(api, campaign):
+    Visitor(campaign).join(open_link(api, campaign), external_id="abc")
+    with pytest.raises(ValidationError, match="closed but not deleted"):
+        managing.delete(campaign)
 
 
 def test_people_who_join_at_once_do_not_pass_the_cap(transactional_db, campaign):
