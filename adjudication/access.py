@@ -84,3 +84,8 @@ def everyone_in(campaign: Campaign) -> set[int]:
         return named.intersection(possible_judges(campaign.corpus).values_list("id", flat=True))
     annotators = Membership.objects.filter(corpus=campaign.corpus_id, role=Role.ANNOTATOR, user__is_active=True)
     return set(annotators.values_list("user", flat=True))
+
+
+def has_open_link(campaign: Campaign) -> bool:
+    """Whether people whom `everyone_in` does not know of may judge. A withdrawn link has no secret."""
+    return Campaign.objects.filter(pk=campaign.pk, open_link__secret__gt="").exists()

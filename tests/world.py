@@ -46,7 +46,7 @@ _CHOICES = {
     "releases/{id}/{action}": ["cancel", "retry", "delete"],
     "uploads/{id}/{action}": ["cancel", "retry", "discard"],
     "runs/{id}/{action}": ["cancel", "retry", "retrain", "final", "delete"],
-    "participants/{id}/{action}": ["remove", "readmit", "return-code"],
+    "participants/{id}/{action}": ["remove", "readmit", "return-code", "set-aside", "restore"],
     "campaigns/{id}/{action}": [*managing.MOVES, "retrain", "delete"],
 }
 

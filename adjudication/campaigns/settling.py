@@ -10,7 +10,7 @@ from itertools import groupby
 
 from django.db.models import Q, QuerySet
 
-from adjudication.access import everyone_in
+from adjudication.access import everyone_in, has_open_link
 from adjudication.campaigns.locks import need_corpus
 from adjudication.models import Campaign, Item, Judgement, Lease, Origin
 from corpora.bulk import update_row
@@ -178,7 +178,7 @@ def _needed(campaign: Campaign, item: Item, answers: list[Answer]) -> int:
         return short
     more = next_step([tuple(answer) for answer in answers], campaign.judges).more
     is_tied = more and not short
-    return 0 if is_tied and _is_nobody_left(campaign, item) else more
+    return 0 if is_tied and not has_open_link(campaign) and _is_nobody_left(campaign, item) else more
 
 
 def _has_had_everyone(campaign: Campaign, item: Item, judgements: int) -> bool:

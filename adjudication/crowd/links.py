@@ -13,6 +13,7 @@ from django.utils.crypto import constant_time_compare
 
 from accounts.links import public_address
 from adjudication.campaigns import managing
+from adjudication.campaigns.settling import settle, waiting_for_team
 from adjudication.crowd.exercises import draw_exercises
 from adjudication.crowd.models import OpenLink
 from adjudication.models import Campaign
@@ -62,9 +63,12 @@ def change(campaign: Campaign, **settings: Any) -> OpenLink:
     return _save(link, settings)
 
 
+@transaction.atomic
 def withdraw(campaign: Campaign) -> None:
     """End the address for good. Those who joined get no more work, and can still finish to get their code."""
+    managing.lock(campaign)
     OpenLink.objects.filter(campaign=campaign).update(secret="")
+    settle(campaign, list(waiting_for_team(campaign)))  # a tie may have waited for one more participant
 
 
 def _locked(campaign: Campaign) -> OpenLink | None:

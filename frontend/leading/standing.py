@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Exists, OuterRef
 
 from accounts.models import User
-from adjudication.access import assignments, everyone_in
+from adjudication.access import assignments, everyone_in, has_open_link
 from adjudication.judging.leases import wanted_from
 from adjudication.judging.queue import count_disputed
 from adjudication.models import IS_LIVE, Campaign, Item
@@ -129,7 +129,7 @@ def _open_campaigns(corpus: Corpus, user: User) -> dict[str, Waiting]:
         waiting = campaign.live_items.filter(state=Item.State.OPEN, judgements_needed__gt=0).count()
         if not waiting:
             continue
-        if hasattr(campaign, "open_link"):  # people can still come
+        if has_open_link(campaign):  # people can still come
             found.setdefault("with_annotators", Waiting(campaign, waiting))
             continue
         people = everyone_in(campaign)

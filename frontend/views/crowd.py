@@ -11,7 +11,9 @@ from django.views.decorators.http import require_POST
 from adjudication.access import campaign_for
 from adjudication.crowd import exercises, joining, links, roster, steps
 from adjudication.crowd.models import Exercise, OpenLink
+from adjudication.judging import setting_aside
 from corpora.access import Role
+from corpora.api.base import user_of
 from frontend.forms.crowd import OpenLinkForm
 from frontend.views.campaigns import campaign_page
 from frontend.views.shared import page_of
@@ -64,6 +66,9 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
         messages.success(request, f"{name} is removed. Their answers still count, unless you set them aside.")
     elif action == "readmit":
         steps.set_removed(participant, False)
+    elif action in ("set-aside", "restore"):
+        change = setting_aside.set_aside if action == "set-aside" else setting_aside.restore
+        messages.success(request, str(change(user_of(request), participant.link.campaign, participant.user.username)))
     else:
         raise Http404
     return redirect("campaign-crowd", participant.link_id)

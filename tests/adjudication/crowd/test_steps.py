@@ -126,6 +126,34 @@ def test_participants_make_gold_and_one_who_finds_no_work_gets_that_code_at_once
     assert codes_on(Visitor(campaign).join(url, external_id="late").page()) == ["C-NONE"]
 
 
+def test_a_tie_waits_for_another_participant_until_the_link_is_withdrawn(api, sample):
+    campaign = managing.start(sample, None, budget=2, judges=2, stop_early=True, rule="lead")
+    url = open_link(api, campaign, id_prompt="")
+    for answer in (rightly, wrongly):
+        Visitor(campaign).join(url).work_through("judge", answer)
+    third = Visitor(campaign).join(url)
+    item = third.cards("judge")[0]
+    third.answer("judge", item, rightly(item))
+    assert sorted(campaign.items.values_list("state", flat=True)) == ["agreed", "open"]
+    api.delete(f"/api/v1/campaigns/{campaign.pk}/link/")
+    assert sorted(campaign.items.values_list("state", flat=True)) == ["agreed", "conflict"]
+
+
+def test_the_table_sets_a_person_aside_and_still_counts_their_answers(api, user, client, campaign):
+    url = open_link(api, campaign, quota=8, **CODES)
+    first, second = (Visitor(campaign).join(url, external_id=name) for name in "ab")
+    for visitor in (first, second):
+        visitor.work_through("judge")
+    client.force_login(user)
+    key, table = Participant.objects.first().pk, f"/api/v1/campaigns/{campaign.pk}/participants/"
+    assert "Set aside 6 judgements" in client.post(f"/participants/{key}/set-aside/", follow=True).text
+    assert [(row["answers"], row["set_aside"]) for row in api.get(table).json()["results"]] == [(6, True), (6, False)]
+    assert (campaign.items.filter(state="open").count(), first.cards("judge")) == (6, [])
+    assert codes_on(first.finish().text) == ["C-DONE"]
+    client.post(f"/participants/{key}/restore/")
+    assert campaign.items.filter(state="agreed").count() == 6
+
+
 def test_a_closed_campaign_still_gives_people_their_code(api, campaign):
     visitor = Visitor(campaign).join(open_link(api, campaign, quota=5, **CODES), external_id="abc")
     visitor.answer("judge", visitor.cards("judge")[0], ["U"])
