@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
 
 from corpora.models import Corpus, Instance
 
@@ -15,3 +16,13 @@ def instance_batches(corpus: Corpus) -> Iterator[QuerySet[Instance]]:
     keys = list(in_order.filter(lexelt__corpus=corpus).values_list("id", flat=True))
     for start in range(0, len(keys), BATCH_SIZE):
         yield in_order.filter(pk__in=keys[start : start + BATCH_SIZE])
+    require_not_deleted(corpus)
+
+
+def require_not_deleted(corpus: Corpus, part: Model | None = None) -> None:
+    """Ends a read in batches. Those after a deletion come back empty, and a file would seem whole without them."""
+    is_there = Corpus.everything.exclude(state=Corpus.State.DELETED).filter(pk=corpus.pk).exists()
+    if is_there and part:  # a part that is deleted first moves to another corpus
+        is_there = type(part)._default_manager.filter(pk=part.pk, corpus=corpus.pk).exists()
+    if not is_there:
+        raise ValidationError(f"Data of {corpus.name} was deleted while it was being read.", code="conflict")

@@ -10,7 +10,7 @@ from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from adjudication.answers import names_of, senses_in
 from adjudication.models import Campaign, Judgement
-from corpora.batches import instance_batches
+from corpora.batches import instance_batches, require_not_deleted
 from corpora.formats.parts.names import key_spelling
 from corpora.formats.parts.writers import csv_line, json_line
 from corpora.models import Corpus, Label
@@ -87,6 +87,7 @@ def judgement_records(
                 "senses": names_of(record["senses"], senses),
                 "campaign": titles.get(record["campaign"], ""),
             }
+    require_not_deleted(corpus, campaign)
 
 
 def _replaced_since(judgements: QuerySet[Judgement], time: datetime) -> set[int]:

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
-from corpora.batches import BATCH_SIZE, instance_batches
+from corpora.batches import BATCH_SIZE, instance_batches, require_not_deleted
 from corpora.fields import FILTER_HELP, choose
 from corpora.formats.answers import answer_line, write_answer
 from corpora.formats.parts.writers import csv_line, json_line
@@ -123,6 +123,7 @@ def export_predictions(
                 yield Prediction(
                     key, words[lexelt], names[key], batch.split, rationale=rationales.get(key), **confident.get(key, {})
                 )
+        require_not_deleted(results.corpus, chosen)
 
     lines = _lines(predictions(), format, explains)
     if (first_line := next(lines, None)) is None:

@@ -15,6 +15,7 @@ from typing import IO, Any
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections
 from django.http import FileResponse
@@ -90,6 +91,8 @@ class Gateway:
                 await loop.run_in_executor(threads, reply.advance)
         except TimeoutError:
             log.warning("A download was broken off, as it had been paused for %s seconds.", DOWNLOAD_PAUSE_SECONDS)
+        except ValidationError as refusal:
+            log.warning("A download was broken off. %s", " ".join(refusal.messages))
         finally:
             hung_up.cancel()
             if not reply.ended:

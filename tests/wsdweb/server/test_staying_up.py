@@ -101,6 +101,17 @@ def test_paused_downloads_slow_uploads_and_idle_connections_hold_nothing(install
     assert "Traceback" not in installed.log.read_text()
 
 
+def test_a_download_whose_run_is_deleted_breaks_off_rather_than_seem_whole(installed):
+    serve_with(installed)
+    with ExitStack() as cleanup:
+        download = unread_download(installed.url, installed.token, cleanup).getresponse()
+        download.read(100)
+        assert requests.delete(f"{installed.url}/api/v1/runs/1/", headers=installed.headers).ok
+        with pytest.raises(IncompleteRead):
+            download.read()
+    assert "was deleted while it was being read" in installed.log.read_text()
+
+
 @pytest.mark.once
 def test_clients_that_stall_for_good_are_let_go(installed):
     serve_with(installed, "web.SILENCE_SECONDS = gateway.UPLOAD_PAUSE_SECONDS = gateway.DOWNLOAD_PAUSE_SECONDS = 1")
