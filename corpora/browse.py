@@ -11,11 +11,11 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.fields import choose, group_in_query
 from corpora.formats.records import LABEL_SOURCES
-from corpora.gold.revisions import labels_at
+from corpora.gold.revisions import labels_at, last_labels
 from corpora.models import CONTEXT_TEXT, Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense, prefetch_text
 from corpora.text.neighbours import expressions, fixed_pieces
 
-SOURCES = {"none": "No label", **LABEL_SOURCES, "excluded": "Excluded"}
+SOURCES = {"none": "No label", "not_this_word": "Not this word", **LABEL_SOURCES, "excluded": "Excluded"}
 ORDERS = {"left": "Left neighbour", "right": "Right neighbour", "form": "Target's form"}
 
 
@@ -150,6 +150,12 @@ def _has_gold(corpus: Corpus, **conditions: str) -> Exists:
     return Exists(labels_at(corpus.revision).filter(instance=OuterRef("pk"), **conditions))
 
 
+def _is_another_word(corpus: Corpus) -> Exists:
+    """Someone ruled that it has no sense. A label that only clears the gold has the default source."""
+    rulings = last_labels(corpus.revision).filter(sense=None).exclude(source=Revision.Source.IMPORT)
+    return Exists(rulings.filter(instance=OuterRef("pk")))
+
+
 def _joined_training(corpus: Corpus, lexelts: Iterable[Lexelt | int]) -> list[tuple[int, int]]:
     """By word, the instances that came unlabelled and have gold now."""
     found = Instance.objects.filter(_has_gold(corpus), lexelt__in=lexelts, split="unlabelled")
@@ -189,7 +195,9 @@ def find_instances(
     if source == "excluded":
         found = found.filter(excluded=True)
     elif source == "none":
-        found = found.filter(~_has_gold(corpus), excluded=False)
+        found = found.filter(~_has_gold(corpus), ~_is_another_word(corpus), excluded=False)
+    elif source == "not_this_word":
+        found = found.filter(_is_another_word(corpus), excluded=False)
     elif source:
         found = found.filter(_has_gold(corpus, source=source))
     if search := search.strip():

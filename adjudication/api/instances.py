@@ -102,6 +102,13 @@ class TargetView(APIView):
         instances.correct_target(user_of(request), instance, **validated(TargetSerializer, request))
         return Response({"spans": instance.spans, "warning": instances.target_warning(instance)})
 
+    @extend_schema(responses=TargetSerializer)
+    def delete(self, request: Request, id: int) -> Response:
+        """Undo the target's latest correction, or the one before if that is undone. With none, it gives 409."""
+        instance = instance_for(request.user, id, Role.MANAGER)
+        instances.undo_correction(user_of(request), instance)
+        return Response({"spans": instance.spans, "warning": instances.target_warning(instance)})
+
 
 class TestSplitView(APIView):
     serializer_class = TestSplitSerializer

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -18,7 +19,7 @@ from corpora.formats.parts.errors import counted, quote
 from corpora.formats.targets import cuts_a_word
 from corpora.gold import revisions
 from corpora.gold.history import amend
-from corpora.models import Corpus, Instance, Revision, Sense
+from corpora.models import Amendment, Corpus, Instance, Revision, Sense
 from corpora.text.context import Context
 from corpora.text.neighbours import neighbours
 
@@ -59,6 +60,40 @@ def correct_target(user: User, instance: Instance, start: int, end: int, reason:
     apart = [[left, right] for left, right in instance.satellites if right <= start or left >= end]
     values = {"spans": [[start, end]], "satellites": apart}
     values |= neighbours(Context(instance.text, ((start, end),)))._asdict()
+    _move_target(user, corpus, instance, values, reason)
+
+
+def last_correction(instance: Instance) -> Amendment | None:
+    """The latest correction of its target that has not been undone."""
+    changes = list(instance.amendments.filter(before__has_key="spans").select_related("revision").order_by("id"))
+    targets = [*(change.before["spans"] for change in changes), instance.spans]
+    standing: list[Amendment] = []
+    for change, target in zip(changes, targets[1:], strict=True):
+        had = standing[-1].before if standing else {}
+        if had.get("spans") == target and had.keys() == change.before.keys():  # it put back all that one changed
+            standing.pop()
+        else:
+            standing.append(change)
+    return standing[-1] if standing else None
+
+
+@transaction.atomic
+def undo_correction(user: User, instance: Instance, revision: int | None = None) -> None:
+    """Put the target back, with all its parts. `revision` is that of the correction that the user has in mind."""
+    corpus = revisions.lock(instance.lexelt.corpus_id)
+    require(user, corpus, Role.MANAGER)
+    instance.refresh_from_db()
+    correction = last_correction(instance)
+    if correction is None:
+        raise ValidationError("This target has no correction to undo.", code="conflict")
+    if revision not in (None, correction.revision.number):
+        raise ValidationError("The target has changed since you looked, so nothing was undone.", code="conflict")
+    restored = instance.text[slice(*correction.before["spans"][0])]
+    reason = f"Target put back to {quote(restored)}, undoing revision {correction.revision.number}."
+    _move_target(user, corpus, instance, correction.before, reason)
+
+
+def _move_target(user: User, corpus: Corpus, instance: Instance, values: dict[str, Any], reason: str) -> None:
     # The labels are given again, so that the instance's history shows the change.
     senses = [sense.pk for sense in revisions.gold_of([instance], corpus.revision).get(instance.pk, [])]
     sources = revisions.sources_of([instance.pk], corpus.revision)

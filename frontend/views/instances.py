@@ -8,13 +8,20 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
+from rest_framework import serializers
 
 from adjudication.api.instances import SelectionSerializer, TargetSerializer
 from adjudication.campaigns.choices import choices_for
-from adjudication.editing.instances import correct_target, set_excluded, target_warning
+from adjudication.editing.instances import (
+    correct_target,
+    last_correction,
+    set_excluded,
+    target_warning,
+    undo_correction,
+)
 from adjudication.editing.splits import is_judged_blind
 from corpora.access import Role, instance_for
-from corpora.api.base import user_of
+from corpora.api.base import KeyField, user_of
 from corpora.gold.revisions import history_of
 from corpora.models import Instance
 from corpora.parameters import parse
@@ -97,6 +104,7 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         history=history,
         gold=history[0].senses if history else [],
         undoable=decision,
+        correction=last_correction(found),
         shown_run=results and run,
         blind=blind,
         scoring=results and _scoring(results, found),
@@ -117,6 +125,10 @@ def _scoring(results: Results, found: Instance) -> dict[str, Any]:
     }
 
 
+class _CorrectionSerializer(serializers.Serializer[Any]):
+    revision = KeyField()
+
+
 @require_POST
 def amend(request: HttpRequest, id: int, action: str) -> HttpResponse:
     found, user = instance_for(request.user, id, Role.MANAGER), user_of(request)
@@ -125,6 +137,9 @@ def amend(request: HttpRequest, id: int, action: str) -> HttpResponse:
         messages.success(request, "The target is corrected.")
         if warning := target_warning(found):
             messages.warning(request, warning)
+    elif action == "undo-target":
+        undo_correction(user, found, **parse(_CorrectionSerializer, request.POST))
+        messages.success(request, "The target is as it was before that correction.")
     elif action in ("exclude", "bring-back"):
         given = parse(SelectionSerializer, request.POST.dict() | {"instances": [id]})
         done = set_excluded(user, found.lexelt.corpus, excluded=action == "exclude", **given)

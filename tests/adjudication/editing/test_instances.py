@@ -1,4 +1,5 @@
 import json
+import re
 from collections import defaultdict
 
 import pytest
@@ -130,6 +131,48 @@ def test_a_corrected_target_keeps_its_gold_and_its_past(api, sample):
     assert case.pk in keys(Corpus.objects.get(), pattern=f"[{case.text[:first_word]}]")
     for start, end in ((5, 5), (9, 3), (0, len(case.text) + 1), (first_word, first_word + 1)):
         assert api.post(route, {"start": start, "end": end}).status_code == 400
+
+
+def test_corrections_are_undone_one_by_one_with_every_part_of_the_target(api, user):
+    context = 'They <head sats="s">carried</head> it <sat id="s">out</sat> and <head>carried</head> on'
+    corpus = corpus_of(user, train=lexelt("carry.v", instance(1, "a", context=context)))
+    route, states = f"/api/v1/instances/{Instance.objects.get().pk}/target/", []
+    assert (len(Instance.objects.get().spans), Instance.objects.get().satellites) == (2, [[16, 19]])
+    for start, end in ((16, 19), (0, 4), (5, 12)):
+        states.append((Instance.objects.values().get(), exported(api, corpus)))
+        api.post(route, {"start": start, "end": end})
+    for state in reversed(states):
+        assert api.delete(route).json()["spans"] == state[0]["spans"]
+        assert (Instance.objects.values().get(), exported(api, corpus)) == state
+    assert api.delete(route).status_code == 409
+    assert exported(api, corpus, revision=2)["1"]["target"] == "out"
+
+
+def test_the_page_undoes_only_the_correction_that_it_showed(client, sample, user):
+    case = Instance.objects.first()
+    page = f"/instances/{case.pk}/"
+    client.force_login(user)
+    for end in (3, 6):
+        shown = client.post(f"{page}target/", {"start": 0, "end": end}, follow=True).text
+    assert re.findall(r'value="(\d+)">Undo the correction', shown) == ["3"]
+    client.post(f"{page}undo-target/", {"revision": 2})
+    assert Instance.objects.first().spans == [[0, 6]]
+    for revision in (3, 2):
+        shown = client.post(f"{page}undo-target/", {"revision": revision}, follow=True).text
+    assert (Instance.objects.first().spans, "Undo the correction" in shown) == (case.spans, False)
+
+
+def test_not_this_word_is_an_answer_and_not_the_lack_of_one(api, raw):
+    everything = keys(raw)
+    ruled, undone, excluded = everything[:3]
+    for key in (ruled, excluded, undone):
+        made = api.post("/api/v1/decisions/", {"instance": key, "senses": ["NOT_THIS_WORD"]}, format="json").json()
+    api.post(f"/api/v1/decisions/{made['id']}/undo/")
+    post(api, raw, "exclude", instances=[excluded])
+    assert keys(raw, source="not_this_word") == [ruled]
+    assert keys(raw, source="none") == [undone, *everything[3:]]
+    post(api, raw, "exclude", instances=[excluded], excluded=False)
+    assert keys(raw, source="not_this_word") == [ruled, excluded]
 
 
 @pytest.mark.parametrize(
