@@ -149,6 +149,10 @@ class Results:
 
         return {key: system for key, system in self.systems.items() if belongs(system)}
 
+    def role_of(self, system: System) -> str:
+        """What it is to this run. Whatever a combination combines is its member."""
+        return System.Role.MEMBER.value if system.pk in self._sources else system.role
+
     def answering(self, systems: dict[str, System], rows: Mask) -> dict[str, System]:
         """The systems less any from elsewhere that say nothing of these rows, such as test answers in training."""
         return {

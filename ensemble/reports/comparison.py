@@ -32,10 +32,15 @@ def compare(scope: Scope) -> list[Table]:
     results = scope.results
     scope = scope.shared_with(results.system(f"{CONSENSUS}@{other.pk}"))
     scored = scope.scored
-    shared = [name for name in other.systems.values_list("name", flat=True) if name in results.systems]
-    shared.sort(key=lambda name: name != CONSENSUS)
-    systems: list[Part] = [(results.systems[name].label, name, scored, {}) for name in shared]
+    theirs, ours = (dict(each.systems.values_list("name", "label")) for each in (other, run))
+    shared = sorted((name for name in theirs if name in ours), key=lambda name: name != CONSENSUS)
+    systems: list[Part] = [(_label_of_pair(theirs[name], ours[name]), name, scored, {}) for name in shared]
     return [_settings(scope, other), _changes(scope, other, "systems", "System", systems), _by_word(scope, other)]
+
+
+def _label_of_pair(before: str, after: str) -> str:
+    """Two runs may reach their consensus by different combiners."""
+    return after if before == after else f"{before} → {after}"
 
 
 def _by_word(scope: Scope, other: Run) -> Table:

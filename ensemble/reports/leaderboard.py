@@ -138,7 +138,7 @@ def leaderboard(scope: Scope) -> list[Table]:
     for name, system in systems.items():
         mark, test = tests.get(name, ("", _UNTESTED))
         label = Cell(system.label, scope.link("reports/words/", system=name))
-        rows.append([label, Cell(system.role), *system_cells(scope, name, scope.scored, mark), *test])
+        rows.append([label, Cell(results.role_of(system)), *system_cells(scope, name, scope.scored, mark), *test])
     rows += group_rows(scope, "members", "the members")
     if results.group("uploaded").keys() != results.group("members").keys():
         rows += group_rows(scope, "uploaded", "the uploaded")

@@ -29,6 +29,7 @@ class SystemAnswer:
     """In the word's order of senses."""
     confidence: float | None
     rationale: str
+    is_member: bool
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def system_answers(results: Results, instance: Instance) -> list[SystemAnswer]:
             [(sense, distributions[system.pk][sense.pk]) for sense in senses if sense.pk in distributions[system.pk]],
             None if best == NONE else float(results.column(system).confidence[row]),
             rationales.get(system.pk, ""),
+            results.role_of(system) == System.Role.MEMBER,
         )
         for name, system in systems.items()
     ]

@@ -73,6 +73,13 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 @register.filter
+def weight(value: float) -> str:
+    """With two decimals, or as many as two significant digits take: each classifier's weights have their own scale."""
+    decimals = max(2, 1 - math.floor(math.log10(abs(value)))) if value else 2
+    return f"{value:.{decimals}f}" if decimals <= 6 else "< 0.00001"
+
+
+@register.filter
 def duration(seconds: float) -> str:
     return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
 

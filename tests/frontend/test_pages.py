@@ -144,3 +144,12 @@ def test_a_passage_shows_its_sentence_without_corpus_markup():
     text = "Before. [p]A [hi]big[/hi] bank [sic transit] here.[/p]\nAfter it."
     shown = Context(text, ((text.index("bank"), text.index("bank") + 4),))
     assert passages.sentence(shown).split() == ["A", "big", "<mark>bank</mark>", "[sic", "transit]", "here."]
+
+
+def test_no_evidence_reads_as_weighing_nothing(client, run, user):
+    client.force_login(user)
+    for case in Instance.objects.all()[:3]:
+        page = client.get(f"/runs/{run.pk}/instances/{case.pk}/reasons/").text
+        weights = re.findall(r'<span class="hint">([\d.]+)</span></li>', page)
+        assert min(map(float, weights)) < 0.01  # cosine's
+        assert all(len(weight.replace(".", "").lstrip("0")) >= 2 for weight in weights)

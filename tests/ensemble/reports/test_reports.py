@@ -6,6 +6,7 @@ from scipy.stats import binomtest
 
 from corpora.models import Instance
 from ensemble.reports.catalogue import REPORTS
+from ensemble.runs.combining import launch_combination
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, streamed, train, upload
 
 
@@ -74,6 +75,28 @@ def test_two_runs_side_by_side(api, run, user):
     assert (behind(api, fixed_link), behind(api, broken_link)) == (fixed, broken)
     assert change == pytest.approx((fixed - broken) / 2.4)
     assert p == pytest.approx(binomtest(fixed, fixed + broken).pvalue)
+
+
+def test_a_combination_marks_its_members_and_is_compared_under_both_combiners(api, client, run, user):
+    key = (SAMPLE / "test.key").read_text()
+    upload(api, {"cosine.answers": key, "theirs.answers": key}, run.corpus)
+    chosen = [run.systems.get(name="vote").pk, run.corpus.systems.get(name="theirs").pk]
+    combination = launch_combination(run.corpus, user, chosen)
+    do_jobs()
+    kinds = {
+        label: kind
+        for label, (kind, _) in cells(tables(api, combination, "leaderboard")["leaderboard"], "Kind").items()
+    }
+    vote = run.systems.get(name="vote").label
+    assert {label for label, kind in kinds.items() if kind == "member"} == {f"{vote} (run {run.pk})", "theirs"}
+    assert kinds["cosine"] == "uploaded"
+    client.force_login(user)
+    page = client.get(f"/instances/{Instance.objects.filter(split='test')[0].pk}/?run={combination.pk}").text
+    assert page.count(">member</span>") == 2
+
+    # The uploaded system is not the run's member of the same name.
+    [row] = tables(api, combination, "compare", run=run.pk)["systems"]["rows"]
+    assert row[0] == f"Consensus (Stacking) → Consensus ({vote})"
 
 
 def test_adjudicating_the_test_key_changes_no_score_unannounced(api, client, run, user):
