@@ -13,6 +13,7 @@ from corpora.formats.source import Source
 _SYNSET = re.compile(r"\d{8}-[nvasr]")
 _ROW = re.compile(rf"^{_SYNSET.pattern}\t(\w+:)?(lemma|def|exe)\t", re.MULTILINE)
 _KIND = re.compile(r"(?:(?!lemma|def|exe)([a-z]{2,3}):)?(.+)")
+_READ = ("lemma", "def", "exe")
 _NO_WORD = ("GAP!", "PSEUDOGAP!")
 """MultiWordNet's marks for a concept that the language has no word for."""
 
@@ -28,6 +29,8 @@ def _read(source: Source) -> Contents:
         elif line.strip():
             if len(cells) < 2 or not _SYNSET.fullmatch(cells[0]) or not (kind := _KIND.fullmatch(cells[1])):
                 raise source.error(f"expected a synset, a kind and a value between tabs, found {quote(line)}", number)
+            if kind[2] in _READ and _has_stray_cell(kind[2], cells[2:]):
+                raise source.error(f"a row of the kind {kind[2]} has more cells than this format allows", number)
             if value := _value(kind[2], cells[2:]):
                 check_names(source, number, value if kind[2] == "lemma" else "")
                 said[kind[1] or stated][cells[0].replace("-s", "-a")][kind[2]].append(value)
@@ -35,6 +38,13 @@ def _read(source: Source) -> Contents:
     if not any(wordnet.senses for wordnet in wordnets):
         raise source.error("no row gives a lemma", 1)
     return Contents(wordnets=[wordnet for wordnet in wordnets if wordnet.senses])
+
+
+def _has_stray_cell(kind: str, cells: list[str]) -> bool:
+    """A value is one cell. A number may stand before a definition or an example, and after a lemma, as its count."""
+    cells = cells[::-1] if kind == "lemma" else cells
+    has_number = len(cells) > 1 and cells[0].isdecimal()
+    return len(cells) > (2 if has_number else 1)
 
 
 def _value(kind: str, cells: list[str]) -> str:
