@@ -22,7 +22,8 @@ _PREDICTED = _ANSWERED | {"senses": _PREDICTION_NAMES}
 _SENSE_BESIDE_GOLD = _ANSWERED | {"senses": ("sense",)}
 _GOLD = {"gold": ("gold", "gold_sense", "gold_label")}
 _SIGNS_OF_A_MODEL = {"prediction": _PREDICTION_NAMES, **model_columns.FIELDS}
-_ANNOTATOR = {"annotator": judgement_table.COLUMNS["annotator"]}
+# Label Studio's tasks have their `predictions` beside people's annotations.
+_ANNOTATOR = {"annotator": (*judgement_table.COLUMNS["annotator"], "annotations", "completions")}
 # Tables of instances, senses and judgements have these columns too, and one of the following.
 _OTHERS = {
     "other": (

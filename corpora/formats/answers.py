@@ -11,7 +11,14 @@ from typing import Generic, TypeVar
 from corpora.formats.answer_table import answer_table, has_only_answers, note_on_unread, read_answer_table
 from corpora.formats.contract import Format
 from corpora.formats.parts.errors import quote
-from corpora.formats.parts.names import is_all_words_id, is_sense_key, key_spelling, loose_spelling, split_lexelt
+from corpora.formats.parts.names import (
+    bare_spelling,
+    is_all_words_id,
+    is_sense_key,
+    key_spelling,
+    loose_spelling,
+    split_lexelt,
+)
 from corpora.formats.records import AnswerLine, Contents
 from corpora.formats.source import Source
 
@@ -152,20 +159,20 @@ class Matcher(Generic[T]):
     """Finds the instance that a line means: by its id, with the lexelt only to tell equal ids apart."""
 
     def __init__(self, instances: Iterable[tuple[str, str, T]], *, exact_ids: bool = False) -> None:
-        """Takes (lexelt, instance id, anything) triples. Accents and case may differ unless `exact_ids` is set."""
+        """Takes (lexelt, instance id, anything) triples. Accents, case and `.0` may differ, unless `exact_ids`."""
         self._exact: dict[str, dict[str, T]] = defaultdict(dict)
         for lexelt, instance, value in instances:
             self._exact[key_spelling(instance)].setdefault(key_spelling(lexelt), value)
         self._loose: dict[str, list[str]] = defaultdict(list)
         if not exact_ids:
             for instance in self._exact:
-                self._loose[loose_spelling(instance)].append(instance)
+                self._loose[loose_spelling(bare_spelling(instance))].append(instance)
         self._ids_repeat = any(len(lexelts) > 1 for lexelts in self._exact.values())
 
     def find(self, lexelt: str, instance: str) -> T | None:
         candidates = self._exact.get(key_spelling(instance))
         if candidates is None:
-            spellings = self._loose.get(loose_spelling(instance), [])
+            spellings = self._loose.get(loose_spelling(bare_spelling(instance)), [])
             if len(spellings) != 1:
                 return None
             candidates = self._exact[spellings[0]]

@@ -1,10 +1,21 @@
 """What a file format provides. A module of this package that lists some in `FORMATS` is found by itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpora.formats.records import Contents
 from corpora.formats.source import Source
+
+if TYPE_CHECKING:
+    from corpora.formats.judgement_table import JudgementRecord
+
+
+class Layout(NamedTuple):
+    """A table's columns, and the one that each field is read from."""
+
+    header: list[str]
+    columns: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,10 @@ class Format:
     """For a table whose columns the user may choose: each field, with its usual names."""
     restarts_ids: bool = False
     """Whether every such file numbers its documents and instances from the start."""
+    layout: Callable[[Source], Layout] | None = None
+    """For a file whose columns are not simply those of its header."""
+    judgements: Callable[[Source], Iterable["JudgementRecord"]] | None = None
+    """For a file of instances that also says what each annotator answered."""
 
 
 @dataclass(frozen=True)

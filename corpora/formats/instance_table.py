@@ -1,20 +1,20 @@
-"""Instances as a table: CSV, TSV, JSON Lines or a spreadsheet, with a row for each."""
+"""Instances as a table: CSV, TSV, JSON, Parquet or a spreadsheet, with a row for each."""
 
-import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from corpora.formats import targets
 from corpora.formats.contract import Format
 from corpora.formats.parts import instance_fields, limits, verdicts
 from corpora.formats.parts.details import details_of, details_text, with_details
 from corpora.formats.parts.errors import first_few, quote
-from corpora.formats.parts.names import lexelt_name, part_of_speech, split_lexelt, split_named
+from corpora.formats.parts.json_records import is_array
+from corpora.formats.parts.names import key_spelling, lexelt_name, made_id, part_of_speech, split_lexelt, split_named
 from corpora.formats.parts.offsets import CHARACTERS, Unit, likeliest_unit
+from corpora.formats.parts.ranges import spans_in
 from corpora.formats.parts.tables import Fields, InputTable, Row
 from corpora.formats.parts.workbook import SHEET_MARK
 from corpora.formats.parts.writers import csv_line, json_line, reinstated
@@ -39,66 +39,97 @@ FIELDS = {
     "label_source": ("label_source",),
     "details": ("details",),
 }
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
 _MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "n/a", "None", "-", "\N{EN DASH}", "\N{EM DASH}")
 _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
 
 
 def suffices(found: Collection[str]) -> bool:
-    """Whether these fields are enough to make instances of."""
-    return "lexelt" in found and ("context" in found or {"left", "target", "right"} <= set(found))
+    """Whether these fields are enough to make instances of. With no lexelt, the word comes from the target."""
+    has_word = not {"lexelt", "target", "start", "spans"}.isdisjoint(found)
+    return ("context" in found and has_word) or {"left", "target", "right"} <= set(found)
 
 
-def _recognises(source: Source) -> bool:
-    return InputTable.find(source, FIELDS, suffices) is not None
+def _table(source: Source) -> InputTable | None:
+    if table := InputTable.find(source, FIELDS, suffices):
+        return table
+    table = InputTable.find(source, FIELDS, lambda found: "context" in found)
+    return table if table and targets.has_mark(source.text) else None
 
 
 def _read(source: Source) -> Contents:
-    if (table := InputTable.find(source, FIELDS, suffices)) is None:
+    if (table := _table(source)) is None:
         guess = InputTable.likeliest(source)
         raise source.error(
             "expected a header with the columns lexelt (or lemma) and context; say which they are"
             + (f" among {quote(', '.join(guess.header), 200)}" if guess else ""),
             (guess.line if guess else 0) or 1,
         )
+    return read_table(table, FIELDS)
+
+
+def read_table(table: InputTable, fields: Fields, prepare: Callable[[Row], Row] = lambda row: row) -> Contents:
+    """The instances of a table whose columns have the names in `fields`. `prepare` undoes a format's own spellings."""
     table = table.whole()
-    fields = verdicts.with_verdict(table, FIELDS)
+    fields = verdicts.with_verdict(table, fields)
     verdicts.require_senses(table, fields)
-    if rivals := table.rivals(fields, "senses"):
-        cause = f"the senses could be in {' or '.join(map(quote, rivals))}; choose one (--columns senses=NAME)"
-        raise source.error(cause, table.line or 1)
+    require_one_column_of_senses(table, fields)
     columns = table.columns(fields)
     ours = bool(table.separator) and "details" in columns
     others = instance_fields.other_columns(table, fields, answers=FIELDS["senses"])
-    rows = [as_before_export(row) if ours else row for row in table.rows({**fields, **others})]
+    rows = [prepare(as_before_export(row) if ours else row) for row in table.rows({**fields, **others})]
     if not rows:
-        raise source.error("there is no row under the header", table.line)
-    unit = likeliest_unit(_by_offsets(rows))
+        raise table.source.error("there is no row under the header", table.line)
     others = instance_fields.short_columns(others, rows)
-    instances = [_instance(row, unit, others) for row in rows]
-    notes = table.note_on_unread({**fields, **others})
-    notes += instance_fields.note_on_kept(table, others)
-    if unit is not CHARACTERS:
-        notes.append(f"its offsets count {unit.name}, and were read so.")
+    contents = instances_in(rows, others)
+    notes = [*table.note_on_unread({**fields, **others}), *instance_fields.note_on_kept(table, others), *contents.notes]
     if refused := sum(not verdicts.is_accepted(row) for row in rows):
         notes.append(f"rows that give no label, as their “{columns[verdicts.FIELD]}” does not accept it: {refused:,}.")
     if "target" not in columns and columns.keys() & {"start", "spans"}:
-        notes += _note_on_offsets(instances)
-    return Contents(instances, notes=notes)
+        notes += note_on_offsets(contents.instances)
+    return Contents(contents.instances, notes=notes)
+
+
+def require_one_column_of_senses(table: InputTable, fields: Fields) -> None:
+    if rivals := table.rivals(fields, "senses"):
+        cause = f"the senses could be in {' or '.join(map(quote, rivals))}; choose one (--columns senses=NAME)"
+        raise table.source.error(cause, table.line or 1)
+
+
+def instances_in(rows: list[Row], others: Fields) -> Contents:
+    """An instance for each row, with the `others` as its fields. Every format of rows is checked here."""
+    unit = likeliest_unit(_by_offsets(rows))
+    notes = [] if unit is CHARACTERS else [f"its offsets count {unit.name}, and were read so."]
+    return Contents([_instance(row, unit, others) for row in rows], notes=notes)
+
+
+def has_target(row: Row) -> bool:
+    """Whether the row gives offsets, or its text shows which word is meant."""
+    if spans_in(row):
+        return True
+    try:
+        return bool(_context(row, _lemma_in(row), CHARACTERS))
+    except ValueError:
+        return False
+
+
+def _lemma_in(row: Row) -> str:
+    return split_lexelt(lexelt_in(row))[0] if row.name("lexelt") else ""
 
 
 def _by_offsets(rows: list[Row]) -> Iterator[tuple[str, Span, str]]:
     """For each row that has offsets: its text, its first span, and the word that should be there."""
     for row in rows:
-        if row.text("context").strip() and (spans := _offsets(row)):
-            yield row.text("context"), min(spans), row.name("target") or split_lexelt(lexelt_in(row))[0]
+        if row.text("context").strip() and (spans := spans_in(row)):
+            yield row.text("context"), min(spans), row.name("target") or _lemma_in(row)
 
 
-def _note_on_offsets(instances: list[InstanceRecord]) -> list[str]:
+def note_on_offsets(instances: Iterable[InstanceRecord]) -> list[str]:
     """Offsets that were counted another way may land on a whole word by chance."""
     astray = [
         f"line {each.line} ({quote(each.context.text[slice(*each.context.spans[0])], 30)})"
         for each in instances
-        if targets.is_astray(each.context, split_lexelt(each.lexelt)[0])
+        if not each.word_from_target and targets.is_astray(each.context, split_lexelt(each.lexelt)[0])
     ]
     if not astray:
         return []
@@ -112,25 +143,35 @@ def as_before_export(row: Row) -> Row:
 
 
 def _instance(row: Row, unit: Unit, others: Fields) -> InstanceRecord:
-    lexelt = lexelt_in(row)
+    is_named = "lexelt" in row.cells
+    lexelt = lexelt_in(row) if is_named else ""
     try:
         context = _context(row, split_lexelt(lexelt)[0], unit)
         if row.cells.get("details"):
             context = with_details(context, row.cells["details"])
     except ValueError as error:
         raise error if hasattr(error, "line") else row.error(str(error)) from None
+    lexelt = lexelt or _word_of(row, context)
     split = split_named(row.name("split")) if row.name("split") else ""
     if split is None:
         advice = "use train, test or unlabelled, or choose no column for it (--columns split=)"
         raise row.error(f"{quote(row.name('split'))} is not a split; {advice}")
-    # An id made from the content stays the same when the file is sorted, extended or imported again.
-    name = row.name("id") or f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
+    name = row.name("id") or made_id(lexelt, context)
     document = Source.normalised(row.text("document")).strip()
     fields = instance_fields.fields_in(row, others)
     if split == "train" and not row.name("split").lower().startswith("train"):  # a development set stays known
         fields.setdefault(instance_fields.SET, row.name("split").lower())
     source = row.name("label_source")
-    return InstanceRecord(lexelt, name, context, senses_in(row), document, split, row.line, source, fields)
+    given = lexelt, name, context, senses_in(row), document, split, row.line, source, fields
+    return InstanceRecord(*given, word_from_target=not is_named)
+
+
+def _word_of(row: Row, context: Context) -> str:
+    """For a row that names no word: its target's form, which the import takes to a lemma."""
+    first, *others = (" ".join(context.text[start:end].lower().split()) for start, end in context.spans)
+    if unlike := [form for form in others if form[:3] != first[:3]]:
+        raise row.error(f"it marks both {quote(first)} and {quote(unlike[0])}; give each a row, or name the lexelt")
+    return lexelt_in(replace(row, cells=row.cells | {"lexelt": key_spelling(first)}))
 
 
 def lexelt_in(row: Row) -> str:
@@ -153,41 +194,21 @@ def _context(row: Row, lemma: str, unit: Unit) -> Context:
         left = row.text("left").rstrip() + " "
         span = len(left), len(left) + len(target)
         return targets.Marked(f"{left}{target} {row.text('right').lstrip()}", (span,)).context()
-    if spans := _offsets(row):
+    if spans := spans_in(row):
         if unit is not CHARACTERS:
             spans = [_in_characters(row, unit, span) for span in spans]
         return targets.by_offsets(text, spans, target, lemma).context()
     if (marked := targets.by_marks(text, lemma)).spans:
         return marked.context()
-    if not target and not re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE):
+    if not target and not (lemma and re.search(rf"\b{re.escape(lemma)}\b", text, re.IGNORECASE)):
         raise row.error("no target is marked; write it as [[word]] or <head>word</head>, or give start and end")
     return targets.by_spelling(text, target or lemma).context()
-
-
-def _offsets(row: Row) -> list[Span]:
-    written = row.cells.get("spans")
-    if not written and not (row.name("start") or row.name("end")):
-        return []
-    try:
-        pairs = json.loads(written) if written and isinstance(written, str) else written
-        return [_span(pair) for pair in pairs or [(row.name("start"), row.name("end"))]]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise row.error("the target's start and end must be two whole numbers") from None
-
-
-def _span(written: Any) -> Span:
-    start, end = (written["start"], written["end"]) if isinstance(written, dict) else written
-    return _whole(start), _whole(end)
 
 
 def _in_characters(row: Row, unit: Unit, span: Span) -> Span:
     if converted := unit.in_characters(row.text("context"), span):
         return converted
     raise row.error(f"the other rows' offsets count {unit.name}, but {span[0]} to {span[1]} cannot")
-
-
-def _whole(written: object) -> int:
-    return int(str(written).removesuffix(".0"))
 
 
 def senses_in(row: Row) -> tuple[str, ...]:
@@ -235,10 +256,10 @@ def json_lines(instances: Iterable[InstanceRecord]) -> Iterator[str]:
 
 
 def is_some_table(source: Source) -> bool:
-    return source.text.startswith(SHEET_MARK) or source.suffix in (".csv", ".tsv", ".jsonl", ".ndjson")
+    return source.text.startswith(SHEET_MARK) or source.suffix in _SUFFIXES or is_array(source)
 
 
 FORMATS = [
-    Format("Table of instances", SPLITS, _recognises, _read, 1, fields=FIELDS),
+    Format("Table of instances", SPLITS, lambda source: _table(source) is not None, _read, 1, fields=FIELDS),
     Format("Table", SPLITS, is_some_table, _read, -1, fields=FIELDS),
 ]

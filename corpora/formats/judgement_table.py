@@ -8,12 +8,13 @@ from datetime import UTC, datetime
 
 from corpora.formats.contract import Format
 from corpora.formats.instance_table import FIELDS
-from corpora.formats.parts import verdicts
+from corpora.formats.parts import limits, verdicts
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.tables import InputTable, Row
 from corpora.formats.parts.writers import reinstated
 from corpora.formats.records import Contents
 from corpora.formats.source import Source
+from corpora.text.context import Context
 
 COLUMNS = {
     "lexelt": ("lexelt", "word", "lemma"),
@@ -32,7 +33,6 @@ COLUMNS = {
 _NEEDED = ("id", "annotator", "senses")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 _NOT_MEASURED = ("", "na", "n/a", "nan")
-_LONGEST_NAME = 150
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,15 @@ class JudgementRecord:
     annotator: str
     senses: tuple[str, ...]
     """A cell of text is left whole, as only the word's own senses tell a separator from a part of an id."""
-    status: str
-    first: bool | None
-    suggested: bool
-    seconds: float | None
-    campaign: str
-    chosen_by: str
-    made: datetime | None
+    status: str = ""
+    first: bool | None = None
+    suggested: bool = False
+    seconds: float | None = None
+    campaign: str = ""
+    chosen_by: str = ""
+    made: datetime | None = None
+    context: Context | None = None
+    """Where the file has it. The instance is then found by it, as a tool's ids need not be the corpus's."""
 
 
 def _table(source: Source) -> InputTable | None:
@@ -73,21 +75,25 @@ def read_judgements(source: Source) -> Iterator[JudgementRecord]:
         listed = row.cells.get("senses")
         cells = listed if isinstance(listed, list) else [listed]
         senses = tuple(filter(None, (_name(replace(row, cells={"sense": cell}), "sense") for cell in cells)))
-        names = {field: _name(row, field) for field in ("lexelt", "id", "annotator", "campaign")}
+        names = {field: _name(row, field) for field in ("lexelt", "id", "campaign")} | {"annotator": annotator_in(row)}
         for field in _NEEDED:
             if not names.get(field, senses):
                 raise row.error(f"the {field} cell is empty")
-        if len(names["annotator"]) > _LONGEST_NAME:
-            raise row.error(f"an annotator's name has at most {_LONGEST_NAME} characters")
         words = {field: row.name(field).lower() for field in ("split", "status", "chosen_by")}
-        marks = {"first": _truth(row, "first"), "suggested": bool(_truth(row, "suggested")), "seconds": _seconds(row)}
-        yield JudgementRecord(row, senses=senses, made=_time(row), **names, **words, **marks)  # type: ignore[arg-type]
+        marks = {"first": _truth(row, "first"), "suggested": bool(_truth(row, "suggested")), "seconds": seconds_in(row)}
+        yield JudgementRecord(row, senses=senses, made=time_in(row), **names, **words, **marks)  # type: ignore[arg-type]
     if row is None:
         raise source.error("no judgement is listed under the header", table.line or 1)
 
 
 def _name(row: Row, field: str) -> str:
     return reinstated(row.name(field))
+
+
+def annotator_in(row: Row) -> str:
+    if len(name := _name(row, "annotator")) > limits.MAX_ANNOTATOR_LENGTH:
+        raise row.error(f"an annotator's name has at most {limits.MAX_ANNOTATOR_LENGTH} characters")
+    return name
 
 
 def _truth(row: Row, field: str) -> bool | None:
@@ -98,7 +104,7 @@ def _truth(row: Row, field: str) -> bool | None:
     return _TRUTHS.get(written)
 
 
-def _seconds(row: Row) -> float | None:
+def seconds_in(row: Row) -> float | None:
     if (written := row.text("seconds").strip()).lower() in _NOT_MEASURED:
         return None
     if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?([eE][-+]?0?[0-9])?", written):
@@ -106,7 +112,7 @@ def _seconds(row: Row) -> float | None:
     return float(written.replace(",", "."))
 
 
-def _time(row: Row) -> datetime | None:
+def time_in(row: Row) -> datetime | None:
     """Only a past time in ISO 8601 with its zone is certain, and so kept."""
     with suppress(ValueError, OverflowError):
         if (made := datetime.fromisoformat(str(row.cells.get("created_at")))).tzinfo:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from corpora.formats.parts.names import natural_order
 from corpora.formats.parts.wordnets import Word, Wordnet
@@ -18,6 +19,30 @@ LABEL_SOURCES = {
     "bulk": "Given in bulk",
     "model": "Model-labelled",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """One person's senses for a target, in the export of an annotation tool."""
+
+    annotator: str
+    """Empty where the file is all one person's, and does not say whose."""
+    senses: tuple[str, ...]
+    line: int
+    occasion: int
+    is_final: bool
+    suggested: bool
+    seconds: float | None
+    made: datetime | None
+
+
+@dataclass(slots=True)
+class Marking:
+    """How an instance was annotated in a tool."""
+
+    text_id: str
+    """The tool's id for its text, which may have other targets."""
+    votes: list[Vote]
 
 
 @dataclass(slots=True)
@@ -39,6 +64,14 @@ class InstanceRecord:
     """Its id in that file, where it was first stored with none."""
     offset: int = field(default=0, compare=False)
     """Where it was found in running text."""
+    word_from_target: bool = field(default=False, compare=False)
+    """Its file names no word, so `lexelt` is only the target's form until the import finds the lemma."""
+    marking: Marking | None = field(default=None, compare=False)
+
+    @property
+    def judged_senses(self) -> list[str]:
+        """Those that any annotator gave it, whether or not they became its gold."""
+        return [sense for vote in self.marking.votes for sense in vote.senses] if self.marking else []
 
     @property
     def is_another_word(self) -> bool:

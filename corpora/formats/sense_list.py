@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from corpora.formats.contract import Format
+from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
 from corpora.formats.instance_table import is_some_table
 from corpora.formats.parts.errors import quote
-from corpora.formats.parts.names import key_spelling, part_of_speech, split_lexelt
+from corpora.formats.parts.names import bare_spelling, key_spelling, part_of_speech, split_lexelt
 from corpora.formats.parts.tables import InputTable, Row
 from corpora.formats.parts.writers import csv_line, reinstated
 from corpora.formats.records import Contents, SenseMap, SenseRecord
@@ -29,18 +31,23 @@ FIELDS = {
     "inventory_rank": ("inventory_rank",),
     "number": ("sense_number", "sense_no", "sense_rank"),
 }
+OWN_FIELDS = [field for field in FIELDS if field not in INSTANCE_FIELDS]
 _UNLISTED = "unlisted"
 _EXAMPLE_SEPARATOR = " | "
 
 
 def _table(source: Source) -> InputTable | None:
-    return InputTable.find(source, FIELDS, lambda found: "sense" in found and ("lemma" in found or "lexelt" in found))
+    return InputTable.find(source, FIELDS, suffices)
+
+
+def suffices(found: Collection[str]) -> bool:
+    return "sense" in found and ("lemma" in found or "lexelt" in found)
 
 
 def _read(source: Source) -> Contents:
     if (table := _table(source)) is None:
         guess = InputTable.likeliest(source)
-        found = f", found {quote(', '.join(guess.header), 200)}; rename those two" if guess else ""
+        found = f"; say which they are among {quote(', '.join(guess.header), 200)}" if guess else ""
         raise source.error(f"expected a header with the columns lemma and sense{found}", (guess and guess.line) or 1)
     table = table.whole()
     words: dict[tuple[str, str, str], dict[str, tuple[Row, SenseRecord]]] = {}
@@ -53,6 +60,7 @@ def _read(source: Source) -> Contents:
     if not words:
         raise source.error("no sense is listed under the header", table.line)
     for senses in words.values():
+        _respell_parents(senses)
         _check_parents(senses)
     listed = [sense for senses in words.values() for _, sense in senses.values()]
     return Contents(senses=listed, notes=table.note_on_unread(FIELDS))
@@ -109,6 +117,15 @@ def _filled(parts: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, parts)))
 
 
+def _respell_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
+    """pandas writes the parent 1 as 1.0, as its column has gaps."""
+    for name, (row, sense) in senses.items():
+        if sense.parent and key_spelling(sense.parent) not in senses:
+            meant = [other.id for _, other in senses.values() if bare_spelling(other.id) == bare_spelling(sense.parent)]
+            if len(meant) == 1:
+                senses[name] = row, replace(sense, parent=meant[0])
+
+
 def _check_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
     tree = SenseMap()
     for name, (row, sense) in senses.items():
@@ -136,6 +153,6 @@ def sense_list_lines(senses: Iterable[SenseRecord]) -> Iterator[str]:
 
 
 FORMATS = [
-    Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read),
-    Format("Table", ("inventory",), is_some_table, _read, -2),
+    Format("Sense list", ("inventory",), lambda source: _table(source) is not None, _read, fields=FIELDS),
+    Format("Table", ("inventory",), is_some_table, _read, -2, fields=FIELDS),
 ]

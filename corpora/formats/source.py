@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from corpora.formats.parts.archives import unpack_paths
+from corpora.formats.parts.companions import companions
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.workbook import SHEET_MARK
 
@@ -35,8 +36,8 @@ class Source:
 
     @classmethod
     def all_in(cls, paths: list[Path], encoding: str = "") -> list["Source"]:
-        """Every file in the given files, folders and archives."""
-        return [cls(name, data, encoding) for name, data in unpack_paths(paths)]
+        """Every file of data in the given files, folders and archives."""
+        return without_companions([cls(name, data, encoding) for name, data in unpack_paths(paths)])
 
     @property
     def stem(self) -> str:
@@ -62,6 +63,7 @@ class Source:
     @staticmethod
     def normalised(text: str) -> str:
         """The text with composed accents and plain newlines."""
+        text = text.replace("_x000D_", "\r")  # Excel's spelling, which pandas passes on to any file that it writes
         return unicodedata.normalize("NFC", re.sub(r"\r(?:\r*+\n)?", "\n", text))
 
     @staticmethod
@@ -102,7 +104,7 @@ class Source:
         return UnicodeDammit(self.data, exclude_encodings=["iso-8859-1"])
 
     def _decode(self) -> str:
-        if not self.encoding or self.data.startswith(SHEET_MARK.encode()):
+        if not self.encoding or self.data.startswith((SHEET_MARK.encode(), codecs.BOM_UTF8)):
             return (self.data and self._detected.unicode_markup) or ""
         check_encoding(self.encoding)
         try:
@@ -110,6 +112,12 @@ class Source:
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise self.error(f"byte {self.data[error.start]:#x} is not {self.encoding}", line) from error
+
+
+def without_companions(sources: list[Source]) -> list[Source]:
+    """The files but for READMEs and the like, unless there is nothing else."""
+    left_out = companions([source.name for source in sources])
+    return [source for source in sources if source.name not in left_out] or sources
 
 
 def check_encoding(name: str) -> None:

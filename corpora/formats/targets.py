@@ -49,6 +49,10 @@ class Marked:
         return context
 
 
+def has_mark(text: str) -> bool:
+    return any(pattern.search(text) for pattern in _MARKS)
+
+
 def by_marks(text: str, lemma: str = "") -> Marked:
     """The text without its marks, which are all of one kind. With no mark it has no span.
 
@@ -97,6 +101,8 @@ def by_offsets(text: str, spans: list[Span], target: str, lemma: str) -> Marked:
         reading = Marked(spelling, tuple(ordered))
         if in_order and apart and ordered[-1][1] <= len(spelling) and _plausible(reading, target, lemma):
             readings[reading.context()] = reading
+    if readings and not lemma:
+        return next(iter(readings.values()))
     if len(readings) > 1:
         readings = {c: r for c, r in readings.items() if r.target.casefold()[:3] == lemma.casefold()[:3]}
     if len(readings) == 1:
@@ -140,6 +146,11 @@ def is_astray(context: Context, lemma: str) -> bool:
         return unlike and target[:1] != lemma[:1] and lemma in context.text
     ending = r"\w{0,3}" if len(lemma) > 3 else ""
     return unlike and bool(re.search(rf"\b{re.escape(lemma)}{ending}\b", context.text, re.IGNORECASE))
+
+
+def is_whole_word(text: str, span: Span) -> bool:
+    marked = text[slice(*span)]
+    return marked == marked.strip() and not cuts_a_word(text, span)
 
 
 def cuts_a_word(text: str, span: Span) -> bool:

@@ -13,9 +13,11 @@ from django.utils import timezone
 
 from accounts.models import User
 from corpora import files
+from corpora.formats import sense_list
 from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
 from corpora.formats.instance_table import suffices
 from corpora.formats.parts.archives import Unpacker, is_litter
+from corpora.formats.parts.companions import PROSE_ROLES, companions
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.limits import MAX_NAME_LENGTH
 from corpora.formats.parts.names import language_code
@@ -27,6 +29,9 @@ from corpora.importing.store import MAX_CORPUS_NAME, check_name
 from corpora.models import Corpus, Instance, Upload, UploadedFile
 from jobs import lifecycle
 from jobs.models import Job
+
+FIELDS = (*INSTANCE_FIELDS, *sense_list.OWN_FIELDS)
+"""Those whose columns can be chosen: of a table of instances, and of a sense list."""
 
 
 def receive(
@@ -172,13 +177,8 @@ def _choose(upload: Upload, choices: Choices) -> None:
         if role not in allowed:
             raise ValidationError(f"{quote(role)} is not a role here; use one of {', '.join(allowed)}.")
         upload.files.filter(pk=file_id).update(role=role)
-    for file_id, columns in choices.columns.items():
-        if unknown := columns.keys() - INSTANCE_FIELDS.keys():
-            raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(INSTANCE_FIELDS)}.")
-        for file in upload.files.filter(pk=file_id):
-            file.role = _role_once_mapped(file, columns, allowed)
-            file.columns = _with_choices(file, columns)
-            file.save(update_fields=["role", "columns"])
+    _choose_columns(upload, choices.columns, allowed)
+    _leave_out_companions(upload)
     if choices.name and upload.corpus is None:
         if len(choices.name) > MAX_CORPUS_NAME or not choices.name.isprintable():
             check_name(choices.name)
@@ -200,9 +200,32 @@ def _choose(upload: Upload, choices: Choices) -> None:
     upload.save()
 
 
+def _choose_columns(upload: Upload, by_file: Mapping[int, Mapping[str, str]], allowed: Mapping[str, str]) -> None:
+    for file_id, columns in by_file.items():
+        if unknown := columns.keys() - FIELDS:
+            raise ValidationError(f"{quote(min(unknown))} is not a field; use one of {', '.join(FIELDS)}.")
+        for file in upload.files.filter(pk=file_id):
+            file.role = _role_once_mapped(file, columns, allowed)
+            file.columns = _with_choices(file, columns)
+            file.save(update_fields=["role", "columns"])
+    of_senses = {field for columns in by_file.values() for field in columns if field in sense_list.OWN_FIELDS}
+    if of_senses and not upload.files.filter(role="inventory").exists():
+        cause = f"{quote(min(of_senses))} is a field of a sense list, and there is none"
+        raise ValidationError(f"{cause}; for instances, use one of {', '.join(INSTANCE_FIELDS)}.")
+
+
+def _leave_out_companions(upload: Upload) -> None:
+    """A role that is given to a whole folder or workbook is not meant for its README."""
+    for name, what in companions(list(upload.files.values_list("name", flat=True))).items():
+        files = upload.files.filter(name=name).exclude(role__in=["skip", *PROSE_ROLES])
+        files.update(role="skip", summary=what, problem="")
+
+
 def _with_choices(file: UploadedFile, columns: Mapping[str, str]) -> dict[str, str]:
     """What was proposed or remembered stands, but for a column that is now chosen as another field."""
-    kept = {field: name for field, name in file.columns.items() if not name or name not in columns.values()}
+    own = sense_list.FIELDS if file.role == "inventory" else INSTANCE_FIELDS
+    taken = {name for field, name in columns.items() if field in own}
+    kept = {field: name for field, name in file.columns.items() if not name or name not in taken}
     return kept | dict(columns)
 
 
@@ -210,6 +233,8 @@ def _role_once_mapped(file: UploadedFile, columns: Mapping[str, str], allowed: M
     """A table that was left out for want of its columns is wanted by whoever names them."""
     had = [field for field, name in file.columns.items() if name]
     has = [field for field, name in (file.columns | dict(columns)).items() if name]
+    if file.role == "skip" and "inventory" in allowed and "sense" in columns and sense_list.suffices(has):
+        return "inventory"
     if file.role != "skip" or "train" not in allowed or suffices(had) or not suffices(has):
         return file.role
     return split_by_name(file.name) or ("train" if "senses" in has else "unlabelled")

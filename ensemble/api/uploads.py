@@ -15,7 +15,6 @@ from corpora.access import Role, corpus_for, visible_uploads
 from corpora.api.base import KeyField, user_of, validated
 from corpora.api.jobs import JobActions
 from corpora.api.serializers import ChoicesSerializer
-from corpora.formats.instance_table import FIELDS
 from corpora.formats.parts.registry import ROLES
 from corpora.importing import uploads
 from corpora.models import Upload, UploadedFile
@@ -60,7 +59,7 @@ class ConfirmationSerializer(ChoicesSerializer):
     columns = serializers.DictField(
         child=serializers.DictField(child=serializers.CharField(allow_blank=True)),
         default=dict,
-        help_text=f"By file name or id, a table's column for any of: {', '.join(FIELDS)}.",
+        help_text=f"By file name or id, a table's column for any of: {', '.join(uploads.FIELDS)}.",
     )
     left_out = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField()),

@@ -13,8 +13,7 @@ from corpora.access import Role, corpus_for, visible_uploads
 from corpora.api.base import user_of
 from corpora.api.serializers import ChoicesSerializer
 from corpora.formats import plain_text
-from corpora.formats.instance_table import FIELDS
-from corpora.formats.parts.registry import ROLES
+from corpora.formats.parts.registry import ROLES, choosable_fields
 from corpora.importing import uploads
 from corpora.models import Upload, UploadedFile
 from corpora.parameters import parse
@@ -28,15 +27,27 @@ _TYPED = ("name", "language", "encoding", "words", "per_word", "seed")
 _FORMS_SHOWN = 600
 _COLUMN_MENUS = {
     "context": "Context",
+    "left": "Left context",
+    "target": "Target's form",
+    "right": "Right context",
     "lexelt": "Word",
     "pos": "Part of speech",
     "senses": "Senses",
     "id": "Instance id",
-    "target": "Target's form",
     "start": "Target's start",
     "end": "Target's end",
+    "spans": "Target's range",
     "document": "Document",
     "split": "Split",
+}
+_SENSE_LIST_MENUS = {
+    "lemma": "Lemma",
+    "lexelt": "Word's full name",
+    "pos": "Part of speech",
+    "sense": "Sense id",
+    "definition": "Definition",
+    "examples": "Examples",
+    "parent": "Parent sense",
 }
 
 
@@ -114,12 +125,14 @@ def _shown_forms(found: Upload) -> list[tuple[str, list[Any]]]:
 
 
 def _menus(file: UploadedFile) -> list[tuple[str, str, str]]:
-    return [(field, label, file.columns.get(field, "")) for field, label in _COLUMN_MENUS.items() if file.header]
+    labels = _SENSE_LIST_MENUS if file.role == "inventory" else _COLUMN_MENUS
+    offered = choosable_fields(file.role, file.format) if file.header else ()
+    return [(field, label, file.columns.get(field, "")) for field, label in labels.items() if field in offered]
 
 
-def _chosen_columns(posted: QueryDict, file: UploadedFile) -> dict[str, str]:
+def _chosen_columns(posted: QueryDict, file: UploadedFile, role: str) -> dict[str, str]:
     """A menu that was empty and is left so is no choice, and must not settle which of two columns has the senses."""
-    keys = {field: f"column-{file.pk}-{field}" for field in FIELDS}
+    keys = {field: f"column-{file.pk}-{field}" for field in choosable_fields(role, file.format)}
     menus = {field: posted.get(key, "") for field, key in keys.items() if key in posted}
     return {field: name for field, name in menus.items() if name or field in file.columns}
 
@@ -132,7 +145,7 @@ def _choices(posted: QueryDict, found: Upload, files: list[UploadedFile]) -> upl
             if f"role-{group.first.pk}" in posted:
                 roles[file.pk] = posted.get(f"role-{group.first.pk}", "")
             if file.header:
-                columns[file.pk] = _chosen_columns(posted, group.first)
+                columns[file.pk] = _chosen_columns(posted, group.first, roles.get(file.pk, file.role))
     for file in files:
         if roles.get(file.pk) in ROLES:
             file.role = roles[file.pk]

@@ -5,16 +5,18 @@ import io
 import math
 import re
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Protocol
 
-from corpora.formats.parts import limits
+from corpora.formats.parts import limits, parquet
 from corpora.formats.parts.errors import InputError
 from corpora.formats.parts.workbook import sheets
 
@@ -29,6 +31,7 @@ Members = Iterator[tuple[str, Readable | None]]
 
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 _OTHER_ARCHIVES = re.compile(rb"\xfd7zXZ\x00|BZh\d1AY&SY|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07")
+_UTF_8_NAME = 0x800
 _HEAD = 512
 _CHUNK = 1 << 20
 _ENTRIES_A_FILE = 10
@@ -79,6 +82,9 @@ class Unpacker:
             members = _zipped(name, whole)
         elif head[257:262] == b"ustar":
             members = _tarred(name, whole)
+        elif head.startswith(parquet.MAGIC):
+            yield name, self._read(name, io.BytesIO(parquet.as_json_lines(name, self._read(name, whole))))
+            return
         else:
             yield name, self._read(name, whole)
             return
@@ -185,7 +191,16 @@ def _zipped(name: str, stream: _Counted) -> Members:
                 raise InputError("is an office document; save it as .xlsx, CSV or plain text", name)
             for entry in entries:
                 wanted = not entry.is_dir() and not is_litter(entry.filename)
-                yield f"{name}/{entry.filename}", zipped.open(entry) if wanted else None
+                yield f"{name}/{_member_name(entry)}", zipped.open(entry) if wanted else None
+
+
+def _member_name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 without saying so, and zipfile then takes them for code page 437."""
+    name = entry.filename
+    if not entry.flag_bits & _UTF_8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name)
 
 
 def _index_size(zipped: IO[bytes]) -> int:

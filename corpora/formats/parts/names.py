@@ -1,7 +1,15 @@
 """The spellings of ids, lexelts and languages."""
 
+import hashlib
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from corpora.text.context import Context
+
+NOT_THIS_WORD = "NOT_THIS_WORD"
+"""How files and the API write the answer that has no senses."""
 
 _PARTS_OF_SPEECH = {
     "n": "n", "noun": "n", "propn": "n", "ize": "n",
@@ -21,6 +29,7 @@ _LANGUAGE_NAMES = {
 SPLIT_NAMES = {"unlabelled": "unlabell?ed", "train": "train(ing)?|dev|val(id(ation)?)?", "test": "test|eval(uation)?"}
 
 _WHITE_SPACE = re.compile(r"\s")
+_WHOLE_NUMBER = re.compile(r"^(\d+)\.0+$")
 _SENSE_KEY = re.compile(r"[^%]+%[1-5]:\d\d:\d\d:[^:]*:\d*")
 
 
@@ -35,6 +44,25 @@ def loose_spelling(name: str) -> str:
     """An id without its accents and case, for files that dropped them."""
     letters = unicodedata.normalize("NFD", key_spelling(name).casefold())
     return letters if letters.isascii() else "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def bare_spelling(name: str) -> str:
+    """An id or a label without what typing or a spreadsheet may change: case, outer spaces, and the `.0` of `7.0`."""
+    return _WHOLE_NUMBER.sub(r"\1", key_spelling(name.strip()).casefold())
+
+
+class NearMisses:
+    """Listed ids or labels, for telling which one is meant by a name that has only the same `bare_spelling`."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_bare: dict[str, set[str]] = defaultdict(set)
+        for name in names:
+            self._by_bare[bare_spelling(name)].add(name)
+
+    def meant_by(self, name: str) -> str:
+        """The name itself, unless it is a spelling of exactly one."""
+        alike = self._by_bare.get(bare_spelling(name), set())
+        return min(alike) if len(alike) == 1 else name
 
 
 def part_of_speech(name: str) -> str | None:
@@ -52,6 +80,11 @@ def split_lexelt(name: str) -> tuple[str, str]:
 
 def lexelt_name(lemma: str, pos: str) -> str:
     return f"{key_spelling(lemma)}.{pos}" if pos else key_spelling(lemma)
+
+
+def made_id(lexelt: str, context: Context) -> str:
+    """For an instance that has no id: one that stays the same when its file is sorted, extended or imported again."""
+    return f"{lexelt}.{hashlib.sha256(repr((context.text, context.spans)).encode()).hexdigest()[:12]}"
 
 
 def split_named(name: str) -> str | None:

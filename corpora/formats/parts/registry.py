@@ -3,17 +3,21 @@
 import importlib
 import pkgutil
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
 
 import corpora.formats
+from corpora.formats import sense_list
 from corpora.formats.answer_table import first_ids_of_model, has_only_model_answers, model_table, note_on_unread
 from corpora.formats.answers import read_answers
-from corpora.formats.contract import Format, ReadFile
+from corpora.formats.contract import Format, Layout, ReadFile
+from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
+from corpora.formats.judgement_table import JudgementRecord, read_judgements
 from corpora.formats.manifest import stated_roles
 from corpora.formats.parts import verdicts
+from corpora.formats.parts.companions import PROSE_ROLES, companions
 from corpora.formats.parts.errors import InputError, counted, quote
 from corpora.formats.parts.names import SPLIT_NAMES
 from corpora.formats.parts.remembered_columns import with_remembered
@@ -24,7 +28,6 @@ from corpora.formats.source import Source
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _KEY_NAMES = "keys?|gold"
-_PROSE = ("guidelines", "card")
 ROLES = {
     "train": "Training data",
     "test": "Test data",
@@ -71,6 +74,7 @@ def detect(source: Source) -> Format | None:
 
 def read_file(source: Source, role: str) -> ReadFile:
     """Read a file in the role that the user gave it, and put its instances in their splits."""
+    source = _with_own_columns(source, role)
     format = _format_in_role(source, role)
     contents = format.read(source)
     # A file that tells its rows apart says which is which. One that is all of one split is what the user calls it.
@@ -87,6 +91,35 @@ def read_file(source: Source, role: str) -> ReadFile:
         if not (own_splits and instance.split):
             instance.split = role
     return ReadFile(source.name, role, format, contents, _doubt(source))
+
+
+def judgements_in(source: Source) -> Iterable[JudgementRecord]:
+    """The judgements of a table of them, or of an annotation tool's export."""
+    tool = next((format for format in formats() if format.judgements and format.recognises(source)), None)
+    return tool.judgements(source) if tool and tool.judgements else read_judgements(source)
+
+
+def choosable_fields(role: str, label: str) -> Collection[str]:
+    """The fields whose columns the user may choose, for a file that is in this role and was taken for this format."""
+    if role == "inventory":
+        return sense_list.FIELDS
+    alike = (format.fields for format in formats() if format.label == label and "train" in format.roles)
+    return next(alike, None) or INSTANCE_FIELDS
+
+
+def _with_own_columns(source: Source, role: str) -> Source:
+    """One choice of columns may be given for a whole import, and a sense list has other fields than the rest."""
+    own = {field: name for field, name in source.columns.items() if field not in sense_list.OWN_FIELDS}
+    if role == "inventory":
+        own = {field: name for field, name in source.columns.items() if _is_for_sense_list(source, field, name)}
+    return source if len(own) == len(source.columns) else replace(source, columns=own)
+
+
+def _is_for_sense_list(source: Source, field: str, name: str) -> bool:
+    """`lexelt` and `pos` are fields of both, and count for a sense list that has the column."""
+    if field in sense_list.OWN_FIELDS or field not in sense_list.FIELDS:
+        return field in sense_list.OWN_FIELDS
+    return not name or InputTable.find(source, {field: ()}, bool) is not None
 
 
 def _is_filled_in(contents: Contents) -> bool:
@@ -109,10 +142,11 @@ def _format_in_role(source: Source, role: str) -> Format:
     if format is None or (role not in format.roles and (format.priority < 0 or source.suffix == ".txt")):
         # Bare columns are easily mistaken for each other, so the user's word counts, and the reader finds any fault.
         loose = (other for other in formats() if other.priority < 0 and role in other.roles)
-        format = next((other for other in loose if other.fields is None or source.columns), format)
+        format = next((other for other in loose if _may_be_assumed(other, source)), format)
     if format is None or (format.priority < 0 and role not in format.roles):
         number, line = next((number, line) for number, line in source.lines() if line.strip())
-        expected = ", ".join(sorted(other.label for other in formats() if role in other.roles and other.priority >= 0))
+        labels = [other.label for other in formats() if role in other.roles and other.priority >= 0]
+        expected = ", ".join(sorted((label for label in labels if "not needed" not in label), key=str.casefold))
         found = f"what looks like a {format.label}" if format else quote(line.strip())
         raise source.error(f"found {found}, but {ROLES[role].lower()} comes as one of: {expected}", number)
     if role not in format.roles:
@@ -121,6 +155,11 @@ def _format_in_role(source: Source, role: str) -> Format:
             f"this is a {format.label}, which cannot be used as {ROLES[role].lower()}, only as {uses}", 1
         )
     return format
+
+
+def _may_be_assumed(format: Format, source: Source) -> bool:
+    """A file that is no known table is read as one of instances only if the user has named its columns."""
+    return format.fields is None or "inventory" in format.roles or bool(source.columns)
 
 
 def propose_all(
@@ -136,8 +175,12 @@ def propose_all(
     """
     stated = {} if role else stated_roles(sources, ROLES)
     has_key = is_addition or any(_named(source, _KEY_NAMES) for source in sources)
+    left_out = {} if role in PROSE_ROLES else companions([source.name for source in sources])
     for source in sources:
-        if stated.get(source.name) in ("skip", *_PROSE):
+        if source.name in left_out and source.name not in stated:
+            yield Proposal("skip", summary=left_out[source.name])
+            continue
+        if stated.get(source.name) in ("skip", *PROSE_ROLES):
             yield Proposal(stated[source.name], summary="Part of the release")
             continue
         copy = replace(source)  # a source keeps its decoded text, so a copy is looked at and dropped
@@ -154,39 +197,49 @@ def propose(source: Source, role: str = "", has_key: bool = False) -> Proposal:
     format, proposal = None, Proposal(role or "skip")
     try:
         proposal = replace(proposal, preview=_preview(source))
-        if role in _PROSE:
+        if role in PROSE_ROLES:
             return proposal
         if (role == "answers" and model_table(source)) or (not role and _is_a_model_s(source)):
             proposal = replace(proposal, role="answers", format="Table of answers")
             lines = counted(len(read_answers(source)), "answer")
             return replace(proposal, summary="; ".join([lines, *note_on_unread(source, is_key=False)]))
+        if role not in ("", "skip"):
+            source = _with_own_columns(source, role)
         format = detect(source) if role in ("", "skip", "answers") else _format_in_role(source, role)
         if format is None:
             return replace(proposal, summary="Not a format that wsdweb reads")
         proposal = replace(proposal, role=role or _role_by_name(source, format, has_key), format=format.label)
         if proposal.role == "answers":
             return replace(proposal, format="SENSEVAL answers")
-        if format.fields and (table := InputTable.find(source, format.fields, _wide) or InputTable.likeliest(source)):
-            table = table.whole()
-            fields = verdicts.with_verdict(table, format.fields)
-            columns = table.columns(fields)
-            columns.pop(verdicts.FIELD, None)
-            if table.rivals(fields, "senses"):
-                del columns["senses"]  # what is proposed would count as the user's choice
-            proposal = replace(
-                proposal, header=list(filter(None, table.header)), columns=columns | dict(source.columns)
-            )
+        if not role:
+            source = _with_own_columns(source, proposal.role)
+        if layout := _layout(source, format):
+            proposal = replace(proposal, header=layout.header, columns=layout.columns | dict(source.columns))
         contents = format.read(source)
     except InputError as error:
         problem = f"Line {error.line}: {error.cause}" if error.line else error.cause
         if not role and format and format.priority < 0:
             proposal = replace(proposal, role="skip")  # only its bare columns suggested the format
         return replace(proposal, problem=problem)
-    if not role and format.roles == SPLITS:
+    if not role and format.roles[0] == "train":
         proposal = replace(proposal, role=_split_of(source, contents, "unlabelled" if format.fields else "test"))
     elif not role and any(line.weights for line in contents.answers):
         proposal = replace(proposal, role="answers")
     return replace(proposal, summary=_summary(contents))
+
+
+def _layout(source: Source, format: Format) -> Layout | None:
+    if format.layout or not format.fields:
+        return format.layout(source) if format.layout else None
+    if (table := InputTable.find(source, format.fields, _wide) or InputTable.likeliest(source)) is None:
+        return None
+    table = table.whole()
+    fields = verdicts.with_verdict(table, format.fields)
+    columns = table.columns(fields)
+    columns.pop(verdicts.FIELD, None)
+    if table.rivals(fields, "senses"):
+        del columns["senses"]  # what is proposed would count as the user's choice
+    return Layout(list(filter(None, table.header)), columns)
 
 
 def _is_named_as_key(source: Source) -> bool:
@@ -246,7 +299,8 @@ def _split_of(source: Source, contents: Contents, with_no_labels: str) -> str:
         return named
     if len(stated) == 1 and not unstated:
         return stated.pop()
-    return "train" if any(instance.senses for instance in unstated or contents.instances) else with_no_labels
+    is_labelled = any(instance.senses or instance.judged_senses for instance in unstated or contents.instances)
+    return "train" if is_labelled else with_no_labels
 
 
 def split_by_name(file: str) -> str:
@@ -259,7 +313,11 @@ def _summary(contents: Contents) -> str:
     if contents.instances:
         words = len({instance.lexelt for instance in contents.instances})
         labelled = sum(bool(instance.senses) for instance in contents.instances)
-        return f"{counted(len(contents.instances), 'instance')} of {counted(words, 'word')}, {labelled:,} labelled"
+        unit = "form" if any(instance.word_from_target for instance in contents.instances) else "word"
+        judged = f"; {counted(contents.judgements, 'judgement')}" if contents.judgements else ""
+        return (
+            f"{counted(len(contents.instances), 'instance')} of {counted(words, unit)}, {labelled:,} labelled{judged}"
+        )
     if contents.documents:
         return counted(sum(len(document.text) for document in contents.documents), "character")
     if contents.words:

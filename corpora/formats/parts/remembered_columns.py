@@ -33,6 +33,7 @@ def with_remembered(source: Source, remembered: Mapping[str, str]) -> Source:
 
 def after_reading(source: Source, remembered: Mapping[str, str]) -> dict[str, str]:
     """What to remember once the source is imported: its choices that the usual names would not have given."""
+    source = replace(source, columns={field: name for field, name in source.columns.items() if field in FIELDS})
     table = InputTable.find(source, FIELDS, suffices) if source.columns else None
     if table is None:
         return dict(remembered)

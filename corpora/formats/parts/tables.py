@@ -1,10 +1,10 @@
-"""Rows under a header, from CSV, TSV, JSON Lines or a spreadsheet, as people save them."""
+"""Rows under a header, from CSV, TSV, JSON or a spreadsheet, as people save them."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -12,7 +12,8 @@ from typing import Any
 
 from corpora.formats.parts import limits
 from corpora.formats.parts.errors import InputError, quote
-from corpora.formats.parts.workbook import SHEET_MARK, Converted, cell_from_json
+from corpora.formats.parts.json_records import Record, is_json, json_records
+from corpora.formats.parts.workbook import SHEET_MARK, Converted, Valueless, cell_from_json
 from corpora.formats.source import Source
 
 Fields = Mapping[str, tuple[str, ...]]
@@ -31,10 +32,14 @@ class Row:
     line: int
     cells: dict[str, Any]
     """By field. Text, but for JSON's lists and objects."""
+    place: str = ""
+    """Which record it is, in JSON that is all on one line."""
 
     def text(self, field: str) -> str:
         """As written, with its white space."""
         value = self.cells.get(field)
+        if isinstance(value, Valueless):
+            raise self.error(f"the {field} cannot be read: {value}")
         if value is not None and not isinstance(value, str):
             raise self.error(f"the {field} must be text, not {quote(json.dumps(value))}")
         return Source.checked(value or "", self.error)
@@ -49,7 +54,7 @@ class Row:
         return Source.normalised(self.text(field)).strip()
 
     def error(self, cause: str) -> InputError:
-        return self.source.error(cause, self.line)
+        return self.source.error(f"in {self.place}, {cause}" if self.place else cause, self.line)
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,21 @@ class InputTable:
     """The header's."""
     header: list[str]
     separator: str
-    """Empty for JSON Lines and spreadsheets."""
+    """Empty for JSON and spreadsheets."""
+    records: Sequence[tuple[int, Record]] | None = None
+    """The rows by line, where a format's reader has made them itself."""
+    may_be_quoted: bool = True
+
+    @classmethod
+    def of_records(cls, source: Source, records: Iterable[tuple[int, Record]]) -> "InputTable":
+        return cls(source, 0, [], "", list(records)).whole()
+
+    @property
+    def is_of_records(self) -> bool:
+        return self.records is not None or is_json(self.source)
+
+    def _all_records(self) -> Iterable[tuple[int, Record]]:
+        return json_records(self.source) if self.records is None else self.records
 
     @classmethod
     def find(cls, source: Source, fields: Fields, suffices: Callable[[Collection[str]], bool]) -> "InputTable | None":
@@ -75,8 +94,8 @@ class InputTable:
     @classmethod
     def _candidates(cls, source: Source) -> Iterator["InputTable"]:
         head = source.text[:_HEAD_LENGTH]
-        if _is_json_lines(source):
-            keys = (key for _, record in islice(_json_lines(source), _TITLE_ROWS) for key in record)
+        if is_json(source):
+            keys = (key for _, record in islice(json_records(source), _TITLE_ROWS) for key in record)
             yield cls(source, 0, list(dict.fromkeys(keys)), "")
         elif head.startswith(SHEET_MARK):
             for line, cells in islice(_sheet(source), _TITLE_ROWS):
@@ -88,11 +107,11 @@ class InputTable:
                     yield cls(source, line, [cell.strip() for cell in cells], separator)
 
     def whole(self) -> "InputTable":
-        """The table with its full header. JSON Lines are known by their first records, and later ones may add keys."""
-        if not _is_json_lines(self.source):
+        """The table with its full header. JSON is known by its first records, and later ones may add keys."""
+        if not self.is_of_records:
             return self
         keys, plain = dict[str, str](), lru_cache(limits.MAX_JSON_KEYS)(_plain)
-        for line, record in _json_lines(self.source):
+        for line, record in self._all_records():
             for key in record:
                 keys.setdefault(plain(key), key)
             if len(keys) > limits.MAX_JSON_KEYS:
@@ -134,7 +153,7 @@ class InputTable:
         for name in columns.values():
             if plain.count(_plain(name)) > 1:
                 raise self.source.error(f"two columns are called {quote(name)}", self.line or 1)
-        if _is_json_lines(self.source):
+        if self.is_of_records:
             yield from self._records(columns)
             return
         places = {field: self.header.index(name) for field, name in columns.items()}
@@ -153,24 +172,27 @@ class InputTable:
         """Records may spell a key differently, and each spelling is worked out once."""
         plain = lru_cache(limits.MAX_JSON_KEYS)(_plain)
         wanted = set(map(plain, columns.values()))
-        for line, record in _json_lines(self.source):
+        is_one_line = self.source.text.count("\n") <= 1 and self.source.text.startswith("[")
+        for number, (line, record) in enumerate(self._all_records(), start=1):
+            place = _place_of(record, number) if is_one_line else ""
             cells = {}
             for key in (key for key in record if plain(key) in wanted):
                 if plain(key) in cells:
                     raise self.source.error(f"two keys are called {quote(key)}", line)
                 cells[plain(key)] = record[key]
-            yield Row(self.source, line, {field: cells.get(plain(name)) for field, name in columns.items()})
+            yield Row(self.source, line, {field: cells.get(plain(name)) for field, name in columns.items()}, place)
 
     def _repeats(self, cells: list[str]) -> bool:
         return list(map(_plain, cells)) == list(map(_plain, self.header))
 
     def _delimited(self) -> _Grid:
-        if self.separator == "\t" and not self._quoted_as_csv():
+        if self.separator == "\t" and not (self.may_be_quoted and self._quoted_as_csv()):
             yield from (
                 (line, text.rstrip("\r\n").split("\t")) for line, text in enumerate(self._body(), self.line + 1)
             )
             return
-        rows = csv.reader(self._body(), delimiter=self.separator, skipinitialspace=True, strict=True)
+        # People type a space after a comma. After a tab it is text, which offsets count.
+        rows = csv.reader(self._body(), delimiter=self.separator, skipinitialspace=self.separator != "\t", strict=True)
         line = self.line + 1
         try:
             for cells in rows:
@@ -196,22 +218,10 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold().removesuffix("."))
 
 
-def _is_json_lines(source: Source) -> bool:
-    return bool(re.match(r'\s*\{\s*"', source.text))
-
-
-def _json_lines(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, text in enumerate(io.StringIO(source.decoded, newline=None), start=1):
-        if not text.strip():
-            continue
-        try:
-            # Numbers stay as written, so that the sense 1.10 is not 1.1.
-            record = json.loads(text, parse_float=str, parse_int=str, parse_constant=lambda _: None)
-        except (ValueError, RecursionError) as error:
-            raise source.error(f"not valid JSON ({getattr(error, 'msg', 'nested too deep')})", line) from error
-        if not isinstance(record, dict):
-            raise source.error("expected one JSON object on each line", line)
-        yield line, record
+def _place_of(record: Record, number: int) -> str:
+    if isinstance(name := record.get("id"), str) and name.isprintable():
+        return f"the record with the id {quote(name)}"
+    return f"record {number}"
 
 
 def _sheet(source: Source) -> _Grid:

@@ -34,6 +34,10 @@ def _verdict(row: Row) -> str:
     return str(row.cells.get(FIELD) or "").strip().lower()
 
 
+def has_verdict(row: Row) -> bool:
+    return _verdict(row) in _VERDICTS
+
+
 def require_senses(table: InputTable, fields: Fields) -> None:
     """Refuse a table that has verdicts, and no column that says what they are on."""
     columns = table.columns(fields)

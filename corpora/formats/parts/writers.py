@@ -14,7 +14,11 @@ CONTENT_TYPES = {
     "fields": "application/x-ndjson",
     "xml": "application/xml",
     "latex": "application/x-tex",
+    "label-studio": "application/json",
+    "label-studio-config": "application/xml",
 }
+SUFFIXES = {"latex": "tex", "label-studio": "tasks.json", "label-studio-config": "config.xml"}
+"""Of the formats whose files do not end in their name."""
 _JSON = json.JSONEncoder(ensure_ascii=False)
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 

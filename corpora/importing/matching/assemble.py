@@ -1,6 +1,7 @@
 """Joins an import's files into one corpus."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
@@ -8,8 +9,8 @@ from corpora.formats import manifest
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts import limits
 from corpora.formats.parts.errors import InputError, first_few, quote
-from corpora.formats.parts.names import key_spelling
-from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap
+from corpora.formats.parts.names import NOT_THIS_WORD, key_spelling
+from corpora.formats.records import CorpusRecord, LexeltRecord, SenseMap, SenseRecord
 from corpora.formats.sensemap import link, note_if_idle
 from corpora.importing.matching import inventory_gaps, remarks
 from corpora.importing.matching.fields import apply_fields
@@ -46,9 +47,10 @@ def assemble(
     `shared` looks up new words in the inventories that the corpus has.
     """
     doubts = remarks.guessed_encodings(files)
-    notes = [*doubts, *remarks.on_files(files), *remarks.unused_labels(files)]
+    on_instances: list[str] = []
     settled = {id(instance) for lexelt in stored for instance in lexelt.instances if instance.senses}
-    lexelts = gather(files, stored, notes)
+    lexelts = gather(files, stored, on_instances, language)
+    notes = [*doubts, *remarks.on_files(files), *remarks.unused_labels(files), *on_instances]
     language = language or language_of(files, notes)
     keep_language(files, language, notes)
     sampling = sampling or Sampling()
@@ -93,6 +95,7 @@ def assemble(
     read = {id(instance) for file in files for instance in file.contents.instances}
     notes += remarks.leaked_contexts(lexelts, read)
     passing_notes = remarks.missing_gold([instance for instance in instances if id(instance) in read])
+    _add_judged_senses(files, lexelts)
     origin = remarks.origin(files, sampling)
     return CorpusRecord(language, lexelts, _sense_map(files), notes, origin, passing_notes, wordnets)
 
@@ -113,7 +116,7 @@ def matched_forms(
     shared: StoredWordnets | None = None,
 ) -> dict[str, list[tuple[str, int, str]]]:
     """By word, what `assemble` would find in the text: each form, its count and an example. Empty if none is named."""
-    lexelts = gather(files, stored, [])
+    lexelts = gather(files, stored, [], language)
     keep_language(files, language, [])
     add_wanted_words(files, lexelts, shared)
     if not lexelts:
@@ -137,6 +140,19 @@ def _respell_labels(lexelts: list[LexeltRecord], settled: Container[int]) -> lis
                 senses += meant
             instance.senses = tuple(senses)
     return [f"Labels read as listed senses: {first_few(respelt)}"] if respelt else []
+
+
+def _add_judged_senses(files: list[ReadFile], lexelts: list[LexeltRecord]) -> None:
+    """A sense that only a disputed judgement names must exist too, for that judgement to be stored."""
+    judged: dict[str, dict[str, None]] = defaultdict(dict)
+    for instance in (instance for file in files for instance in file.contents.instances if instance.marking):
+        judged[instance.lexelt] |= dict.fromkeys(instance.judged_senses)
+    for word in (word for word in lexelts if word.name in judged):
+        labels = [*word.senses, *word.stored_senses, *(sense for each in word.instances for sense in each.senses)]
+        known, exact = KnownLabels(labels), {*map(key_spelling, labels), NOT_THIS_WORD}
+        for name in (name for label in judged[word.name] for name in known.meant_by(label)):
+            if key_spelling(name) not in exact:
+                word.senses[name] = SenseRecord(word.lemma, word.pos, name, from_labels=True)
 
 
 def _unify_senses(lexelt: LexeltRecord) -> None:

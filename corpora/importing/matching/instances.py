@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts import limits
 from corpora.formats.parts.errors import InputError, counted, first_few, quote
-from corpora.formats.parts.names import key_spelling, split_lexelt
+from corpora.formats.parts.names import bare_spelling, key_spelling, split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.importing.matching.repeats import Earlier, has_made_id, use_stored_names
 from corpora.importing.matching.sets import name_sets, record_sets
+from corpora.importing.matching.word_names import name_words
 from corpora.text.sentences import is_telling
 
 
-def gather(files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str]) -> list[LexeltRecord]:
+def gather(
+    files: list[ReadFile], stored: Sequence[LexeltRecord], notes: list[str], language: str = ""
+) -> list[LexeltRecord]:
     """The stored words and the files' new ones, with their instances. What the user should know joins `notes`."""
     for reconcile in dict.fromkeys(file.format.reconcile for file in files):
         if reconcile:
             reconcile(files)
+    notes += name_words(files, stored, language)
     _refuse_a_key_as_training_data(files)
     notes += name_sets(files, [instance for lexelt in stored for instance in lexelt.instances])
     words = _Words(stored)
@@ -42,13 +46,16 @@ class _Words:
         self._by_id = {_identity(instance): instance for instance in instances}
         # A stored instance may have moved to another split since its file was first added.
         self._by_text = {_with_text(instance): instance for instance in instances}
+        self._by_near_id: dict[tuple[str, str, str], list[InstanceRecord]] = defaultdict(list)
+        for instance in instances:
+            self._by_near_id[_with_near_id(instance)].append(instance)
         self._earlier = Earlier(stored)
 
     def add(self, file: ReadFile) -> list[str]:
         """Take the file's new instances, and its labels for known ones that have none. Returns notes on the known."""
         new, repeats = [], defaultdict[str, list[InstanceRecord]](list)
         for row in file.contents.instances:
-            check_lengths(file, row.line, row.lexelt, row.id, *row.senses)
+            check_lengths(file, row.line, row.lexelt, row.id, *row.senses, *row.judged_senses)
             first = self._known(row) or row
             self._by_id.setdefault(_identity(row), first)
             first.file = first.file or file.name
@@ -64,7 +71,10 @@ class _Words:
         return [_on_repeats(file, difference, rows) for difference, rows in repeats.items()]
 
     def _known(self, row: InstanceRecord) -> InstanceRecord | None:
-        return self._by_id.get(_identity(row)) or self._by_text.get(_with_text(row)) or self._earlier.find(row)
+        if known := self._by_id.get(_identity(row)) or self._by_text.get(_with_text(row)):
+            return known
+        alike = self._by_near_id.get(_with_near_id(row), [])
+        return alike[0] if len(alike) == 1 else self._earlier.find(row)
 
     def _check_repeat(self, file: ReadFile, first: InstanceRecord, row: InstanceRecord) -> None:
         """An id means one instance, and the files of one import must agree on its senses."""
@@ -99,6 +109,10 @@ def check_lengths(file: ReadFile, line: int | None, *names: str) -> None:
 
 def _with_text(instance: InstanceRecord) -> tuple[str, str, str]:
     return instance.lexelt, key_spelling(instance.id), instance.context.text
+
+
+def _with_near_id(instance: InstanceRecord) -> tuple[str, str, str]:
+    return instance.lexelt, bare_spelling(instance.id), instance.context.text
 
 
 def _refuse_a_key_as_training_data(files: list[ReadFile]) -> None:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from corpora.formats.answers import Matcher
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts.errors import InputError, counted, first_few, quote
-from corpora.formats.parts.names import key_spelling, loose_spelling
+from corpora.formats.parts.names import bare_spelling, key_spelling, loose_spelling
 from corpora.formats.records import AnswerLine, InstanceRecord
 from corpora.importing.matching.sets import Member, names_another_word, paired
 
@@ -54,7 +54,7 @@ def _forget_withheld_answers(instances: list[InstanceRecord], answered: set[tupl
 
 def _ending(name: str) -> str:
     """What an id shares with every id that can match it: all but its set's name, its accents and its case."""
-    return loose_spelling(".".join(name.split(".")[-3:]))
+    return loose_spelling(".".join(bare_spelling(name).split(".")[-3:]))
 
 
 class _Split:

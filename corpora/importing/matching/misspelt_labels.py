@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from corpora.formats.parts.names import bare_spelling
+
 _JOINERS = re.compile(r"[\s_](?:and|or)[\s_]|[,;|+&/_\s]")
 _SEPARATORS = re.compile(r"[,;|+]")
 
@@ -33,5 +35,4 @@ class KnownLabels:
 
 
 def _bare(label: str) -> str:
-    """pandas writes the sense 1 as 1.0 once its column has a gap."""
-    return re.sub(r"^(\d+)\.0$", r"\1", label.strip(" \"'“”[](),;").casefold())
+    return bare_spelling(label.strip(" \"'“”[](),;"))

@@ -8,13 +8,12 @@ from django.core.management.base import CommandError
 from accounts.models import User
 from corpora.api.serializers import ChoicesSerializer
 from corpora.browse import split_sizes
-from corpora.formats.instance_table import FIELDS
 from corpora.formats.parts.errors import counted
 from corpora.formats.parts.registry import ROLES
 from corpora.formats.records import SPLITS
 from corpora.importing.commands import ImportCommand
 from corpora.importing.store import check_name
-from corpora.importing.uploads import Choices
+from corpora.importing.uploads import FIELDS, Choices
 from corpora.models import Corpus
 from corpora.parameters import parse
 

@@ -161,7 +161,7 @@ def test_a_sense_list_with_a_dictionary_s_headers():
     found = read(table, role="inventory")
     assert (found.senses[1].definition, found.senses[1].parent) == ("its house", "1")
     assert found.notes == ["columns that were not read: “Notes”."]
-    with pytest.raises(InputError, match="columns lemma and sense, found “Wort, Lesart”"):
+    with pytest.raises(InputError, match="columns lemma and sense; say which they are among “Wort, Lesart”"):
         read("Wort,Lesart\nBank,1\n", role="inventory")
 
 

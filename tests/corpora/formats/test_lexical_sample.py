@@ -101,7 +101,7 @@ WHOLE = lexelt("w", instance("w.1", "a"), instance("w.2", "b"))
         (
             "\nDear reader,\nthis is a letter.",
             2,
-            "found “Dear reader,”, but training data comes as one of: SENSEVAL lexical",
+            "found “Dear reader,”, but training data comes as one of: .*SENSEVAL lexical",
         ),
         ("w w.1 a\nw w.2 b\n", 1, "looks like a SENSEVAL key"),
         (WHOLE[: WHOLE.rindex("here")], 11, "cut short"),
