@@ -13,16 +13,18 @@ from corpora.fields import choose, values_by_field
 from corpora.formats.answers import write_answer
 from corpora.formats.instance_table import csv_lines, json_lines
 from corpora.formats.parts.instance_fields import SET
+from corpora.formats.parts.label_studio_tasks import CONFIG, task, task_lines
 from corpora.formats.parts.names import is_all_words_id
-from corpora.formats.parts.writers import CONTENT_TYPES
+from corpora.formats.parts.writers import CONTENT_TYPES, SUFFIXES
 from corpora.formats.parts.xml_writer import xml_lines
 from corpora.formats.records import InstanceRecord
 from corpora.formats.withheld_fields import fields_lines
 from corpora.models import Corpus, Instance
+from corpora.options import options_by_word
 from corpora.records import instances_at
 from corpora.split_policy import FIELDS_WITHOUT_GOLD
 
-FORMATS = ("xml", "key", "csv", "jsonl", "fields")
+FORMATS = ("xml", "key", "csv", "jsonl", "fields", "label-studio", "label-studio-config")
 _BATCH = 500
 
 
@@ -31,6 +33,12 @@ def export_corpus(corpus: Corpus, format: str, split: str | None, revision: int,
     instances = map(without_hints, records)
     if format == "fields":
         yield from fields_lines(records)
+    elif format == "label-studio":
+        options = options_by_word(corpus)
+        chosen = published(corpus, split, revision, field)
+        yield from task_lines(task(record, options[instance.lexelt_id]) for instance, record in chosen)
+    elif format == "label-studio-config":
+        yield CONFIG
     elif format == "xml":
         yield from xml_lines(corpus.language, instances)
     elif format == "key":
@@ -87,7 +95,7 @@ def published(
 
 def download(lines: Iterator[str], name: str, format: str) -> StreamingHttpResponse:
     response = StreamingHttpResponse(_in_chunks(lines), content_type=f"{CONTENT_TYPES[format]}; charset=utf-8")
-    file_name = f"{slugify(name.replace('.', '-')) or 'export'}.{'tex' if format == 'latex' else format}"
+    file_name = f"{slugify(name.replace('.', '-')) or 'export'}.{SUFFIXES.get(format, format)}"
     response["Content-Disposition"] = content_disposition_header(True, file_name) or ""
     return response
 

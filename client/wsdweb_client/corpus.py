@@ -47,6 +47,14 @@ class Corpus:
         found = (sense | {"lexelt": word["name"], "sense": sense["id"]} for word in words for sense in word["senses"])
         return frames.frame(found, frames.SENSES).drop(columns="id", errors="ignore")
 
+    def tasks(self, split: str | None = None, **filters: object) -> list[Record]:
+        """The instances as Label Studio's tasks, with no predictions. `add` takes its exports back."""
+        return list(self._api.get(f"{self._path}export/", format="label-studio", split=split, **filters))
+
+    def labelling_config(self) -> str:
+        """The XML that sets up a Label Studio project for these tasks, and for a run's."""
+        return self._api.send("GET", f"{self._path}export/", params={"format": "label-studio-config"}).text
+
     def add(
         self,
         *files: uploads.Source,

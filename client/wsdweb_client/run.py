@@ -52,6 +52,10 @@ class Run:
             filters = {"system": system, "other": "consensus"} | filters
         return frames.frame(self._api.pages(f"{self._path}disagreements/", limit, **filters), frames.CASES)
 
+    def tasks(self, limit: int | None = None, **filters: object) -> list[Record]:
+        """The disagreements outside the test split, as Label Studio's tasks. `min_dissenters=0` gives all instances."""
+        return list(self._api.get(f"{self._path}tasks/", limit=limit, **filters))
+
     def queue(self, limit: int | None = None, **filters: object) -> pd.DataFrame:
         """The undecided instances, in the order that an adjudicator should see them."""
         return frames.frame(self._api.pages(f"{self._path}queue/", limit, **filters), frames.CASES)

@@ -22,7 +22,7 @@ from corpora.exports import download
 from corpora.models import Instance
 from corpora.parameters import parse
 from ensemble.api import serializers as shapes
-from ensemble.predictions import disagreements, exports
+from ensemble.predictions import disagreements, exports, label_studio
 from ensemble.predictions.blocks import Keys
 from ensemble.predictions.filters import (
     Filters,
@@ -99,6 +99,15 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         run, given = self.get_object(), parse(exports.ExportSerializer, request.query_params)
         lines = exports.export_predictions(results_of(run, Filters()), **given)
         return download(lines, f"{run.corpus.name} run {run.pk} {given['system']} {given['split']}", given["format"])
+
+    @with_query([label_studio.TasksSerializer], responses=_STREAM)
+    @action(detail=True, filter_backends=[])
+    def tasks(self, request: Request, pk: str) -> HttpResponseBase:
+        """The disagreements outside the test split, as Label Studio's tasks with predictions."""
+        run, given = self.get_object(), parse(label_studio.TasksSerializer, request.query_params)
+        limit, filters = given.pop("limit", None), Filters(**given)
+        lines = label_studio.export_tasks(results_of(run, filters), filters, limit)
+        return download(lines, f"{run.corpus.name} run {run.pk}", "label-studio")
 
     @extend_schema(responses=_STREAM)
     @action(detail=True, filter_backends=[])

@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from django.core.exceptions import ValidationError
 
-from corpora.formats.answer_table import note_on_unread
+from corpora.formats.answer_table import answer_table, model_table, note_on_unread
 from corpora.formats.answers import Matcher, read_answers
 from corpora.formats.parts.errors import InputError, quote
 from corpora.formats.parts.limits import MAX_NAME_LENGTH, MAX_SENSES_PER_WORD
-from corpora.formats.parts.names import key_spelling
+from corpora.formats.parts.names import NearMisses, key_spelling
 from corpora.formats.records import SPLITS, AnswerLine
 from corpora.formats.source import Source
 from corpora.gold.revisions import lock
@@ -84,9 +85,43 @@ class _Reader:
         self._senses = {(lexelt, key_spelling(name)) for lexelt, name in known.values_list("lexelt", "name")}
         self._corpus = corpus
 
+    @cached_property
+    def _ids(self) -> NearMisses:
+        return NearMisses(key_spelling(name) for places in self._places.values() for _, name, _ in places)
+
+    @cached_property
+    def _labels(self) -> dict[int, NearMisses]:
+        by_word = defaultdict(list)
+        for lexelt, name in self._senses:
+            by_word[lexelt].append(name)
+        return {lexelt: NearMisses([*names, *SHARED_SENSES]) for lexelt, names in by_word.items()}
+
+    def _with_listed_senses(self, place: Place, line: AnswerLine) -> AnswerLine:
+        if (labels := self._labels.get(place[1])) is None:
+            return line
+
+        def respelt(distribution: dict[str, float]) -> dict[str, float]:
+            merged: dict[str, float] = defaultdict(float)
+            for sense, probability in distribution.items():
+                merged[labels.meant_by(sense)] += probability
+            return dict(merged)
+
+        return replace(
+            line,
+            senses=tuple(map(labels.meant_by, line.senses)),
+            distribution=line.distribution and respelt(line.distribution),
+            inner=line.inner and {fold: respelt(own) for fold, own in line.inner.items()},
+        )
+
     def read(self, source: Source) -> AnswerFile:
         lines = read_answers(source)
+        # A spreadsheet may have changed a table's ids and senses. An answer file goes by the official rules.
+        is_table = bool(answer_table(source) or model_table(source))
+        if is_table:
+            lines = [replace(line, instance=self._ids.meant_by(line.instance)) for line in lines]
         matches = self._match(source, lines)
+        if is_table:
+            matches = [(place, self._with_listed_senses(place, line)) for place, line in matches]
         if not matches:
             cause = f"no line is for an instance of {self._corpus.name}; is this file for another corpus?"
             raise source.error(cause, lines[0].line if lines else 1)
