@@ -20,6 +20,7 @@ from adjudication.api import serializers as shapes
 from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain
 from adjudication.campaigns.sending_back import send_back
+from adjudication.judging import setting_aside
 from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.progress import progress_by, progress_of, work_by_person
 from adjudication.models import Campaign
@@ -139,6 +140,22 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     def people(self, request: Request, pk: str) -> Response:
         """How much each annotator has done."""
         return Response(shapes.WorkDoneSerializer(work_by_person(self.get_object()), many=True).data)
+
+    @extend_schema(request=shapes.AnnotatorNameSerializer, responses=shapes.SettingAsideSerializer)
+    @action(detail=True, methods=["post"], url_path="set-aside")
+    def set_aside(self, request: Request, pk: str) -> Response:
+        """Stop counting a person's judgements. Gold that rested on them is taken back, and others get their places."""
+        campaign, given = self.get_object(), validated(shapes.AnnotatorNameSerializer, request)
+        change = setting_aside.set_aside(user_of(request), campaign, **given)
+        return Response(shapes.SettingAsideSerializer(change).data)
+
+    @extend_schema(request=shapes.AnnotatorNameSerializer, responses=shapes.SettingAsideSerializer)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, pk: str) -> Response:
+        """Count a person's judgements again. One whose place has been filled meanwhile is kept as late."""
+        campaign, given = self.get_object(), validated(shapes.AnnotatorNameSerializer, request)
+        change = setting_aside.restore(user_of(request), campaign, **given)
+        return Response(shapes.SettingAsideSerializer(change).data)
 
     @with_query([shapes.GroupingSerializer], responses=shapes.GroupProgressSerializer(many=True))
     @action(detail=True, filter_backends=[], pagination_class=None)

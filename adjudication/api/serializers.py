@@ -27,6 +27,7 @@ SETTINGS = [
     "reading_order",
     "budget",
     "judges",
+    "stop_early",
     "overlap",
     "checks",
     "rule",
@@ -62,6 +63,19 @@ class WorkDoneSerializer(serializers.Serializer[Any]):
     judged = serializers.IntegerField()
     skipped = serializers.IntegerField()
     last_at = serializers.DateTimeField(allow_null=True)
+    set_aside = serializers.BooleanField(help_text="If so, `judged` counts the judgements that are set aside.")
+
+
+class AnnotatorNameSerializer(serializers.Serializer[Any]):
+    annotator = serializers.CharField(max_length=150, help_text="As the campaign's people and judgements name them.")
+
+
+class SettingAsideSerializer(AnnotatorNameSerializer):
+    set_aside = serializers.BooleanField()
+    judgements = serializers.IntegerField(help_text="How many stopped counting, or count again.")
+    late = serializers.IntegerField(help_text="How many were not restored, as others have filled their places.")
+    gold_withdrawn = serializers.IntegerField(help_text="Instances whose label was taken back.")
+    gold_written = serializers.IntegerField(help_text="Instances labelled from the judgements that count now.")
 
 
 class CampaignSerializer(serializers.ModelSerializer[Campaign]):
@@ -113,7 +127,8 @@ class PreviewSerializer(serializers.Serializer[Any]):
     for_everyone = serializers.IntegerField()
     checks = serializers.IntegerField()
     people = serializers.IntegerField(help_text="The team or, with none named, the corpus's annotators.")
-    judgements = serializers.IntegerField()
+    judgements = serializers.IntegerField(help_text="With stop_early, the fewest: as if everyone agreed.")
+    most_judgements = serializers.IntegerField(help_text="With stop_early, as if every instance ended in a tie.")
 
 
 class ImportSerializer(serializers.Serializer[Any]):

@@ -19,7 +19,7 @@ _SPLITS = [("", "Training and unlabelled"), ("train", "Training"), ("unlabelled"
 _GROUPS = {
     "instances": ("run", "split", "pos", "field", "budget", "reading_order"),
     "people": ("judges", "overlap", "checks"),
-    "terms": ("team", "rule", "review_changes"),
+    "terms": ("stop_early", "team", "rule", "review_changes"),
     "shown": ("name", "guidelines", "suggestions"),
     "rest": ("retrain_every", "seed"),
 }
@@ -69,9 +69,10 @@ class PlanForm(SettingsForm):
 
     class Meta(SettingsForm.Meta):
         fields = [*SettingsForm.Meta.fields, "budget", "judges", "checks", "rule", "review_changes", "seed"]
-        fields += ["reading_order"]
+        fields += ["reading_order", "stop_early"]
         labels = SettingsForm.Meta.labels | {
             "judges": "People for each instance",
+            "stop_early": "Stop early where people agree, and ask more on a tie",
             "checks": "Check items",
             "reading_order": "In reading order",
             "rule": "An answer becomes gold when",
@@ -80,6 +81,7 @@ class PlanForm(SettingsForm):
         help_texts = SettingsForm.Meta.help_texts | {
             "budget": "The most instances. Empty: all.",
             "judges": "Two or more give agreement.",
+            "stop_early": "It stops when an answer is two votes ahead. A tie at the number above asks up to two more.",
             "checks": "With known answers, mixed in for everyone.",
             "rule": "Anything else goes to an adjudicator.",
             "review_changes": "",

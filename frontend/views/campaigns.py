@@ -15,9 +15,11 @@ from adjudication.agreement.annotators import MEASURES
 from adjudication.agreement.catalogue import AgreementQuerySerializer, agreement_page
 from adjudication.agreement.counted import COUNTED, GRAINS
 from adjudication.answers import NOT_THIS_WORD
-from adjudication.api.serializers import ITEM_STATES, ImportSerializer, ItemQuerySerializer
+from adjudication.api.serializers import ITEM_STATES, AnnotatorNameSerializer, ImportSerializer, ItemQuerySerializer
 from adjudication.campaigns import managing
 from adjudication.campaigns.retraining import retrain, run_under_way
+from adjudication.campaigns.settling import most_judges
+from adjudication.judging import setting_aside
 from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.judgements import resolve as resolve_flag
 from adjudication.judging.progress import progress_by, progress_of, work_by_person
@@ -33,6 +35,7 @@ from frontend.controls import MOST_IN_MENU, Control, grouping_controls, word_con
 from frontend.forms.campaigns import PlanForm, SettingsForm
 from frontend.views.shared import corpus_page, is_htmx, page_of
 
+_ON_A_PERSON = {"set-aside": setting_aside.set_aside, "restore": setting_aside.restore}
 _LINKED_FILTERS = {
     "annotator": "by {}",
     "other": "and by {}",
@@ -103,6 +106,7 @@ def overview(request: HttpRequest, id: int) -> HttpResponse:
         "form": form,
         "team": team,
         "link": link,
+        "most_judges": most_judges(campaign),
         "states": Item.State.choices,
         "people": work_by_person(campaign),
         "controls": grouping_controls(campaign.corpus, by),
@@ -121,6 +125,9 @@ def act(request: HttpRequest, id: int, action: str) -> HttpResponse:
         retrain(campaign, user_of(request))
     elif action in managing.MOVES:
         managing.move(campaign, action)
+    elif action in _ON_A_PERSON:
+        change = _ON_A_PERSON[action](user_of(request), campaign, **parse(AnnotatorNameSerializer, request.POST))
+        messages.success(request, str(change))
     else:
         raise Http404
     return redirect("campaign", id)
