@@ -1,11 +1,11 @@
 """Writes rows in plain SQL. Models and queries take several times as long, while others wait for the lock."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from django.db import connection
-from django.db.models import Model
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Field, Model
 
 from corpora.pacing import Pace
 
@@ -34,15 +34,39 @@ def create_rows(model: type[Row], rows: Iterable[Row]) -> None:
     Pace().write(rows, partial(model._base_manager.bulk_create, batch_size=1000))
 
 
+def insert_row(row: Model) -> None:
+    """Store a new row, and give it its key."""
+    database, columns = connections[DEFAULT_DB_ALIAS], _columns(type(row))
+    parameters = [field.get_db_prep_save(field.pre_save(row, True), database) for field, _ in columns.values()]
+    names, marks = ", ".join(name for _, name in columns.values()), ", ".join(["%s"] * len(columns))
+    statement = f"INSERT INTO {database.ops.quote_name(row._meta.db_table)} ({names}) VALUES ({marks})"
+    with database.cursor() as cursor:
+        if database.vendor == "postgresql":
+            cursor.execute(f"{statement} RETURNING id", parameters)
+            (row.pk,) = cursor.fetchone()
+        else:
+            cursor.execute(statement, parameters)
+            row.pk = cursor.lastrowid
+    row._state.adding, row._state.db = False, database.alias
+
+
 def update_row(row: Model, **values: Any) -> None:
     """Set attributes of a stored row, such as `lexelt_id`, and save only those."""
-    fields, quote = {field.attname: field for field in row._meta.fields}, connection.ops.quote_name
-    assignments = ", ".join(f"{quote(str(fields[name].column))} = %s" for name in values)
-    parameters = [fields[name].get_db_prep_save(value, connection) for name, value in values.items()]
-    with connection.cursor() as cursor:
-        cursor.execute(f"UPDATE {quote(row._meta.db_table)} SET {assignments} WHERE id = %s", [*parameters, row.pk])
+    database, columns = connections[DEFAULT_DB_ALIAS], _columns(type(row))
+    assignments = ", ".join(f"{columns[name][1]} = %s" for name in values)
+    parameters = [columns[name][0].get_db_prep_save(value, database) for name, value in values.items()]
+    statement = f"UPDATE {database.ops.quote_name(row._meta.db_table)} SET {assignments} WHERE id = %s"
+    with database.cursor() as cursor:
+        cursor.execute(statement, [*parameters, row.pk])
     for name, value in values.items():
         setattr(row, name, value)
+
+
+@cache
+def _columns(model: type[Model]) -> "dict[str, tuple[Field[Any, Any], str]]":
+    """By attribute, each field but the key, and its column as SQL names it."""
+    fields = [field for field in model._meta.fields if not field.primary_key]
+    return {field.attname: (field, connection.ops.quote_name(str(field.column))) for field in fields}
 
 
 def update_statistics(model: type[Model]) -> None:

@@ -21,8 +21,8 @@ _MOST_SHAPES = 128
 def prepared(build: "Callable[Arguments, QuerySet[Any, Row]]") -> Callable[Arguments, list[Row]]:
     """Turn a function that builds a query into one that gives its rows, and that compiles the SQL only once.
 
-    Positional arguments are numbers, times or lists of keys. The function is given stand-ins for them, so it may only
-    pass them to lookups. Keyword arguments are for what changes the SQL itself, such as a limit.
+    Positional arguments are numbers, text, times or lists of keys. The function is given stand-ins for them, so it may
+    only pass them to lookups. Keyword arguments are for what changes the SQL itself, such as a limit.
     """
     untyped: Callable[..., QuerySet[Any, Row]] = build
 
@@ -44,7 +44,7 @@ def _can_be_bound(values: list[Any]) -> bool:
     """The rest is left to Django, which knows what an empty list or a number too large for any column comes to."""
     if not 0 < len(values) <= _LONGEST_LIST:
         return False
-    return all(isinstance(each, datetime) or abs(each) <= BigIntegerField.MAX_BIGINT for each in values)
+    return all(abs(each) <= BigIntegerField.MAX_BIGINT for each in values if isinstance(each, int))
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,14 @@ class _Compiled(Generic[Row]):
         self._queryset = queryset
         self._compiler = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
         self._sql, self._parameters = self._compiler.as_sql()
+        self._converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
 
     def rows(self, lists: Sequence[list[Any]]) -> list[Row]:
         """Django runs the query and makes its rows as usual, but with a compiler that has its SQL ready."""
         parameters = [each.value_in(lists) if isinstance(each, _Place) else each for each in self._parameters]
         compiler = copy(self._compiler)
         compiler.connection = connections[DEFAULT_DB_ALIAS]  # each thread has its own
-        vars(compiler)["as_sql"] = lambda: (self._sql, parameters)
+        vars(compiler).update(as_sql=lambda: (self._sql, parameters), get_converters=lambda _: self._converters)
         queryset = self._queryset.all()
         vars(queryset.query)["get_compiler"] = lambda *_, **__: compiler
         return list(queryset)

@@ -1,5 +1,6 @@
 """Campaigns and annotators, through the API."""
 
+from collections import Counter
 from datetime import timedelta
 
 from django.db.models import F
@@ -17,6 +18,15 @@ def start(api, corpus, **settings):
 
 def let_leases_lapse():
     Lease.objects.update(expires_at=F("expires_at") - timedelta(hours=1))
+
+
+def assert_counters_are_right():
+    for item in Item.objects.filter(leases__isnull=False).distinct():
+        assert item.reserved == item.leases.filter(reserves=True, state="held").count()
+    for campaign in Campaign.objects.all():
+        for person in campaign.annotators.all():
+            own = Counter(campaign.leases.filter(user=person.user_id).values_list("state", flat=True))
+            assert (person.judged, person.skipped) == (own["answered"], own["skipped"])
 
 
 def senses_of(item):

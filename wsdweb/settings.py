@@ -135,6 +135,7 @@ MIDDLEWARE = [
     "frontend.submissions.typed.TypedTextMiddleware",
     "frontend.middleware.PageMiddleware",
 ]
+SESSION_ENGINE = "wsdweb.sessions"
 ROOT_URLCONF = "wsdweb.urls"
 TEMPLATES = [
     {

@@ -53,15 +53,22 @@ def need_corpus(campaign: Campaign) -> None:
 
 
 def lock_annotator(campaign: Campaign, user: User, joining: bool = False) -> Annotator | None:
-    """Lock the person's row, which is made if they are `joining`, and read the campaign's state again under it."""
+    """Lock the person's row, which is made if they are `joining`.
+
+    The campaign's state is read with it. That is from before any wait for the lock, which will do for handing out work.
+    """
     found = _annotator(campaign.pk, user.pk)
     if joining and not found:
         _lock_rows(Campaign.objects.filter(pk=campaign.pk))  # or they could slip in behind `stop_annotators`
         read_state(campaign)
         Annotator.objects.get_or_create(campaign=campaign, user=user)
         found = _annotator(campaign.pk, user.pk)
-    read_state(campaign)
-    return found[0] if found else None
+    if not found:
+        return None
+    [annotator] = found
+    campaign.state, campaign.suggestions = annotator.campaign.state, annotator.campaign.suggestions
+    annotator.campaign = campaign
+    return annotator
 
 
 def stop_corpus(corpus_id: int) -> Corpus:
@@ -83,27 +90,19 @@ def _lock_rows(rows: QuerySet[Campaign] | QuerySet[Annotator]) -> None:
 
 
 def read_state(campaign: Campaign) -> None:
-    """It is a query of its own, as one that waits for a lock sees other rows as they were before the wait."""
-    if not (found := _state(campaign.pk)):
+    if not (found := Campaign.objects.filter(pk=campaign.pk).values_list("state", "suggestions").first()):
         raise Http404("The campaign has been deleted.")
-    campaign.state, campaign.suggestions = found[0]
-
-
-@prepared
-def _state(campaign: int) -> QuerySet[Campaign, tuple[str, bool]]:
-    return Campaign.objects.filter(pk=campaign).order_by().values_list("state", "suggestions")
+    campaign.state, campaign.suggestions = found
 
 
 @prepared
 def _annotator(campaign: int, user: int) -> QuerySet[Annotator]:
-    return Annotator.objects.select_for_update(no_key=True).filter(campaign=campaign, user=user)
+    own = Annotator.objects.select_for_update(no_key=True, of=["self"]).filter(campaign=campaign, user=user)
+    fields = ("user", "judged", "skipped", "set_aside", "campaign__state", "campaign__suggestions")
+    return own.select_related("campaign").only(*fields)
 
 
 @prepared
 def _corpus_if_free(corpus: int) -> QuerySet[Corpus, tuple[int]]:
-    return (
-        Corpus.everything.select_for_update(no_key=True, skip_locked=True)
-        .filter(pk=corpus)
-        .order_by()
-        .values_list("id")
-    )
+    free = Corpus.everything.select_for_update(no_key=True, skip_locked=True)
+    return free.filter(pk=corpus).order_by().values_list("id")

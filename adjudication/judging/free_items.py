@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from adjudication.campaigns.settling import needed_at_first
 from adjudication.models import HAS_FREE_PLACE, IS_LIVE, Campaign, Item, Lease
@@ -20,7 +20,7 @@ def next_items(
 ) -> list[Item]:
     """Lock and give up to `count` items to follow the person's `last`. Any that others have locked are passed over.
 
-    Unless `shared`, so are the items that everyone judges.
+    Unless `shared`, so are the items that everyone judges. Each has the key of the person's `lapsed_lease`, or None.
     """
     who = (campaign.pk, user, now)
 
@@ -45,9 +45,10 @@ def free_for(campaign: int, user: int, now: datetime, shared: bool = True) -> Qu
     return free if shared else free.filter(everyone=False)
 
 
-def _locking(items: QuerySet[Item]) -> QuerySet[Item]:
+def _locking(user: int, items: QuerySet[Item]) -> QuerySet[Item]:
     """PostgreSQL checks the row again as it locks it, so a place that has just been taken is not given twice."""
-    return items.select_for_update(no_key=True, skip_locked=True, of=["self"])
+    lapsed = Subquery(Lease.objects.filter(item=OuterRef("pk"), user=user).order_by().values("id"))
+    return items.select_for_update(no_key=True, skip_locked=True, of=["self"]).annotate(lapsed_lease=lapsed)
 
 
 def _among_first(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -56,7 +57,7 @@ def _among_first(items: QuerySet[Item]) -> QuerySet[Item]:
 
 @prepared
 def _of_word(campaign: int, user: int, now: datetime, lexelt: int, *, count: int, shared: bool) -> QuerySet[Item]:
-    return _locking(free_for(campaign, user, now, shared).filter(lexelt=lexelt))[:count]
+    return _locking(user, free_for(campaign, user, now, shared).filter(lexelt=lexelt))[:count]
 
 
 @prepared
@@ -65,29 +66,29 @@ def _further_in_document(
 ) -> QuerySet[Item]:
     document = Item.objects.filter(pk=item).values("instance__document")
     further = _among_first(free_for(campaign, user, now, shared).filter(position__gt=position))
-    return _locking(further.filter(instance__document__in=document))[:count]
+    return _locking(user, further.filter(instance__document__in=document))[:count]
 
 
 @prepared
 def _begun(campaign: int, user: int, now: datetime, at_first: int) -> QuerySet[Item]:
     begun = free_for(campaign, user, now).filter(everyone=False, judgements_needed__lt=at_first)
-    return _locking(begun.order_by("judgements_needed", "position", "id"))[:1]
+    return _locking(user, begun.order_by("judgements_needed", "position", "id"))[:1]
 
 
 @prepared
 def _of_unused_word(campaign: int, user: int, now: datetime, *, shared: bool) -> QuerySet[Item]:
     own = Lease.objects.filter(item=OuterRef("pk"), user=user, reserves=True)
     in_use = Item.objects.filter(~Exists(own), campaign=campaign, lexelt=OuterRef("lexelt"), reserved__gt=0)
-    return _locking(_among_first(free_for(campaign, user, now, shared)).filter(~Exists(in_use)))[:1]
+    return _locking(user, _among_first(free_for(campaign, user, now, shared)).filter(~Exists(in_use)))[:1]
 
 
 @prepared
 def _of_unread_document(campaign: int, user: int, now: datetime, *, shared: bool) -> QuerySet[Item]:
     others = Lease.objects.filter(campaign=campaign, reserves=True).exclude(user=user)
     being_read = others.values("item__instance__document")
-    return _locking(free_for(campaign, user, now, shared).exclude(instance__document__in=being_read))[:1]
+    return _locking(user, free_for(campaign, user, now, shared).exclude(instance__document__in=being_read))[:1]
 
 
 @prepared
 def _first(campaign: int, user: int, now: datetime, *, shared: bool) -> QuerySet[Item]:
-    return _locking(free_for(campaign, user, now, shared))[:1]
+    return _locking(user, free_for(campaign, user, now, shared))[:1]

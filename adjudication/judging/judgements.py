@@ -17,6 +17,7 @@ from adjudication.campaigns.settling import settle
 from adjudication.judging import leases
 from adjudication.models import Campaign, Flag, Item, Judgement, Lease
 from corpora.access import Role, require
+from corpora.bulk import insert_row, update_row
 from corpora.prepared import prepared
 
 Status = Judgement.Status
@@ -84,12 +85,20 @@ def judge(
         seconds=seconds,
         token=token,
     )
-    judgement.save()
+    insert_row(judgement)
     leases.move(annotator, lease, Lease.State.ANSWERED)
-    settle(campaign, [lease.item])
+    if counts and not standing and _is_far_from_settled(campaign, lease.item):
+        update_row(lease.item, judgements_needed=lease.item.judgements_needed - 1)
+    else:
+        settle(campaign, [lease.item])
     if lease.item.revision_id:
         retrain_when_due(campaign)
     return judgement
+
+
+def _is_far_from_settled(campaign: Campaign, item: Item) -> bool:
+    """Whether one more judgement, whatever it says, does nothing but leave the item waiting for one fewer."""
+    return item.state == Item.State.OPEN and item.judgements_needed > 1 and not campaign.stop_early
 
 
 @prepared
@@ -107,10 +116,10 @@ def undo(campaign: Campaign, user: User, judgement_id: int) -> Judgement:
     judgement = get_object_or_404(Judgement, pk=judgement_id, user=user, item__campaign=campaign)
     if judgement.status == Status.UNDONE:
         return judgement
+    lease, status = leases.lock_lease(annotator, judgement.item_id), judgement.status
     managing.require_not_closed(campaign)
     if judgement.status == Status.REPLACED:
         raise ValidationError("You have changed this answer since. Undo the later one first.", "conflict")
-    lease, status = leases.lock_lease(annotator, judgement.item_id), judgement.status
     slip = timezone.now() - judgement.created_at < SLIP_TIME
     if slip:
         judgement.first = False

@@ -19,7 +19,7 @@ from adjudication.campaigns import locks, managing
 from adjudication.campaigns.settling import settle
 from adjudication.judging.free_items import STREAK, free_for, next_items
 from adjudication.models import IS_LIVE, Annotator, Campaign, Item, Lease
-from corpora.bulk import update_row
+from corpora.bulk import insert_row, update_row
 from corpora.models import Sense
 from corpora.prepared import prepared
 from corpora.split_policy import MODEL_ADVICE
@@ -118,8 +118,11 @@ def _latest(campaign: int, user: int) -> QuerySet[Lease]:
 def _hand_out(lease: Lease) -> None:
     """Store a lease on a locked item, in place of one that the person let lapse."""
     lease.reserves = not lease.item.everyone
-    again = ["expires_at", "streak", "reserves"]
-    Lease.objects.bulk_create([lease], update_conflicts=True, unique_fields=["item", "user"], update_fields=again)
+    if lapsed := vars(lease.item)["lapsed_lease"]:
+        lease.pk = lapsed
+        update_row(lease, expires_at=lease.expires_at, streak=lease.streak, reserves=lease.reserves)
+    else:
+        insert_row(lease)
     if lease.reserves:
         update_row(lease.item, reserved=lease.item.reserved + 1)
 
@@ -186,14 +189,18 @@ def lock_annotator(campaign: Campaign, user: User) -> Annotator:
 
 
 def lock_lease(annotator: Annotator, item_id: int) -> Lease:
-    """As `lease_on`, with the lease and its item locked."""
-    return _only(_lease(annotator.campaign_id, annotator.user_id, item_id, locking=True))
+    """As `lease_on`, with the lease and its item locked. From now on the campaign's state is certain."""
+    lease = _only(_lease(annotator.campaign_id, annotator.user_id, item_id, locking=True))
+    annotator.campaign.state = vars(lease)["campaign_state"]
+    return lease
 
 
 @prepared
 def _lease(campaign: int, user: int, item: int, *, locking: bool) -> QuerySet[Lease]:
     found = Lease.objects.filter(campaign=campaign, user=user, item=item).select_related("item__lexelt").order_by()
-    return found.select_for_update(no_key=True, of=["self", "item"]) if locking else found
+    if locking:
+        return found.select_for_update(no_key=True, of=["self", "item"]).annotate(campaign_state=F("campaign__state"))
+    return found
 
 
 def _only(found: list[Lease]) -> Lease:

@@ -8,7 +8,7 @@ from django.db import connection
 from adjudication.judging import judgements, leases
 from adjudication.models import Item, Judgement
 from corpora.models import Instance, Sense
-from tests.campaign_support import let_leases_lapse, outcome, senses_of, start
+from tests.campaign_support import assert_counters_are_right, let_leases_lapse, outcome, senses_of, start
 from tests.support import member
 
 
@@ -212,6 +212,7 @@ def test_of_twenty_people_at_once_none_is_lost_doubled_or_over_assigned(api, sam
     assert sorted(saved) == list(Judgement.objects.filter(status="current").values_list("id", flat=True))
     assert list(Counter(Judgement.objects.values_list("item", flat=True)).values()) == [3] * 40
     assert sample.revisions.filter(source="agreed").count() == 40
+    assert_counters_are_right()
 
 
 def test_an_answer_to_an_item_that_was_sent_back_does_not_count(api, sample, people):
