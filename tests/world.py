@@ -47,7 +47,7 @@ _CHOICES = {
     "uploads/{id}/{action}": ["cancel", "retry", "discard"],
     "runs/{id}/{action}": ["cancel", "retry", "retrain", "final", "delete"],
     "participants/{id}/{action}": ["remove", "readmit", "return-code", "set-aside", "restore"],
-    "campaigns/{id}/{action}": [*managing.MOVES, "retrain", "delete"],
+    "campaigns/{id}/{action}": [*managing.MOVES, "retrain", "set-aside", "restore", "delete"],
 }
 
 

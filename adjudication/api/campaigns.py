@@ -23,6 +23,7 @@ from adjudication.campaigns.sending_back import send_back
 from adjudication.judging import setting_aside
 from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.progress import progress_by, progress_of, work_by_person
+from adjudication.judging.stalls import stalls_of
 from adjudication.models import Campaign
 from adjudication.releases import exports
 from adjudication.releases.judgement_files import import_uploaded
@@ -140,6 +141,12 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     def people(self, request: Request, pk: str) -> Response:
         """How much each annotator has done."""
         return Response(shapes.WorkDoneSerializer(work_by_person(self.get_object()), many=True).data)
+
+    @extend_schema(responses=shapes.StallsSerializer)
+    @action(detail=True)
+    def stalled(self, request: Request, pk: str) -> Response:
+        """What cannot be finished by the people whom it has. `items/` lists each kind, by its name as the `state`."""
+        return Response(shapes.StallsSerializer(stalls_of(self.get_object())).data)
 
     @extend_schema(request=shapes.AnnotatorNameSerializer, responses=shapes.SettingAsideSerializer)
     @action(detail=True, methods=["post"], url_path="set-aside")

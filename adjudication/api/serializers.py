@@ -8,6 +8,7 @@ from rest_framework import serializers
 from adjudication.agreement.counted import COUNTED, GRAINS
 from adjudication.answers import NOT_THIS_WORD
 from adjudication.campaigns.managing import CHANGEABLE
+from adjudication.judging.stalls import REASONS
 from adjudication.models import MAX_COMMENT_LENGTH, ORDERS, Campaign, Item, Origin
 from adjudication.releases.exports import FORMATS
 from corpora.api.base import KeyField
@@ -16,7 +17,7 @@ from corpora.fields import FILTER_HELP, GROUPING_HELP
 from ensemble.api.serializers import CaseSerializer
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 
-ITEM_STATES = dict(Item.State.choices) | {NOT_THIS_WORD: "Not this word", Origin.CHECK: "Check items"}
+ITEM_STATES = dict(Item.State.choices) | {NOT_THIS_WORD: "Not this word", Origin.CHECK: "Check items"} | REASONS
 SETTINGS = [
     "run",
     "words",
@@ -64,6 +65,15 @@ class WorkDoneSerializer(serializers.Serializer[Any]):
     skipped = serializers.IntegerField()
     last_at = serializers.DateTimeField(allow_null=True)
     set_aside = serializers.BooleanField(help_text="If so, `judged` counts the judgements that are set aside.")
+
+
+class StallsSerializer(serializers.Serializer[Any]):
+    people = serializers.IntegerField(
+        allow_null=True, help_text="How many are there to judge. Null if it is closed, or its open link admits more."
+    )
+    too_few_people = serializers.IntegerField(help_text="Instances that would lack judgements if all of them answered.")
+    skipped = serializers.IntegerField(help_text="Instances that wait only for people who skipped them.")
+    skipped_by = names("Those people.")
 
 
 class AnnotatorNameSerializer(serializers.Serializer[Any]):

@@ -13,6 +13,7 @@ from accounts.models import User
 from adjudication.agreement.counted import CountedJudgements
 from adjudication.answers import NOT_THIS_WORD, senses_in
 from adjudication.judging.judgements import STANDING
+from adjudication.judging.stalls import REASONS, stalled_items
 from adjudication.models import Campaign, Flag, Item, Judgement, Origin
 from corpora.gold.revisions import gold_of, lock
 from corpora.models import Instance, Sense, prefetch_text
@@ -53,6 +54,8 @@ def find_items(
         items = items.filter(origin=Origin.CHECK)
     elif state == NOT_THIS_WORD:
         items = items.filter(answer=[])
+    elif state in REASONS:
+        items = items.filter(pk__in=stalled_items(campaign, state).values("id"))
     elif state:
         items = items.filter(state=state).exclude(origin=Origin.CHECK)
     else:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Exists, OuterRef
 
 from accounts.models import User
-from adjudication.access import assignments, everyone_in, has_open_link
+from adjudication.access import assignments, everyone_in
 from adjudication.judging.leases import wanted_from
 from adjudication.judging.queue import count_disputed
+from adjudication.judging.stalls import stalls_of
 from adjudication.models import IS_LIVE, Campaign, Item
 from corpora import browse
 from corpora.access import visible_uploads
@@ -63,7 +64,9 @@ class Standing:
     to_judge: Waiting | None = None
     """For the reader's own judgement."""
     unstaffed: Waiting | None = None
-    """For judgements, with nobody to give them."""
+    """For judgements, with too few people to give them."""
+    skipped: Waiting | None = None
+    """Only for people who have skipped them."""
     with_annotators: Waiting | None = None
     release: Release | None = None
     """The one with the latest gold."""
@@ -129,13 +132,18 @@ def _open_campaigns(corpus: Corpus, user: User) -> dict[str, Waiting]:
         waiting = campaign.live_items.filter(state=Item.State.OPEN, judgements_needed__gt=0).count()
         if not waiting:
             continue
-        if has_open_link(campaign):  # people can still come
+        stalls = stalls_of(campaign)
+        if stalls.people is None:  # people can still come
             found.setdefault("with_annotators", Waiting(campaign, waiting))
             continue
         people = everyone_in(campaign)
         is_called = user.pk in people or (not people and assignments(user).filter(pk=campaign.pk).exists())
         if is_called and (own := wanted_from(campaign, user).count()):
             found.setdefault("to_judge", Waiting(campaign, own))
+        elif stalls.too_few_people:
+            found.setdefault("unstaffed", Waiting(campaign, stalls.too_few_people))
+        elif stalls.skipped:
+            found.setdefault("skipped", Waiting(campaign, stalls.skipped))
         else:
-            found.setdefault("with_annotators" if people - {user.pk} else "unstaffed", Waiting(campaign, waiting))
+            found.setdefault("with_annotators", Waiting(campaign, waiting))
     return found

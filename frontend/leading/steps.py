@@ -179,7 +179,16 @@ def _with_a_campaign(standing: Standing) -> Iterator[Step]:
             f"{waiting.campaign.name} needs more people",
             "Invite annotators",
             _url("corpus-members", standing.corpus.pk),
-            f"Nobody is left to judge {_the(waiting.instances, 'open instance')}.",
+            f"Too few are left to settle {counted(waiting.instances, 'instance')}.",
+        )
+    if waiting := standing.skipped:
+        yield Step(
+            "skipped",
+            Role.MANAGER,
+            f"{waiting.campaign.name} is held up by {counted(waiting.instances, 'skipped instance')}",
+            "See who skipped",
+            _url("campaign", waiting.campaign.pk),
+            "Only people who skipped them are left to judge them.",
         )
     if waiting := standing.with_annotators:
         yield Step(

@@ -23,6 +23,7 @@ from adjudication.judging import setting_aside
 from adjudication.judging.item_records import find_items, item_records
 from adjudication.judging.judgements import resolve as resolve_flag
 from adjudication.judging.progress import progress_by, progress_of, work_by_person
+from adjudication.judging.stalls import stalls_of
 from adjudication.models import Campaign, Item
 from adjudication.releases.judgement_files import import_uploaded, summary_of
 from corpora import members
@@ -107,6 +108,7 @@ def overview(request: HttpRequest, id: int) -> HttpResponse:
         "team": team,
         "link": link,
         "most_judges": most_judges(campaign),
+        "stalls": stalls_of(campaign),
         "states": Item.State.choices,
         "people": work_by_person(campaign),
         "controls": grouping_controls(campaign.corpus, by),

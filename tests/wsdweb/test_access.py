@@ -75,7 +75,7 @@ RULES = [
         ~/runs/#/instances/{instance}/ ~/runs/#/instances/{instance}/reasons/ ~/runs/#/reports/{report}/
         ~/runs/#/suspects/ ~/senses/#/history/ ~/releases/#/archive/
         ~/campaigns/#/agreement/ ~/campaigns/#/export/ ~/campaigns/#/items/ ~/campaigns/#/people/
-        ~/campaigns/#/progress/
+        ~/campaigns/#/progress/ ~/campaigns/#/stalled/
         """,
     ),
     # A viewer's own affairs: a token for the export line, and tagging text that is not stored.
@@ -119,6 +119,7 @@ RULES = [
         ~/studies/#/cancel/ ~/studies/#/retry/ ~/senses/#/merge/ ~/senses/#/split/
         ~/releases/#/cancel/ ~/releases/#/retry/ ~/campaigns/import/ ~/campaigns/preview/
         ~/campaigns/#/close/ ~/campaigns/#/pause/ ~/campaigns/#/resume/ ~/campaigns/#/retrain/
+        ~/campaigns/#/set-aside/ ~/campaigns/#/restore/
         """,
     ),
     (SIGNED_IN, MANAGERS, "~/inquiries/ ~/acceptances/"),
