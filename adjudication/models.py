@@ -233,6 +233,7 @@ class Judgement(models.Model):
     first = models.BooleanField(default=True, help_text="The person's first answer, a slip undone at once aside.")
     suggested = models.BooleanField(default=False, help_text="Whether a suggestion was shown.")
     seconds = models.FloatField(null=True)
+    track_record = models.FloatField(null=True, help_text="The person's at that time, if the campaign stops early.")
     token = models.CharField(max_length=64, blank=True, help_text="The sender's name for the request.")
     created_at = models.DateTimeField(default=timezone.now)
     set_aside_at = models.DateTimeField(

@@ -115,9 +115,11 @@ def _settle(campaign: Campaign, items: Sequence[Item]) -> None:
     retired = {key for (key,) in _retired_senses(lexelts)}
     merged = merged_senses(Sense.objects.filter(lexelt__in=lexelts)) if retired else {}
     answers: dict[int, list[Answer]] = defaultdict(list)
-    for key, answer in _current_answers([item.pk for item in items]):
+    records: dict[int, list[float | None]] = defaultdict(list)
+    for key, answer, record in _current_answers([item.pk for item in items]):
         answers[key].append(sorted(after_merges(answer, merged)))
-    needed = {item.pk: _needed(campaign, item, answers[item.pk]) for item in items}
+        records[key].append(record)
+    needed = {item.pk: _needed(campaign, item, answers[item.pk], records[item.pk]) for item in items}
     complete = {item.pk for item in items if not needed[item.pk]}
     if complete or any(item.state != State.OPEN or item.wrote_id for item in items):
         need_corpus(campaign)
@@ -164,11 +166,12 @@ def _retired_senses(lexelts: list[int]) -> QuerySet[Sense, tuple[int]]:
 
 
 @prepared
-def _current_answers(items: list[int]) -> QuerySet[Judgement, tuple[int, Answer]]:
-    return Judgement.objects.filter(item__in=items, status=Judgement.Status.CURRENT).values_list("item", "answer")
+def _current_answers(items: list[int]) -> QuerySet[Judgement, tuple[int, Answer, float | None]]:
+    found = Judgement.objects.filter(item__in=items, status=Judgement.Status.CURRENT)
+    return found.values_list("item", "answer", "track_record")
 
 
-def _needed(campaign: Campaign, item: Item, answers: list[Answer]) -> int:
+def _needed(campaign: Campaign, item: Item, answers: list[Answer], records: list[float | None]) -> int:
     """How many more judgements the item waits for, at least."""
     short = max(campaign.judges - len(answers), 0)
     is_closed = campaign.state == Campaign.State.CLOSED
@@ -176,7 +179,7 @@ def _needed(campaign: Campaign, item: Item, answers: list[Answer]) -> int:
         return short if short or is_closed or _has_had_everyone(campaign, item, len(answers)) else ALWAYS_ONE_MORE
     if not campaign.stop_early:
         return short
-    more = next_step([tuple(answer) for answer in answers], campaign.judges).more
+    more = next_step([tuple(answer) for answer in answers], campaign.judges, records).more
     is_tied = more and not short
     return 0 if is_tied and not has_open_link(campaign) and _is_nobody_left(campaign, item) else more
 

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from ensemble.evaluation.stopping import Step, next_step
+from ensemble.evaluation.stopping import Step, next_step, track_record
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,23 @@ def test_judgements_that_are_sought_at_once_are_never_wasted(judges):
             assert all(next_step(answers[: asked + come], judges).more for come in range(more))
             asked += more
         assert asked <= len(answers)
+
+
+@pytest.mark.parametrize(
+    ("answers", "records", "step"),
+    [
+        ("a", [0.9], Step(1)),
+        ("ab", [0.9, 0.2], Step(1)),
+        ("aba", [0.9, 0.2, 0.5], Step(0, "a")),
+        ("aba", [0.9, 0.5, 0.5], Step(1)),
+        ("aba", [0.9, None, 0.5], Step(1)),
+        ("abb", [0.9, 0.2, 0.5], Step(1)),
+    ],
+)
+def test_a_lead_of_one_is_enough_if_it_has_all_the_best_judges(answers, records, step):
+    assert next_step(answers, 5, records) == step
+
+
+def test_a_track_record_needs_ten_answers_that_others_can_be_compared_with():
+    assert track_record([("a", "ab")] * 9 + [("a", "")] * 5) is None
+    assert track_record([("a", "ab")] * 5 + [("a", "a")] * 5 + [("a", "")]) == 0.75
