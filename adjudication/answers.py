@@ -7,14 +7,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from adjudication.models import MAX_COMMENT_LENGTH
 from corpora.formats.parts.errors import quote
+from corpora.formats.parts.names import NOT_THIS_WORD as NOT_THIS_WORD
 from corpora.formats.parts.names import key_spelling
 from corpora.gold.history import amend
 from corpora.models import SHARED_SENSES, Amendment, Lexelt, Revision, Sense
 from corpora.prepared import prepared
 from corpora.split_policy import only_in_test_key
-
-NOT_THIS_WORD = "NOT_THIS_WORD"
-"""How files and the API write the answer that has no senses."""
 
 
 def offered(lexelt: Lexelt | int) -> QuerySet[Sense]:
@@ -51,6 +49,10 @@ class Inventory:
 
     def __contains__(self, name: str) -> bool:
         return key_spelling(name) in self._known or name in (*SHARED_SENSES, NOT_THIS_WORD)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self._known, *SHARED_SENSES, NOT_THIS_WORD]
 
     def would_grow(self, names: Sequence[str]) -> bool:
         """Whether this answer would be the first to need the word's U or P."""

@@ -24,7 +24,8 @@ from corpora.options import options_by_word
 from corpora.records import instances_at
 from corpora.split_policy import FIELDS_WITHOUT_GOLD
 
-FORMATS = ("xml", "key", "csv", "jsonl", "fields", "label-studio", "label-studio-config")
+CORPUS_FORMATS = ("xml", "key", "csv", "jsonl", "fields")
+FORMATS = (*CORPUS_FORMATS, "label-studio", "label-studio-config")
 _BATCH = 500
 
 

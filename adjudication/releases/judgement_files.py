@@ -19,13 +19,15 @@ from adjudication.campaigns.settling import settle
 from adjudication.judging.progress import progress_of
 from adjudication.models import Campaign, Item, Judgement, Origin
 from adjudication.releases.exports import pseudonyms
+from adjudication.releases.judged_instances import JudgedInstances
 from adjudication.releases.unsettled import Unsettled, read_unsettled
 from corpora.bulk import create_rows, insert_rows
-from corpora.formats.judgement_table import JudgementRecord, read_judgements
+from corpora.formats.judgement_table import JudgementRecord
 from corpora.formats.parts.archives import Unpacker
 from corpora.formats.parts.errors import InputError, quote
-from corpora.formats.parts.names import key_spelling, loose_spelling
-from corpora.formats.source import Source
+from corpora.formats.parts.names import NearMisses
+from corpora.formats.parts.registry import judgements_in
+from corpora.formats.source import Source, without_companions
 from corpora.gold import revisions
 from corpora.importing.stages import manifests_of, source_of
 from corpora.importing.staging import writing_to
@@ -44,7 +46,7 @@ def import_uploaded(
     unpacker = Unpacker()
     try:
         sources = [Source(*each) for file in files for each in unpacker.unpack(file.name or "file", file)]
-        return import_judgements(corpus, author, read_all(sources), name, rule)
+        return import_judgements(corpus, author, read_all(without_companions(sources)), name, rule)
     except InputError as error:
         raise ValidationError(str(error)) from error
 
@@ -65,7 +67,7 @@ def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) 
 
 
 def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
-    records = list(islice(chain.from_iterable(map(read_judgements, sources)), MAX_JUDGEMENTS + 1))
+    records = list(islice(chain.from_iterable(map(judgements_in, sources)), MAX_JUDGEMENTS + 1))
     if not 0 < len(records) <= MAX_JUDGEMENTS:
         raise InputError(f"An import takes from 1 to {MAX_JUDGEMENTS:,} judgements.")
     return records
@@ -235,7 +237,7 @@ class _Draft:
         )
 
     def _item(self, record: JudgementRecord) -> Item:
-        instance, lexelt = self._names.instance(record)
+        instance, lexelt = self._names.instances.find(record)
         if instance not in self.items:
             origin = record.chosen_by if record.chosen_by in Origin.values else Origin.IMPORTED
             self.items[instance] = Item(
@@ -256,25 +258,7 @@ class _Names:
         self._lexelts, self._inventories = corpus.lexelts.in_bulk(), dict[int, Inventory]()
         self._answers: dict[tuple[int, Sequence[str]], list[int]] = {}
         self._provisional: list[tuple[list[int], JudgementRecord, int]] = []
-        self._instances: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
-        found = Instance.objects.filter(lexelt__corpus=corpus).values_list("name", "id", "lexelt", "split")
-        for name, key, lexelt, split in found:
-            self._instances[key_spelling(name)].append((key, lexelt, split))
-
-    def instance(self, record: JudgementRecord) -> tuple[int, int]:
-        """The keys of a record's instance and word. The split only tells equal ids apart, as it can change."""
-        found = self._instances.get(key_spelling(record.id), [])
-        if word := loose_spelling(record.lexelt):
-            names = [(each, self._lexelts[each[1]]) for each in found]
-            found = [each for each, own in names if word in (loose_spelling(own.name), loose_spelling(own.lemma))]
-        found = [each for each in found if each[2] == record.split] or found
-        what = f"{quote(record.id)} of {quote(record.lexelt)}" if record.lexelt else quote(record.id)
-        if not found:
-            raise record.row.error(f"the corpus has no instances {what}")
-        if len(found) > 1:
-            advice = "add lexelt and split columns to tell them apart"
-            raise record.row.error(f"the corpus has {len(found)} instances {what}; {advice}")
-        return found[0][:2]
+        self.instances = JudgedInstances(corpus, self._lexelts)
 
     def answer(self, record: JudgementRecord, lexelt: int) -> list[int]:
         """The keys of a record's senses. Equal answers share the list, which `add_shared_senses` may yet change."""
@@ -299,9 +283,11 @@ class _Names:
         if lexelt not in self._inventories:
             self._inventories[lexelt] = Inventory(self._lexelts[lexelt], elsewhere=True)
         inventory, names = self._inventories[lexelt], list(record.senses)
+        listed = NearMisses(inventory.names)
         for separator in (_SEPARATORS, re.compile(r"\s+")):
+            names = list(map(listed.meant_by, names))
             names = [part for name in names for part in ([name] if name in inventory else separator.split(name))]
-        return [name for name in names if name]
+        return [listed.meant_by(name) for name in names if name]
 
     def _keys(self, record: JudgementRecord, lexelt: int, names: list[str]) -> list[int]:
         try:

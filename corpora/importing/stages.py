@@ -1,6 +1,6 @@
 """The work of the import job, and of the job that previews the forms in a text."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -97,7 +97,8 @@ def import_corpus(importers: Mapping[str, Importer], task: Assignment) -> Commit
     is_release = manifests_of(upload).exists()
     record = assemble(read, language, sampling, stored, _searching(task), is_release, _shared_inventories(upload))
     task.report(0.6, "Storing")
-    later = [partial(importers[role], upload, sources) for role, sources in _later_sources(upload, importers).items()]
+    by_role = _later_sources(upload, importers, _with_judgements(read))
+    later = [partial(importers[role], upload, sources) for role, sources in by_role.items()]
     columns = _columns_to_remember(upload)
 
     def store_later_roles() -> list[str]:
@@ -173,8 +174,16 @@ def _columns_to_remember(upload: Upload) -> dict[str, str]:
     return remembered
 
 
-def _later_sources(upload: Upload, roles: Iterable[str]) -> dict[str, list[Source]]:
-    by_role = {role: [source_of(file, upload) for file in upload.files.filter(role=role)] for role in roles}
+def _with_judgements(read: list[ReadFile]) -> set[str]:
+    """The names of the files of instances that also say what each annotator answered."""
+    return {file.name for file in read if file.contents.judgements and file.role != "unlabelled"}
+
+
+def _later_sources(upload: Upload, roles: Iterable[str], judged: Container[str] = ()) -> dict[str, list[Source]]:
+    by_role: dict[str, list[Source]] = {role: [] for role in roles}
+    for file in upload.files.all():
+        if (role := "judgements" if file.name in judged else file.role) in by_role:
+            by_role[role].append(source_of(file, upload))
     return {role: sources for role, sources in by_role.items() if sources}
 
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from corpora import browse
 from corpora.access import Role, corpus_for, role_in
-from corpora.exports import FORMATS
+from corpora.exports import CORPUS_FORMATS
 from ensemble.runs.launching import usual_run
 from frontend.forms.corpora import CorpusForm
 from frontend.views.shared import corpus_page
@@ -34,4 +34,6 @@ def export(request: HttpRequest, id: int) -> HttpResponse:
     corpus = corpus_for(request.user, id)
     sizes = browse.split_sizes([corpus])[corpus.pk]
     splits = [(split, label) for split, label in _SPLITS.items() if sizes[split]]
-    return corpus_page(request, "corpus_export", corpus, splits=splits, formats=FORMATS, latest=usual_run(corpus))
+    return corpus_page(
+        request, "corpus_export", corpus, splits=splits, formats=CORPUS_FORMATS, latest=usual_run(corpus)
+    )

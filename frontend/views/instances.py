@@ -25,6 +25,7 @@ from corpora.api.base import KeyField, user_of
 from corpora.gold.revisions import history_of
 from corpora.models import Instance
 from corpora.parameters import parse
+from corpora.split_policy import MODEL_ADVICE
 from ensemble.predictions import disagreements as cases
 from ensemble.predictions.filters import Filters, FilterSerializer, ReportQuerySerializer, parse_filters
 from ensemble.predictions.results import Results
@@ -77,6 +78,7 @@ def disagreements(request: HttpRequest, id: int) -> HttpResponse:
         page=page,
         cases=groups.heading(page, cases.describe(results, filters, page.object_list)),  # type: ignore[arg-type]
         groups=groups,
+        has_tasks=MODEL_ADVICE.mask(results.rows.splits[rows]).any(),
         system=results.system_or_variant(filters.system),
         other=filters.other and results.system_or_variant(filters.other),
         controls=controls(results, menus, chosen, scores=False) + grouping_controls(run.corpus, filters.by),

@@ -95,6 +95,7 @@ def read_file(source: Source, role: str) -> ReadFile:
 
 def judgements_in(source: Source) -> Iterable[JudgementRecord]:
     """The judgements of a table of them, or of an annotation tool's export."""
+    source = _with_own_columns(source, "judgements")
     tool = next((format for format in formats() if format.judgements and format.recognises(source)), None)
     return tool.judgements(source) if tool and tool.judgements else read_judgements(source)
 

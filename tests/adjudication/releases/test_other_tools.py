@@ -1,0 +1,104 @@
+"""Annotation tools' exports become instances, gold and judgements, and tasks go out to Label Studio."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from adjudication.models import Judgement
+from corpora.gold.revisions import gold_of
+from corpora.models import Corpus, Instance
+from tests.corpora.formats.tools import BOTH, LOAN, REEDS, annotation, choice, label_studio, lines, region, task
+from tests.support import corpus_of, instance, lexelt, streamed, upload
+
+TASKS = [
+    task(1, LOAN, annotation(1, region(LOAN, "bank", "money")), annotation(2, region(LOAN, "bank", "money"))),
+    task(2, REEDS, annotation(1, region(REEDS, "banks", "river")), annotation(2, region(REEDS, "banks", "money"))),
+]
+
+
+@pytest.fixture
+def small(user):
+    loan = instance(2, "money", context=LOAN.replace("bank", "<head>bank</head>"))
+    reeds = instance(1, "river", context=REEDS.replace("banks", "<head>banks</head>"))
+    return corpus_of(user, train=lexelt("bank.n", loan, reeds))
+
+
+def outcomes(corpus):
+    """Each item's state, and its instance's gold."""
+    gold = gold_of(Instance.objects.all(), Corpus.objects.get(pk=corpus.pk).revision)
+    items = corpus.campaigns.get().items.all()
+    return [(item.state, [sense.name for sense in gold.get(item.instance_id, [])]) for item in items]
+
+
+def judged():
+    rows = Judgement.objects.order_by("item__position", "annotator")
+    return list(rows.values_list("item__instance__name", "annotator"))
+
+
+def send(api, corpus, text, name="export.json"):
+    return api.post(
+        "/api/v1/campaigns/import/", {"corpus": corpus.pk, "files": [SimpleUploadedFile(name, text.encode())]}
+    )
+
+
+def test_an_export_gives_gold_where_annotators_agree_and_a_dispute_where_not(api):
+    upload(api, {"export.json": label_studio(TASKS, "json")}, language="en")
+    corpus = Corpus.objects.get()
+    assert judged() == [("1", "1"), ("1", "2"), ("2", "1"), ("2", "2")]
+    assert outcomes(corpus) == [("labelled", ["money"]), ("conflict", [])]
+    upload(api, {"again.csv": label_studio(TASKS, "csv")}, corpus)
+    assert (Instance.objects.count(), Judgement.objects.count()) == (2, 4)
+
+
+def test_an_export_that_is_called_unlabelled_gives_only_instances(api):
+    upload(api, {"export.json": label_studio(TASKS, "json")}, language="en", roles={"export.json": "unlabelled"})
+    assert list(Instance.objects.values_list("split", "excluded", "labels")) == [("unlabelled", False, None)] * 2
+    assert not Judgement.objects.exists()
+
+
+def test_a_file_for_each_annotator_is_named_after_them(api):
+    files = {
+        "ann.jsonl": lines({"id": 1, "text": BOTH, "label": [[2, 5, "animal"], [20, 24, "river"]]}),
+        "bob.jsonl": lines({"id": 1, "text": BOTH, "label": [[2, 5, "animal"], [20, 24, "money"]]}),
+    }
+    upload(api, files, name="both", language="en")
+    assert [who for _, who in judged()] == ["ann", "bob"] * 2
+    assert [gold for _, gold in outcomes(Corpus.objects.get())] == [["animal"], []]
+
+
+def test_a_tool_s_judgements_go_by_text_and_not_by_its_own_numbers(api, small):
+    assert send(api, small, label_studio(TASKS, "csv"), "export.csv").status_code == 201
+    assert judged() == [("2", "1"), ("2", "2"), ("1", "1"), ("1", "2")]
+    strange = [task(1, BOTH, annotation(1, region(BOTH, "bank", "river")))]
+    assert "no instance of the corpus has the text" in send(api, small, label_studio(strange, "json")).json()["detail"]
+
+
+def test_a_table_s_ids_and_labels_may_be_near_misses(api, small):
+    send(api, small, "id,annotator,senses\n2.0,A, Money\n", "theirs.csv")
+    assert (judged(), outcomes(small)) == ([("2", "A")], [("labelled", ["money"])])
+
+
+@pytest.mark.parametrize("shape", ["json", "csv"])
+def test_a_corpus_s_tasks_come_back_as_judgements_of_its_instances(api, small, shape):
+    path = f"/api/v1/corpora/{small.pk}/export/"
+    config = ElementTree.fromstring(streamed(api.get(path, {"format": "label-studio-config"})))
+    control = config.find("Choices").get("name")
+    sent = json.loads(streamed(api.get(path, {"format": "label-studio"})))
+    assert [option["value"] for option in sent[0]["data"]["options"]][:2] == ["money", "river"]
+    assert sent[0]["predictions"] == []
+    done = [task(7 + n, each["data"], annotation(5, choice("money", name=control))) for n, each in enumerate(sent)]
+    upload(api, {f"project.{shape}": label_studio(done, shape)}, small)
+    assert (Instance.objects.count(), judged()) == (2, [("2", "5"), ("1", "5")])
+    assert outcomes(small) == [("labelled", ["money"]), ("conflict", ["river"])]
+
+
+def test_disagreements_go_out_with_predictions_and_never_from_the_test_split(api, run):
+    path = f"/api/v1/runs/{run.pk}/"
+    listed = api.get(f"{path}disagreements/", {"split": "train", "min_dissenters": 1}).json()["results"]
+    sent = json.loads(streamed(api.get(f"{path}tasks/")))
+    assert {each["data"]["split"] for each in sent} == {"train"}
+    assert sent[0]["data"]["instance_id"] == listed[0]["id"]
+    assert sent[0]["predictions"][0]["result"][0]["value"] == {"choices": [listed[0]["sense"]]}
+    assert api.get(f"{path}tasks/", {"split": "test"}).status_code == 400
