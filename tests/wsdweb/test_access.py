@@ -71,7 +71,7 @@ RULES = [
         ~/corpora/#/export/ ~/corpora/#/instances/ ~/corpora/#/revisions/ ~/corpora/#/words/
         ~/corpora/#/judgements/ ~/corpora/#/history/ ~/instances/#/ ~/studies/#/ ~/decisions/#/
         ~/runs/#/disagreements/ ~/runs/#/export/ ~/runs/#/folds/ ~/runs/#/dataset/
-        ~/runs/#/predictions/ ~/runs/#/scores/
+        ~/runs/#/predictions/ ~/runs/#/scores/ ~/runs/#/tasks/
         ~/runs/#/instances/{instance}/ ~/runs/#/instances/{instance}/reasons/ ~/runs/#/reports/{report}/
         ~/runs/#/suspects/ ~/senses/#/history/ ~/releases/#/archive/
         ~/campaigns/#/agreement/ ~/campaigns/#/export/ ~/campaigns/#/items/ ~/campaigns/#/people/
