@@ -301,3 +301,4 @@ def _fold_lines(run: Run) -> Iterator[str]:
         for key, word, name in batch.values_list("id", "lexelt__name", "name"):
             if key in fold_of:
                 yield csv_line([word, name, fold_of[key] + 1])
+    require_not_deleted(run.corpus, run)

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
-from corpora.batches import instance_batches
+from corpora.batches import instance_batches, require_not_deleted
 from corpora.browse import split_of
 from corpora.formats.parts.writers import json_line
 from corpora.gold.history import as_of, splits_before_moves
@@ -64,6 +64,7 @@ def _dataset_lines(run: Run) -> Iterator[str]:
                     "gold": [sense.name for sense in gold[instance.pk]] if is_trained_on else [],
                 }
             )
+    require_not_deleted(run.corpus, run)
 
 
 def _inventories(run: Run, lexelts: set[int]) -> dict[int, list[str]]:
