@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import signal
@@ -37,12 +38,16 @@ def alive(process):
 @pytest.mark.once
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_serve_listens_on_loopback_and_leaves_no_process(installed, stop):
-    server = installed.serve()
+    in_its_own_group = "import os; os.setpgrp(); from wsdweb import cli; cli.main()"
+    server = installed.serve(sys.executable, "-c", in_its_own_group, "serve", "--workers", 2)
     wait_for(lambda: json.load(urlopen(f"{installed.url}/ready/"))["worker_slots"] == 2, "the workers")
     assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
     workers = server.children(recursive=True)
     assert len(workers) >= 5
-    server.send_signal(stop)
+    if stop == signal.SIGINT:
+        os.killpg(server.pid, stop)  # as Ctrl-C does, so that the web processes get it too
+    else:
+        server.send_signal(stop)
     assert server.wait() == (-signal.SIGKILL if stop == signal.SIGKILL else 0)
     wait_for(lambda: not any(map(alive, workers)), "the workers to end", 30)
     assert "Traceback" not in installed.log.read_text()
