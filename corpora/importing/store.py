@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
-from corpora.deletion import delete_corpus as delete_corpus
 from corpora.formats.parts.registry import read_file
 from corpora.formats.records import CorpusRecord
 from corpora.formats.source import Source

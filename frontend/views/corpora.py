@@ -14,8 +14,8 @@ from corpora import browse
 from corpora.access import Role, corpus_for, role_in
 from corpora.api.base import user_of
 from corpora.api.serializers import WordSearchSerializer
+from corpora.deletion import delete_corpus
 from corpora.gold.history import first_edit_of_test_key
-from corpora.importing.store import delete_corpus
 from corpora.models import Corpus, Lexelt
 from corpora.parameters import parse
 from corpora.vocabulary import WORD_ORDERS, vocabulary_of
