@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from corpora.formats.parts.annotations import FIELDS, REGIONS, Annotation, Export, Mark, mark_of, tool_format
+from corpora.formats.parts.errors import quote
 from corpora.formats.parts.json_records import Record, from_cell, is_json, json_records
 from corpora.formats.parts.tables import Fields, InputTable, Row
 from corpora.formats.source import Source
@@ -158,6 +159,8 @@ def _values(row: Row, field: str) -> list[_Value]:
     cell = from_cell(row.cells.get(field))
     if isinstance(cell, str):
         cell = row.name(field)
+        if cell.startswith(("[{", '{"')):
+            raise row.error(f"the cell {quote(cell)} is not valid JSON")
     return [_value(row, each) for each in (cell if isinstance(cell, list) else [cell]) if each]
 
 

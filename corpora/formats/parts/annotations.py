@@ -135,7 +135,15 @@ def _read(export: Export) -> Contents:
         contents.notes.append(f"texts that mark no target, left out: {targetless:,}.")
     if refused := sum(not verdicts.is_accepted(each.row) for each in annotations):
         contents.notes.append(f"annotations that give no label, as they were not accepted: {refused:,}.")
+    if blank := sum(map(_gives_no_sense, annotations)):
+        contents.notes.append(f"targets that an annotator marked, but gave no sense: {blank:,}.")
     return contents
+
+
+def _gives_no_sense(annotation: Annotation) -> bool:
+    """The sense may be in a control or a layer that was not read."""
+    row = annotation.row
+    return bool(annotation.marks and row.name("annotator")) and not annotation.senses and verdicts.is_accepted(row)
 
 
 def _vote(annotation: Annotation, senses: tuple[str, ...]) -> Vote:

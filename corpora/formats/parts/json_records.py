@@ -36,7 +36,7 @@ def json_records(source: Source) -> Iterator[tuple[int, Record]]:
 
 def from_cell(cell: Any) -> Any:
     """The list or object that a cell of CSV holds as JSON. Any other cell stays as it is."""
-    if not isinstance(cell, str) or not cell.startswith(("[", "{")):
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
         return cell
     try:
         return _DECODER.decode(cell)

@@ -137,3 +137,18 @@ def test_a_region_s_text_settles_how_its_offsets_count(text, start, form):
 def test_a_fault_in_an_export_of_one_line_names_its_task():
     with pytest.raises(InputError, match="line 1: in the record with the id “12”, the offsets 5 to 9 give “ank ”"):
         read([task(12, LOAN, annotation(1, region(LOAN, "bank", "money", start=5, end=9)))])
+
+
+def test_a_damaged_cell_is_not_taken_for_a_sense():
+    table = label_studio([task(1, {"text": LOAN, "word": "bank"}, annotation(1, region(LOAN, "bank", "money")))], "csv")
+    assert found(imported({"a.csv": table.replace('"[{', '" [{')})) == [("bank", "bank", ("money",))]
+    with pytest.raises(InputError, match="line 2: the cell .* is not valid JSON"):
+        imported({"a.csv": table.replace("]}]", "]")})
+
+
+def test_an_answer_in_a_control_that_is_not_read_is_noted():
+    tasks = [
+        task(1, BOTH, annotation(1, region(BOTH, "bat", "animal"), region(BOTH, "bank", "river"))),
+        task(2, LOAN, annotation(1, region(LOAN, "bank", "money", name="renamed"))),
+    ]
+    assert any("gave no sense: 1" in note for note in imported({"a.json": label_studio(tasks, "json")}).notes)
