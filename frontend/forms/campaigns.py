@@ -10,6 +10,7 @@ from adjudication.campaigns.managing import CHANGEABLE
 from adjudication.models import ORDERS, Campaign, Origin
 from corpora.fields import filter_menu
 from corpora.models import Corpus
+from corpora.split_policy import MODEL_ADVICE
 from corpora.vocabulary import vocabulary_of
 from ensemble.predictions.filters import PARTS_OF_SPEECH
 from ensemble.runs.launching import runs_to_follow
@@ -108,6 +109,13 @@ class PlanForm(SettingsForm):
         self.word_search = reverse("words", args=[corpus.pk]) if len(known) > MOST_IN_MENU else ""
         ticked = [name for name in self["words"].value() or () if name in known]
         self._offer("words", word_choices(set(ticked) if self.word_search else known))
+
+    def clean_split(self) -> str:
+        """The order that was ticked to begin with gives way where no model may choose."""
+        split: str = self.cleaned_data["split"]
+        if not MODEL_ADVICE.allows(split) and self.cleaned_data.get("order") == Origin.LEAST_CONSENSUS:
+            self.cleaned_data["order"] = Origin.RANDOM
+        return split
 
     def settings(self) -> dict[str, Any]:
         given = super().settings()

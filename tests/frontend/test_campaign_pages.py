@@ -80,3 +80,13 @@ def test_the_preview_names_the_words_that_lack_definitions(user, sample):
     plan = {"name": "Pilot", "order": "random", "judges": 2, "overlap": 0, "checks": 0, "rule": "unanimous", "seed": 0}
     preview = signed_in(user).post(f"/corpora/{sample.pk}/campaigns/new/", plan, headers={"HX-Request": "true"})
     assert "No definitions for <bdi>bank.n</bdi>." in preview.text
+
+
+def test_the_test_split_takes_the_random_order_in_place_of_the_usual_one(user, run):
+    client, path = signed_in(user), f"/corpora/{run.corpus_id}/campaigns/new/"
+    untouched = {field.name: field.value() for field in client.get(path).context["form"] if field.value() is not None}
+    form = untouched | {"split": "test"}
+    assert "judged blind" in client.post(path, form | {"order": "suspect"}).text
+    assert "is judged in random order" in client.post(path, form, headers={"HX-Request": "true"}).text
+    assert client.post(path, form).status_code == 302
+    assert list(run.corpus.campaigns.values_list("split", "order")) == [("test", "random")]
