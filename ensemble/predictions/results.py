@@ -70,7 +70,8 @@ class Votes:
 
 def require_finished(run: Run) -> None:
     if not run.job.finished:
-        raise ValidationError(f"Run {run.pk} has no results: it is {run.job.state}.", code="conflict")
+        standing = {"failed": "has failed", "cancelled": "was cancelled"}.get(run.job.state, f"is {run.job.state}")
+        raise ValidationError(f"Run {run.pk} has no results: it {standing}.", code="conflict")
 
 
 def has_training_labels(run: Run) -> bool:

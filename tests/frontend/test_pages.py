@@ -13,6 +13,7 @@ from ensemble.predictions.filters import Filters
 from ensemble.reports.catalogue import REPORTS
 from frontend import passages
 from frontend.screens.deciding import QueueScreen
+from jobs.models import Job
 from tests.support import SAMPLE, corpus_of, do_jobs, instance, lexelt, train, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -153,3 +154,11 @@ def test_no_evidence_reads_as_weighing_nothing(client, run, user):
         weights = re.findall(r'<span class="hint">([\d.]+)</span></li>', page)
         assert min(map(float, weights)) < 0.01  # cosine's
         assert all(len(weight.replace(".", "").lstrip("0")) >= 2 for weight in weights)
+
+
+@pytest.mark.parametrize(("state", "words"), [("failed", "has failed."), ("cancelled", "was cancelled.")])
+def test_a_job_that_ended_early_is_said_to_have_done_so(browser, api, run, state, words):
+    upload(api, {"train.csv": "lexelt,context,sense\nowl.n,An [[owl]] flew.,bird\n"}, name="Owls", language="en")
+    Job.objects.update(state=state)
+    assert re.search(rf"\(Owls\)\s+{words}", browser.get("/").text)
+    assert api.get(f"/api/v1/runs/{run.pk}/scores/").json()["detail"].endswith(f"no results: it {words}")
