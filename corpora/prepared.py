@@ -1,15 +1,15 @@
 """Queries that are built once. Django takes several times as long to build a small query as to run it."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import BigIntegerField, QuerySet
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import BigIntegerField, Model, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.query import get_related_populators
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -22,7 +22,8 @@ def prepared(build: "Callable[Arguments, QuerySet[Any, Row]]") -> Callable[Argum
     """Turn a function that builds a query into one that gives its rows, and that compiles the SQL only once.
 
     Positional arguments are numbers, text, times or lists of keys. The function is given stand-ins for them, so it may
-    only pass them to lookups. Keyword arguments are for what changes the SQL itself, such as a limit.
+    only pass them to lookups. Keyword arguments are for what changes the SQL itself, such as a limit. The query gives
+    objects, or the tuples of `values_list`, and prefetches nothing.
     """
     untyped: Callable[..., QuerySet[Any, Row]] = build
 
@@ -67,18 +68,34 @@ def _stand_ins(sizes: Sequence[int]) -> list[RawSQL]:
 
 
 class _Compiled(Generic[Row]):
+    """A query's SQL, and all that Django works out on each run about how to read its rows."""
+
     def __init__(self, queryset: "QuerySet[Any, Row]") -> None:
-        self._queryset = queryset
-        self._compiler = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
-        self._sql, self._parameters = self._compiler.as_sql()
-        self._converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
+        self._compiler = compiler = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = compiler.as_sql()
+        self._converters = compiler.get_converters([column for column, *_ in compiler.select])
+        self._make: Callable[[Any], Any] = tuple if queryset.query.selected else _maker_of_objects(compiler)
 
     def rows(self, lists: Sequence[list[Any]]) -> list[Row]:
-        """Django runs the query and makes its rows as usual, but with a compiler that has its SQL ready."""
         parameters = [each.value_in(lists) if isinstance(each, _Place) else each for each in self._parameters]
-        compiler = copy(self._compiler)
-        compiler.connection = connections[DEFAULT_DB_ALIAS]  # each thread has its own
-        vars(compiler).update(as_sql=lambda: (self._sql, parameters), get_converters=lambda _: self._converters)
-        queryset = self._queryset.all()
-        vars(queryset.query)["get_compiler"] = lambda *_, **__: compiler
-        return list(queryset)
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, parameters)
+            found = cursor.fetchall()
+        return [self._make(row) for row in self._compiler.apply_converters(found, self._converters)]
+
+
+def _maker_of_objects(compiler: Any) -> Callable[[list[Any]], Model]:
+    """It makes a row's object as Django's `ModelIterable` does, with those that are related and its annotations."""
+    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    names = [compiler.select[place][0].target.attname for place in places]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def make(row: list[Any]) -> Model:
+        made: Model = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])
+        for each in related:
+            each.populate(row, made)
+        for name, place in compiler.annotation_col_map.items():
+            setattr(made, name, row[place])
+        return made
+
+    return make

@@ -136,6 +136,7 @@ MIDDLEWARE = [
     "frontend.middleware.PageMiddleware",
 ]
 SESSION_ENGINE = "wsdweb.sessions"
+AUTHENTICATION_BACKENDS = ["wsdweb.sessions.Backend"]
 ROOT_URLCONF = "wsdweb.urls"
 TEMPLATES = [
     {

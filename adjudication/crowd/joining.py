@@ -11,6 +11,7 @@ import unicodedata
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.guests import create_guest
 from accounts.tokens import digest
@@ -18,6 +19,7 @@ from adjudication.crowd import steps
 from adjudication.crowd.links import why_shut
 from adjudication.crowd.models import LONGEST_ID, OpenLink, Participant
 from corpora.models import Corpus
+from corpora.prepared import prepared
 
 ID_TAKEN = "id taken"
 _CODE_BYTES = 10
@@ -66,9 +68,15 @@ def join(link: OpenLink, external_id: str, agreed_to: str = "") -> str:
 
 def participant_with(campaign_id: int, code: str) -> Participant | None:
     """The campaign's participant whose return code this is, with all that their pages read."""
-    found = Participant.objects.filter(digest=_digest_of(code), link__campaign__corpus__state=Corpus.State.LIVE)
-    participant = found.select_related("user", "link__campaign__corpus").defer("consent", "link__consent").first()
-    return participant if participant and participant.link_id == campaign_id else None
+    return next((each for each in _with_digest(_digest_of(code)) if each.link_id == campaign_id), None)
+
+
+@prepared
+def _with_digest(digest: str) -> QuerySet[Participant]:
+    """Every judgement asks this, so it leaves what is long until something needs it."""
+    found = Participant.objects.filter(digest=digest, link__campaign__corpus__state=Corpus.State.LIVE)
+    long = ("consent", "link__consent", "link__campaign__examples", "link__campaign__corpus__notes")
+    return found.select_related("user", "link__campaign__corpus").defer(*long)
 
 
 def tidy_code(typed: str) -> str:
