@@ -82,7 +82,7 @@ class PlanForm(SettingsForm):
         help_texts = SettingsForm.Meta.help_texts | {
             "budget": "The most instances. Empty: all.",
             "judges": "Two or more give agreement.",
-            "stop_early": "It stops when an answer is two votes ahead. A tie at the number above asks up to two more.",
+            "stop_early": "It stops once an answer is clearly ahead. A tie at the number above asks up to two more.",
             "checks": "With known answers, mixed in for everyone.",
             "rule": "Anything else goes to an adjudicator.",
             "review_changes": "",
