@@ -32,6 +32,7 @@ JUDGES = 2
 _AGREEING = 0.85
 """The chance that a person gives a word's first sense, so that most instances become gold."""
 _REPEATED = 0.05
+_WEB = "The web server's"
 _SIGN_IN = """
 from django.test import Client
 from accounts.models import User
@@ -124,10 +125,8 @@ def measure(installed: Deployment, given: argparse.Namespace) -> dict[str, str]:
         **{f"{share}th percentile, ms": percentile(times, share) for share in (50, 95, 99)},
         "Slowest, ms": percentile(times, 100),
     }
-    if not given.training:  # the run's share cannot be told from the annotators'
-        figures |= {
-            f"{who} CPU a judgement, ms": f"{1000 * (after[who] - before[who]) / len(times):.1f}" for who in after
-        }
+    for who in [_WEB] if given.training else after:  # in the others, the run's share cannot be told from the people's
+        figures[f"{who} CPU a judgement, ms"] = f"{1000 * (after[who] - before[who]) / len(times):.1f}"
     return figures | _faults(call, campaign, people)
 
 
@@ -141,8 +140,9 @@ def _train(call: Client, corpus: int, preset: str) -> None:
 
 
 def _cpu_used(installed: Deployment, server: psutil.Process) -> dict[str, float]:
-    """In seconds. The server's has its idle workers' in it, and SQLite's. PostgreSQL's is known if it runs here."""
-    used = {"The server's": cpu_seconds(server), "This benchmark's": time.process_time()}
+    """In seconds. The web server's is of all its processes, with SQLite. PostgreSQL's is known if it runs here."""
+    workers = sum(cpu_seconds(child) for child in server.children() if "celery" in child.cmdline())
+    used = {_WEB: cpu_seconds(server) - workers, "The idle workers'": workers, "This benchmark's": time.process_time()}
     if database := urlsplit(installed.environment.get("DATABASE_URL", "")).path[1:]:
         used["PostgreSQL's"] = 0
         for process in psutil.process_iter(["name", "cmdline"]):
