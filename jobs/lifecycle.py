@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from jobs import clock
-from jobs.kinds import Planned, kind_of
+from jobs.kinds import Planned, all_kinds, kind_of
 from jobs.models import Job, Unit
 from jobs.workers import live_slots
 
@@ -25,6 +25,7 @@ _wake_workers = ContextVar("wake_workers", default=True)
 @contextmanager
 def without_broker() -> Iterator[None]:
     """Send no wake-ups within this block, for a caller that does the jobs that it starts."""
+    all_kinds()  # their import is slow, and would otherwise come in the transaction that starts a job
     token = _wake_workers.set(False)
     try:
         yield

@@ -75,3 +75,15 @@ def test_an_import_of_the_first_version_keeps_its_run_and_its_stage(installed):
     script = f"import django, wsdweb.environment as e; e.prepare(); django.setup()\n{UPGRADE}"
     done = subprocess.run([sys.executable, "-c", script], env=installed.environment, capture_output=True, text=True)
     assert done.stdout == "('import', 7)\n('finished', 4)\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    "starter",
+    [
+        "from wsdweb.server.web import load; load()",
+        "from jobs.lifecycle import without_broker; without_broker().__enter__()",
+    ],
+)
+def test_they_are_imported_before_a_job_s_transaction_keeps_others_waiting(starter):
+    script = f"import django, sys; django.setup(); {starter}; assert 'wsdweb.job_kinds' in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -44,6 +44,7 @@ def load() -> None:
     """Import the whole site. Processes that are forked afterwards start at once, and share that memory."""
     import_module("wsdweb.wsgi")
     import_module(settings.ROOT_URLCONF)
+    import_module("wsdweb.job_kinds")  # or the first request to start a job would, in its transaction
     # Requests would otherwise pause to search the loaded modules for garbage.
     gc.freeze()
     gc.set_threshold(20_000)
