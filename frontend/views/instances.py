@@ -22,7 +22,7 @@ from adjudication.editing.instances import (
 from adjudication.editing.splits import is_judged_blind
 from corpora.access import Role, instance_for
 from corpora.api.base import KeyField, user_of
-from corpora.gold.revisions import history_of
+from corpora.gold.revisions import history_of, sources_of
 from corpora.models import Instance
 from corpora.parameters import parse
 from corpora.split_policy import MODEL_ADVICE
@@ -95,6 +95,7 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
     blind = run and is_judged_blind(found)
     results = results_of(run, filters) if run and not blind else None
     history = history_of(found)
+    gold = history[0].senses if history else []
     answers = system_answers(results, found) if results else []
     decision = found.decisions.filter(undone_by=None).select_related("revision").first()
     return corpus_page(
@@ -104,7 +105,8 @@ def instance(request: HttpRequest, id: int) -> HttpResponse:
         instance=found,
         selectable=found.text.replace("\r", " "),  # a browser would count CRLF as one character
         history=history,
-        gold=history[0].senses if history else [],
+        gold=gold,
+        is_another_word=not gold and bool(sources_of([found.pk], corpus.revision)),
         undoable=decision,
         correction=last_correction(found),
         shown_run=results and run,

@@ -2,6 +2,7 @@ import csv
 import io
 
 import pytest
+from bs4 import BeautifulSoup
 from django.test import Client
 
 from adjudication.models import Item
@@ -90,3 +91,13 @@ def test_the_test_split_takes_the_random_order_in_place_of_the_usual_one(user, r
     assert "is judged in random order" in client.post(path, form, headers={"HX-Request": "true"}).text
     assert client.post(path, form).status_code == 302
     assert list(run.corpus.campaigns.values_list("split", "order")) == [("test", "random")]
+
+
+@pytest.mark.parametrize("page", ["adjudicate", "suspects"])
+def test_make_it_a_campaign_keeps_the_part_of_speech(run, user, page):
+    client = signed_in(user)
+    link = BeautifulSoup(client.get(f"/runs/{run.pk}/{page}/?pos=v").text, "html.parser").find(
+        "a", string="Make it a campaign"
+    )
+    form = BeautifulSoup(client.get(link["href"]).text, "html.parser")
+    assert form.select_one("[name=pos] [selected]")["value"] == "v"

@@ -162,7 +162,7 @@ def test_the_page_undoes_only_the_correction_that_it_showed(client, sample, user
     assert (Instance.objects.first().spans, "Undo the correction" in shown) == (case.spans, False)
 
 
-def test_not_this_word_is_an_answer_and_not_the_lack_of_one(api, raw):
+def test_not_this_word_is_an_answer_and_not_the_lack_of_one(api, client, user, raw):
     everything = keys(raw)
     ruled, undone, excluded = everything[:3]
     for key in (ruled, excluded, undone):
@@ -171,6 +171,8 @@ def test_not_this_word_is_an_answer_and_not_the_lack_of_one(api, raw):
     post(api, raw, "exclude", instances=[excluded])
     assert keys(raw, source="not_this_word") == [ruled]
     assert keys(raw, source="none") == [undone, *everything[3:]]
+    client.force_login(user)
+    assert [">not this word<" in client.get(f"/instances/{key}/").text for key in (ruled, undone)] == [True, False]
     post(api, raw, "exclude", instances=[excluded], excluded=False)
     assert keys(raw, source="not_this_word") == [ruled, excluded]
 

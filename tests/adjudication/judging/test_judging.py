@@ -187,6 +187,16 @@ def test_a_skipped_item_goes_to_others_and_comes_back_when_asked(api, sample, pe
     assert one.take(campaign) == [item]
 
 
+def test_a_flag_that_is_repeated_is_raised_again_and_loses_no_words(api, sample, people):
+    item = people[0].take(start(api, sample, budget=1))[0]
+    first = people[0].post("flags", item=item, comment="cut off").json()["id"]
+    api.post(f"/api/v1/flags/{first}/resolve/")
+    for comment in ("cut off", "and garbled", "and garbled"):
+        people[0].post("flags", item=item, comment=comment)
+    raised = [(each["comment"], each["resolved"]) for each in api.get("/api/v1/flags/").json()["results"]]
+    assert sorted(raised) == [("and garbled", False), ("cut off", False)]
+
+
 def test_a_flag_reaches_the_manager_and_no_other_annotator(api, sample, people):
     campaign = start(api, sample, budget=1)
     flag = people[0].post("flags", item=people[0].take(campaign)[0], comment="cut off").json()["id"]
