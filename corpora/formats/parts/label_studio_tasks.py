@@ -47,7 +47,7 @@ def task(instance: InstanceRecord, senses: Mapping[str, str], suggestion: Sugges
 
 
 def _option(name: str, definition: str) -> str:
-    return f"<b>{escape(name)}</b> {escape(definition)}".rstrip()
+    return escape(f"{name}: {definition}" if definition else name)
 
 
 def _prediction(suggestion: Suggestion) -> dict[str, Any]:
