@@ -9,7 +9,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import BigIntegerField, Model, QuerySet
 from django.db.models.expressions import RawSQL
-from django.db.models.query import get_related_populators
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")

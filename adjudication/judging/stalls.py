@@ -1,6 +1,7 @@
 """Instances that a campaign cannot finish with the people whom it has, and why."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
@@ -70,7 +71,7 @@ def _admits_newcomers(campaign: Campaign) -> bool:
     return current.alias(taken=taken).filter(open_link__cap__gt=F("taken")).exists()
 
 
-def _stalled(campaign: Campaign, people: QuerySet[User]) -> QuerySet[Item]:
+def _stalled(campaign: Campaign, people: QuerySet[User]) -> QuerySet[Any]:
     """The waiting items that need more people than have yet to answer or skip them, each with its `reason`."""
     size = people.count()
     fewest_if_shared = max(campaign.judges, 1 if campaign.team.count() == 1 else 2)
