@@ -15,6 +15,7 @@ from adjudication.campaigns import locks, managing
 from adjudication.campaigns.retraining import retrain_when_due
 from adjudication.campaigns.settling import settle
 from adjudication.judging import leases
+from adjudication.judging.track_records import record_of
 from adjudication.models import Campaign, Flag, Item, Judgement, Lease
 from corpora.access import Role, require
 from corpora.bulk import insert_row, update_row
@@ -83,6 +84,7 @@ def judge(
         first=counts and not any(each.first for each in earlier),
         suggested=lease.suggested,
         seconds=seconds,
+        track_record=record_of(campaign, user),
         token=token,
     )
     insert_row(judgement)

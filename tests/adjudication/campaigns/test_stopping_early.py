@@ -51,3 +51,14 @@ def test_the_preview_gives_the_range_of_work_and_one_judge_is_refused(api, sampl
     preview = api.post("/api/v1/campaigns/preview/", plan | {"judges": 5}, format="json").json()
     assert (preview["judgements"], preview["most_judgements"]) == (20, 70)
     assert "at least 2 judges" in api.post("/api/v1/campaigns/", plan | {"judges": 1}, format="json").text
+
+
+@pytest.mark.parametrize(("dissenter", "state"), [(2, "agreed"), (0, "open")])
+def test_a_lead_of_one_is_enough_against_the_judge_whom_others_agree_with_least(api, sample, people, dissenter, state):
+    campaign = start(api, sample, budget=11, judges=5, stop_early=True)
+    for turn in range(11):
+        odd_one = 2 if turn < 10 else dissenter
+        for place in (2, 0, 1):
+            item = people[place].answer_next(campaign, "P" if place == odd_one else "U")
+    assert outcome(item)[0] == state
+    assert campaign.items.filter(state="open").count() == 10 + (state == "open"), "nobody had a record before"
