@@ -15,7 +15,7 @@ from adjudication.answers import NOT_THIS_WORD
 from adjudication.models import Campaign, Judgement, Origin
 from corpora.formats.parts.names import key_spelling
 from corpora.gold.history import sense_maps
-from corpora.models import Lexelt, Sense
+from corpora.models import SHARED_SENSES, Lexelt, Sense
 from ensemble.evaluation.agreement import NO_ANSWER
 from ensemble.evaluation.annotators import AnnotatorAgreement, Ratings, measure_agreement
 from ensemble.evaluation.dawid_skene import Truth, dawid_skene
@@ -114,7 +114,13 @@ class CountedJudgements:
 
     @cached_property
     def truth(self) -> Truth:
-        return dawid_skene([word.ratings.chosen for word in self.words])
+        """Each word's columns are its `answers`, and then the senses that nobody chose."""
+        offered = defaultdict(set)
+        for key, sense in self.senses.items():
+            if not (sense.retired or sense.name in SHARED_SENSES or sense.origin == Sense.Origin.OUTSIDE):
+                offered[sense.lexelt_id].add(self.answer([key]))
+        sizes = [len(offered[word.lexelt.pk].union(word.answers)) for word in self.words]
+        return dawid_skene([word.ratings.chosen for word in self.words], sizes)
 
     @cached_property
     def agreement(self) -> AnnotatorAgreement:

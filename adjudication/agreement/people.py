@@ -76,12 +76,12 @@ def estimates(judgements: CountedJudgements) -> Table:
             Cell(names[judgements.instances[item]], f"{get_script_prefix()}instances/{judgements.instances[item]}/"),
             Cell(len(judgements.answers[item])),
             Cell(judgements.describe(word.lexelt, word.answers[best])),
-            Cell(probability),
+            Cell(float(own[best]) if len(own) > 1 else None),
         ]
         for word, truth in zip(judgements.words, judgements.truth.senses, strict=True)
-        for item, best, probability in zip(word.items, truth.argmax(axis=1), truth.max(axis=1).tolist(), strict=True)
+        for item, own, best in zip(word.items, truth, truth[:, : len(word.answers)].argmax(axis=1), strict=True)
     ]
-    rows.sort(key=lambda row: row[-1].value)
+    rows.sort(key=lambda row: row[-1].value or 1)
     headings = [Heading("Word"), Heading("Instance"), Heading("Judgements", "count"), Heading("Likeliest answer")]
-    note = f"{basis(judgements)} Dawid and Skene's estimates, the least certain first. They never become gold."
+    note = f"{basis(judgements)} Dawid and Skene's estimates, the least certain first. A dash: the word has one sense."
     return Table("estimates", "Estimated true labels", [*headings, Heading("Probability", "number")], rows, note)

@@ -34,10 +34,16 @@ class Combiner(ABC):
     """The weights that it wants, fitted at every level on held-out answers."""
     reads_held_out: ClassVar[bool] = False
     """It wants the word's held-out answers themselves."""
+    only_calibrates: ClassVar[bool] = False
+    """What it learns sets its confidence and not its answer, so it does without labels where there are none."""
 
     @property
     def learns(self) -> bool:
         return bool(self.estimators) or self.reads_held_out
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.learns and not self.only_calibrates
 
     @property
     def reads_inventory(self) -> bool:

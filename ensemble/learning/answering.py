@@ -40,7 +40,8 @@ def answer_word(output: WordOutput, shared: Shared, recipe: Recipe) -> dict[str,
 def lessons_for(
     word: WordOutput | Entry, scope: int, shared: Shared, recipe: Recipe, held_out: HeldOut | None
 ) -> Lessons:
-    weights = {each.name: shared.weights_for(word, each.name, recipe.level, scope) for each in recipe.estimators}
+    fitted = [each.name for each in recipe.estimators if each.name in shared.weights]  # a stored run may lack one
+    weights = {name: shared.weights_for(word, name, recipe.level, scope) for name in fitted}
     return Lessons(weights, held_out, recipe.tie_break)
 
 

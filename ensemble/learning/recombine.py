@@ -37,6 +37,8 @@ class StoredWord:
     """By system. A missing system abstains. A `best` whose row of the distribution is zeros is a bare answer."""
     inner: Mapping[str, Floats] = field(default_factory=dict)
     """By system, where its run kept them: (FOLDS, n, S) for each fold, scores from models that never saw it."""
+    listed: tuple[str, ...] = ()
+    """Those of the senses that the inventory offers for any context, if the combiner is to know."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def combine_stored(
         report(0.4 * number / len(words), "Weighing each word's answers")
         outputs.append(weigh_word(_as_output(word, recipe.members), recipe))
     answered = [np.isfinite(output.scores[:, output.folds != NO_FOLD]).sum(axis=2) for output in outputs]
-    for index, system in enumerate(recipe.members if recipe.learns else ()):
+    for index, system in enumerate(recipe.members if COMBINERS[combiner].needs_labels else ()):
         if not any(word[index].any() for word in answered):
             raise ConfigError(f"This combiner learns from answers for the training split, and “{system}” has none.")
     report(0.4, "Fitting shared weights")
@@ -85,7 +87,7 @@ def combine_stored(
     return Combined(
         answers,
         shared.report(),
-        sum(word.shape[1] for word in answered) if recipe.learns else 0,
+        sum(word.shape[1] for word in answered) if recipe.learns and any(word.any() for word in answered) else 0,
     )
 
 
@@ -113,6 +115,6 @@ def _as_output(word: StoredWord, systems: tuple[str, ...]) -> WordOutput:
         gold,
         scores,
         offered=np.ones(len(word.senses), bool),
-        ordinary=np.zeros(len(word.senses), bool),
+        ordinary=np.array([sense in word.listed for sense in word.senses], bool),
         inner_scores=inner_scores,
     )

@@ -107,7 +107,7 @@ def _check_combiner(combiner: str, systems: list[System], learn_on: str) -> None
     for system in systems:
         if method.needs_distributions and not system.has_distribution:
             raise ValidationError(f"{method.label} needs distributions, and {system.label} gives none. Try a vote.")
-        if method.learns and not learn_on and not has_held_out(system):
+        if method.needs_labels and not learn_on and not has_held_out(system):
             raise ValidationError(
                 f"{method.label} learns from held-out answers for the training split, and {system.label} has none. "
                 "Choose a set to learn on, export a run's folds and upload out-of-fold answers, "
@@ -208,6 +208,8 @@ def _combine_by_word(results: Results, sources: Sources, task: Assignment) -> _O
         own, kept = combined.answers[each.word.name], ~results.learnt_on[results.rows.of(each.instances)]
         answers = Answers(own.distribution[kept], own.best[kept])
         answered.append(WordAnswers(each.lexelt, each.instances[kept], each.senses, answers))
+    if COMBINERS[run.config["combiner"]].only_calibrates:
+        return answered, [], _describe_calibration(run, sources, combined.held_out)
     if "learn_on" in run.config:
         return answered, combined.weights, _describe_set(run, sources, combined.held_out)
     return answered, combined.weights, _describe(sources, words, combined.held_out)
@@ -216,6 +218,18 @@ def _combine_by_word(results: Results, sources: Sources, task: Assignment) -> _O
 def _describe_set(run: Run, sources: Sources, labels: int) -> str:
     fitted = f"The weights were fitted on {counted(labels, 'labelled instance')} of {run.config['learn_on']}."
     return " ".join([fitted, "The run neither answers that set nor is scored on it.", *_note_on_silent(sources)])
+
+
+def _describe_calibration(run: Run, sources: Sources, labels: int) -> str:
+    if "learn_on" in run.config:
+        basis = f"{counted(labels, 'labelled instance')} of {run.config['learn_on']}, which the run leaves out"
+    elif labels:
+        basis = f"the systems' held-out answers for {counted(labels, 'training instance')}"
+    else:
+        basis = "other corpora and systems, so they are only rough. A set to learn on would mend that"
+    return " ".join(
+        [f"No label swayed the answers. The confidences were fitted on {basis}.", *_note_on_silent(sources)]
+    )
 
 
 def _describe(sources: Sources, words: list[SourceWord], held_out: int) -> str:

@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from corpora.models import Instance
 from corpora.text.arrays import Floats, Ints
+from ensemble.combiners import COMBINERS
 from ensemble.evaluation.folds import FOLDS, NO_FOLD
 from ensemble.learning.output import Answers, WordOutput
 from ensemble.learning.recombine import StoredWord
+from ensemble.learning.unseen import ordinary_senses
+from ensemble.learning.word import Entry
 from ensemble.models import InnerBlock, PredictionBlock, Run, TrainedWord
 from ensemble.predictions import blocks
 from ensemble.predictions.arrays import NONE, Mask
@@ -84,6 +88,8 @@ class Sources:
             used = {sense for _, block in stored[lexelt] for sense in block.senses.tolist()}
             gold = self._labels_of_set(loaded.instances) if on_set else word.gold
             used.update(keys[lexelt][name] for senses in gold for name in senses)
+            listed = self._listed(word.entry) if used else ()
+            used.update(keys[lexelt][name] for name in listed)
             # In a run's own order, so that ties fall as they do there.
             places = {name: place for place, name in enumerate(word.entry.inventory)}
             names = [name for name, key in keys[lexelt].items() if key in used]
@@ -98,8 +104,14 @@ class Sources:
             for name, given in uploaded.get(lexelt, {}).items():
                 if (scores := inner_scores(given, loaded.instances, senses, folds)) is not None:
                     inner[name] = scores
-            combinable = StoredWord(word.name, word.entry.pos, tuple(names), folds, gold, answers, inner)
+            combinable = StoredWord(word.name, word.entry.pos, tuple(names), folds, gold, answers, inner, listed)
             yield SourceWord(lexelt, loaded.instances, senses, combinable)
+
+    def _listed(self, entry: Entry) -> tuple[str, ...]:
+        """The senses that take the doubt where every system gives the same answer, if the combiner has any."""
+        if not COMBINERS[self._run.config["combiner"]].only_calibrates:
+            return ()
+        return tuple(compress(entry.inventory, ordinary_senses(entry, entry.inventory)))
 
     def _answers(self, instances: Keys, senses: Keys, stored: list[tuple[int, Predictions]]) -> dict[str, Answers]:
         column_of = {sense: column for column, sense in enumerate(senses.tolist())} | {NONE: NONE}

@@ -71,3 +71,15 @@ def test_dawid_skene_finds_who_is_reliable_and_beats_the_vote():
     assert found.reliability == pytest.approx((chosen == truth).sum(axis=1) / (chosen >= 0).sum(axis=1), abs=0.04)
     vote = (chosen[:, :, None] == np.arange(5)).sum(axis=0).argmax(axis=1)
     assert (np.concatenate(found.senses).argmax(axis=1) == truth).mean() > (vote == truth).mean() + 0.04
+
+
+def test_a_word_of_one_sense_makes_nobody_look_more_reliable():
+    chosen = judged([0.9, 0.6, 0.5], 50)[1]
+    alone, beside = dawid_skene([chosen]), dawid_skene([chosen, np.zeros((3, 500), int)])
+    assert beside.reliability == pytest.approx(alone.reliability)
+    assert beside.senses[0] == pytest.approx(alone.senses[0])
+
+
+def test_a_sense_that_nobody_chose_keeps_some_chance():
+    [estimate] = dawid_skene([np.zeros((1, 3), int)], [2]).senses
+    assert 0.5 < estimate[0, 0] < 0.9
