@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.http import HttpRequest
 from django.urls import reverse
 
+from adjudication.estimates.scores import has_blind_judgements
 from corpora.access import Role, includes
 from corpora.split_policy import BULK_LABELS
 from ensemble.models import Endpoint, Run
@@ -79,6 +80,7 @@ def _other_pages(request: HttpRequest, results: Results, role: str) -> list[_Pag
     can_ask = can_ask and (request.user.is_superuser or Endpoint.objects.exists())
     to_label = results.asked & ~results.labelled & BULK_LABELS.mask(results.rows.splits)
     listed = [
+        ("Results", "Against the judges", "soft-scores", has_blind_judgements(run.corpus)),
         ("Results", "Details", "run-details", True),
         ("Review", "Disagreements", "disagreements", True),
         ("Review", "Adjudicate", "queue", includes(role, Role.ADJUDICATOR)),

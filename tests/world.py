@@ -139,6 +139,7 @@ def furnish(mark=""):
     accepted = add_revision(corpus.pk, {}, "model", manager, "Accepted from a run.")
     keys = {
         "acceptances": accepted.pk,
+        "estimated-gold": add_revision(corpus.pk, {}, "estimated", manager, "Estimated from judgements.").pk,
         "endpoints": endpoint.pk,
         "inquiries": trial.pk,
         "trials": trial.pk,

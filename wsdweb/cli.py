@@ -27,6 +27,8 @@ usage: wsdweb COMMAND [options]
   suspects            list the gold labels, the likeliest to be wrong first
   import_judgements   add judgements that were made elsewhere
   export_judgements   write every judgement of a corpus
+  export_labels       write each instance's votes and estimated distribution
+  accept_estimates    make gold of the estimates that are sure enough
   export_history      write every change to a corpus's gold
   release             name a gold revision, and save it as one archive
   score               score an answer file against a key

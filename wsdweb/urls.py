@@ -8,6 +8,7 @@ from adjudication.api.assignments import AssignmentViewSet, FlagViewSet, Judgeme
 from adjudication.api.campaigns import CampaignViewSet, HistoryExportView, JudgementsExportView, SendBackView
 from adjudication.api.crowd import OpenLinkView, ParticipantsExportView, ParticipantsView, ParticipantViewSet
 from adjudication.api.decisions import DecisionViewSet, QueueView, SuspectsView
+from adjudication.api.estimates import EstimatedGoldViewSet, LabelsExportView, SoftScoresView
 from adjudication.api.instances import BulkLabelView, ExclusionView, TargetView, TestSplitView
 from adjudication.api.maps import ClusterLabelView, ClustersView
 from adjudication.api.releases import ReleaseViewSet
@@ -35,6 +36,7 @@ for prefix, viewset in {
     "endpoints": EndpointViewSet,
     "inquiries": InquiryViewSet,
     "acceptances": AcceptanceViewSet,
+    "estimated-gold": EstimatedGoldViewSet,
     "decisions": DecisionViewSet,
     "senses": SenseViewSet,
     "releases": ReleaseViewSet,
@@ -54,6 +56,7 @@ api = [
     *router.urls,
     path("runs/<int:id>/queue/", QueueView.as_view(), name="runs-queue"),
     path("runs/<int:id>/suspects/", SuspectsView.as_view(), name="runs-suspects"),
+    path("runs/<int:id>/soft-scores/", SoftScoresView.as_view(), name="runs-soft-scores"),
     path("campaigns/<int:id>/link/", OpenLinkView.as_view(), name="campaigns-link"),
     path("campaigns/<int:id>/participants/", ParticipantsView.as_view(), name="campaigns-participants"),
     path(
@@ -62,6 +65,7 @@ api = [
         name="campaigns-participants-export",
     ),
     path("corpora/<int:id>/judgements/", JudgementsExportView.as_view(), name="corpora-judgements"),
+    path("corpora/<int:id>/labels/", LabelsExportView.as_view(), name="corpora-labels"),
     path("corpora/<int:id>/history/", HistoryExportView.as_view(), name="corpora-history"),
     path("corpora/<int:id>/send-back/", SendBackView.as_view(), name="corpora-send-back"),
     path("corpora/<int:id>/endpoints/", CorpusEndpointsView.as_view(), name="corpora-endpoints"),

@@ -55,10 +55,10 @@ def _shown_as_examples(campaign: Campaign) -> list[int]:
 
 
 def _settled(campaign: Campaign) -> list[int]:
-    """Those that people have labelled, here or for a release. One person's label can still be suspect."""
+    """Those that people have labelled, here or for a release. An estimate or a lone judge's can be suspect."""
     sources = [Revision.Source.AGREED, Revision.Source.ADJUDICATED]
     if campaign.order != Origin.SUSPECT:
-        sources += [Revision.Source.JUDGED, Revision.Source.BULK]
+        sources += [Revision.Source.JUDGED, Revision.Source.ESTIMATED, Revision.Source.BULK]
     return reached_by(campaign.corpus, sources)
 
 

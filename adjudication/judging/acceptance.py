@@ -162,10 +162,10 @@ def standing_labels(acceptance: Revision, at: int | None = None) -> list[int]:
         instance=OuterRef("instance"),
         number__gt=acceptance.number,
         number__lte=number,
-        revision__source=Revision.Source.MODEL,
+        revision__source=acceptance.source,
     )
     own = acceptance.labels.filter(~Exists(accepted_again)).values("instance")
-    labels = revisions.labels_at(number).filter(instance__in=own, source=Revision.Source.MODEL)
+    labels = revisions.labels_at(number).filter(instance__in=own, source=acceptance.source)
     return sorted(set(labels.values_list("instance", flat=True)))
 
 

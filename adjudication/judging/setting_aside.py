@@ -11,7 +11,7 @@ from accounts.models import User
 from adjudication.access import possible_judges
 from adjudication.campaigns import managing
 from adjudication.campaigns.settling import most_judges, settle, waiting_for_team, withdraw_gold
-from adjudication.judging import leases
+from adjudication.judging import estimated_gold, leases
 from adjudication.models import Annotator, Campaign, Item, Judgement, Origin
 from corpora.access import Role, require
 from corpora.formats.parts.errors import counted, quote
@@ -59,6 +59,7 @@ def set_aside(user: User, campaign: Campaign, annotator: str) -> Change:
     theirs.filter(set_aside_at=None).update(set_aside_at=timezone.now())
     count = current.update(status=Status.SET_ASIDE)
     settle(campaign, items)
+    estimated_gold.withdraw(user, campaign.corpus_id, {i.instance_id for i in items if i.origin != Origin.CHECK})
     withdraw_gold(campaign, [item for item in items if item.state == Item.State.SENT_BACK and item.wrote_id])
     settle(campaign, list(waiting_for_team(campaign)))  # nothing waits for this person any more
     return Change(annotator, True, count, 0, *_gold_changes(campaign))

@@ -161,6 +161,10 @@ class Corpus:
         """The judgements of all its campaigns, the changed and undone ones too."""
         return frames.frame(self._api.lines(f"{self._path}judgements/", format="jsonl", **options), frames.JUDGEMENTS)
 
+    def labels(self, **options: object) -> pd.DataFrame:
+        """Each judged instance's `votes`, and the `estimate` of each sense's probability."""
+        return frames.frame(self._api.lines(f"{self._path}labels/", format="jsonl", **options), frames.LABELS)
+
     def release(self, name: str, licence: str, to: str | os.PathLike[str] | None = None, **options: object) -> Record:
         """Name the latest gold as a release, and save its archive as the file `to`, if that is given."""
         if to is not None and not Path(to).parent.is_dir():

@@ -33,21 +33,24 @@ CAMPAIGNS = {"id": WHOLE, "name": TEXT, "state": TEXT, "instances": WHOLE, "judg
 ITEMS = INSTANCES | {"state": TEXT, "chosen_by": TEXT, "judgements": LIST}
 _SENSES_GIVEN = {"lexelt": TEXT, "id": TEXT, "split": TEXT, "senses": LIST}
 JUDGEMENTS = _SENSES_GIVEN | {"annotator": TEXT, "status": TEXT, "seconds": NUMBER}
+LABELS = {"lexelt": TEXT, "id": TEXT, "votes": LIST, "estimate": LIST}
 HISTORY = _SENSES_GIVEN | {"revision": WHOLE, "source": TEXT, "author": TEXT, "reason": TEXT}
 
 # Arrow would make a field of every key that any row has, so a mapping becomes a list of records with these keys.
 _MAPPINGS = {"distribution": ("sense", "probability"), "answers": ("system", "sense"), "votes": ("system", "sense")}
+_LABEL_MAPPINGS = {"votes": ("sense", "votes"), "estimate": ("sense", "probability")}
 
 
 def frame(records: Iterable[Record], columns: Columns) -> pd.DataFrame:
     rows = list(records)
     if "spans" in columns:
         rows = [row | _target(row) for row in rows]
+    mappings = _LABEL_MAPPINGS if "estimate" in columns else _MAPPINGS
     made = {}
     for name in dict.fromkeys([*columns, *(rows[0] if rows else ())]):
         values = [row.get(name) for row in rows]
-        if name in _MAPPINGS:
-            key, value = _MAPPINGS[name]
+        if name in mappings:
+            key, value = mappings[name]
             with collector_paused():
                 values = [[{key: k, value: v} for k, v in (each or {}).items()] for each in values]
         made[name] = pd.Series(values, dtype=columns.get(name))

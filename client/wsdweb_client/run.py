@@ -73,6 +73,10 @@ class Run:
         """The tables of a report such as `leaderboard`, `agreement` or `weights`, by key."""
         return frames.tables(self._api.get(f"{self._path}reports/{name}/", **filters))
 
+    def soft_scores(self, **filters: object) -> dict[str, pd.DataFrame]:
+        """Every system's scores against the judges' distributions: a table for `votes`, and one for `estimate`."""
+        return frames.tables(self._api.get(f"{self._path}soft-scores/", **filters))
+
     def tag(self, text: str, **options: object) -> pd.DataFrame:
         """Tag new text, which is not stored. Targets may be marked as `[[word]]`."""
         body = given({"text": text, **options})

@@ -1,9 +1,11 @@
 """What confidence and agreement are worth: reliability, cross-entropy, and the paper's footnote 9."""
 
 import numpy as np
+from django.db.models import Count
 
+from corpora.models import SHARED_SENSES, Sense
 from ensemble.evaluation import calibration
-from ensemble.predictions.arrays import NONE, Floats
+from ensemble.predictions.arrays import NONE, Floats, Mask
 from ensemble.reports.leaderboard import ranked
 from ensemble.reports.scope import Scope
 from ensemble.reports.tables import Cell, Heading, Table
@@ -76,16 +78,27 @@ def _reliability(scope: Scope, claimed: Floats, earned: Floats) -> Table:
         "diagonal": True,
     }
     note = f"{scope.basis} A well-calibrated system lies on the diagonal."
+    if easy := int(_has_one_sense(scope).sum()):
+        note += f" Instances of words with only one sense, of which a system is certain for want of another: {easy:,}."
     return Table("reliability", f"Reliability of {scope.results.system(name).label}", headings, rows, note, chart)
+
+
+def _has_one_sense(scope: Scope) -> Mask:
+    """For each scored row, whether its word has nothing else to choose."""
+    senses = Sense.objects.filter(lexelt__corpus=scope.results.corpus, retired=False)
+    own = senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(name__in=SHARED_SENSES).order_by()
+    words = own.values("lexelt").annotate(size=Count("id")).filter(size=1).values_list("lexelt", flat=True)
+    return np.isin(scope.results.rows.lexelts[scope.scored], list(words))
 
 
 def _calibration(scope: Scope) -> Table:
     results, scored = scope.results, scope.scored
     systems = {name: system for name, system in ranked(scope, results.systems).items() if system.has_distribution}
     probabilities, rows = results.gold_probabilities([*systems.values()]), []
+    easy = _has_one_sense(scope)
     for name, system in systems.items():
-        claimed = results.column(system).confidence[scored]
-        bins = calibration.reliability_bins(claimed, results.credit(system).earned[scored])
+        claimed, earned = results.column(system).confidence[scored], results.credit(system).earned[scored]
+        bins = calibration.reliability_bins(claimed, earned)
         link = scope.link(system=name, labelled=True)
         rows.append(
             [
@@ -94,6 +107,9 @@ def _calibration(scope: Scope) -> Table:
                 Cell(calibration.expected_calibration_error(bins), link),
             ]
         )
+        if easy.any():
+            bins = calibration.reliability_bins(claimed[~easy], earned[~easy])
+            rows[-1].append(Cell(calibration.expected_calibration_error(bins)))
     headings = [
         Heading("System"),
         Heading("Cross-entropy (bits)", "number"),
@@ -103,4 +119,7 @@ def _calibration(scope: Scope) -> Table:
         f"{scope.basis} Over the instances that each system answered; lower is better. Cross-entropy is always "
         f"fine-grained, with probabilities raised to at least {calibration.PROBABILITY_FLOOR:g}."
     )
+    if easy.any():
+        headings.append(Heading("The same, without words of one sense", "number"))
+        note += f" Words of one sense flatter both measures. Their instances: {easy.sum():,}."
     return Table("calibration", "Cross-entropy and calibration", headings, rows, note)

@@ -1,6 +1,7 @@
 """Accepting a run's confident answers in bulk, and undoing that."""
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -9,7 +10,7 @@ from adjudication.api.acceptances import NewAcceptanceSerializer
 from adjudication.judging import acceptance
 from corpora.access import Role
 from corpora.api.base import user_of
-from corpora.models import Corpus, Revision
+from corpora.models import Revision
 from corpora.parameters import parse
 from ensemble.runs.launching import run_for
 from frontend.views.shared import run_page
@@ -17,9 +18,9 @@ from frontend.views.shared import run_page
 _LISTED = 50
 
 
-def listed(corpus: Corpus) -> list[tuple[Revision, int]]:
-    """The corpus's latest acceptances, each with how many of its labels stand."""
-    return [(each, len(acceptance.standing_labels(each))) for each in acceptance.acceptances(corpus)[:_LISTED]]
+def listed(acceptances: QuerySet[Revision]) -> list[tuple[Revision, int]]:
+    """The latest of them, each with how many of its labels stand."""
+    return [(each, len(acceptance.standing_labels(each))) for each in acceptances[:_LISTED]]
 
 
 def accept(request: HttpRequest, id: int) -> HttpResponse:
@@ -33,7 +34,8 @@ def accept(request: HttpRequest, id: int) -> HttpResponse:
         return redirect("accept", id)
     candidates = acceptance.Candidates(run)
     offers = [offer for offer in map(candidates.offer, acceptance.THRESHOLDS) if offer.instances]
-    context = {"offers": offers, "fewest": acceptance.FEWEST_CHECKED, "acceptances": listed(run.corpus)}
+    earlier = listed(acceptance.acceptances(run.corpus))
+    context = {"offers": offers, "fewest": acceptance.FEWEST_CHECKED, "acceptances": earlier}
     return run_page(request, "models/accept", run, **context)
 
 

@@ -15,6 +15,7 @@ from adjudication.api.decisions import NewDecisionSerializer, QueueOrderSerializ
 from adjudication.api.serializers import SuspectQuerySerializer
 from adjudication.campaigns.suspects import describe_suspects, rank_suspects, usual_split
 from adjudication.judging import decisions, settled
+from adjudication.judging.acceptance import acceptances
 from adjudication.judging.queue import QUEUE_ORDERS
 from corpora.access import Role, corpus_for, instance_for
 from corpora.api.base import user_of
@@ -114,4 +115,5 @@ def history(request: HttpRequest, id: int) -> HttpResponse:
         found = settled.used_by(run)
     page = page_of(request, found)
     rows = settled.describe(corpus, list(page))
-    return corpus_page(request, "gold", corpus, page=page, rows=rows, used_by=run, acceptances=listed(corpus))
+    accepted = listed(acceptances(corpus))
+    return corpus_page(request, "gold", corpus, page=page, rows=rows, used_by=run, acceptances=accepted)

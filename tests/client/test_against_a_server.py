@@ -109,6 +109,7 @@ def test_the_whole_loop_from_a_dataframe(wsd, tmp_path):
     wsd.api.post("judgements/", item=held["item"], senses=["NA"])
     assert corpus.judgements()[["id", "senses"]].values.tolist() == [["001", ["NA"]]]
     assert campaign.progress()["judgements"] == 1
+    assert corpus.labels()[["id", "votes"]].values.tolist() == [["001", [{"sense": "NA", "votes": 1}]]]
 
     corpus.release("v1", "CC0", to=tmp_path / "v1.zip")
     assert zipfile.ZipFile(tmp_path / "v1.zip").testzip() is None
@@ -120,7 +121,7 @@ def test_the_whole_loop_from_a_dataframe(wsd, tmp_path):
         *(corpus.history(), corpus.judgements(), corpus.campaigns(), campaign.items(), campaign.judgements()),
         *(run.scores(), run.predictions(), mine, run.disagreements("mine-test"), run.suspects(), run.queue()),
         *(run.dataset(), run.tag("A bank."), run.answers(suspect), *run.report("leaderboard").values()),
-        *campaign.agreement().values(),
+        *(*campaign.agreement().values(), corpus.labels(), *run.soft_scores().values()),
     ]
     for frame in results:
         read = as_from_parquet(frame, tmp_path)

@@ -1,0 +1,1 @@
+"""What the judgements come to as distributions: their export, and scores against them."""
