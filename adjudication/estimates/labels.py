@@ -122,7 +122,7 @@ def _answers_by_word(judgements: QuerySet[Judgement], senses: QuerySet[Sense]) -
 def _offered(senses: QuerySet[Sense]) -> dict[int, set[Answer]]:
     """By word, the senses that judges could choose, so that one which nobody has chosen keeps some chance."""
     own = senses.filter(retired=False).exclude(origin=Sense.Origin.OUTSIDE).exclude(name__in=SHARED_SENSES)
-    offered = defaultdict(set)
+    offered: dict[int, set[Answer]] = defaultdict(set)
     for lexelt, key in own.exclude(pk__in=only_in_test_key(senses)).values_list("lexelt", "id"):
         offered[lexelt].add((key,))
     return offered

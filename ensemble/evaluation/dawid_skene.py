@@ -9,6 +9,7 @@ therefore far too sure, and are tempered. The constants were chosen on the devel
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
@@ -16,8 +17,8 @@ from numpy.typing import NDArray
 
 from ensemble.evaluation.agreement import NO_ANSWER
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
 
 _PRIOR_STRENGTHS = (3.0, 6.0)
 """The prior of a row counts as this many instances' answers. The estimate is the mean of a fit with each."""

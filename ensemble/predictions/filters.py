@@ -131,5 +131,5 @@ class FilterSerializer(ScopeSerializer):
     max_confidence = _share("Of `system`.")
 
 
-def parse_filters(serializer: type[ScoringSerializer], parameters: Mapping[str, Any]) -> Filters:
+def parse_filters(serializer: type[serializers.Serializer[Any]], parameters: Mapping[str, Any]) -> Filters:
     return Filters(**parse(serializer, parameters))

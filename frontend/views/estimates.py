@@ -72,7 +72,9 @@ def _rows(corpus: Corpus, labels: list[SoftLabel]) -> Iterator[dict[str, Any]]:
 
 def _accept(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     given = parse(NewEstimatedGoldSerializer, request.POST.dict() | {"corpus": corpus.pk})
-    made = estimated_gold.accept(user_of(request), **given | {"corpus": corpus})
+    made = estimated_gold.accept(
+        user_of(request), corpus, given["min_probability"], given["instances"], given["replace"]
+    )
     messages.success(request, f"{counted(given['instances'], 'instance')} labelled, as gold revision {made.number}.")
     return redirect("estimates", corpus.pk)
 
