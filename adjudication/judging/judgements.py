@@ -18,7 +18,7 @@ from adjudication.judging import leases
 from adjudication.judging.track_records import record_of
 from adjudication.models import Campaign, Flag, Item, Judgement, Lease
 from corpora.access import Role, require
-from corpora.bulk import insert_row, update_row
+from corpora.bulk import insert_row
 from corpora.prepared import prepared
 
 Status = Judgement.Status
@@ -49,7 +49,7 @@ def judge(
     """
     annotator = leases.lock_annotator(campaign, user)
     lease = leases.lock_lease(annotator, item)
-    earlier = _own(item, user.pk)
+    earlier = _own(item, user.pk) if vars(lease)["was_judged"] else []
     if repeated := next((each for each in earlier if token and each.token == token), None):
         return repeated
     managing.require_not_closed(campaign)
@@ -88,10 +88,10 @@ def judge(
         token=token,
     )
     insert_row(judgement)
-    leases.move(annotator, lease, Lease.State.ANSWERED)
     if counts and not standing and _is_far_from_settled(campaign, lease.item):
-        update_row(lease.item, judgements_needed=lease.item.judgements_needed - 1)
+        leases.move(annotator, lease, Lease.State.ANSWERED, judgements_needed=lease.item.judgements_needed - 1)
     else:
+        leases.move(annotator, lease, Lease.State.ANSWERED)
         settle(campaign, [lease.item])
     if lease.item.revision_id:
         retrain_when_due(campaign)

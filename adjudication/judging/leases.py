@@ -18,7 +18,7 @@ from accounts.models import User
 from adjudication.campaigns import locks, managing
 from adjudication.campaigns.settling import settle
 from adjudication.judging.free_items import STREAK, free_for, next_items
-from adjudication.models import IS_LIVE, Annotator, Campaign, Item, Lease
+from adjudication.models import IS_LIVE, Annotator, Campaign, Item, Judgement, Lease
 from corpora.bulk import insert_row, update_row
 from corpora.models import Sense
 from corpora.prepared import prepared
@@ -189,7 +189,10 @@ def lock_annotator(campaign: Campaign, user: User) -> Annotator:
 
 
 def lock_lease(annotator: Annotator, item_id: int) -> Lease:
-    """As `lease_on`, with the lease and its item locked. From now on the campaign's state is certain."""
+    """As `lease_on`, with the lease and its item locked. From now on the campaign's state is certain.
+
+    The lease `was_judged` if the person has any judgement of its item, whatever its status.
+    """
     lease = _only(_lease(annotator.campaign_id, annotator.user_id, item_id, locking=True))
     annotator.campaign.state = vars(lease)["campaign_state"]
     return lease
@@ -198,9 +201,11 @@ def lock_lease(annotator: Annotator, item_id: int) -> Lease:
 @prepared
 def _lease(campaign: int, user: int, item: int, *, locking: bool) -> QuerySet[Lease]:
     found = Lease.objects.filter(campaign=campaign, user=user, item=item).select_related("item__lexelt").order_by()
-    if locking:
-        return found.select_for_update(no_key=True, of=["self", "item"]).annotate(campaign_state=F("campaign__state"))
-    return found
+    if not locking:
+        return found
+    was_judged = Exists(Judgement.objects.filter(item=item, user=user))
+    locked = found.select_for_update(no_key=True, of=["self", "item"])
+    return locked.annotate(campaign_state=F("campaign__state"), was_judged=was_judged)
 
 
 def _only(found: list[Lease]) -> Lease:
@@ -209,10 +214,12 @@ def _only(found: list[Lease]) -> Lease:
     return found[0]
 
 
-def move(annotator: Annotator, lease: Lease, state: str, reserves: bool = False) -> None:
-    """Give a locked lease another state, and keep the counts right."""
+def move(annotator: Annotator, lease: Lease, state: str, reserves: bool = False, **counts: int) -> None:
+    """Give a locked lease another state, and keep the counts right. Any other `counts` of its item are saved too."""
     if reserves != lease.reserves:
-        update_row(lease.item, reserved=lease.item.reserved + (1 if reserves else -1))
+        counts["reserved"] = lease.item.reserved + (1 if reserves else -1)
+    if counts:
+        update_row(lease.item, **counts)
     change = Counter([state])
     change[lease.state] -= 1
     update_row(annotator, judged=annotator.judged + change[ANSWERED], skipped=annotator.skipped + change[SKIPPED])

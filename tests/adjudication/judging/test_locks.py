@@ -36,7 +36,7 @@ def test_a_judgement_that_settles_nothing_reads_no_gold_and_takes_no_lock_on_the
         judgements.judge(campaign, user, lease.item_id, [sense])
         leases.take(campaign, user)
     queries = [each["sql"] for each in made if "SAVEPOINT" not in each["sql"]]
-    assert len(queries) <= 16
+    assert len(queries) <= 14
     assert not [sql for sql in queries if "corpora_corpus" in sql]
 
 
