@@ -3,12 +3,14 @@
 This module is slow to import, so only a request that goes to the provider or comes back from it loads it.
 """
 
+import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NoReturn
 
+from allauth.socialaccount import app_settings
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp, SocialLogin
 from allauth.socialaccount.providers.base import AuthProcess, ProviderException
@@ -23,6 +25,7 @@ from accounts.identities import Identity, ProviderFailure, callback_address
 
 log = logging.getLogger("wsdweb.sign_in")
 
+_DIGEST = "sha256:"
 _NEEDED = ("issuer", "authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
 
 
@@ -91,7 +94,7 @@ class _Provider(OpenIDConnectProvider):  # type: ignore[misc]
         subject = data.get("id_token", {}).get("sub")
         if not subject or subject != data["userinfo"].get("sub"):
             raise ProviderException("it sent no ID token, or a profile of someone else")
-        return str(subject)
+        return _as_stored(str(subject))
 
     def extract_extra_data(self, data: dict[str, Any]) -> dict[str, str]:
         """Of the profile, only what the person is called is kept."""
@@ -106,6 +109,13 @@ class _Provider(OpenIDConnectProvider):  # type: ignore[misc]
     def extract_email_addresses(self, data: dict[str, Any]) -> list[Any]:
         """None, so that no address can lead to an account."""
         return []
+
+
+def _as_stored(subject: str) -> str:
+    """OpenID Connect allows a longer subject than allauth can keep, so such a one is known by its digest."""
+    if len(subject) <= app_settings.UID_MAX_LENGTH and not subject.startswith(_DIGEST):
+        return subject
+    return _DIGEST + hashlib.sha256(subject.encode()).hexdigest()
 
 
 def _provider(request: HttpRequest) -> _Provider:

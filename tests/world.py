@@ -41,7 +41,7 @@ _CHOICES = {
     "reports/{name}": [*REPORTS],
     "reports/{report}": [*REPORTS],
     "studies/{kind}": ["levels"],
-    "instances/{id}/{action}": ["target", "exclude", "bring-back"],
+    "instances/{id}/{action}": ["target", "undo-target", "exclude", "bring-back"],
     "senses/{id}/{action}": ["edit", "retire", "bring-back", "merge", "split"],
     "releases/{id}/{action}": ["cancel", "retry", "delete"],
     "uploads/{id}/{action}": ["cancel", "retry", "discard"],

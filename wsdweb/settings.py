@@ -92,7 +92,6 @@ if OIDC_ISSUER or OIDC_CLIENT_ID or OIDC_CLIENT_SECRET or not PASSWORDS:
             f"WSDWEB_OIDC_ISSUER is “{OIDC_ISSUER}”, where something like https://login.example.org was expected."
         )
 SOCIALACCOUNT_ADAPTER = "accounts.openid.Adapter"
-SOCIALACCOUNT_UID_MAX_LENGTH = 255  # the longest that OpenID Connect allows
 
 ALLOWED_MODELS = _names("WSDWEB_ALLOWED_MODELS")
 

@@ -134,6 +134,14 @@ def test_the_same_id_at_another_provider_is_another_person(provider, user, clien
         assert "has no account here" in round_trip(client, "1").text
 
 
+def test_the_longest_ids_that_the_protocol_allows_sign_in_and_are_told_apart(provider, settings):
+    settings.OIDC_OPEN_SIGN_UP = True
+    for name in ("a", "b", "a"):
+        provider.enrol(subject := name.rjust(255, "7"), preferred_username=name)
+        round_trip(client := Client(), subject)
+        assert who(client) == name
+
+
 def test_a_local_user_connects_an_identity_and_disconnects_it(provider, user, client):
     own = signed_in(user)
     assert "prompt=login" in depart(own, "connect")["Refresh"]
