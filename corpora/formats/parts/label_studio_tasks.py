@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from corpora.formats.parts.names import NOT_THIS_WORD
 from corpora.formats.parts.writers import json_line
 from corpora.formats.records import InstanceRecord
+from corpora.text.markup import blank_markup
 
 CONFIG = """\
 <View>
@@ -29,7 +30,7 @@ class Suggestion(NamedTuple):
 def task(instance: InstanceRecord, senses: Mapping[str, str], suggestion: Suggestion | None = None) -> dict[str, Any]:
     """`senses` are those to choose from, each with its definition. The instance's gold and fields stay behind."""
     text, (start, end) = instance.context.text, instance.context.spans[0]
-    target = text[start:end]
+    target, shown = text[start:end], blank_markup(text)
     options = [{"value": name, "html": _option(name, definition)} for name, definition in senses.items()]
     data = {
         "instance_id": instance.id,
@@ -40,7 +41,7 @@ def task(instance: InstanceRecord, senses: Mapping[str, str], suggestion: Sugges
         "start": start,
         "end": end,
         "suggested": suggestion is not None,
-        "html": f'<div dir="auto">{escape(text[:start])}<mark>{escape(target)}</mark>{escape(text[end:])}</div>',
+        "html": f'<div dir="auto">{escape(shown[:start])}<mark>{escape(target)}</mark>{escape(shown[end:])}</div>',
         "options": [*options, {"value": NOT_THIS_WORD, "html": "Not this word"}],
     }
     return {"data": data, "predictions": [_prediction(suggestion)] if suggestion else []}

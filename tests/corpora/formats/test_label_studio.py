@@ -2,9 +2,12 @@ import json
 
 import pytest
 
+from corpora.formats.parts import label_studio_tasks
 from corpora.formats.parts.errors import InputError
 from corpora.formats.parts.registry import judgements_in, propose, read_file
+from corpora.formats.records import InstanceRecord
 from corpora.formats.source import Source
+from corpora.text.context import Context
 from tests.corpora.formats.tools import (
     BOTH,
     LOAN,
@@ -152,3 +155,10 @@ def test_an_answer_in_a_control_that_is_not_read_is_noted():
         task(2, LOAN, annotation(1, region(LOAN, "bank", "money", name="renamed"))),
     ]
     assert any("gave no sense: 1" in note for note in imported({"a.json": label_studio(tasks, "json")}).notes)
+
+
+def test_a_task_shows_text_as_text_and_hides_corpus_markup():
+    instance = InstanceRecord("bank.n", "1", Context("[p] <b> bank", ((8, 12),)))
+    data = label_studio_tasks.task(instance, {"a<": "b&"})["data"]
+    assert data["html"] == '<div dir="auto">    &lt;b&gt; <mark>bank</mark></div>'
+    assert (data["text"], data["options"][0]) == ("[p] <b> bank", {"value": "a<", "html": "a&lt;: b&amp;"})
