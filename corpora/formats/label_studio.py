@@ -131,7 +131,7 @@ def _controls(table: InputTable, usual: Iterable[str]) -> dict[str, list[_Value]
     """The columns that annotators filled. A single choice is plain text, so its column is known only by name."""
     columns = table.unread({field: names for field, names in _FIELDS.items() if field != "senses"})
     by_name = {spellings[0]: spellings for name, spellings in columns.items() if name not in _BOOKKEEPING}
-    found, given = defaultdict(list), set()
+    found, given = defaultdict[str, list[_Value]](list), set()
     for row in table.rows(by_name | {"annotation_id": _FIELDS["annotation"]}):
         for name, cell in row.cells.items():
             if cell and not row.cells.get("annotation_id"):
@@ -167,7 +167,8 @@ def _values(row: Row, field: str) -> list[_Value]:
 def _value(row: Row, written: Any) -> _Value:
     if not isinstance(written, dict):
         return _Value([written], None)
-    names = next((written[kind] for kind in (*_VALUE_KINDS, "text") if isinstance(written.get(kind), list)), [])
+    lists = (written[kind] for kind in (*_VALUE_KINDS, "text") if isinstance(written.get(kind), list))
+    names: list[Any] = next(lists, [])
     names = [name[-1] if name and isinstance(name, list) else name for name in names]  # a taxonomy gives paths
     if "start" not in written:
         return _Value(names, None)

@@ -145,7 +145,7 @@ def test_a_fault_in_an_export_of_one_line_names_its_task():
 def test_a_damaged_cell_is_not_taken_for_a_sense():
     table = label_studio([task(1, {"text": LOAN, "word": "bank"}, annotation(1, region(LOAN, "bank", "money")))], "csv")
     assert found(imported({"a.csv": table.replace('"[{', '" [{')})) == [("bank", "bank", ("money",))]
-    with pytest.raises(InputError, match="line 2: the cell .* is not valid JSON"):
+    with pytest.raises(InputError, match=r"line 2: the cell .* is not valid JSON"):
         imported({"a.csv": table.replace("]}]", "]")})
 
 
