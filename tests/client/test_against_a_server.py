@@ -87,6 +87,8 @@ def test_the_whole_loop_from_a_dataframe(wsd, tmp_path):
 
     run = corpus.train("paper", **FEW)
     assert run.scores(split="test").set_index("system")["correct"]["mine-test"] == 4
+    assert [len(corpus.tasks("test")), len(run.tasks(5, min_dissenters=0))] == [6, 5]
+    assert corpus.labelling_config().startswith("<View>")
     mine = run.predictions("mine-test", "test")
     assert mine["sense"].fillna("").tolist() == [sense or "" for sense in senses]
     assert (mine["confidence"][0], mine["rationale"][0]) == (0.75, "Water")

@@ -1,10 +1,12 @@
 """Annotation tools' exports become instances, gold and judgements, and tasks go out to Label Studio."""
 
 import json
+from io import StringIO
 from xml.etree import ElementTree
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from adjudication.models import Judgement
 from corpora.gold.revisions import gold_of
@@ -102,3 +104,15 @@ def test_disagreements_go_out_with_predictions_and_never_from_the_test_split(api
     assert sent[0]["data"]["instance_id"] == listed[0]["id"]
     assert sent[0]["predictions"][0]["result"][0]["value"] == {"choices": [listed[0]["sense"]]}
     assert api.get(f"{path}tasks/", {"split": "test"}).status_code == 400
+
+
+def test_the_command_writes_the_first_disagreements(run):
+    call_command("export_tasks", run.corpus.name, "--limit", "2", stdout=(written := StringIO()))
+    assert [len(each["predictions"]) for each in json.loads(written.getvalue())] == [1, 1]
+
+
+def test_a_readme_is_left_out_whatever_its_role(api):
+    files = {"export.json": label_studio(TASKS, "json"), "README.txt": "These are uses of bank."}
+    done = upload(api, files, name="both", roles=dict.fromkeys(files, "train"))
+    assert {file["name"]: file["role"] for file in done["files"]} == {"export.json": "train", "README.txt": "skip"}
+    assert Instance.objects.count() == 2

@@ -161,3 +161,9 @@ def test_a_key_says_which_columns_it_leaves():
     assert read_file(source(TABLE), "key").contents.notes == [
         "columns that were not read: “confidence, rationale, seconds”."
     ]
+
+
+def test_a_table_s_ids_and_senses_may_be_near_misses(api, user):
+    corpus = corpus_of(user, test=lexelt("w", instance("7", "1"), instance("w.8", "money")))
+    upload(api, {"mine.csv": "id,prediction\n7.0,1.0\nW.8, Money \n"}, corpus)
+    assert [(row["id"], row["sense"]) for row in exported(api, corpus)] == [("7", "1"), ("w.8", "money")]
