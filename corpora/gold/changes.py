@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from corpora.gold.revisions import last_labels
 from corpora.models import Corpus, Label, Revision
@@ -53,9 +54,8 @@ def _lacking(number: int, other: int) -> QuerySet[Label]:
     """The labels at one revision that another lacks. “Not this word” is a label, though it has no sense."""
 
     def labels(at: int) -> QuerySet[Label]:
-        given = last_labels(at).exclude(sense=None, source=Revision.Source.IMPORT)
-        return given.alias(answer=Coalesce("sense", 0))
+        return last_labels(at).exclude(sense=None, source=Revision.Source.IMPORT)
 
-    answer = Coalesce(OuterRef("sense"), 0)
-    same = labels(other).filter(instance=OuterRef("instance"), source=OuterRef("source"), answer=answer)
+    of_instance = labels(other).filter(instance=OuterRef("instance"), source=OuterRef("source"))
+    same = of_instance.filter(Exact(Coalesce("sense", 0), Coalesce(OuterRef("sense"), 0)))
     return labels(number).filter(~Exists(same))

@@ -3,7 +3,8 @@ from django.core.exceptions import ValidationError
 
 from adjudication.editing.instances import set_excluded
 from adjudication.judging import decisions
-from adjudication.judging.decisions import decide_in_bulk, used_by
+from adjudication.judging.decisions import decide_in_bulk
+from adjudication.judging.settled import used_by
 from corpora.gold.history import amend
 from corpora.gold.revisions import add_revision, gold_of
 from corpora.models import Instance, Label
@@ -118,7 +119,7 @@ def test_retraining_learns_from_decisions_unless_told_to_use_the_import(api, run
     do_jobs()
     again, official = run.corpus.runs.get(pk=key), train(run.corpus, user, revision="imported")
     assert (again.config, again.revision) == (run.config, 4)
-    assert [decision.instance for decision in used_by(again)] == [case]
+    assert [instance for _, instance in used_by(again)] == [case.pk]
     assert load_word(again, case.lexelt_id)[0].gold[0] == ("P",)
     assert load_word(official, case.lexelt_id)[0].gold == load_word(run, case.lexelt_id)[0].gold
     assert (official.scores, used_by(official).count()) == (run.scores, 0)
