@@ -12,7 +12,7 @@ Crowd-Kit depends on transformers, so it is not installed with the rest: `pip in
 import argparse
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -163,8 +163,9 @@ def stopping(words: Sequence[Word], draws: int, judges: int, remembered: int | N
         random = np.random.default_rng(draw)
         turns = [(word, word.turns(random)) for word in words]
         references = [word.majority(own >= USUAL_JUDGES + TIE_BREAKERS) for word, own in turns]
-        counts: Iterable[int | Ints]
-        counts = [judges] * len(words) if remembered is None else asked_until_stopping(turns, judges, remembered)
+        counts: list[Ints] = [np.array(judges)] * len(words)
+        if remembered is not None:
+            counts = list(asked_until_stopping(turns, judges, remembered))
         given = [word.only(own < count) for (word, own), count in zip(turns, counts, strict=True)]
         asked = np.concatenate([(chosen != NO_ANSWER).sum(axis=0) for chosen in given])
         credits = [outcomes(method(given, [word.size for word in words]), references)[1] for method in (vote, ours)]

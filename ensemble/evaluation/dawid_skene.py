@@ -116,7 +116,7 @@ class _Model:
 
     def fit(self, strength: float) -> Floats:
         """Each cell's log probability, but for a constant."""
-        truth = self.votes * self._teaches
+        truth: Floats = self.votes * self._teaches
         for _ in range(_ROUNDS):
             counts, totals, frequencies = self._counts(truth, strength)
             scores = self._said.T @ np.log(counts / totals) + np.log(frequencies)

@@ -37,7 +37,7 @@ def estimates(request: HttpRequest, id: int) -> HttpResponse:
     labels = soft_labels(corpus)
     lexelt = word_named(corpus, word).pk if word else None
     shown = [label for label in labels if lexelt in (None, label.lexelt)]
-    page = page_of(request, sorted(shown, key=lambda label: label.probability))
+    page = page_of(request, sorted(shown, key=lambda label: max(label.probabilities.values())))
     words = [vocabulary_of(corpus).by_key[key].name for key in {label.lexelt for label in labels}]
     context = {
         "judged": len(labels),
@@ -60,10 +60,11 @@ def _rows(corpus: Corpus, labels: list[SoftLabel]) -> Iterator[dict[str, Any]]:
     senses = senses_at(corpus, corpus.revision)
     gold, sources = gold_of(instances.values(), corpus.revision), sources_of(instances, corpus.revision)
     for label in labels:
-        given = sorted(label.given, key=label.probabilities.__getitem__, reverse=True)
+        ranked = sorted(label.probabilities, key=label.probabilities.__getitem__, reverse=True)
+        shown = [own for own in ranked if own in label.given or own == ranked[0]]  # the likeliest may have no vote
         yield {
             "instance": instances[label.instance],
-            "answers": [([senses[key] for key in own], label.given[own], label.probabilities[own]) for own in given],
+            "answers": [([senses[key] for key in own], label.given[own], label.probabilities[own]) for own in shown],
             "has_choice": label.has_choice,
             "gold": gold.get(label.instance, []),
             "source": LABEL_SOURCES.get(sources.get(label.instance, "")),

@@ -66,7 +66,7 @@ def test_each_judged_instance_has_its_votes_and_a_distribution(api, judged):
     assert (list(found["u10"]), found["u10"]["votes"]) == (["lexelt", "id", "votes", "estimate"], {"a": 2, "b": 1})
     assert 0.5 < found["u10"]["estimate"]["a"] < found["u1"]["estimate"]["a"] < 1
     assert [sum(each["estimate"].values()) for each in found.values()] == pytest.approx([1] * 16, abs=1e-5)
-    table = csv.DictReader(StringIO(streamed(api.get(f"/api/v1/corpora/{judged.pk}/labels/"))))
+    table = csv.DictReader(StringIO(streamed(api.get(f"/api/v1/corpora/{judged.pk}/labels/?split=&blind=false"))))
     assert {row["id"]: json.loads(row["estimate"]) for row in table} == {k: v["estimate"] for k, v in found.items()}
     assert exported("--split=test") == {"x0": found["x0"]}
 
