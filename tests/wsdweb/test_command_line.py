@@ -37,7 +37,8 @@ def test_output_is_utf_8_in_any_locale(installed, tmp_path):
     assert "Zoë’s" in installed.run("export_corpus", "mine", "--format", "csv").stdout
     (tmp_path / "rows.csv").rename(tmp_path / "Zoë.csv")
     imported = installed.run("import_corpus", "café", "--files", tmp_path / "Zoë.csv", "--language", "en")
-    assert (imported.stdout[:13], imported.stderr[:8]) == ("Imported café", "Zoë.csv:")
+    assert imported.stdout.startswith("Imported café")
+    assert imported.stderr.startswith(f"{tmp_path}/Zoë.csv: training data")
 
 
 APPS = ("accounts", "adjudication", "corpora", "ensemble", "jobs", "wsdweb")
