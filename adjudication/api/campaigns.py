@@ -92,7 +92,7 @@ class CampaignViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Campaign
     def import_files(self, request: Request) -> Response:
         """Bring in judgements made elsewhere, as a closed campaign for each that the files name."""
         corpus, given = self._planned(shapes.ImportSerializer)
-        return Response(_shown(import_uploaded(corpus, user_of(request), **given)), status.HTTP_201_CREATED)
+        return Response(_shown(import_uploaded(corpus, user_of(request), **given).campaigns), status.HTTP_201_CREATED)
 
     def _planned(self, serializer: Any) -> tuple[Corpus, dict[str, Any]]:
         given = validated(serializer, self.request)

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from operator import attrgetter
 
@@ -15,13 +16,15 @@ from django.utils import timezone
 
 from accounts.models import User
 from adjudication.answers import Inventory, keys_of
+from adjudication.campaigns import managing
 from adjudication.campaigns.settling import settle
 from adjudication.judging.progress import progress_of
 from adjudication.models import Campaign, Item, Judgement, Origin
 from adjudication.releases.exports import pseudonyms
 from adjudication.releases.judged_instances import JudgedInstances
+from adjudication.releases.later_exports import Additions, additions_to, campaign_continued
 from adjudication.releases.unsettled import Unsettled, read_unsettled
-from corpora.bulk import create_rows, insert_rows
+from corpora.bulk import create_rows, insert_rows, update_row
 from corpora.formats.judgement_table import JudgementRecord
 from corpora.formats.parts.archives import Unpacker
 from corpora.formats.parts.errors import InputError, quote
@@ -37,12 +40,30 @@ from jobs.kinds import Assignment
 
 MAX_JUDGEMENTS = 500_000
 MAX_CAMPAIGNS = 200
+_UNDECIDED = (Item.State.OPEN, Item.State.CONFLICT, Item.State.LABELLED)
 _SEPARATORS = re.compile(r"\s+or\s+|\s*[;|,+]\s*")
 
 
-def import_uploaded(
-    corpus: Corpus, author: User, files: "Iterable[File[bytes]]", name: str, rule: str
-) -> list[Campaign]:
+@dataclass
+class Imported:
+    """What came of an import of judgements."""
+
+    campaigns: list[Campaign] = field(default_factory=list)
+    """Those that were made or added to."""
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        if not self.campaigns:
+            return "The corpus already had all of these judgements. To apply another rule, delete their campaign first."
+        progress = progress_of(self.campaigns).values()
+        judgements = sum(each.judgements for each in progress)
+        instances = sum(each.instances for each in progress)
+        waiting = instances - sum(each.settled for each in progress)
+        counts = f"Judgements that count: {judgements:,}. Instances: {instances:,}."
+        return " ".join([*self.notes, counts, f"Waiting for an adjudicator: {waiting:,}."])
+
+
+def import_uploaded(corpus: Corpus, author: User, files: "Iterable[File[bytes]]", name: str, rule: str) -> Imported:
     unpacker = Unpacker()
     try:
         sources = [Source(*each) for file in files for each in unpacker.unpack(file.name or "file", file)]
@@ -63,7 +84,7 @@ def import_with_corpus(upload: Upload, sources: list[Source], task: Assignment) 
     settled = manifests or Label.objects.filter(revision__corpus=corpus).exists()
     rule = Campaign.Rule.NEVER if settled else Campaign.Rule.UNANIMOUS
     store = _prepare(corpus, upload.owner, records, "", rule, unsettled)
-    return lambda: [summary_of(store())]
+    return lambda: [str(store())]
 
 
 def read_all(sources: Iterable[Source]) -> list[JudgementRecord]:
@@ -79,10 +100,10 @@ def import_judgements(
     records: Sequence[JudgementRecord],
     name: str = "",
     rule: str = Campaign.Rule.NEVER,
-) -> list[Campaign]:
+) -> Imported:
     """Store judgements in a campaign for each that the records name, and one called `name` for the rest.
 
-    A repeat of a campaign adds nothing.
+    A repeat of a campaign adds nothing, and a later export of its project adds only what is new to it.
     """
     return _prepare(corpus, author, records, name, rule, None)()
 
@@ -94,7 +115,7 @@ def _prepare(
     name: str,
     rule: str,
     unsettled: set[Unsettled] | None,
-) -> Callable[[], list[Campaign]]:
+) -> Callable[[], Imported]:
     """Match the records to the corpus, which takes no lock, and return the step that stores them.
 
     Only a release says which instances are `unsettled`.
@@ -112,18 +133,22 @@ def _prepare(
         judgements = [judgement for record in own if (judgement := draft.judgement(record))]
         drafts.append((campaign, list(draft.items.values()), judgements, own[0]))
 
-    def store() -> list[Campaign]:
-        made = []
+    def store() -> Imported:
+        imported = Imported()
         with writing_to(corpus):
             is_known = _known_to(revisions.lock(corpus.pk))
             names.add_shared_senses()
             for campaign, items, judgements, first in drafts:
-                if not all(map(is_known, judgements)):
+                is_from_tool = first.context is not None
+                earlier = None if first.campaign else campaign_continued(campaign, judgements, is_from_tool)
+                if earlier:
+                    _continue(earlier, judgements, rule, imported)
+                elif not all(map(is_known, judgements)):
                     campaign.corpus, campaign.run = revisions.lock(corpus.pk), usual_run(corpus)
                     _refuse_a_grown_file(campaign, judgements, first)
                     _store(campaign, items, judgements, unsettled)
-                    made.append(campaign)
-        return made
+                    imported.campaigns.append(campaign)
+        return imported
 
     return store
 
@@ -151,23 +176,72 @@ def _refuse_a_grown_file(campaign: Campaign, judgements: list[Judgement], first:
         raise InputError(f"{quote(campaign.name)} already has {repeats:,} of these; {advice}", first.row.source.name)
 
 
+def _continue(campaign: Campaign, judgements: list[Judgement], rule: str, imported: Imported) -> None:
+    """Bring a campaign up to a later export of its project."""
+    managing.lock(campaign)
+    additions = additions_to(campaign, judgements)
+    if not additions.judgements:
+        return
+    for judgement in additions.replaced:
+        update_row(judgement, status=Judgement.Status.REPLACED)
+    items = list({each.item.instance_id: each.item for each in additions.judgements}.values())
+    _store(campaign, items, additions.judgements, None)
+    imported.campaigns.append(campaign)
+    imported.notes.append(_note_on(campaign, additions))
+    if rule not in (Campaign.Rule.NEVER, campaign.rule):
+        imported.notes.append("It keeps its rule; to apply another, delete it and import the file again.")
+
+
+def _note_on(campaign: Campaign, additions: Additions) -> str:
+    changed = len(additions.replaced)
+    counts = f"New judgements: {len(additions.judgements) - changed:,}. Changed answers: {changed:,}."
+    return f"These continue the campaign “{campaign.name}”, and were added to it. {counts}"
+
+
 def _store(
     campaign: Campaign, items: list[Item], judgements: list[Judgement], unsettled: set[Unsettled] | None
 ) -> None:
-    """A release says what gold is settled. Elsewhere, with no rule, it is what was adjudicated or nobody disputes."""
+    """Store the judgements with those of their items that are new, and settle all of the items."""
+    new, old = [item for item in items if item.pk is None], [item for item in items if item.pk is not None]
     sources = revisions.sources_of((item.instance_id for item in items), campaign.corpus.revision)
     sources = {key: source for key, source in sources.items() if source != Revision.Source.MODEL}
     # Gold that people made, such as from another annotator's file, is not overwritten unseen.
-    campaign.review_changes = any(source != Revision.Source.IMPORT for source in sources.values())
+    by_people = {key for key, source in sources.items() if source != Revision.Source.IMPORT}
+    campaign.review_changes |= any(item.instance_id in by_people for item in new)
     campaign.save()
+    for item in new:
+        item.seen = campaign.corpus.revision
+    # A decision made here stands. An item that only matched its gold may now be in dispute, or no longer.
+    undecided = [item for item in old if item.state in _UNDECIDED and item.revision_id is None]
+    _take_gold_as_answer(campaign, new + undecided, judgements, sources, unsettled)
+    create_rows(Item, new)
+    for item in undecided:
+        update_row(item, state=item.state, answer=item.answer)
+    _insert(judgements)
+    if set_aside := {each.annotator for each in judgements if each.status == Judgement.Status.SET_ASIDE}:
+        theirs = Judgement.objects.filter(item__campaign=campaign, annotator__in=set_aside, set_aside_at=None)
+        theirs.exclude(status=Judgement.Status.CURRENT).update(set_aside_at=F("created_at"))
+    settle(campaign, items)
+
+
+def _take_gold_as_answer(
+    campaign: Campaign,
+    items: list[Item],
+    coming: list[Judgement],
+    sources: dict[int, str],
+    unsettled: set[Unsettled] | None,
+) -> None:
+    """A release says what gold is settled. Elsewhere, with no rule, it is what was adjudicated or nobody disputes."""
     labelled = revisions.gold_of(Instance.objects.filter(lexelt__corpus=campaign.corpus), campaign.corpus.revision)
+    stored = Judgement.objects.filter(item__campaign=campaign, status=Judgement.Status.CURRENT)
     answers = defaultdict(list)
-    for judgement in (each for each in judgements if each.status == Judgement.Status.CURRENT):
+    for instance, answer in stored.values_list("item__instance", "answer"):
+        answers[instance].append(answer)
+    for judgement in (each for each in coming if each.status == Judgement.Status.CURRENT):
         answers[judgement.item.instance_id].append(judgement.answer)
     names = Instance.objects.filter(lexelt__corpus=campaign.corpus).values_list("id", "lexelt__name", "name")
     waiting = {key for key, word, name in names if (campaign.name, word, name) in unsettled} if unsettled else set()
     for item in items:
-        item.seen = campaign.corpus.revision
         known, source = keys_of(labelled.get(item.instance_id, [])), sources.get(item.instance_id)
         stands = source == Revision.Source.ADJUDICATED or all(answer == known for answer in answers[item.instance_id])
         if unsettled is not None:
@@ -176,12 +250,8 @@ def _store(
             item.answer = known
         elif source and campaign.rule == Campaign.Rule.NEVER and stands:
             item.state, item.answer = Item.State.LABELLED, known
-    create_rows(Item, items)
-    _insert(judgements)
-    if set_aside := {each.annotator for each in judgements if each.status == Judgement.Status.SET_ASIDE}:
-        theirs = Judgement.objects.filter(item__campaign=campaign, annotator__in=set_aside)
-        theirs.exclude(status=Judgement.Status.CURRENT).update(set_aside_at=F("created_at"))
-    settle(campaign, items)
+        elif item.state == Item.State.LABELLED:
+            item.state, item.answer = Item.State.OPEN, None
 
 
 def _insert(judgements: list[Judgement]) -> None:
@@ -193,17 +263,6 @@ def _insert(judgements: list[Judgement]) -> None:
         for each in judgements
     )
     insert_rows(Judgement, ("item_id", "answer", "status", "created_at", *plain), rows)
-
-
-def summary_of(imported: Sequence[Campaign]) -> str:
-    if not imported:
-        return "The corpus already had all of these judgements. To apply another rule, delete their campaign first."
-    progress = progress_of(imported).values()
-    judgements = sum(each.judgements for each in progress)
-    instances = sum(each.instances for each in progress)
-    settled = sum(each.settled for each in progress)
-    waiting = instances - settled
-    return f"Judgements that count: {judgements:,}. Instances: {instances:,}. Waiting for an adjudicator: {waiting:,}."
 
 
 class _Draft:

@@ -17,12 +17,12 @@ _FIELDS = FIELDS | {
     "annotator": ("annotator",),
     "annotation": ("annotation_id",),
     "seconds": ("lead_time",),
-    "created_at": ("created_at",),
+    "created_at": ("updated_at", "created_at"),
     "suggested": ("suggested",),
     "final": ("ground_truth",),
     "predicted": ("_predicted",),
 }
-_BOOKKEEPING = ("id", "updated_at", "agreement", "history", "html", "options")
+_BOOKKEEPING = ("id", "created_at", "agreement", "history", "html", "options")
 _SENSE_NAMES = ("sense", "senses")
 _USUAL_CONTROLS = (*_SENSE_NAMES, "sense_id", "label", "labels", "choice", "choices", "answer")
 _VALUE_KINDS = ("labels", "choices", "taxonomy")

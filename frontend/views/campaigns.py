@@ -25,7 +25,7 @@ from adjudication.judging.judgements import resolve as resolve_flag
 from adjudication.judging.progress import progress_by, progress_of, work_by_person
 from adjudication.judging.stalls import stalls_of
 from adjudication.models import Campaign, Item
-from adjudication.releases.judgement_files import import_uploaded, summary_of
+from adjudication.releases.judgement_files import import_uploaded
 from corpora import members
 from corpora.access import Role, corpus_for
 from corpora.api.base import user_of
@@ -85,8 +85,9 @@ def new(request: HttpRequest, id: int) -> HttpResponse:
 def import_files(request: HttpRequest, id: int) -> HttpResponse:
     corpus = corpus_for(request.user, id, Role.MANAGER)
     given = parse(ImportSerializer, request.POST.dict() | {"corpus": id, "files": request.FILES.getlist("files")})
-    made = import_uploaded(corpus, user_of(request), given["files"], given["name"], given["rule"])
-    messages.success(request, summary_of(made))
+    imported = import_uploaded(corpus, user_of(request), given["files"], given["name"], given["rule"])
+    messages.success(request, str(imported))
+    made = imported.campaigns
     return redirect("campaign-agreement", made[0].pk) if len(made) == 1 else redirect("campaigns", id)
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from adjudication.models import Campaign
-from adjudication.releases.judgement_files import import_judgements, read_all, summary_of
+from adjudication.releases.judgement_files import import_judgements, read_all
 from corpora.commands import CorpusCommand
 from corpora.formats.source import Source
 
@@ -21,5 +21,5 @@ class Command(CorpusCommand):
 
     def handle(self, *args: Any, name: str, files: list[Path], **options: Any) -> None:
         sources = Source.all_in(files, options["encoding"])
-        made = import_judgements(self.corpus(name), None, read_all(sources), options["campaign"], options["rule"])
-        self.stdout.write(summary_of(made))
+        done = import_judgements(self.corpus(name), None, read_all(sources), options["campaign"], options["rule"])
+        self.stdout.write(str(done))

@@ -109,5 +109,22 @@ def test_a_disagreement_waits_although_one_answer_is_the_gold(api, small):
 
 def test_a_file_that_has_grown_is_not_counted_twice(api, small):
     send(api, small, HEADER + "bank.n,1,A,U")
-    assert "already has 1 of these" in send(api, small, HEADER + "bank.n,1,A,U\nbank.n,2,A,U").text
-    assert Judgement.objects.count() == 1
+    send(api, small, HEADER + "bank.n,1,A,U\nbank.n,2,A,U", name="a week later")
+    assert (small.campaigns.count(), Judgement.objects.count()) == (1, 2)
+
+
+def test_a_table_with_other_answers_is_a_second_round_and_needs_its_own_name(api, small):
+    send(api, small, HEADER + "bank.n,1,A,U\nbank.n,2,A,U")
+    again = HEADER + "bank.n,1,A,U\nbank.n,2,A,P"
+    assert "already has 2 of these" in send(api, small, again).text
+    send(api, small, again, name="second round")
+    assert (small.campaigns.count(), Judgement.objects.filter(status="current").count()) == (2, 4)
+
+
+def test_a_grown_file_is_settled_by_its_campaign_s_rule(api, small):
+    send(api, small, HEADER + "bank.n,3,A,P", rule="unanimous")
+    item = small.campaigns.get().items.get().pk
+    send(api, small, HEADER + "bank.n,3,A,P\nbank.n,3,B,P")
+    assert outcome(item) == ("agreed", "agreed", ["P"])
+    send(api, small, HEADER + "bank.n,3,A,P\nbank.n,3,B,P\nbank.n,3,C,U")
+    assert outcome(item)[::2] == ("conflict", [])

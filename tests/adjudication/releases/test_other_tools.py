@@ -8,6 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from adjudication.judging.setting_aside import set_aside
 from adjudication.models import Judgement
 from corpora.gold.revisions import gold_of
 from corpora.models import Corpus, Instance
@@ -52,6 +53,58 @@ def test_an_export_gives_gold_where_annotators_agree_and_a_dispute_where_not(api
     assert outcomes(corpus) == [("labelled", ["money"]), ("conflict", [])]
     upload(api, {"again.csv": label_studio(TASKS, "csv")}, corpus)
     assert (Instance.objects.count(), Judgement.objects.count()) == (2, 4)
+
+
+LATER = {"updated_at": "2024-03-02T10:00:00Z"}
+GROWN = [
+    task(1, LOAN, *TASKS[0]["annotations"], annotation(3, region(LOAN, "bank", "river"), **LATER)),
+    task(2, REEDS, TASKS[1]["annotations"][0], annotation(2, region(REEDS, "banks", "river"), **LATER)),
+    task(3, BOTH, annotation(2, region(BOTH, "bank", "river"), **LATER)),
+]
+
+
+@pytest.fixture
+def project(api):
+    upload(api, {"monday.json": label_studio(TASKS, "json")}, language="en")
+    return Corpus.objects.get()
+
+
+@pytest.mark.parametrize("shape", ["json", "csv"])
+def test_a_later_export_adds_only_what_is_new_to_the_earlier_one_s_campaign(api, project, shape):
+    notes = upload(api, {f"tuesday.{shape}": label_studio(GROWN, shape)}, project)["notes"]
+    assert "“monday”, and were added to it. New judgements: 2. Changed answers: 1." in notes[-1]
+    assert outcomes(project) == [("conflict", ["money"]), ("labelled", ["river"]), ("labelled", ["river"])]
+    changed = Judgement.objects.filter(item__instance__name="2", annotator="2")
+    assert list(changed.values_list("status", "first")) == [("replaced", True), ("current", False)]
+    assert Judgement.objects.count() == 7
+
+
+def test_an_earlier_export_does_not_undo_a_later_one(api, project):
+    upload(api, {"tuesday.json": label_studio(GROWN, "json")}, project)
+    assert send(api, project, label_studio(TASKS, "json")).json() == []
+    assert Judgement.objects.count() == 7
+
+
+def test_someone_who_is_set_aside_stays_so_in_a_later_export(api, user, project):
+    set_aside(user, project.campaigns.get(), "2")
+    upload(api, {"tuesday.json": label_studio(GROWN, "json")}, project)
+    theirs = Judgement.objects.filter(annotator="2")
+    assert sorted(theirs.values_list("status", flat=True)) == ["replaced", *["set_aside"] * 3]
+    assert not theirs.filter(set_aside_at=None).exists()
+
+
+def test_another_project_s_judgements_by_the_same_people_are_kept_apart(api, project):
+    blind = [task(8, LOAN, annotation(1, region(LOAN, "bank", "river"), **LATER))]
+    send(api, project, label_studio(blind, "json"))
+    assert (project.campaigns.count(), Judgement.objects.filter(status="current").count()) == (2, 5)
+
+
+def test_a_file_with_no_times_continues_the_campaign_of_its_name(api, small):
+    for sense in ("money", "river"):
+        start = LOAN.index("bank")
+        send(api, small, lines({"id": 1, "text": LOAN, "label": [[start, start + 4, sense]]}), "ann.jsonl")
+    assert list(Judgement.objects.values_list("status", flat=True)) == ["replaced", "current"]
+    assert outcomes(small) == [("conflict", ["money"])]
 
 
 def test_an_export_that_is_called_unlabelled_gives_only_instances(api):

@@ -37,7 +37,7 @@ def choice(*names, name="sense"):
 
 
 def annotation(who, *results, **details):
-    times = {"created_at": "2024-03-01T10:00:00.5Z", "lead_time": 2.5}
+    times = {"created_at": "2024-03-01T09:00:00Z", "updated_at": "2024-03-01T10:00:00.5Z", "lead_time": 2.5}
     return {"id": who, "completed_by": who, "result": list(results), "was_cancelled": False} | times | details
 
 
@@ -58,7 +58,8 @@ def flat_rows(tasks):
                 controls.setdefault(result["from_name"], []).append(value["choices"][0] if is_single else value)
             cells = {name: v[0] if len(v) == 1 and "labels" not in v[0] else v for name, v in controls.items()}
             about = {"annotator": own.get("completed_by"), "annotation_id": own.get("id")}
-            yield each["data"] | {"id": each["id"]} | cells | about | {"lead_time": own.get("lead_time")}
+            times = {name: own.get(name) for name in ("created_at", "updated_at", "lead_time")}
+            yield each["data"] | {"id": each["id"]} | cells | about | times
 
 
 def label_studio(tasks, shape):
