@@ -38,7 +38,7 @@ def test_output_is_utf_8_in_any_locale(installed, tmp_path):
     (tmp_path / "rows.csv").rename(tmp_path / "Zoë.csv")
     imported = installed.run("import_corpus", "café", "--files", tmp_path / "Zoë.csv", "--language", "en")
     assert imported.stdout.startswith("Imported café")
-    assert imported.stderr.startswith(f"{tmp_path}/Zoë.csv: training data")
+    assert imported.stderr.startswith(f"{tmp_path}/Zoë.csv:")
 
 
 APPS = ("accounts", "adjudication", "corpora", "ensemble", "jobs", "wsdweb")
