@@ -1,9 +1,11 @@
 """How far a campaign is, for its managers and for one annotator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from threading import Lock
 
+from cachetools import TTLCache
 from django.db.models import Count, IntegerField, Max, QuerySet, Subquery
 
 from accounts.models import User
@@ -16,6 +18,10 @@ from corpora.prepared import prepared
 Status = Judgement.Status
 
 MOST_COUNTED = 500
+
+_with_plenty: TTLCache[tuple[int, int], bool] = TTLCache(maxsize=10_000, ttl=60)
+"""By campaign and user, those who lately had MOST_COUNTED items before them."""
+_plenty_lock = Lock()
 
 
 @dataclass(frozen=True)
@@ -96,13 +102,29 @@ def _count_by_campaign(rows: QuerySet[Judgement] | QuerySet[Flag], campaigns: Se
     return dict(own.values_list("item__campaign").annotate(Count("id")))
 
 
-def tally_of(campaign: Campaign, user: User, exact: bool = False) -> Tally:
-    """How many items a person has judged, skipped and still before them.
-
-    It follows every answer, so unless `exact` it counts no further than MOST_COUNTED.
-    """
-    [(judged, skipped, left)] = _tally(campaign.pk, user.pk, most=None if exact else MOST_COUNTED) or [(0, 0, 0)]
+def tally_of(campaign: Campaign, user: User, most: int | None = MOST_COUNTED) -> Tally:
+    """How many items a person has judged, skipped and still before them. It counts the last only up to `most`."""
+    [(judged, skipped, left)] = _tally(campaign.pk, user.pk, most=most) or [(0, 0, 0)]
     return Tally(judged or 0, skipped or 0, 0 if campaign.state == Campaign.State.CLOSED else left)
+
+
+def running_tally(campaign: Campaign, user: User) -> Tally:
+    """The tally that follows every answer on a screen.
+
+    Counting to MOST_COUNTED costs the database as much as the judgement does. So while that many are left, they are
+    counted once a minute, and in between it only checks that there are any.
+    """
+    who = (campaign.pk, user.pk)
+    with _plenty_lock:
+        had_plenty = who in _with_plenty
+    if had_plenty:
+        tally = tally_of(campaign, user, most=1)
+        return replace(tally, left=MOST_COUNTED) if tally.left else tally
+    tally = tally_of(campaign, user, MOST_COUNTED)
+    if tally.left == MOST_COUNTED:
+        with _plenty_lock:
+            _with_plenty[who] = True
+    return tally
 
 
 class _RowCount(Subquery):

@@ -11,7 +11,7 @@ from accounts.models import User
 from adjudication.answers import names_of, senses_in
 from adjudication.campaigns.choices import Choice, blind_choices
 from adjudication.judging import judgements, leases
-from adjudication.judging.progress import MOST_COUNTED, tally_of
+from adjudication.judging.progress import MOST_COUNTED, running_tally
 from adjudication.models import Campaign, Judgement, Lease
 from corpora.models import Instance, Lexelt
 from corpora.prepared import prepared
@@ -65,7 +65,7 @@ class JudgingScreen(Screen):
         return self._with_tally(cards, [lease.item_id for lease in taken])
 
     def _with_tally(self, cards: list[Card], valid: list[int] | None = None) -> Deal:
-        tally = tally_of(self.campaign, self.user)
+        tally = running_tally(self.campaign, self.user)
         ending = {"campaign": self.campaign, "tally": tally}
         return Deal(cards, tally.judged, tally.left, ending, valid, more=tally.left == MOST_COUNTED)
 

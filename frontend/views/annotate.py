@@ -26,7 +26,7 @@ from frontend.views.words import suggested
 @require_safe
 def assignments(request: HttpRequest) -> HttpResponse:
     page = page_of(request, access.assignments(request.user), 20)
-    tallies = [(campaign, tally_of(campaign, user_of(request), exact=True)) for campaign in page]
+    tallies = [(campaign, tally_of(campaign, user_of(request), most=None)) for campaign in page]
     return render(request, "frontend/campaigns/assignments.html", {"page": page, "tallies": tallies})
 
 

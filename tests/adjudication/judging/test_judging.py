@@ -3,9 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import pytest
+from cachetools import TTLCache
 from django.db import connection
 
-from adjudication.judging import judgements, leases
+from adjudication.judging import judgements, leases, progress
 from adjudication.models import Item, Judgement
 from corpora.models import Instance, Sense
 from tests.campaign_support import assert_counters_are_right, let_leases_lapse, outcome, senses_of, start
@@ -238,3 +239,24 @@ def test_unassignable_is_not_given_with_a_sense(api, sample, people):
     [item] = people[0].take(start(api, sample, budget=1))
     assert "no sense fits" in people[0].say(item, "U", senses_of(item)[0]).json()["detail"]
     assert people[0].say(item, "P", senses_of(item)[0]).status_code == 201
+
+
+def test_a_screen_counts_a_long_queue_once_a_minute_and_sees_at_once_that_it_is_empty(api, sample, people, monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(progress, "MOST_COUNTED", 3)
+    monkeypatch.setattr(progress, "_with_plenty", TTLCache(10, ttl=60, timer=lambda: clock[0]))
+    campaign, (first, second, _) = start(api, sample, budget=4, judges=1), people
+
+    def tally(person):
+        return tuple(vars(progress.running_tally(campaign, person.user)).values())
+
+    assert tally(first) == (0, 0, 3)
+    for item in first.take(campaign, 2):
+        first.say(item, "U")
+    assert tally(first) == (2, 0, 3)
+    clock[0] = 61
+    assert tally(first) == (2, 0, 2)
+
+    progress._with_plenty[campaign.pk, second.user.pk] = True
+    first.finish(campaign)
+    assert tally(second) == (0, 0, 0)
