@@ -10,7 +10,7 @@ from corpora.formats.judgement_table import JudgementRecord
 from corpora.formats.parts.errors import quote
 from corpora.formats.parts.names import NearMisses, key_spelling, loose_spelling
 from corpora.models import Corpus, Instance, Lexelt, prefetch_text
-from corpora.text.context import Context, Span
+from corpora.text.context import Context, Span, overlap
 
 
 class _Stored(NamedTuple):
@@ -51,8 +51,9 @@ class JudgedInstances:
         in_text = self._of_word(record, self._by_text.get(hash(context.text), []))
         at_target = [each for each in in_text if each.target == context.spans[0]]
         named = [each for each in at_target or in_text if key_spelling(each.name) == key_spelling(record.id)]
-        # A tool's id is its text's. Only with the word does it name an instance.
-        return named if named and (at_target or record.lexelt) else at_target
+        if not at_target and not record.lexelt:  # a tool's id is its text's, which may have other targets
+            return [each for each in named if each.target and overlap(each.target, context.spans[0])]
+        return named or at_target
 
     def _of_word(self, record: JudgementRecord, found: list[_Stored]) -> list[_Stored]:
         if not (word := loose_spelling(record.lexelt)):

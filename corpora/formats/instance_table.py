@@ -41,6 +41,7 @@ FIELDS = {
 }
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
 _MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "n/a", "None", "-", "\N{EN DASH}", "\N{EM DASH}")
+_FEWEST_STRAYS = 3
 _SENSE_SEPARATOR = re.compile(r"\s+or\s+|\s*[|;]\s*")
 
 
@@ -86,7 +87,7 @@ def read_table(table: InputTable, fields: Fields, prepare: Callable[[Row], Row] 
     if refused := sum(not verdicts.is_accepted(row) for row in rows):
         notes.append(f"rows that give no label, as their “{columns[verdicts.FIELD]}” does not accept it: {refused:,}.")
     if "target" not in columns and columns.keys() & {"start", "spans"}:
-        notes += note_on_offsets(contents.instances)
+        notes += note_on_offsets(table.source, contents.instances)
     return Contents(contents.instances, notes=notes)
 
 
@@ -124,17 +125,23 @@ def _by_offsets(rows: list[Row]) -> Iterator[tuple[str, Span, str]]:
             yield row.text("context"), min(spans), row.name("target") or _lemma_in(row)
 
 
-def note_on_offsets(instances: Iterable[InstanceRecord]) -> list[str]:
-    """Offsets that were counted another way may land on a whole word by chance."""
+def note_on_offsets(source: Source, instances: list[InstanceRecord]) -> list[str]:
+    """Offsets that were counted another way may land on a whole word by chance. If most do, the file is refused."""
     astray = [
-        f"line {each.line} ({quote(each.context.text[slice(*each.context.spans[0])], 30)})"
+        (each, each.context.text[slice(*each.context.spans[0])])
         for each in instances
         if not each.word_from_target and targets.is_astray(each.context, split_lexelt(each.lexelt)[0])
     ]
     if not astray:
         return []
+    lines = first_few([f"line {each.line} ({quote(form, 30)})" for each, form in astray], 3)
     note = f"offsets that give another word, though the lemma is in the context: {len(astray):,}"
-    return [f"{note}. See {first_few(astray, 3)}"]
+    forms = {(each.lexelt, form.casefold()) for each, form in astray}
+    # Irregular forms, such as “was” and “is”, are few and recur.
+    if len(forms) >= _FEWEST_STRAYS and 2 * len(forms) > len(instances):
+        advice = "mend them or, if these are forms of the word, repeat them in a column called target"
+        raise source.error(f"{note} of {len(instances):,}, in {lines}; {advice}", astray[0][0].line)
+    return [f"{note}. See {lines}"]
 
 
 def as_before_export(row: Row) -> Row:

@@ -9,6 +9,10 @@ Span = tuple[int, int]
 TaggedSpan = tuple[int, int, str]
 
 
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 class ParsedWord(NamedTuple):
     """A word as a treebank gives it. What the file leaves open is empty."""
 

@@ -126,7 +126,7 @@ def _read(export: Export) -> Contents:
     for instance, (annotation, row) in zip(contents.instances, pairs, strict=True):
         votes = [_vote(annotation, instance.senses)] if instance.senses else []
         instance.marking = Marking(row.name("id"), votes)
-    contents.notes += instance_table.note_on_offsets(drawn)
+    contents.notes += instance_table.note_on_offsets(source, drawn)
     contents.instances = pooling.pool_rows(source, contents.instances)
     contents.judgements = pooling.count_judgements(contents.instances, named_only=True)
     contents.notes += [*export.notes, *table.note_on_unread({**known, **others})]

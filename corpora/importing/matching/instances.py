@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from corpora.formats.contract import ReadFile
 from corpora.formats.parts import limits
 from corpora.formats.parts.errors import InputError, counted, first_few, quote
-from corpora.formats.parts.names import bare_spelling, key_spelling, split_lexelt
+from corpora.formats.parts.names import bare_spelling, key_spelling, made_id, split_lexelt
 from corpora.formats.records import InstanceRecord, LexeltRecord
 from corpora.importing.matching.repeats import Earlier, has_made_id, use_stored_names
 from corpora.importing.matching.sets import name_sets, record_sets
 from corpora.importing.matching.word_names import name_words
+from corpora.text.context import overlap
 from corpora.text.sentences import is_telling
 
 
@@ -54,9 +55,14 @@ class _Words:
     def add(self, file: ReadFile) -> list[str]:
         """Take the file's new instances, and its labels for known ones that have none. Returns notes on the known."""
         new, repeats = [], defaultdict[str, list[InstanceRecord]](list)
+        renamed = []
         for row in file.contents.instances:
             check_lengths(file, row.line, row.lexelt, row.id, *row.senses, *row.judged_senses)
             first = self._known(row) or row
+            if _shares_only_a_number(first, row):
+                renamed.append(row.id)
+                row.id = made_id(row.lexelt, row.context)
+                first = self._known(row) or row
             self._by_id.setdefault(_identity(row), first)
             first.file = first.file or file.name
             if first is row:
@@ -68,7 +74,11 @@ class _Words:
                 repeats[_difference(first, row)].append(row)
                 _complete(first, row)
         self._earlier.add(new)
-        return [_on_repeats(file, difference, rows) for difference, rows in repeats.items()]
+        notes = [_on_repeats(file, difference, rows) for difference, rows in repeats.items()]
+        if renamed:
+            cause = "ids that another text or target has, and were made anew"
+            notes.append(f"{file.name}: {cause}: {len(renamed):,} ({first_few(renamed, 3)}).")
+        return notes
 
     def _known(self, row: InstanceRecord) -> InstanceRecord | None:
         if known := self._by_id.get(_identity(row)) or self._by_text.get(_with_text(row)):
@@ -86,6 +96,15 @@ class _Words:
                 raise InputError(f"this sentence and target have other senses in {user}", file.name, row.line)
         elif disagrees or first.context.text != row.context.text or (not is_stored and first.context != row.context):
             raise InputError(f"the id {quote(row.id)} is already used by {user}", file.name, row.line)
+
+
+def _shares_only_a_number(known: InstanceRecord, row: InstanceRecord) -> bool:
+    """A tool numbers texts, from 1 in each project. Only together with a word does its id say which target is meant."""
+    if not row.marking or has_made_id(known) or has_made_id(row):
+        return False
+    if known.context.text != row.context.text:
+        return True
+    return row.word_from_target and not overlap(known.context.spans[0], row.context.spans[0])
 
 
 def _complete(first: InstanceRecord, repeat: InstanceRecord) -> None:

@@ -75,5 +75,6 @@ class Command(ImportCommand):
         )
         sizes = split_sizes([corpus])[corpus.pk]
         counts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLITS if sizes[split])
+        unit = "instance" if sum(sizes[split] for split in SPLITS) == 1 else "instances"
         words = counted(sizes["words"], "word")
-        self.stdout.write(f"Imported {corpus.name} ({corpus.language}): {words}; {counts} instances.")
+        self.stdout.write(f"Imported {corpus.name} ({corpus.language}): {words}; {counts} {unit}.")

@@ -8,6 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from adjudication.editing.instances import correct_target
 from adjudication.judging.setting_aside import set_aside
 from adjudication.models import Judgement
 from corpora.gold.revisions import gold_of
@@ -105,6 +106,28 @@ def test_a_file_with_no_times_continues_the_campaign_of_its_name(api, small):
         send(api, small, lines({"id": 1, "text": LOAN, "label": [[start, start + 4, sense]]}), "ann.jsonl")
     assert list(Judgement.objects.values_list("status", flat=True)) == ["replaced", "current"]
     assert outcomes(small) == [("conflict", ["money"])]
+
+
+def test_another_project_may_use_the_same_numbers(api, project):
+    other = label_studio([task(1, BOTH, annotation(1, region(BOTH, "bank", "river"), **LATER))], "json")
+    assert "were made anew: 1 (1)." in " ".join(upload(api, {"other.json": other}, project)["notes"])
+    upload(api, {"other.json": other}, project)
+    assert (Instance.objects.count(), Judgement.objects.count()) == (3, 5)
+
+
+def test_another_target_in_the_same_text_is_another_instance(api):
+    text = "The bank by the river bank."
+    upload(api, {"ann.jsonl": lines({"id": 1, "text": text, "label": [[4, 8, "money"]]})}, language="en")
+    upload(api, {"bob.jsonl": lines({"id": 1, "text": text, "label": [[22, 26, "river"]]})}, Corpus.objects.get())
+    stored = Instance.objects.order_by("id").values_list("spans", "labels__sense__name")
+    assert list(stored) == [([[4, 8]], "money"), ([[22, 26]], "river")]
+
+
+def test_a_later_export_finds_a_target_whose_edges_were_corrected(api, user, project):
+    start = LOAN.index("bank")
+    correct_target(user, Instance.objects.get(name="1"), start - 2, start + 4)
+    upload(api, {"tuesday.json": label_studio(GROWN, "json")}, project)
+    assert (Instance.objects.count(), Judgement.objects.filter(item__instance__name="1").count()) == (3, 3)
 
 
 def test_an_export_that_is_called_unlabelled_gives_only_instances(api):

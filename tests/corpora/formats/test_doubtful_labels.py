@@ -240,6 +240,14 @@ def test_offsets_that_land_on_another_word_are_noted():
     assert found.endswith("though the lemma is in the context: 2. See line 2 (“The”), line 5 (“are”)")
 
 
+def test_offsets_that_mostly_land_on_other_words_are_refused_but_not_irregular_forms():
+    astray = ["bank,4,7,The old bank fell", "bank,0,2,We saw a bank", "bank,0,5,Money in a bank", "bank,2,6,A bank"]
+    with pytest.raises(InputError, match=r"line 2: .* 3 of 4, in line 2 \(“old”\)"):
+        notes(unlabelled="\n".join(["lemma,start,end,sentence", *astray]))
+    irregular = [f"be,{n},{n + len(form)},{'I' * (n - 1)} {form} to be" for n in (2, 3) for form in ("is", "was", "am")]
+    assert "in the context: 6." in notes(unlabelled="\n".join(["lemma,start,end,sentence", *irregular]))
+
+
 def test_a_word_with_and_without_its_part_of_speech_is_noted():
     table = "lexelt,sense,context\nbank.n,a,a bank\nbank.v,b,to bank\n"
     assert notes(train=table) == ""
