@@ -81,7 +81,7 @@ def callback(request: HttpRequest) -> HttpResponse:
 
 def _not_signed_in(request: HttpRequest, text: str, status: int, errand: Errand) -> HttpResponse:
     """Offers the same errand again, so that an invitation outlasts a failure too."""
-    context = {"text": text, "errand": errand or {"purpose": "sign-in"}}
+    context = {"text": text, "errand": errand or {"purpose": "sign-in"}, "is_errand_lost": not errand}
     return render(request, "frontend/provider/failed.html", context, status=status)
 
 

@@ -234,6 +234,12 @@ def test_after_cancelling_the_invitation_can_be_tried_again(provider, client, sa
     page = client.get(f"{way_back(departure, action='deny')}&state={state}").text
     assert "was cancelled" in page
     assert f'name="secret" value="{link.split("/")[-2]}"' in page
+    assert "open that again" not in page
+
+
+def test_a_way_back_that_has_lost_the_invitation_says_to_open_it_again(provider, client, sample, user):
+    _, link = invite(sample, "viewer", user)
+    assert "open that again" in client.get(way_back(depart(client, "join", link), action="deny")).text
 
 
 @pytest.mark.parametrize(
