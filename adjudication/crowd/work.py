@@ -43,6 +43,16 @@ def why_stopped(participant: Participant) -> str:
     return ""
 
 
+def may_get_more(participant: Participant) -> bool:
+    """For someone with nothing in hand: whether others hold work that would come to them, if left or disputed."""
+    link = participant.link
+    if participant.status != Participant.Status.JUDGING or link.withdrawn:
+        return False
+    if link.quota and done_by(participant).answers >= link.quota:
+        return False
+    return leases.wanted_from(link.campaign, participant.user).filter(everyone=False).exists()
+
+
 def require_at_work(participant: Participant) -> None:
     if participant.finished_at:
         raise ValidationError("You have finished, so your answers stay as they are.", "conflict")

@@ -88,7 +88,10 @@ class ParticipantScreen(JudgingScreen):
         if quota and (quota - deal.done <= deal.left or deal.more):
             deal = replace(deal, left=max(quota - deal.done, 0), more=False)
         stopped, has_quota = work.why_stopped(self.participant), quota and deal.done >= quota
-        ending = {"participant": self.participant, "stopped": stopped, "has_quota": has_quota}
+        is_waiting = not deal.valid and work.may_get_more(self.participant)
+        if not (deal.valid or is_waiting):  # the tally also counts items that are not for them
+            deal = replace(deal, left=0, more=False)
+        ending = {"participant": self.participant, "stopped": stopped, "has_quota": has_quota, "is_waiting": is_waiting}
         return replace(deal, ending=deal.ending | ending)
 
 

@@ -63,7 +63,7 @@ def for_participants(view: View) -> View:
     def checked(request: HttpRequest, id: int, **arguments: Any) -> HttpResponse:
         participant = _known(request, id)
         if participant is None:
-            return _page(request, "crowd/return", None, 404, id=id)
+            return _page(request, "crowd/return", None, 404, id=id, is_outdated=COOKIE in request.COOKIES)
         if refusal := refuse_other_author(request, participant.user):
             return refusal
         if participant.removed:

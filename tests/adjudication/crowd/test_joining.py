@@ -117,6 +117,21 @@ def test_people_take_turns_at_one_browser(api, campaign):
     assert visitor.client.get(visitor.home).status_code == 404
 
 
+def test_someone_whose_campaign_was_deleted_is_not_invited_to_carry_on(api, campaign):
+    visitor = Visitor(campaign).join(open_link(api, campaign), external_id="abc")
+    api.delete(f"/api/v1/corpora/{campaign.corpus_id}/")
+    assert "has deleted this campaign" in visitor.page()
+    assert "has deleted this campaign" not in Visitor(campaign).page()
+
+
+def test_the_manager_is_not_told_that_anyone_can_join_a_full_link(api, user, client, campaign):
+    url, path = open_link(api, campaign, cap=1), f"/campaigns/{campaign.pk}/crowd/"
+    client.force_login(user)
+    assert "Anyone who has it can join" in client.get(path).text
+    Visitor(campaign).join(url, external_id="abc")
+    assert "Anyone who has it can join" not in client.get(path).text
+
+
 def test_a_signed_in_manager_keeps_their_account_and_judges_apart_from_it(api, user, client, campaign):
     client.force_login(user)
     visitor = Visitor(campaign, client).join(open_link(api, campaign, quota=1), external_id="a try")

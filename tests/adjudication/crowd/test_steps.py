@@ -126,6 +126,26 @@ def test_participants_make_gold_and_one_who_finds_no_work_gets_that_code_at_once
     assert codes_on(Visitor(campaign).join(url, external_id="late").page()) == ["C-NONE"]
 
 
+def test_nobody_is_told_that_the_work_has_run_out_while_others_only_hold_it(api, sample):
+    campaign = start(api, sample, budget=2, judges=1)
+    url = open_link(api, campaign, id_prompt="")
+    Visitor(campaign).join(url).cards("judge")
+    waiting = Visitor(campaign).join(url)
+    reply = waiting.send("judge")
+    assert (reply["cards"], reply["left"], "in other people's hands" in reply["ending"]) == ([], 2, True)
+    let_leases_lapse()
+    assert len(waiting.work_through("judge")) == 2
+    assert "no more work" in waiting.send("judge")["ending"]
+
+
+def test_check_items_beyond_a_person_s_share_are_not_counted_as_left(api, sample):
+    campaign = start(api, sample, words=[sample.lexelts.first().name], split="train", budget=1, checks=5, judges=1)
+    visitor = Visitor(campaign).join(open_link(api, campaign, quota=4), external_id="abc")
+    assert len(visitor.work_through("judge")) == 2
+    reply = visitor.send("judge")
+    assert (reply["left"], "no more work" in reply["ending"]) == (0, True)
+
+
 def test_a_tie_waits_for_another_participant_until_the_link_is_withdrawn(api, sample):
     campaign = managing.start(sample, None, budget=2, judges=2, stop_early=True, rule="lead")
     url = open_link(api, campaign, id_prompt="")
@@ -150,6 +170,7 @@ def test_the_table_sets_a_person_aside_and_still_counts_their_answers(api, user,
     assert [(row["answers"], row["set_aside"]) for row in api.get(table).json()["results"]] == [(6, True), (6, False)]
     assert (campaign.items.filter(state="open").count(), first.cards("judge")) == (6, [])
     assert codes_on(first.finish().text) == ["C-DONE"]
+    assert "<td>C-DONE</td>" in client.get(f"/campaigns/{campaign.pk}/crowd/").text
     client.post(f"/participants/{key}/restore/")
     assert campaign.items.filter(state="agreed").count() == 6
 
