@@ -13,6 +13,7 @@ from adjudication.campaigns.choices import Choice, blind_choices
 from adjudication.judging import judgements, leases
 from adjudication.judging.progress import MOST_COUNTED, running_tally
 from adjudication.models import Campaign, Judgement, Lease
+from corpora.access import Role, includes, role_in
 from corpora.models import Instance, Lexelt
 from corpora.prepared import prepared
 from frontend.screens.base import IN_HAND, Card, Deal, Screen
@@ -66,8 +67,12 @@ class JudgingScreen(Screen):
 
     def _with_tally(self, cards: list[Card], valid: list[int] | None = None) -> Deal:
         tally = running_tally(self.campaign, self.user)
-        ending = {"campaign": self.campaign, "tally": tally}
+        ending = {"campaign": self.campaign, "tally": tally, "has_dashboard": self._has_dashboard}
         return Deal(cards, tally.judged, tally.left, ending, valid, more=tally.left == MOST_COUNTED)
+
+    def _has_dashboard(self) -> bool:
+        """Someone who is only an annotator has none. The ending calls this, so that other replies cost no query."""
+        return includes(role_in(self.user, self.corpus), Role.VIEWER)
 
     def choices(self, lexelt: Lexelt) -> list[Choice]:
         return blind_choices(self.campaign, lexelt)

@@ -18,6 +18,9 @@ def test_a_table_s_columns_are_asked_for_until_they_are_chosen(page):
     click(page, "Preview again")
     expect(german.locator("[name^=role]")).to_have_value("train")
     expect(doubtful).to_contain_text("could be in “label” or “gold”")
+    page.set_viewport_size({"width": 360, "height": 800})
+    fault = doubtful.locator(".bad").bounding_box()
+    assert fault["x"] + fault["width"] <= 360
 
     doubtful.locator("[name$='-senses']").select_option("gold")
     click(page, "Import")

@@ -41,7 +41,9 @@ def pool_files(files: list[ReadFile]) -> None:
             _settle(instance, is_judged)
         disputed = sum(len(judgements_of(each)) > 1 and not each.label_source for each in file.contents.instances)
         if disputed:
-            file.contents.notes.append(f"instances that get no gold, as their annotators disagree: {disputed:,}.")
+            file.contents.notes.append(
+                f"instances that get no gold from it, as their annotators disagree: {disputed:,}."
+            )
     _tell_targets_apart(instances)
 
 

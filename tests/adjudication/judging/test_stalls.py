@@ -19,6 +19,11 @@ def stalls(api, campaign):
     return tuple(found.values())
 
 
+def ending(client, campaign):
+    """What the judging screen shows when its cards run out."""
+    return client.post(f"/assignments/{campaign.pk}/", {}, "application/json").json()["ending"]
+
+
 def test_a_team_that_is_too_small_is_flagged_before_anyone_judges(api, client, user, sample, people):
     campaign = start(api, sample, name="Pilot", budget=3, judges=4, checks=1)
     client.force_login(user)
@@ -28,6 +33,21 @@ def test_a_team_that_is_too_small_is_flagged_before_anyone_judges(api, client, u
     Annotator(user).answer_next(campaign, "U")  # a manager who joins in counts
     assert stalls(api, campaign) == (4, 0, 0, [])
     assert "Too few people" not in client.get(f"/campaigns/{campaign.pk}/").text
+
+
+def test_a_manager_who_works_alone_is_asked_to_judge_and_then_led_back(api, client, user, sample):
+    campaign = start(api, sample, budget=1, judges=1)
+    client.force_login(user)
+    page = client.get(f"/campaigns/{campaign.pk}/").text
+    assert "Start judging" in page
+    assert "Too few people" not in page
+    assert f'href="/corpora/{sample.pk}/"' in ending(client, campaign)
+
+
+def test_an_annotator_is_not_led_to_a_dashboard(api, client, sample, people):
+    campaign = start(api, sample, budget=1)
+    client.force_login(people[0].user)
+    assert f'href="/corpora/{sample.pk}/"' not in ending(client, campaign)
 
 
 def test_a_named_team_can_shrink_but_the_answers_of_those_who_left_count(api, sample, people):

@@ -50,7 +50,7 @@ def test_doccano_s_file_for_each_annotator():
     assert found(made) == [("bank", "bank", ("money",)), ("bank", "banks", ())]
     assert [each.id for each in made.lexelts[0].instances] == ["1", "2"]
     assert set(made.lexelts[0].senses) == {"river", "slope"}
-    assert "ann.jsonl: instances that get no gold, as their annotators disagree: 1." in made.notes
+    assert "ann.jsonl: instances that get no gold from it, as their annotators disagree: 1." in made.notes
     assert [each.annotator for each in judgements_in(source(files["bob.jsonl"], "bob.jsonl"))] == ["bob", "bob"]
 
 
