@@ -87,7 +87,8 @@ def missing_gold(instances: list[InstanceRecord]) -> list[str]:
     notes = []
     for split, consequence in (("train", "will not be trained on"), ("test", "will not be scored")):
         if count := sum(instance.split == split and not instance.senses for instance in instances):
-            notes.append(f"{count:,} of the {split} instances have no gold sense, and {consequence} until they do.")
+            have, do = ("has", "it does") if count == 1 else ("have", "they do")
+            notes.append(f"{count:,} of the {split} instances {have} no gold sense, and {consequence} until {do}.")
     return notes
 
 
