@@ -127,7 +127,7 @@ class Item(models.Model):
         JUDGED = "judged", "Judged once"
         AGREED = "agreed", "Agreed"
         ADJUDICATED = "adjudicated", "Adjudicated"
-        LABELLED = "labelled", "Labelled in bulk or by an import"
+        LABELLED = "labelled", "Labelled in bulk, by an import or by an estimate"
         SENT_BACK = "sent_back", "Sent back"
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items", db_index=False)

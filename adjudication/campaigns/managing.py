@@ -217,11 +217,16 @@ def move(campaign: Campaign, action: str) -> None:
             settle(campaign, list(begun.distinct()))
 
 
+def was_worked_in(campaign: Campaign) -> bool:
+    """Whether deleting it would lose what people did here. Imported judgements can be imported again."""
+    made_here = Judgement.objects.filter(item__campaign=campaign, user__isnull=False)
+    joined = Campaign.objects.filter(pk=campaign.pk, open_link__participants__isnull=False)  # they may be owed pay
+    return made_here.exists() or joined.exists() or Flag.objects.filter(item__campaign=campaign).exists()
+
+
 @transaction.atomic
 def delete(campaign: Campaign) -> None:
     lock(campaign)
-    made_here = Judgement.objects.filter(item__campaign=campaign, user__isnull=False)
-    joined = Campaign.objects.filter(pk=campaign.pk, open_link__participants__isnull=False)  # they may be owed pay
-    if made_here.exists() or joined.exists() or Flag.objects.filter(item__campaign=campaign).exists():
+    if was_worked_in(campaign):
         raise ValidationError("People have worked in this campaign, so it can be closed but not deleted.", "conflict")
     Purge(waits=True).delete(Campaign.objects.filter(pk=campaign.pk))

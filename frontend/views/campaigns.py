@@ -109,6 +109,7 @@ def overview(request: HttpRequest, id: int) -> HttpResponse:
         "team": team,
         "link": link,
         "most_judges": most_judges(campaign),
+        "was_worked_in": managing.was_worked_in(campaign),
         "stalls": stalls_of(campaign),
         "states": Item.State.choices,
         "people": work_by_person(campaign),

@@ -225,8 +225,11 @@ def test_bad_settings_are_refused(api, campaign, bad):
     assert (refused.status_code, [*refused.json()], OpenLink.objects.count()) == (400, [*bad], 0)
 
 
-def test_a_campaign_that_people_have_joined_is_not_deleted(api, campaign):
+def test_a_campaign_that_people_have_joined_is_not_deleted(api, user, client, campaign):
+    client.force_login(user)
+    assert "Delete this campaign?" in client.get(f"/campaigns/{campaign.pk}/").text
     Visitor(campaign).join(open_link(api, campaign), external_id="abc")
+    assert "Delete this campaign?" not in client.get(f"/campaigns/{campaign.pk}/").text
     with pytest.raises(ValidationError, match="closed but not deleted"):
         managing.delete(campaign)
 

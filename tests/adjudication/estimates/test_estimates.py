@@ -134,6 +134,8 @@ def test_the_page_lists_the_least_certain_first_and_accepts(client, user, judged
     page = client.post(path, {"min_probability": 0.99, "instances": 10}, follow=True)
     [(made, standing)] = page.context["estimated"]
     assert (standing, "Estimated from judgements" in client.get(f"/corpora/{judged.pk}/gold/").text) == (10, True)
+    campaign = Item.objects.filter(state="labelled").first().campaign_id
+    assert "by an estimate</a>" in client.get(f"/campaigns/{campaign}/").text
     assert "taken back: 10" in client.post(f"/estimated-gold/{made.pk}/undo/", follow=True).text
 
 
