@@ -4,11 +4,13 @@ import asyncio
 import gc
 import multiprocessing
 import os
+import random
 import resource
 import signal
 import socket
 import sys
 import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -21,6 +23,7 @@ KEEP_ALIVE_SECONDS = 75
 SILENCE_SECONDS = 120
 _HEADER_BYTES = 256 << 10
 _UNSENT_BYTES = 128 << 10
+_HESITATION_SECONDS = 0.001
 _OPEN_FILES = 10_240  # the most that macOS always grants
 
 
@@ -78,7 +81,19 @@ def run(listeners: list[socket.socket], host_names: list[str], proxy: str) -> No
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         h11_max_incomplete_event_size=_HEADER_BYTES,
     )
-    uvicorn.Server(config).run(listeners)
+    uvicorn.Server(config).run([SharedListener(fileno=each.detach()) for each in listeners])
+
+
+class SharedListener(socket.socket):
+    """Gives every process a like chance of a connection.
+
+    The kernel wakes them in the same order each time. So the first would take most connections, keep them while they
+    are alive, and do their work under one interpreter's lock.
+    """
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        time.sleep(random.uniform(0, _HESITATION_SECONDS))
+        return super().accept()
 
 
 class ImpatientProtocol(H11Protocol):
