@@ -1,4 +1,4 @@
-"""Queries that are built once. Django takes several times as long to build a small query as to run it."""
+"""Queries that are built and planned once. For a small query, either takes several times as long as running it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from datetime import datetime
 from functools import lru_cache, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.utils import CursorWrapper
 from django.db.models import BigIntegerField, Model, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
@@ -73,15 +74,45 @@ class _Compiled(Generic[Row]):
     def __init__(self, queryset: "QuerySet[Any, Row]") -> None:
         self._compiler = compiler = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
         self._sql, self._parameters = compiler.as_sql()
+        if connection.vendor == "postgresql":
+            self._sql, self._parameters = _with_constants_written_in(self._sql, self._parameters)
         self._converters = compiler.get_converters([column for column, *_ in compiler.select])
         self._make: Callable[[Any], Any] = tuple if queryset.query.selected else _maker_of_objects(compiler)
 
     def rows(self, lists: Sequence[list[Any]]) -> list[Row]:
         parameters = [each.value_in(lists) if isinstance(each, _Place) else each for each in self._parameters]
-        with connection.cursor() as cursor:
+        with _cursor() as cursor:
             cursor.execute(self._sql, parameters)
             found = cursor.fetchall()
         return [self._make(row) for row in self._compiler.apply_converters(found, self._converters)]
+
+
+def _with_constants_written_in(sql: str, parameters: Sequence[Any]) -> tuple[str, Any]:
+    """A plan that serves every argument can use a partial index only if it sees the constants. Arguments become $1…"""
+    connection.ensure_connection()
+    places: list[_Place] = []
+    texts = []
+    for each in parameters:
+        if isinstance(each, _Place):
+            places.append(each)
+            texts.append(f"${len(places)}")
+        else:
+            texts.append(connection.ops.compose_sql("%s", [each]))  # type: ignore[attr-defined]
+    return sql % tuple(texts), places
+
+
+def _cursor() -> CursorWrapper:
+    """On PostgreSQL, one that has the server keep each query's plan. With Django's own, each is planned anew."""
+    if connection.vendor != "postgresql":
+        return connection.cursor()
+    from psycopg import RawCursor  # a process on SQLite need not load it
+
+    database = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    with database.wrap_database_errors:
+        return wrap(RawCursor(database.connection))
 
 
 def _maker_of_objects(compiler: Any) -> Callable[[list[Any]], Model]:

@@ -6,6 +6,7 @@ still come. To keep those still as well, it locks every annotator with `managing
 touches any item. SQLite has one writer at a time, and needs none of this.
 """
 
+import time
 from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
@@ -22,6 +23,9 @@ from corpora.prepared import prepared
 
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
+
+_TRIES = 15
+_SECONDS_BETWEEN_TRIES = 0.005
 
 
 class _CorpusIsBusy(Exception):
@@ -47,9 +51,18 @@ def annotators_transaction(
 
 
 def need_corpus(campaign: Campaign) -> None:
-    """Take the corpus, unless that means waiting with an item in hand: then `annotators_transaction` starts again."""
-    if connection.features.has_select_for_update and not _corpus_if_free(campaign.corpus_id):
-        raise _CorpusIsBusy
+    """Take the corpus. If it stays taken, `annotators_transaction` lets go of the item and starts again.
+
+    Another annotator has it only for a moment. A manager may be waiting for this very person, so queueing for it could
+    deadlock.
+    """
+    if not connection.features.has_select_for_update:
+        return
+    for _ in range(_TRIES):
+        if _corpus_if_free(campaign.corpus_id):
+            return
+        time.sleep(_SECONDS_BETWEEN_TRIES)
+    raise _CorpusIsBusy
 
 
 def lock_annotator(campaign: Campaign, user: User, joining: bool = False) -> Annotator | None:

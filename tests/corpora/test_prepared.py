@@ -1,5 +1,6 @@
 """A query that is built once gives what Django gives."""
 
+from django.db import connection
 from django.db.models import Count, F
 from django.utils import timezone
 
@@ -34,3 +35,19 @@ def test_tuples_have_their_order_and_their_types(sample):
     now = timezone.now()
     assert prepared(revisions)(sample.pk, now) == list(revisions(sample.pk, now)) != []
     assert prepared(revisions)(sample.pk, now.replace(year=2000, day=1)) == []
+
+
+def test_constants_stay_text_and_postgresql_keeps_the_plan(sample):
+    reason = "100% of it's $1 or %s"
+    Revision.objects.filter(corpus=sample).update(reason=reason)
+
+    @prepared
+    def with_reason(corpus):
+        return Revision.objects.filter(corpus=corpus, reason=reason).values_list("reason").distinct().order_by()
+
+    assert with_reason(sample.pk) == with_reason(sample.pk) == [(reason,)]
+    assert with_reason(sample.pk + 1) == []
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT count(*) FROM pg_prepared_statements WHERE strpos(statement, '100% of it') > 0")
+            assert cursor.fetchone() == (1,)
