@@ -7,7 +7,7 @@ from functools import lru_cache, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.backends.utils import CursorWrapper
+from django.db.backends.utils import CursorDebugWrapper, CursorWrapper
 from django.db.models import BigIntegerField, Model, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
@@ -110,9 +110,17 @@ def _cursor() -> CursorWrapper:
     database = connections[DEFAULT_DB_ALIAS]
     database.close_if_health_check_failed()
     database.ensure_connection()
-    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    wrapper = _LoggingCursor if database.queries_logged else CursorWrapper
     with database.wrap_database_errors:
-        return wrap(RawCursor(database.connection))
+        return wrapper(RawCursor(database.connection), database)
+
+
+class _LoggingCursor(CursorDebugWrapper):
+    """Django's own would ask psycopg for the query's text, which it does not keep of a prepared one."""
+
+    def execute(self, sql: Any, params: Any = None) -> Any:
+        with self.debug_sql(sql, params):
+            return CursorWrapper.execute(self, sql, params)
 
 
 def _maker_of_objects(compiler: Any) -> Callable[[list[Any]], Model]:

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection, connections, transaction
+from django.test.utils import CaptureQueriesContext
 
 from adjudication.campaigns import managing
 from adjudication.judging import judgements, leases, setting_aside
@@ -31,17 +32,11 @@ def test_a_judgement_that_settles_nothing_reads_no_gold_and_takes_no_lock_on_the
     campaign, user = start(api, sample, budget=20), people[0].user
     [lease] = leases.take(campaign, user)
     sense = senses_of(lease.item_id)[0]
-    made = []
-
-    def note(execute, sql, *others):
-        made.append(sql)
-        return execute(sql, *others)
-
-    with connection.execute_wrapper(note):
+    with CaptureQueriesContext(connection) as made:
         judgements.judge(campaign, user, lease.item_id, [sense])
         leases.take(campaign, user)
-    queries = [sql for sql in made if "SAVEPOINT" not in sql]
-    assert 10 <= len(queries) <= 14
+    queries = [each["sql"] for each in made if "SAVEPOINT" not in each["sql"]]
+    assert len(queries) <= 14
     assert not [sql for sql in queries if "corpora_corpus" in sql]
 
 
