@@ -56,4 +56,4 @@ def test_workers_that_share_only_postgresql_redis_and_a_bucket_finish_one_run(in
 
         assert any("/runs/" in stored.key for stored in bucket.objects.all())
         call(run, method="DELETE")
-        assert not any("/runs/" in stored.key for stored in bucket.objects.all())
+        wait_for(lambda: not any("/runs/" in stored.key for stored in bucket.objects.all()), "the files to go")
