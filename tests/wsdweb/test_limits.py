@@ -99,7 +99,7 @@ def test_the_page_and_the_api_share_one_rate_of_predictions(api, client, run, us
 
 def test_the_manual_names_every_variable_and_states_the_limits():
     root = Path(__file__).parents[2]
-    manual = (root / "docs" / "deployment.md").read_text()
+    manual = "".join((root / "docs" / page).read_text() for page in ("deployment.md", "signing-in.md"))
     read = (root / "wsdweb" / "settings.py").read_text() + Path(limits.__file__).read_text()
     assert [name for name in re.findall(r'"(WSDWEB_\w+)"', read) if f"`{name}`" not in manual] == []
     stated = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}

@@ -19,13 +19,14 @@ def hub(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         server.environment = {"HF_ENDPOINT": server.address, "HF_HUB_CACHE": str(tmp_path / "hub")}
         server.environment |= {"HF_HUB_OFFLINE": "0", "no_proxy": "127.0.0.1"}
+        # First, as this may load the default client, which keeps the address that it was loaded with.
+        monkeypatch.setattr(huggingface_hub, "model_info", huggingface_hub.HfApi(server.address).model_info)
         # The hub's client has read its settings already.
         template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", server.address)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(huggingface_hub, "model_info", huggingface_hub.HfApi(server.address).model_info)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         huggingface_hub.close_session()
         yield server
