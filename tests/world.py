@@ -216,6 +216,7 @@ def _mark_free_text(mark):
     }
     read |= {"Endpoint.url", "EndpointKey.sealed", "OpenLink.secret", "OpenLink.parameter"}
     read |= {"language", "pos", "Lexelt.name", "Sense.name", "Sense.parent", "Instance.name", "Instance.text"}
+    read |= {"completed_url", "failed_url", "no_work_url"}
     for model in (model for app in ours for model in apps.get_app_config(app).get_models()):
         rows = model.objects.filter(run=None) if model.__name__ == "System" else model.objects.all()
         for column in model._meta.fields:

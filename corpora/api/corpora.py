@@ -15,7 +15,7 @@ from corpora import browse, members
 from corpora.access import Role, instance_for, require, visible_corpora
 from corpora.api import serializers as shapes
 from corpora.api.base import role_needed, user_of, validated
-from corpora.api.queries import with_query
+from corpora.api.queries import JSON_ARRAY, with_query
 from corpora.deletion import delete_corpus
 from corpora.exports import download, export_corpus, require_content, splits_share_ids
 from corpora.gold.revisions import gold_of, history_of, resolve_revision, sources_of
@@ -78,7 +78,7 @@ class CorpusViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.
         page = self._page(self.get_object().revisions.select_related("author"))
         return self.get_paginated_response(shapes.RevisionSerializer(page, many=True).data)
 
-    @with_query([shapes.CorpusExportSerializer], responses={(200, "*/*"): OpenApiTypes.STR})
+    @with_query([shapes.CorpusExportSerializer], responses={**JSON_ARRAY, (200, "*/*"): OpenApiTypes.STR})
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
         """Stream the corpus, or its gold as a key."""

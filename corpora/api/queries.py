@@ -11,6 +11,9 @@ from rest_framework.request import Request
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+JSON_ARRAY = {(200, "application/json"): {"type": "array", "items": {"type": "object"}}}
+"""The response of a route that streams one, such as Label Studio's tasks."""
+
 
 def with_query(parameters: Sequence[Any], **schema: Any) -> Callable[[Handler], Handler]:
     """As `extend_schema`, and holds a request to the parameters that it documents."""

@@ -33,7 +33,7 @@ def _line(source: Source, number: int, line: str) -> FieldsLine:
         row = json.loads(line)
         lexelt, name, split = (source.normalised(row[key]) for key in ("lexelt", "id", "split"))
         return FieldsLine(lexelt, name, split, fields_from_text(json.dumps(row[_SIGNATURE])), number)
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
         cause = f"expected JSON with a lexelt, an id, a split, and short texts by name under {_SIGNATURE}"
         raise source.error(cause, number) from error
 

@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from corpora.access import corpus_for
-from corpora.api.queries import with_query
+from corpora.api.queries import JSON_ARRAY, with_query
 from corpora.exports import download
 from corpora.models import Instance
 from corpora.parameters import parse
@@ -100,7 +100,7 @@ class ResultActions(viewsets.GenericViewSet[Any]):
         lines = exports.export_predictions(results_of(run, Filters()), **given)
         return download(lines, f"{run.corpus.name} run {run.pk} {given['system']} {given['split']}", given["format"])
 
-    @with_query([label_studio.TasksSerializer], responses=_STREAM)
+    @with_query([label_studio.TasksSerializer], responses=JSON_ARRAY)
     @action(detail=True, filter_backends=[])
     def tasks(self, request: Request, pk: str) -> HttpResponseBase:
         """The disagreements outside the test split, as Label Studio's tasks with predictions."""
