@@ -1,8 +1,11 @@
+from functools import partial
+
 import numpy as np
 
 from benchmarks.judgements_spent import Simulation
 from benchmarks.standing import Standing
 from benchmarks.words import KeyedWord
+from ensemble.learning.config import make_config
 from ensemble.learning.pipeline import run_in_memory
 from ensemble.learning.reading import MemoryCache
 from ensemble.learning.splitting import in_folds
@@ -11,7 +14,8 @@ from ensemble.runs.words import load_words
 from tests.toy_words import with_entry
 
 
-def test_the_simulation_answers_as_a_run_that_never_had_the_hidden_labels(sample, user):
+def test_the_simulation_answers_as_a_run_that_never_had_the_hidden_labels(sample, user, monkeypatch):
+    monkeypatch.setattr("benchmarks.judgements_spent.make_config", partial(make_config, encoders=[]))  # no download
     run = launch(sample, user, "paper")
     stored = load_words(run, [lexelt.pk for lexelt in sample.lexelts.all()[:2]])
     words = [
