@@ -27,8 +27,9 @@ HOSTILE = "[end{x}%&#$_^~é«ą"
 @pytest.fixture
 def compile_tables(tmp_path):
     """Gives the program that each document took. Tables that need the same go into one."""
-    if not shutil.which("kpsewhich") or not subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).stdout:
-        pytest.skip("needs LaTeX with booktabs: Debian's texlive-latex-recommended")
+    look_up = ["kpsewhich", "booktabs.sty", "luaotfload.sty"]
+    if not shutil.which("kpsewhich") or subprocess.run(look_up, capture_output=True).returncode:
+        pytest.skip("needs LaTeX and LuaLaTeX: Debian's texlive-latex-recommended and texlive-luatex")
 
     def compile_all(tables):
         by_needs = defaultdict(list)
