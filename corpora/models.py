@@ -128,6 +128,10 @@ class Sense(models.Model):
         return self.definition or SHARED_SENSES.get(self.name, "")
 
 
+IS_OWN_SENSE = models.Q(retired=False) & ~models.Q(origin=Sense.Origin.OUTSIDE) & ~models.Q(name__in=SHARED_SENSES)
+"""Of senses: those that a use may be given, but for the ones that all words share."""
+
+
 class SenseLink(models.Model):
     """A line of the sense map. It holds names, as a parent need not be a sense that anything is labelled with."""
 

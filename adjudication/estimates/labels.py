@@ -10,7 +10,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from adjudication.models import Item, Judgement, Origin
 from corpora.gold.history import after_merges, merged_senses
-from corpora.models import SHARED_SENSES, Corpus, Sense
+from corpora.models import IS_OWN_SENSE, Corpus, Sense
 from corpora.split_policy import MODEL_ADVICE, only_in_test_key
 from corpora.text.arrays import Ints
 from ensemble.evaluation.agreement import NO_ANSWER
@@ -121,7 +121,7 @@ def _answers_by_word(judgements: QuerySet[Judgement], senses: QuerySet[Sense]) -
 
 def _offered(senses: QuerySet[Sense]) -> dict[int, set[Answer]]:
     """By word, the senses that judges could choose, so that one which nobody has chosen keeps some chance."""
-    own = senses.filter(retired=False).exclude(origin=Sense.Origin.OUTSIDE).exclude(name__in=SHARED_SENSES)
+    own = senses.filter(IS_OWN_SENSE)
     offered: dict[int, set[Answer]] = defaultdict(set)
     for lexelt, key in own.exclude(pk__in=only_in_test_key(senses)).values_list("lexelt", "id"):
         offered[lexelt].add((key,))

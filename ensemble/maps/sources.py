@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from corpora.models import SHARED_SENSES, Corpus, Instance, Sense
+from corpora.models import IS_OWN_SENSE, Corpus, Instance, Sense
 from corpora.split_policy import MODEL_ADVICE
 from ensemble.learning.config import DEFAULT_PRESET, PRESETS
 from ensemble.learning.word import Glosses
@@ -38,8 +38,7 @@ def mappable() -> QuerySet[Instance]:
 
 
 def listed_senses() -> QuerySet[Sense]:
-    """Those that a use may be given, but for the ones that all words share."""
-    return Sense.objects.filter(retired=False).exclude(origin=Sense.Origin.OUTSIDE).exclude(name__in=SHARED_SENSES)
+    return Sense.objects.filter(IS_OWN_SENSE)
 
 
 def in_parts(chosen: Collection[int]) -> Iterator[list[int]]:

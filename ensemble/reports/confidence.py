@@ -3,7 +3,7 @@
 import numpy as np
 from django.db.models import Count
 
-from corpora.models import SHARED_SENSES, Sense
+from corpora.models import IS_OWN_SENSE, Sense
 from ensemble.evaluation import calibration
 from ensemble.predictions.arrays import NONE, Floats, Mask
 from ensemble.reports.leaderboard import ranked
@@ -85,8 +85,7 @@ def _reliability(scope: Scope, claimed: Floats, earned: Floats) -> Table:
 
 def _has_one_sense(scope: Scope) -> Mask:
     """For each scored row, whether its word has nothing else to choose."""
-    senses = Sense.objects.filter(lexelt__corpus=scope.results.corpus, retired=False)
-    own = senses.exclude(origin=Sense.Origin.OUTSIDE).exclude(name__in=SHARED_SENSES).order_by()
+    own = Sense.objects.filter(IS_OWN_SENSE, lexelt__corpus=scope.results.corpus).order_by()
     words = own.values("lexelt").annotate(size=Count("id")).filter(size=1).values_list("lexelt", flat=True)
     return np.isin(scope.results.rows.lexelts[scope.scored], list(words))
 

@@ -13,7 +13,7 @@ from adjudication.models import IS_LIVE, Campaign, Item
 from corpora import browse
 from corpora.access import visible_uploads
 from corpora.gold.changes import Changes, changes_since
-from corpora.models import SHARED_SENSES, Corpus, Instance, Release, Sense, Upload
+from corpora.models import IS_OWN_SENSE, Corpus, Instance, Release, Sense, Upload
 from ensemble.models import Run
 from ensemble.predictions.late import predated_by
 from ensemble.predictions.results import Results
@@ -112,8 +112,7 @@ def _needs_watching(job: Job | None) -> bool:
 
 def _count_without_senses(corpus: Corpus) -> int:
     """A word that is only in the test split is not counted: its senses come with the key."""
-    senses = Sense.objects.filter(lexelt=OuterRef("pk"), retired=False)
-    senses = senses.exclude(name__in=SHARED_SENSES).exclude(origin=Sense.Origin.OUTSIDE)
+    senses = Sense.objects.filter(IS_OWN_SENSE, lexelt=OuterRef("pk"))
     outside_test = Instance.objects.filter(lexelt=OuterRef("pk"), split__in=["train", "unlabelled"])
     return corpus.lexelts.filter(~Exists(senses), Exists(outside_test)).count()
 
