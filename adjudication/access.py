@@ -86,6 +86,11 @@ def everyone_in(campaign: Campaign) -> set[int]:
     return set(annotators.values_list("user", flat=True))
 
 
+def with_open_link(campaign: Campaign) -> QuerySet[Campaign]:
+    """The campaign, if it has a link that is not withdrawn. A withdrawn one has no secret."""
+    return Campaign.objects.filter(pk=campaign.pk, open_link__secret__gt="")
+
+
 def has_open_link(campaign: Campaign) -> bool:
-    """Whether people whom `everyone_in` does not know of may judge. A withdrawn link has no secret."""
-    return Campaign.objects.filter(pk=campaign.pk, open_link__secret__gt="").exists()
+    """Whether people whom `everyone_in` does not know of may judge."""
+    return with_open_link(campaign).exists()

@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from corpora.fields import choose, group_in_query
 from corpora.formats.records import LABEL_SOURCES
-from corpora.gold.revisions import labels_at, last_labels
+from corpora.gold.revisions import labels_at, rulings_at
 from corpora.models import CONTEXT_TEXT, Amendment, Corpus, Instance, Label, Lexelt, Revision, Sense, prefetch_text
 from corpora.text.neighbours import expressions, fixed_pieces
 
@@ -151,9 +151,8 @@ def _has_gold(corpus: Corpus, **conditions: str) -> Exists:
 
 
 def _is_another_word(corpus: Corpus) -> Exists:
-    """Someone ruled that it has no sense. A label that only clears the gold has the default source."""
-    rulings = last_labels(corpus.revision).filter(sense=None).exclude(source=Revision.Source.IMPORT)
-    return Exists(rulings.filter(instance=OuterRef("pk")))
+    """Someone ruled that it has no sense."""
+    return Exists(rulings_at(corpus.revision).filter(instance=OuterRef("pk"), sense=None))
 
 
 def _joined_training(corpus: Corpus, lexelts: Iterable[Lexelt | int]) -> list[tuple[int, int]]:

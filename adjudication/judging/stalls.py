@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from accounts.models import User
-from adjudication.access import possible_judges
+from adjudication.access import possible_judges, with_open_link
 from adjudication.campaigns.settling import needed_at_first
 from adjudication.models import Campaign, Item, Judgement, Lease, Origin
 from corpora.access import Role
@@ -56,18 +56,14 @@ def _people(campaign: Campaign) -> QuerySet[User] | None:
         expected = Q(pk__in=annotators.values("user")) | Q(pk__in=joined_in.values("user"))
     members = possible_judges(campaign.corpus).filter(expected).values("id")
     at_work = Q(open_link__participants__finished_at=None, open_link__participants__removed=False)
-    participants = _with_link(campaign).filter(at_work).values("open_link__participants")
+    participants = with_open_link(campaign).filter(at_work).values("open_link__participants")
     set_aside = campaign.annotators.filter(set_aside=True).values("user")
     return User.objects.filter(Q(pk__in=members) | Q(pk__in=participants)).exclude(pk__in=set_aside)
 
 
-def _with_link(campaign: Campaign) -> QuerySet[Campaign]:
-    return Campaign.objects.filter(pk=campaign.pk, open_link__secret__gt="")
-
-
 def _admits_newcomers(campaign: Campaign) -> bool:
     taken = Count("open_link__participants", filter=Q(open_link__participants__removed=False))
-    current = _with_link(campaign).filter(open_link__expires_at__gt=timezone.now())
+    current = with_open_link(campaign).filter(open_link__expires_at__gt=timezone.now())
     return current.alias(taken=taken).filter(open_link__cap__gt=F("taken")).exists()
 
 

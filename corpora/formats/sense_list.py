@@ -10,7 +10,7 @@ from corpora.formats.contract import Format
 from corpora.formats.instance_table import FIELDS as INSTANCE_FIELDS
 from corpora.formats.instance_table import is_some_table
 from corpora.formats.parts.errors import quote
-from corpora.formats.parts.names import bare_spelling, key_spelling, part_of_speech, split_lexelt
+from corpora.formats.parts.names import NearMisses, key_spelling, part_of_speech, split_lexelt
 from corpora.formats.parts.tables import InputTable, Row
 from corpora.formats.parts.writers import csv_line, reinstated
 from corpora.formats.records import Contents, SenseMap, SenseRecord
@@ -119,11 +119,10 @@ def _filled(parts: Iterable[str]) -> tuple[str, ...]:
 
 def _respell_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:
     """pandas writes the parent 1 as 1.0, as its column has gaps."""
+    listed = NearMisses(sense.id for _, sense in senses.values())
     for name, (row, sense) in senses.items():
         if sense.parent and key_spelling(sense.parent) not in senses:
-            meant = [other.id for _, other in senses.values() if bare_spelling(other.id) == bare_spelling(sense.parent)]
-            if len(meant) == 1:
-                senses[name] = row, replace(sense, parent=meant[0])
+            senses[name] = row, replace(sense, parent=listed.meant_by(sense.parent))
 
 
 def _check_parents(senses: dict[str, tuple[Row, SenseRecord]]) -> None:

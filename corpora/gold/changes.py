@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
-from corpora.gold.revisions import last_labels
+from corpora.gold.revisions import rulings_at
 from corpora.models import Corpus, Label, Revision
 from corpora.split_policy import LEARNING
 
@@ -52,10 +52,6 @@ def changes_since(corpus: Corpus, revision: int) -> Changes:
 
 def _lacking(number: int, other: int) -> QuerySet[Label]:
     """The labels at one revision that another lacks. “Not this word” is a label, though it has no sense."""
-
-    def labels(at: int) -> QuerySet[Label]:
-        return last_labels(at).exclude(sense=None, source=Revision.Source.IMPORT)
-
-    of_instance = labels(other).filter(instance=OuterRef("instance"), source=OuterRef("source"))
+    of_instance = rulings_at(other).filter(instance=OuterRef("instance"), source=OuterRef("source"))
     same = of_instance.filter(Exact(Coalesce("sense", 0), Coalesce(OuterRef("sense"), 0)))
-    return labels(number).filter(~Exists(same))
+    return rulings_at(number).filter(~Exists(same))

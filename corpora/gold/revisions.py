@@ -52,6 +52,11 @@ def last_labels(number: int) -> QuerySet[Label]:
     return Label.objects.filter(~Exists(later), number__lte=number)
 
 
+def rulings_at(number: int) -> QuerySet[Label]:
+    """The gold labels with those that say “not this word”. One that only clears the gold has the default source."""
+    return last_labels(number).exclude(sense=None, source=Revision.Source.IMPORT)
+
+
 def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]]:
     """The gold senses by instance key, for a page of instances or a queryset of them."""
     chosen = instances if isinstance(instances, QuerySet) else [instance.pk for instance in instances]
@@ -65,7 +70,7 @@ def gold_of(instances: Iterable[Instance], number: int) -> dict[int, list[Sense]
 
 def sources_of(instance_keys: Iterable[int], number: int) -> dict[int, str]:
     """How each instance came by its gold. One with a source and no gold was found not to be its word."""
-    ruled = last_labels(number).exclude(sense=None, source=Revision.Source.IMPORT)
+    ruled = rulings_at(number)
     keys, sources = list(instance_keys), dict[int, str]()
     for start in range(0, len(keys), _BATCH):
         sources |= ruled.filter(instance__in=keys[start : start + _BATCH]).values_list("instance", "source")
