@@ -23,6 +23,7 @@ usage: wsdweb COMMAND [options]
   export_predictions  write a run's predictions
   export_corpus       write a corpus's instances or gold
   export_folds        write a run's cross-validation folds
+  export_tasks        write a run's disagreements as tasks for Label Studio
   queue               list the instances to judge, in the order a campaign would ask
   suspects            list the gold labels, the likeliest to be wrong first
   import_judgements   add judgements that were made elsewhere

@@ -8,7 +8,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from rest_framework import serializers
 
-from corpora.batches import BATCH_SIZE
+from corpora.batches import BATCH_SIZE, require_not_deleted
 from corpora.formats.parts.label_studio_tasks import Suggestion, task, task_lines
 from corpora.formats.records import InstanceRecord
 from corpora.models import Instance
@@ -48,3 +48,4 @@ def _tasks(results: Results, filters: Filters, rows: Keys) -> Iterator[dict[str,
             record = InstanceRecord(instance.lexelt.name, instance.name, instance.context, split=instance.split)
             answer = case.sense.name if case.sense else ""
             yield task(record, senses, Suggestion(model, answer, case.confidence) if answer in senses else None)
+    require_not_deleted(results.corpus, results.run)
